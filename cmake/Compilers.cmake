@@ -1,0 +1,47 @@
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${VOXSCOPE_WARNINGS_AS_ERRORS})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+if(VOXSCOPE_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(VOXSCOPE_CUDA AND CMAKE_CUDA_COMPILER)
+  # PTX for the oldest GPU compiles quickly, and the driver turns it into code for any newer one.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual CACHE STRING "CUDA architectures")
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  set(VOXSCOPE_HAS_CUDA ON)
+else()
+  message(STATUS "Building without the CUDA back end")
+endif()
+
+# Host and device must round alike, so neither may fuse a multiplication with an addition.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fopenmp-simd>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off,-Wno-missing-field-initializers>")
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# -O1 halves the time to compile code that is not in a voxel or pixel loop.
+function(optimize_lightly)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+endfunction()

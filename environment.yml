@@ -1,0 +1,49 @@
+name: voxscope
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - cxx-compiler=2.0
+  - gxx=15
+  - cmake=4
+  - ninja=1
+  - ccache=4
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  # Window
+  - imgui=1.92.3
+  - implot=0.17
+  - glfw=3.5
+  - glad=0.1
+  - libgl-devel=1.7
+  - glm=1.0
+  - font-ttf-roboto=3
+  - font-ttf-source-code-pro=2
+  # Files
+  - libitk-devel=5.4
+  - eigen=5
+  - hdf5=1.14
+  - libtiff=4.7
+  - libpng=1.6
+  - expat=2
+  - isa-l=2.32
+  - bzip2=1.0
+  - zlib=1.3
+  # Everything else
+  - libhwy=1.4
+  - tbb-devel=2023
+  - cli11=2
+  - fmt=12
+  - nlohmann_json=3.12
+  # Tests and linters
+  - gtest=1
+  - clang-tools=22.1
+  - clang=22.1
+  - xdotool
+  - xorg-libx11
+  - xorg-xorgproto
+  - ruff=0.16
+  - mypy=2
+  - shellcheck
