@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace voxscope {
+
+/// Streams the content of compressed bytes. Throws InputError if they are corrupt.
+class Decompressor {
+ public:
+  /// gzip, with any number of members, or zlib.
+  static std::unique_ptr<Decompressor> deflate(std::span<const std::byte> input);
+  static std::unique_ptr<Decompressor> bzip2(std::span<const std::byte> input);
+
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
+  virtual ~Decompressor() = default;
+
+  /// Fills `out`, which must be under 4 GiB, unless the content ends first; returns how much.
+  std::int64_t read(std::span<std::byte> out);
+  /// Whether the end was a proper one, with the right checksum.
+  [[nodiscard]] bool complete() const { return complete_; }
+  [[nodiscard]] std::int64_t input_left() const { return std::ssize(input_); }
+
+ protected:
+  explicit Decompressor(std::span<const std::byte> input) : input_(input) {}
+
+  struct Step {
+    std::size_t consumed;
+    std::size_t produced;
+    bool member_ended;
+  };
+  virtual Step step(std::span<const std::byte> in, std::span<std::byte> out) = 0;
+  /// Gets ready for another member if `in` starts with one.
+  virtual bool restart(std::span<const std::byte> in) = 0;
+
+ private:
+  std::span<const std::byte> input_;
+  bool complete_ = false;
+};
+
+bool is_gzip(std::span<const std::byte> bytes);
+
+}  // namespace voxscope

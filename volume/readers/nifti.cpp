@@ -1,0 +1,203 @@
+// NIfTI-1, NIfTI-2 and Analyze. ITK's image reader is passed over: it has no NIfTI-2, refuses
+// sheared affines, turns NaN into zero and does not keep the stored type of scaled data.
+#include <nifti1_io.h>
+
+#include <cmath>
+
+#include "volume/dtype_visit.hpp"
+#include "volume/readers/payload.hpp"
+
+namespace voxscope {
+namespace {
+
+/// Where a version keeps its fields, and how wide they are.
+struct Version {
+  std::int64_t header_size;
+  DType length_type, real_type, code_type, offset_type, units_type;
+  std::size_t magic, datatype, dim, pixdim, vox_offset, slope, units, qform_code, quatern, srow;
+};
+
+constexpr Version version_1{.header_size = sizeof(nifti_1_header),
+                            .length_type = DType::int16,
+                            .real_type = DType::float32,
+                            .code_type = DType::int16,
+                            .offset_type = DType::float32,
+                            .units_type = DType::uint8,
+                            .magic = offsetof(nifti_1_header, magic),
+                            .datatype = offsetof(nifti_1_header, datatype),
+                            .dim = offsetof(nifti_1_header, dim),
+                            .pixdim = offsetof(nifti_1_header, pixdim),
+                            .vox_offset = offsetof(nifti_1_header, vox_offset),
+                            .slope = offsetof(nifti_1_header, scl_slope),
+                            .units = offsetof(nifti_1_header, xyzt_units),
+                            .qform_code = offsetof(nifti_1_header, qform_code),
+                            .quatern = offsetof(nifti_1_header, quatern_b),
+                            .srow = offsetof(nifti_1_header, srow_x)};
+
+constexpr Version version_2{.header_size = 540,
+                            .length_type = DType::int64,
+                            .real_type = DType::float64,
+                            .code_type = DType::int32,
+                            .offset_type = DType::int64,
+                            .units_type = DType::int32,
+                            .magic = 4,
+                            .datatype = 12,
+                            .dim = 16,
+                            .pixdim = 104,
+                            .vox_offset = 168,
+                            .slope = 176,
+                            .units = 500,
+                            .qform_code = 344,
+                            .quatern = 352,
+                            .srow = 400};
+
+struct Header {
+  std::string bytes;
+  Version version;
+  ByteOrder order;
+
+  [[nodiscard]] double number(DType type, std::size_t field, std::int64_t index = 0) const {
+    const auto* address = reinterpret_cast<const std::byte*>(&bytes[field]) + index * size_of(type);
+    return visit_dtype(type,
+                       [&]<class T>(T) { return static_cast<double>(load<T>(address, order)); });
+  }
+  [[nodiscard]] std::int64_t integer(DType type, std::size_t field, std::int64_t index = 0) const {
+    const double value = number(type, field, index);
+    if (!(std::abs(value) < 0x1p62)) refuse("its header is corrupt: it gives {} as a size", value);
+    return static_cast<std::int64_t>(value);
+  }
+  [[nodiscard]] double real(std::size_t field, std::int64_t index) const {
+    return number(version.real_type, field, index);
+  }
+  [[nodiscard]] std::int64_t rank() const { return integer(version.length_type, version.dim); }
+  [[nodiscard]] std::int64_t length(std::int64_t axis) const {
+    return axis <= rank() ? integer(version.length_type, version.dim, axis) : 1;
+  }
+  /// Analyze has neither magic.
+  [[nodiscard]] bool is_single_file() const { return bytes.compare(version.magic, 2, "n+") == 0; }
+  [[nodiscard]] bool is_nifti() const {
+    return is_single_file() || bytes.compare(version.magic, 2, "ni") == 0;
+  }
+};
+
+Header read_header(const Storage& file) {
+  std::string bytes = read_head(file, version_2.header_size);
+  const std::int64_t size = std::ssize(bytes);
+  bytes.resize(version_2.header_size);
+  for (const Version& version : {version_1, version_2}) {
+    for (const ByteOrder order : all_values<ByteOrder>()) {
+      Header header{.bytes = bytes, .version = version, .order = order};
+      if (header.integer(DType::int32, 0) != version.header_size) continue;
+      if (size < version.header_size) {
+        refuse("truncated: a NIfTI header needs {} bytes, but there are {}", version.header_size,
+               size);
+      }
+      return header;
+    }
+  }
+  refuse("it does not start with a NIfTI header");
+}
+
+/// The type of a component, and how many are interleaved in a voxel.
+std::pair<DType, std::int64_t> voxel_type(std::int64_t code) {
+  switch (code) {
+    case DT_UINT8: return {DType::uint8, 1};
+    case DT_INT8: return {DType::int8, 1};
+    case DT_UINT16: return {DType::uint16, 1};
+    case DT_INT16: return {DType::int16, 1};
+    case DT_UINT32: return {DType::uint32, 1};
+    case DT_INT32: return {DType::int32, 1};
+    case DT_UINT64: return {DType::uint64, 1};
+    case DT_INT64: return {DType::int64, 1};
+    case DT_FLOAT32: return {DType::float32, 1};
+    case DT_FLOAT64: return {DType::float64, 1};
+    case DT_COMPLEX64: return {DType::float32, 2};
+    case DT_COMPLEX128: return {DType::float64, 2};
+    case DT_RGB24: return {DType::uint8, 3};
+    case DT_RGBA32: return {DType::uint8, 4};
+    default: refuse("NIfTI datatype {} is not supported", code);
+  }
+}
+
+Layout read_layout(const Header& header, std::int64_t datatype) {
+  if (header.rank() < 1 || header.rank() > 7)
+    refuse("its header gives {} dimensions", header.rank());
+  const auto [dtype, interleaved] = voxel_type(datatype);
+  const Int3 dims{header.length(1), header.length(2), header.length(3)};
+  const std::int64_t planes =
+      checked_product({header.length(5), header.length(6), header.length(7)});
+  Layout layout =
+      interleaved == 1
+          ? planar_layout(dims, dtype, header.length(4), planes)
+          : packed_layout(dims, dtype, checked_product({header.length(4), planes}), interleaved);
+  layout.byte_order = header.order;
+  return layout;
+}
+
+Geometry read_geometry(const Header& header) {
+  const Version& at = header.version;
+  Double3 spacing{};
+  for (std::int64_t axis = 1; axis <= 3; ++axis) {
+    const double size = std::abs(header.real(at.pixdim, axis));
+    spacing[static_cast<std::size_t>(axis - 1)] = axis > header.rank() || size == 0 ? 1 : size;
+  }
+  const bool has_qform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 0) > 0;
+  const bool has_sform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 1) > 0;
+  if (!has_qform && !has_sform) return {.spacing = spacing};
+
+  const auto narrow = [&](std::size_t field, int i) {
+    return static_cast<float>(header.real(field, i));
+  };
+  const mat44 qform = nifti_quatern_to_mat44(
+      narrow(at.quatern, 0), narrow(at.quatern, 1), narrow(at.quatern, 2), narrow(at.quatern, 3),
+      narrow(at.quatern, 4), narrow(at.quatern, 5), std::abs(narrow(at.pixdim, 1)),
+      std::abs(narrow(at.pixdim, 2)), std::abs(narrow(at.pixdim, 3)), narrow(at.pixdim, 0));
+  Affine affine{};
+  for (unsigned i = 0; i < 12; ++i) {
+    affine[i / 4][i % 4] = has_sform ? header.real(at.srow, i) : qform.m[i / 4][i % 4];
+  }
+  return {.spacing = spacing, .ras_affine = affine};
+}
+
+Payload find_voxels(const Header& header, const Storage& file) {
+  const std::int64_t offset = header.integer(header.version.offset_type, header.version.vox_offset);
+  if (header.is_single_file()) {
+    const std::int64_t earliest = header.version.header_size + 4;
+    // Some writers leave the offset at zero.
+    if (offset != 0 && offset < header.version.header_size) {
+      refuse("its data offset, {}, lies inside its header", offset);
+    }
+    return payload_at(file, offset == 0 ? earliest : offset);
+  }
+  const std::optional<Path> image = companion_file(file.path(), ".img");
+  if (!image) refuse("it is the header of a pair, and there is no .img file beside it");
+  return payload_at(*Storage::map_file(*image), offset);
+}
+
+}  // namespace
+
+Volume read_nifti(const ReadRequest& request) {
+  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const Header header = read_header(*file);
+  const Version& at = header.version;
+  const std::int64_t datatype = header.integer(DType::int16, at.datatype);
+
+  Volume volume;
+  volume.layout = read_layout(header, datatype);
+  volume.geometry = read_geometry(header);
+  const auto unit = header.is_nifti() ? XYZT_TO_SPACE(header.integer(at.units_type, at.units)) : 0;
+  volume.unit = "mm";
+  if (unit == NIFTI_UNITS_METER) volume.unit = "m";
+  if (unit == NIFTI_UNITS_MICRON) volume.unit = "um";
+
+  const double slope = header.real(at.slope, 0);
+  const double intercept = header.real(at.slope, 1);
+  if (slope != 0 && std::isfinite(slope) && datatype != DT_RGB24 && datatype != DT_RGBA32) {
+    volume.scale = {.slope = slope, .intercept = std::isfinite(intercept) ? intercept : 0};
+  }
+  volume.files = {request.path};
+  read_payload(volume, {find_voxels(header, *file)}, request);
+  return volume;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "volume/progress.hpp"
+#include "volume/raw_layout.hpp"
+
+namespace voxscope {
+
+/// A small volume written out in a scene or a lesson.
+struct InlineVolume {
+  Int3 dims{1, 1, 1};
+  DType dtype = DType::float32;
+  std::vector<double> values;  ///< If they are too few, the rest count up from the last.
+
+  bool operator==(const InlineVolume&) const = default;
+};
+
+inline constexpr std::int64_t max_inline_voxels = 1 << 20;
+
+/// Where a volume comes from.
+struct Source {
+  std::string path = "builtin:planet";  ///< A file, a folder or a built-in volume.
+  std::string dataset;                  ///< The key of a Choice.
+  std::optional<RawLayout> raw;         ///< Read the file this way, whatever its header says.
+  std::optional<InlineVolume> values;   ///< Used instead of `path`, which is then only a name.
+
+  [[nodiscard]] bool is_file() const;
+  bool operator==(const Source&) const = default;
+};
+
+/// Throws InputError, or one of its kinds, with the path in front of the cause.
+Volume open_volume(const Source& source, Progress& progress);
+
+/// A file's bytes, as a volume of one voxel to reinterpret.
+Volume open_bytes(const Path& path);
+
+}  // namespace voxscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cmath>
+
+#include "volume/volume.hpp"
+
+namespace voxscope::vector_math {
+
+inline double dot(const Double3& a, const Double3& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+inline double length(const Double3& a) { return std::sqrt(dot(a, a)); }
+inline Double3 scaled(const Double3& a, double factor) {
+  return {a[0] * factor, a[1] * factor, a[2] * factor};
+}
+inline Double3 minus(const Double3& a, const Double3& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+inline Double3 cross(const Double3& a, const Double3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+inline Double3 unit_normal(const Double3& a, const Double3& b) {
+  return scaled(cross(a, b), 1 / length(cross(a, b)));
+}
+
+}  // namespace voxscope::vector_math

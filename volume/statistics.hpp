@@ -1,0 +1,64 @@
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "volume/progress.hpp"
+#include "volume/voxel_view.hpp"
+
+namespace voxscope {
+
+struct Range {
+  double low = 0;
+  double high = 1;
+
+  [[nodiscard]] double width() const { return high - low; }
+  [[nodiscard]] double at(double fraction) const { return low + fraction * width(); }
+  [[nodiscard]] double fraction_of(double value) const { return (value - low) / width(); }
+  bool operator==(const Range&) const = default;
+};
+
+/// Of real values. Minimum, maximum and mean leave out NaN and infinities, and are NaN if nothing
+/// else is there.
+struct Summary {
+  double min = std::numeric_limits<double>::quiet_NaN();
+  double max = std::numeric_limits<double>::quiet_NaN();
+  double mean = std::numeric_limits<double>::quiet_NaN();
+  std::int64_t nan_count = 0;
+  std::int64_t inf_count = 0;
+};
+
+/// Reads every voxel.
+Summary summarize(const VoxelView& view, Progress& progress);
+
+/// How the real values are spread, judged from a sample that is the same on every run.
+class Statistics {
+ public:
+  /// Takes about as long for any volume; exact for a small one.
+  static Statistics quick(const VoxelView& view);
+  /// A larger sample, and the exact summary unless the volume is too large to stay in memory.
+  static Statistics refined(const VoxelView& view, Progress& progress);
+
+  [[nodiscard]] const Summary& summary() const { return summary_; }
+  /// Whether the summary is of every voxel.
+  [[nodiscard]] bool exact() const { return exact_; }
+
+  /// From minimum to maximum, widened if they are equal.
+  [[nodiscard]] Range full_range() const;
+  /// The same without outliers and padding values.
+  [[nodiscard]] Range automatic_contrast() const;
+  /// The value below which this fraction of the sampled values above `floor` lies.
+  [[nodiscard]] double quantile(double fraction,
+                                double floor = -std::numeric_limits<double>::infinity()) const;
+  /// How many sampled values lie in each of `bins` equal parts of the range.
+  [[nodiscard]] std::vector<double> histogram(const Range& range, int bins) const;
+
+ private:
+  Statistics(const VoxelView& view, std::int64_t runs, std::int64_t run_length);
+
+  Summary summary_;
+  bool exact_ = false;
+  std::vector<double> sorted_;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,116 @@
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_reduce.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "volume/dtype_visit.hpp"
+#include "volume/statistics.hpp"
+
+namespace voxscope {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr std::int64_t run_length = 2048;
+
+/// Of stored values.
+struct Tally {
+  double min = infinity;
+  double max = -infinity;
+  long double sum = 0;
+  std::int64_t nan_count = 0;
+  std::int64_t inf_count = 0;
+
+  [[nodiscard]] Tally merged(const Tally& other) const {
+    return {.min = std::min(min, other.min),
+            .max = std::max(max, other.max),
+            .sum = sum + other.sum,
+            .nan_count = nan_count + other.nan_count,
+            .inf_count = inf_count + other.inf_count};
+  }
+};
+
+template <class T>
+Tally tally_carefully(std::span<const T> values) {
+  Tally tally;
+  for (const T stored : values) {
+    const auto value = static_cast<double>(stored);
+    if (std::isfinite(value)) {
+      tally = tally.merged({.min = value, .max = value, .sum = value});
+    } else {
+      ++(std::isnan(value) ? tally.nan_count : tally.inf_count);
+    }
+  }
+  return tally;
+}
+
+// A loop that vectorizes; a sum that is not finite shows that it was not enough.
+template <class T>
+Tally tally_run(std::span<const T> values) {
+  using Sum = std::conditional_t<std::is_integral_v<T> && sizeof(T) <= 2, std::int32_t, double>;
+  T low = values[0];
+  T high = values[0];
+  Sum sum = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : sum)
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const T value = values[i];
+    low = value < low ? value : low;
+    high = value > high ? value : high;
+    sum += static_cast<Sum>(value);
+  }
+  if (!std::isfinite(sum)) return tally_carefully(values);
+  return {.min = static_cast<double>(low),
+          .max = static_cast<double>(high),
+          .sum = static_cast<long double>(sum)};
+}
+
+template <class T>
+Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
+  const auto [width, height, depth] = view.dims();
+  const auto start_of = [height](std::int64_t row) { return Int3{0, row % height, row / height}; };
+  const Int3& stride = view.layout.stride;
+  if (stride[2] >= stride[1] * height) {
+    const std::int64_t last = view.byte_offset(start_of(end - 1)) + (width - 1) * stride[0];
+    if (view.storage->is_hole(view.byte_offset(start_of(first)),
+                              last + size_of(view.layout.dtype))) {
+      return {.min = 0, .max = 0};
+    }
+  }
+  Tally tally;
+  std::array<T, run_length> run{};
+  for (std::int64_t row = first; row < end; ++row) {
+    for (Int3 at = start_of(row); at[0] < width; at[0] += run_length) {
+      const std::int64_t count = std::min(run_length, width - at[0]);
+      view.copy_run(at, count, reinterpret_cast<std::byte*>(run.data()));
+      tally = tally.merged(tally_run<T>({run.data(), static_cast<std::size_t>(count)}));
+    }
+  }
+  return tally;
+}
+
+}  // namespace
+
+Summary summarize(const VoxelView& view, Progress& progress) {
+  const std::int64_t rows = view.dims()[1] * view.dims()[2];
+  const auto grain = static_cast<std::size_t>(divide_up(1 << 20, view.dims()[0]));
+  std::atomic<std::int64_t> done = 0;
+  const Tally tally = tbb::parallel_deterministic_reduce(
+      tbb::blocked_range<std::int64_t>(0, rows, grain), Tally{},
+      [&](const tbb::blocked_range<std::int64_t>& part, const Tally& before) {
+        progress.report(done += part.end() - part.begin(), rows);
+        return before.merged(visit_dtype(view.layout.dtype, [&]<class T>(T) {
+          return tally_rows<T>(view, part.begin(), part.end());
+        }));
+      },
+      [](const Tally& a, const Tally& b) { return a.merged(b); });
+
+  Summary summary{.nan_count = tally.nan_count, .inf_count = tally.inf_count};
+  const std::int64_t finite = voxel_count(view.dims()) - tally.nan_count - tally.inf_count;
+  if (finite == 0) return summary;
+  summary.min = std::min(view.scale.real(tally.min), view.scale.real(tally.max));
+  summary.max = std::max(view.scale.real(tally.min), view.scale.real(tally.max));
+  summary.mean = view.scale.real(static_cast<double>(tally.sum / static_cast<long double>(finite)));
+  return summary;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace voxscope {
+
+inline constexpr std::string_view white_space{" \t\r\n\f\v\0", 7};
+
+/// ASCII letters only, so the result does not depend on the locale.
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// Removes and returns the first word; empty when none is left.
+std::string_view take_word(std::string_view& text, std::string_view separators = white_space);
+/// Removes the first line and returns it trimmed.
+std::string_view take_line(std::string_view& text);
+std::vector<std::string_view> words(std::string_view text,
+                                    std::string_view separators = white_space);
+
+/// A short piece of someone's input that is safe to show in a message.
+std::string excerpt(std::string_view text);
+
+/// "28,991,029,248" from "28991029248"
+std::string with_commas(std::string digits);
+
+/// The whole text as a number, or nothing.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number value{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace voxscope

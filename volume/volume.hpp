@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "volume/error.hpp"
+#include "volume/voxel_view.hpp"
+
+namespace voxscope {
+
+using Double3 = std::array<double, 3>;
+
+/// The top three rows of the matrix that takes [i, j, k, 1] to right, anterior, superior.
+using Affine = std::array<std::array<double, 4>, 3>;
+
+struct Geometry {
+  std::optional<Double3> spacing;
+  std::optional<Affine> ras_affine;
+};
+
+struct Volume {
+  std::string name;
+  std::shared_ptr<const Storage> storage;
+  Layout layout;
+  ValueScale scale;
+  Geometry geometry;
+  std::string unit;                  ///< Of the spacing; empty if the file names none.
+  std::vector<Path> files;           ///< Every file that was read.
+  std::vector<std::string> notices;  ///< What the user should know about how it was read.
+  std::vector<Choice> choices;       ///< The datasets or series of its source, this one included.
+
+  /// Throws InputError for a frame or component that does not exist.
+  [[nodiscard]] VoxelView view(std::int64_t frame = 0, std::int64_t component = 0) const;
+};
+
+/// A packed volume of the values given, x fastest.
+Volume make_volume(const Int3& dims, DType dtype, std::span<const double> values);
+
+/// A packed volume with a copy of the bytes given.
+Volume volume_of_bytes(const Int3& dims, DType dtype, std::span<const std::byte> bytes);
+
+/// The same volume, no longer tied to its file.
+Volume snapshot(Volume volume);
+
+}  // namespace voxscope

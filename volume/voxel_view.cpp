@@ -1,0 +1,64 @@
+#include "volume/voxel_view.hpp"
+
+#include <fmt/format.h>
+
+#include "volume/dtype_visit.hpp"
+
+namespace voxscope {
+namespace {
+
+// Calls `put(i, value)` along x. The packed case has its own loop so that it vectorizes.
+template <class Put>
+void for_run(const VoxelView& view, const Int3& first, std::int64_t count, Put put) {
+  const std::byte* source = view.address(first);
+  const std::int64_t stride = view.layout.stride[0];
+  const ByteOrder order = view.layout.byte_order;
+  visit_dtype(view.layout.dtype, [=]<class T>(T) {
+    constexpr auto size = static_cast<std::int64_t>(sizeof(T));
+    if (stride == size && order == ByteOrder::little) {
+      for (std::int64_t i = 0; i < count; ++i) put(i, load<T>(source + i * size));
+    } else {
+      for (std::int64_t i = 0; i < count; ++i) put(i, load<T>(source + i * stride, order));
+    }
+  });
+}
+
+}  // namespace
+
+long double VoxelView::stored(const Int3& at) const {
+  return visit_dtype(layout.dtype, [&]<class T>(T) {
+    return static_cast<long double>(load<T>(address(at), layout.byte_order));
+  });
+}
+
+std::string VoxelView::stored_text(const Int3& at) const {
+  const long double value = stored(at);
+  if (kind_of(layout.dtype) != 'f') return fmt::format("{:.0f}", value);
+  if (size_of(layout.dtype) <= 4) return fmt::format("{}", static_cast<float>(value));
+  if (layout.dtype == DType::float64) return fmt::format("{}", static_cast<double>(value));
+  return fmt::format("{}", value);
+}
+
+void VoxelView::copy_run(const Int3& first, std::int64_t count, std::byte* out) const {
+  const std::int64_t size = size_of(layout.dtype);
+  if (layout.stride[0] == size && layout.byte_order == ByteOrder::little) {
+    std::memcpy(out, address(first), static_cast<std::size_t>(count * size));
+    return;
+  }
+  for_run(*this, first, count, [out, size](std::int64_t i, auto value) {
+    std::memcpy(out + i * size, &value, sizeof value);
+  });
+}
+
+void VoxelView::read_stored(const Int3& first, std::span<float> out) const {
+  for_run(*this, first, std::ssize(out),
+          [to = out.data()](std::int64_t i, auto value) { to[i] = static_cast<float>(value); });
+}
+
+void VoxelView::read_real(const Int3& first, std::span<double> out) const {
+  for_run(*this, first, std::ssize(out), [to = out.data(), by = scale](std::int64_t i, auto value) {
+    to[i] = by.real(static_cast<double>(value));
+  });
+}
+
+}  // namespace voxscope
