@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(voxscope_sampling STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/(bricks|texels|explain)\\.cpp$")
+optimize_lightly(${sources})
+target_link_libraries(voxscope_sampling PUBLIC voxscope_volume voxscope::texture_unit)

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "volume/layout.hpp"
+
+namespace voxscope {
+
+/// A legal launch can have 2^73 threads.
+__extension__ using Count = unsigned __int128;
+
+/// The most that a member of dim3 holds.
+inline constexpr std::int64_t max_dim3 = 0xFFFFFFFF;
+
+/// The defaults are those of every GPU from compute capability 7.5 on.
+struct DeviceLimits {
+  Int3 max_grid{2147483647, 65535, 65535};
+  Int3 max_block{1024, 1024, 64};
+  std::int64_t max_threads_per_block = 1024;
+  Int3 max_texture{16384, 16384, 16384};
+  std::string source = "compute capability 7.5 and later";
+};
+
+inline constexpr std::int64_t warp_size = 32;
+
+struct Launch {
+  Int3 grid{1, 1, 1};
+  Int3 block{1, 1, 1};
+
+  /// Threads along each axis. For a launch within the limits.
+  [[nodiscard]] Int3 span() const {
+    return {grid[0] * block[0], grid[1] * block[1], grid[2] * block[2]};
+  }
+  bool operator==(const Launch&) const = default;
+};
+
+/// A launch as the user sets it.
+struct LaunchSettings {
+  Int3 block{16, 16, 1};
+  std::optional<Int3> grid;  ///< Empty: just enough blocks.
+
+  [[nodiscard]] Launch over(const Int3& extent) const;
+  bool operator==(const LaunchSettings&) const = default;
+};
+
+Count product(const Int3& factors);
+std::string count_text(Count count);
+/// Exact for any grid and block, refused ones included.
+std::string thread_count_text(const Launch& launch);
+/// "<<<dim3(4, 4, 1), dim3(16, 16, 1)>>>"
+std::string launch_text(const Launch& launch);
+
+/// Every limit broken, with the numbers. CUDA answers any of them with this error.
+std::vector<std::string> launch_problems(const Launch& launch, const DeviceLimits& limits);
+inline constexpr std::string_view launch_error = "cudaErrorInvalidValue";
+/// Throws InputError with those.
+void require_valid(const Launch& launch, const DeviceLimits& limits);
+
+/// A launch within the limits whose threads reach as far, where that can be done.
+Launch nearest_valid(const Launch& launch, const DeviceLimits& limits);
+
+/// A valid launch without the blocks beyond `reach`, if it has so many that they would stall the
+/// GPU.
+Launch without_absurd_excess(const Launch& launch, const Int3& reach);
+
+/// Why cudaMalloc3DArray would refuse these dimensions.
+std::optional<std::string> texture_size_problem(const Int3& dims, const DeviceLimits& limits);
+
+}  // namespace voxscope

@@ -1,0 +1,306 @@
+// One ray through the volume, for host and device.
+#pragma once
+
+#include "sampling/ray_job.hpp"
+
+namespace voxscope {
+
+/// `Fetch` is as for interpolate().
+template <class Fetch>
+class Ray {
+ public:
+  VOXSCOPE_SHARED Ray(const RayParameters& rays, const RayTables& tables, const Fetch& fetch,
+                      int column, int row)
+      : rays_(rays), tables_(tables), fetch_(fetch), start_(rays.start.at(column, row)) {
+    const Float3 heading = rays.direction.at(column, row);
+    const Float3 sized = heading * rays.voxel_size;
+    step_ = heading * (rays.step / sqrtf(dot(sized, sized)));
+    per_step_ = {1 / step_.x, 1 / step_.y, 1 / step_.z};
+    // A different phase for each pixel turns the rings of a fixed step into fine grain.
+    if (rays.jitter)
+      phase_ = static_cast<float>(
+                   (static_cast<unsigned>(column) * 49471U + static_cast<unsigned>(row) * 37345U) %
+                       65536U |
+                   1U) /
+               65536;
+    keep_inside({1, 0, 0}, rays.sampling.extent.x);
+    keep_inside({0, 1, 0}, rays.sampling.extent.y);
+    keep_inside({0, 0, 1}, rays.sampling.extent.z);
+    keep(rays.clip);
+    for (int i = 0; i < 3; ++i) {
+      if (i < rays.slice_count) stop_at(rays.slices[static_cast<std::size_t>(i)]);
+    }
+    // The margin keeps rounding from adding a step of no length.
+    if (exit_ > entry_) count_ = static_cast<int>(ceilf(lesser(exit_ - entry_, 0x1p24F) - 1e-3F));
+  }
+
+  template <RayMode Mode>
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t pixel() const {
+    if constexpr (Mode == RayMode::mip) return maximum();
+    if constexpr (Mode == RayMode::composite) return composite();
+    return isosurface();
+  }
+
+ private:
+  VOXSCOPE_SHARED void keep(const HalfSpace& side) {
+    const float height = dot(side.normal, start_) + side.offset;
+    const float rate = dot(side.normal, step_);
+    if (rate > 0 && -height / rate > entry_) {
+      entry_ = -height / rate;
+      entry_normal_ = side.normal;
+    }
+    if (rate < 0) exit_ = lesser(exit_, -height / rate);
+    if (rate == 0 && height < 0) exit_ = 0;
+  }
+
+  VOXSCOPE_SHARED void keep_inside(Float3 axis, float length) {
+    keep({axis, 0});
+    keep({axis * -1, length});
+  }
+
+  VOXSCOPE_SHARED void stop_at(const HalfSpace& slice) {
+    const float distance = -(dot(slice.normal, start_) + slice.offset) / dot(slice.normal, step_);
+    if (!(distance >= entry_ && distance < exit_)) return;
+    exit_ = distance;
+    ends_on_slice_ = true;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED Float3 at(float distance) const {
+    return start_ + step_ * distance;
+  }
+
+  /// The last step is cut short by the exit.
+  [[nodiscard]] VOXSCOPE_SHARED float last_length() const {
+    return exit_ - entry_ - static_cast<float>(count_ - 1);
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED float distance_of(int sample) const {
+    return lesser(entry_ + (static_cast<float>(sample) + phase_),
+                  entry_ + (static_cast<float>(count_ - 1) + phase_ * last_length()));
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED Batch<float> read(Batch<Float3> positions) const {
+    for (Float3& position : positions) position = rays_.sampling.map(position);
+    Batch<float> values = fetch_(positions);
+    for (float& value : values) value *= rays_.sign;
+    return values;
+  }
+
+  /// Samples past the last repeat it.
+  [[nodiscard]] VOXSCOPE_SHARED Batch<float> read_from(int first) const {
+    Batch<Float3> positions;
+    for (unsigned k = 0; k < batch_size; ++k)
+      positions[k] = at(distance_of(first + static_cast<int>(k)));
+    return read(positions);
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED float slice_value() const {
+    Batch<Float3> positions;
+    for (Float3& position : positions) position = at(exit_);
+    return read(positions)[0];
+  }
+
+  /// The first sample from `sample` on that may matter, given that nothing up to `enough` does.
+  template <bool UseHighest = false>
+  [[nodiscard]] VOXSCOPE_SHARED int skip(int sample, float enough = 0) const {
+    if (tables_.distance == nullptr) return sample;
+    while (sample < count_) {
+      const Float3 position = at(distance_of(sample));
+      const int x = brick_of(position.x, 0);
+      const int y = brick_of(position.y, 1);
+      const int z = brick_of(position.z, 2);
+      const int brick = (z * tables_.bricks[1] + y) * tables_.bricks[0] + x;
+      int clear = tables_.distance[brick];
+      if (UseHighest && clear == 0 && tables_.highest[brick] <= enough) clear = 1;
+      if (clear == 0) break;
+      const float free_steps =
+          lesser(lesser(lesser(0x1p24F, steps_to_leave(x, clear, position.x, per_step_.x)),
+                        steps_to_leave(y, clear, position.y, per_step_.y)),
+                 steps_to_leave(z, clear, position.z, per_step_.z));
+      const int next = sample + 1 + static_cast<int>(greater(0, free_steps));
+      // The last sample is nearer than a whole step, so it is looked at by itself.
+      sample = next >= count_ && sample < count_ - 1 ? count_ - 1 : next;
+    }
+    return sample;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED int brick_of(float position, std::size_t axis) const {
+    const int brick = static_cast<int>(greater(0, position)) >> tables_.shift;
+    return brick < tables_.bricks[axis] ? brick : tables_.bricks[axis] - 1;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED float steps_to_leave(int brick, int clear, float position,
+                                                     float per_step) const {
+    const int wall = per_step > 0 ? brick + clear : brick + 1 - clear;
+    return (static_cast<float>(wall * (1 << tables_.shift)) - position) * per_step;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED Float3 gradient(Float3 position) const {
+    const Batch<float> v =
+        read({position + Float3{1, 0, 0}, position - Float3{1, 0, 0}, position + Float3{0, 1, 0},
+              position - Float3{0, 1, 0}, position + Float3{0, 0, 1}, position - Float3{0, 0, 1},
+              position, position});
+    return {v[0] - v[1], v[2] - v[3], v[4] - v[5]};
+  }
+
+  /// A lamp at the eye. Where the gradient is no use, the surface is taken to face it.
+  [[nodiscard]] VOXSCOPE_SHARED Rgba lit(Rgba colour, Float3 slope) const {
+    const Float3& size = rays_.voxel_size;
+    const Float3 normal{slope.x / size.x, slope.y / size.y, slope.z / size.z};
+    const float facing =
+        lesser(1, fabsf(dot(slope, step_)) / (sqrtf(dot(normal, normal)) * rays_.step));
+    float shine = facing * facing;
+    for (int squarings = 0; squarings < 4; ++squarings) shine *= shine;
+    const float diffuse = 0.22F + 0.72F * facing;
+    return {lesser(1, colour.r * diffuse + 0.14F * shine),
+            lesser(1, colour.g * diffuse + 0.14F * shine),
+            lesser(1, colour.b * diffuse + 0.14F * shine), colour.a};
+  }
+
+  VOXSCOPE_SHARED static std::uint32_t byte_of(float channel) {
+    return static_cast<std::uint32_t>(lesser(1, greater(0, channel)) * 255 + 0.5F);
+  }
+
+  VOXSCOPE_SHARED static std::uint32_t packed(Rgba colour) {
+    return byte_of(colour.r) | byte_of(colour.g) << 8 | byte_of(colour.b) << 16 |
+           byte_of(colour.a) << 24;
+  }
+
+  /// The opacity of part of a step: 1 - (1 - opacity)^part, by square roots, which round alike
+  /// everywhere, as powf does not.
+  VOXSCOPE_SHARED static float partial(float opacity, float part) {
+    float root = 1 - opacity;
+    float clear = 1;
+    for (int digit = 0; digit < 12; ++digit) {
+      root = sqrtf(root);
+      part *= 2;
+      if (part < 1) continue;
+      clear *= root;
+      part -= 1;
+    }
+    return 1 - clear;
+  }
+
+  /// Adds what lies behind the volume: a slice, or nothing.
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t finish(Rgba sum, float clear) const {
+    if (rays_.wants_depth) return ends_on_slice_ ? pixel_of(exit_) : unwritten_pixel;
+    if (!ends_on_slice_) return packed({sum.r, sum.g, sum.b, 1 - clear});
+    const float grey =
+        clear * lesser(1, greater(0, (slice_value() - rays_.slice_low) / rays_.slice_width));
+    return packed({sum.r + grey, sum.g + grey, sum.b + grey, 1});
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t maximum() const {
+    if (count_ <= 0 && !ends_on_slice_) return unwritten_pixel;
+    float highest = rays_.floor;
+    int where = -1;
+    for (int first = skip<true>(0, highest); first < count_;
+         first = skip<true>(first + batch_size, highest)) {
+      const Batch<float> values = read_from(first);
+      for (unsigned k = 0; k < batch_size; ++k) {
+        if (values[k] > highest) where = first + static_cast<int>(k);
+        highest = greater(highest, values[k]);
+      }
+    }
+    if (rays_.wants_depth) return where < 0 ? finish({}, 1) : pixel_of(distance_of(where));
+    if (ends_on_slice_) highest = greater(highest, slice_value());
+    return pixel_of(highest * rays_.sign);
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t composite() const {
+    Rgba sum;
+    float clear = 1;
+    for (int first = skip(0); first < count_; first = skip(first + batch_size)) {
+      const Batch<float> values = read_from(first);
+      Batch<Rgba> colours;
+      for (unsigned k = 0; k < batch_size; ++k)
+        colours[k] = tables_.transfer[transfer_index(rays_, values[k])];
+      if (rays_.shaded || rays_.wants_depth || first + batch_size >= count_) {
+        for (unsigned k = 0; k < batch_size; ++k) {
+          const int sample = first + static_cast<int>(k);
+          if (sample >= count_ || colours[k].a == 0) continue;
+          blend(refined(colours[k], sample), sum, clear);
+          if (rays_.wants_depth && clear < 0.5F) return pixel_of(distance_of(sample));
+        }
+      } else {
+        for (const Rgba& colour : colours) blend(colour, sum, clear);
+      }
+      if (rays_.stop_early && clear < 1.0F / 512 && is_settled(sum, clear)) break;
+    }
+    return finish(sum, clear);
+  }
+
+  VOXSCOPE_SHARED static void blend(const Rgba& colour, Rgba& sum, float& clear) {
+    const float weight = clear * colour.a;
+    sum = {sum.r + weight * colour.r, sum.g + weight * colour.g, sum.b + weight * colour.b, 0};
+    clear -= weight;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED Rgba refined(Rgba colour, int sample) const {
+    if (sample == count_ - 1) colour.a = partial(colour.a, last_length());
+    return rays_.shaded ? lit(colour, gradient(at(distance_of(sample)))) : colour;
+  }
+
+  /// Whether even white behind this point could change no byte of the pixel.
+  VOXSCOPE_SHARED static bool is_settled(Rgba sum, float clear) {
+    const float most = clear * 1.01F + 1e-5F;
+    return packed(sum) == packed({sum.r + most, sum.g + most, sum.b + most, 0});
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t isosurface() const {
+    int hit = -1;
+    for (int first = skip(0); first < count_ && hit < 0; first = skip(first + batch_size)) {
+      const Batch<float> values = read_from(first);
+      for (unsigned k = batch_size; k-- > 0;) {
+        if (values[k] >= rays_.iso_value) hit = first + static_cast<int>(k);
+      }
+    }
+    if (hit < 0) return finish({}, 1);
+
+    float outside = hit == 0 ? entry_ : distance_of(hit - 1);
+    float inside = distance_of(hit);
+    for (int round = 0; round < 3; ++round) narrow(outside, inside);
+    if (rays_.wants_depth) return pixel_of(inside);
+    // Where the box or the clip plane cuts the object, the cut is the surface.
+    const bool is_cut = hit == 0 && outside == entry_;
+    return packed(lit(rays_.iso_colour, is_cut ? entry_normal_ : gradient(at(inside))));
+  }
+
+  /// Shrinks the stretch in which the surface lies to an eighth.
+  VOXSCOPE_SHARED void narrow(float& outside, float& inside) const {
+    const float part = (inside - outside) / batch_size;
+    Batch<Float3> positions;
+    for (unsigned k = 0; k < batch_size; ++k)
+      positions[k] = at(outside + part * static_cast<float>(k + 1));
+    const Batch<float> values = read(positions);
+    unsigned first = batch_size - 1;
+    for (unsigned k = batch_size; k-- > 0;) {
+      if (values[k] >= rays_.iso_value) first = k;
+    }
+    outside += part * static_cast<float>(first);
+    inside = outside + part;
+  }
+
+  const RayParameters& rays_;
+  const RayTables& tables_;
+  const Fetch& fetch_;
+  Float3 start_;
+  Float3 step_;
+  Float3 per_step_;
+  Float3 entry_normal_;
+  float phase_ = 0.5F;
+  float entry_ = 0;
+  float exit_ = 0x1p60F;
+  int count_ = 0;
+  bool ends_on_slice_ = false;
+};
+
+/// Passes the mode as a compile-time constant, so that each mode has code of its own.
+template <class Function>
+void visit_mode(RayMode mode, const Function& function) {
+  if (mode == RayMode::mip) function(std::integral_constant<RayMode, RayMode::mip>{});
+  if (mode == RayMode::composite) function(std::integral_constant<RayMode, RayMode::composite>{});
+  if (mode == RayMode::iso) function(std::integral_constant<RayMode, RayMode::iso>{});
+}
+
+}  // namespace voxscope

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "sampling/slice.hpp"
+
+namespace voxscope {
+
+enum class RayMode : std::uint8_t { mip, composite, iso };
+constexpr auto enum_names(RayMode /*tag*/) { return name_list("mip", "composite", "iso"); }
+
+/// Colour, not premultiplied, and the opacity of one step.
+struct alignas(16) Rgba {
+  float r = 0;
+  float g = 0;
+  float b = 0;
+  float a = 0;
+
+  bool operator==(const Rgba&) const = default;
+};
+
+inline constexpr int transfer_size = 1024;
+
+/// The positions p where dot(normal, p) + offset is not negative.
+struct HalfSpace {
+  Float3 normal;
+  float offset = 0;
+
+  bool operator==(const HalfSpace&) const = default;
+};
+
+/// What a ray kernel needs, but for its tables. Values are in the units that tex3D returns.
+/// A pixel is a value for `mip`; RGBA bytes, premultiplied, for the others; or a depth.
+struct RayParameters {
+  int width = 1;
+  int height = 1;
+  Sampling sampling;
+  Plane start;      ///< Where each pixel's ray starts,
+  Plane direction;  ///< and where it heads, in positions.
+  Float3 voxel_size{1, 1, 1};
+  float step = 0.5F;  ///< In the units of voxel_size.
+  bool jitter = true;
+
+  RayMode mode = RayMode::composite;
+  bool wants_depth = false;  ///< The distance to what is seen, in steps.
+  float floor =
+      -std::numeric_limits<float>::infinity();  ///< mip: no need to tell lower values apart.
+  float transfer_low = 0;
+  float transfer_scale = 1;  ///< Table entries for each unit of value.
+  bool shaded = true;
+  float iso_value = 0;
+  Rgba iso_colour{0.93F, 0.87F, 0.76F, 1};
+  float sign = 1;  ///< -1 if real values fall as results rise; all values above are times this.
+
+  HalfSpace clip{.offset = 1};
+  int slice_count = 0;  ///< Opaque slices, in grey from slice_low over slice_width.
+  std::array<HalfSpace, 3> slices{};
+  float slice_low = 0;
+  float slice_width = 1;
+  bool stop_early = true;
+
+  bool operator==(const RayParameters&) const = default;
+};
+
+/// For each brick of voxels, how many bricks away the nearest one that matters is.
+struct SkipGrid {
+  int shift = 3;  ///< A brick is 2^shift voxels wide.
+  Int3 bricks{};
+  std::vector<std::uint8_t> distance;
+  std::vector<float> highest;  ///< No sample in the brick is above this.
+};
+
+using TransferTable = std::array<Rgba, transfer_size>;
+
+/// Tables are shared, so comparing two jobs is cheap and a back end can keep its copies.
+struct RayJob {
+  RayParameters rays;
+  std::shared_ptr<const TransferTable> transfer;
+  std::shared_ptr<const SkipGrid> skip;  ///< May be null; the picture is the same.
+
+  bool operator==(const RayJob&) const = default;
+};
+
+/// The tables where the kernel can read them.
+struct RayTables {
+  const Rgba* transfer = nullptr;
+  const std::uint8_t* distance = nullptr;
+  const float* highest = nullptr;
+  int shift = 0;
+  std::array<int, 3> bricks{};
+};
+
+inline RayTables tables_of(const RayJob& job) {
+  RayTables tables{.transfer = job.transfer ? job.transfer->data() : nullptr};
+  if (!job.skip) return tables;
+  tables.distance = job.skip->distance.data();
+  tables.highest = job.skip->highest.data();
+  tables.shift = job.skip->shift;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    tables.bricks[axis] = static_cast<int>(job.skip->bricks[axis]);
+  return tables;
+}
+
+VOXSCOPE_SHARED int transfer_index(const RayParameters& rays, float value) {
+  // NaN lands on entry 0, which is always clear.
+  const float entry = greater(1, (value - rays.transfer_low) * rays.transfer_scale + 1);
+  return is_nan(value) ? 0 : static_cast<int>(lesser(entry, transfer_size - 1));
+}
+
+}  // namespace voxscope
