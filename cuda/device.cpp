@@ -1,0 +1,97 @@
+#include "cuda/device.hpp"
+
+#include <fmt/format.h>
+
+namespace voxscope::cuda {
+namespace {
+
+/// Clears the error, and says whether it stays all the same.
+bool is_sticky() {
+  static_cast<void>(cudaGetLastError());
+  return cudaStreamSynchronize(stream()) != cudaSuccess;
+}
+
+}  // namespace
+
+void check(cudaError_t status, std::string_view attempt) {
+  if (status == cudaSuccess) return;
+  throw BackendError(fmt::format("{} while {} ({})", cudaGetErrorName(status), attempt,
+                                 cudaGetErrorString(status)),
+                     is_sticky());
+}
+
+void check_release(cudaError_t status) noexcept {
+  if (status == cudaSuccess || is_sticky()) return;
+  static_cast<void>(std::fprintf(stderr, "voxscope: %s while releasing a CUDA resource\n",
+                                 cudaGetErrorName(status)));
+}
+
+cudaStream_t stream() { return cudaStreamPerThread; }
+
+void synchronize(std::string_view attempt) { check(cudaStreamSynchronize(stream()), attempt); }
+
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "creating an event");
+  return Event(event);
+}
+
+cudaResourceDesc resource_of(cudaArray_t array) {
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = array;
+  return resource;
+}
+
+Array allocate_array(const Int3& dims, TexelType type) {
+  cudaChannelFormatKind kind =
+      is_signed_integer(type) ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned;
+  if (is_float(type)) kind = cudaChannelFormatKindFloat;
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc(bit_count(type), 0, 0, 0, kind);
+  const cudaExtent extent{static_cast<std::size_t>(dims[0]), static_cast<std::size_t>(dims[1]),
+                          static_cast<std::size_t>(dims[2])};
+  cudaArray_t array = nullptr;
+  check(cudaMalloc3DArray(&array, &format, extent, 0), "allocating the cudaArray");
+  return Array(array);
+}
+
+TextureObject make_texture_object(cudaArray_t array, const Descriptor& descriptor) {
+  const cudaResourceDesc resource = resource_of(array);
+  cudaTextureDesc settings{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    settings.addressMode[axis] = static_cast<cudaTextureAddressMode>(descriptor.address[axis]);
+  }
+  settings.filterMode = static_cast<cudaTextureFilterMode>(descriptor.filter);
+  settings.readMode = static_cast<cudaTextureReadMode>(descriptor.read_mode);
+  settings.normalizedCoords = descriptor.normalized ? 1 : 0;
+  settings.borderColor[0] = descriptor.border;
+  cudaTextureObject_t object = 0;
+  check(cudaCreateTextureObject(&object, &resource, &settings, nullptr),
+        "creating the texture object");
+  return TextureObject(object);
+}
+
+void Buffer::reserve(std::size_t bytes) {
+  if (bytes <= capacity_) return;
+  memory_.reset();
+  capacity_ = 0;
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), fmt::format("allocating {} bytes", bytes));
+  memory_.reset(memory);
+  capacity_ = bytes;
+}
+
+void KernelTimer::start() const {
+  check(cudaEventRecord(start_.get(), stream()), "timing a kernel");
+}
+
+void KernelTimer::stop() const { check(cudaEventRecord(stop_.get(), stream()), "timing a kernel"); }
+
+double KernelTimer::milliseconds() const {
+  check(cudaEventSynchronize(stop_.get()), "running a kernel");
+  float elapsed = 0;
+  check(cudaEventElapsedTime(&elapsed, start_.get(), stop_.get()), "timing a kernel");
+  return elapsed;
+}
+
+}  // namespace voxscope::cuda

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+
+namespace voxscope {
+
+/// Versions are as CUDA gives them: 13000 for 13.0.
+inline std::string cuda_version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+/// A runtime works with any driver of its own major version or a later one. 0 is no driver.
+inline std::optional<std::string> driver_problem(int driver, int runtime) {
+  if (driver == 0) return "no NVIDIA driver";
+  if (driver / 1000 >= runtime / 1000) return std::nullopt;
+  return fmt::format(
+      "the NVIDIA driver is too old: it supports CUDA {}, and this build needs {}.0{}",
+      cuda_version_text(driver), runtime / 1000,
+      runtime / 1000 == 13 ? " (driver 580 or later)" : "");
+}
+
+}  // namespace voxscope

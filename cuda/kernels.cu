@@ -1,0 +1,214 @@
+#include "cuda/kernels.hpp"
+#include "sampling/ray.hpp"
+
+namespace voxscope::cuda {
+namespace {
+
+// Kernels that take the user's block must fit the largest one.
+constexpr int largest_block = 1024;
+
+/// T is the type that the texture returns.
+template <class T>
+struct Fetch {
+  cudaTextureObject_t texture;
+
+  __device__ float operator()(Float3 at) const {
+    return static_cast<float>(tex3D<T>(texture, at.x, at.y, at.z));
+  }
+
+  __device__ Batch<float> operator()(const Batch<Float3>& coordinates) const {
+    Batch<float> values;
+    for (unsigned k = 0; k < batch_size; ++k) values[k] = (*this)(coordinates[k]);
+    return values;
+  }
+};
+
+template <class Function>
+cudaError_t with_fetch(BoundTexture texture, const Function& function) {
+  if (texture.result_type == ResultType::float32) function(Fetch<float>{texture.object});
+  if (texture.result_type == ResultType::int32) function(Fetch<int>{texture.object});
+  if (texture.result_type == ResultType::uint32) function(Fetch<unsigned>{texture.object});
+  return cudaGetLastError();
+}
+
+dim3 to_dim3(const Int3& sizes) {
+  return {static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]),
+          static_cast<unsigned>(sizes[2])};
+}
+
+dim3 blocks_for(int width, int height, dim3 block) {
+  return to_dim3({divide_up(width, block.x), divide_up(height, block.y), 1});
+}
+
+/// The thread's pixel; false if it lies outside the image.
+__device__ bool my_pixel(int width, int height, int& column, int& row) {
+  column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  row = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
+  return column < width && row < height;
+}
+
+__device__ void put(Output output, int width, int column, int row, std::uint32_t pixel) {
+  if (output.pixels != nullptr) {
+    output.pixels[std::int64_t{row} * width + column] = pixel;
+  } else {
+    surf2Dwrite(pixel, output.surface, column * 4, row);
+  }
+}
+
+template <class T>
+__global__ void sample_kernel(Fetch<T> fetch, const Float3* coordinates, std::size_t count,
+                              std::uint32_t* results) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  const Float3 at = coordinates[i];
+  reinterpret_cast<T*>(results)[i] = tex3D<T>(fetch.texture, at.x, at.y, at.z);
+}
+
+__global__ void clear_kernel(Output output, int width, int height) {
+  int column = 0;
+  int row = 0;
+  if (my_pixel(width, height, column, row)) put(output, width, column, row, unwritten_pixel);
+}
+
+template <class T>
+__global__ void __launch_bounds__(largest_block)
+    slice_kernel(Fetch<T> fetch, Plane plane, CoordinateMap map, int width, int height,
+                 Output output) {
+  int column = 0;
+  int row = 0;
+  if (!my_pixel(width, height, column, row)) return;
+  put(output, width, column, row, pixel_of(fetch(map(plane.at(column, row)))));
+}
+
+template <class T>
+__global__ void __launch_bounds__(largest_block)
+    compound_slice_kernel(Fetch<T> fetch, SliceJob job, Output output) {
+  int column = 0;
+  int row = 0;
+  if (!my_pixel(job.width, job.height, column, row)) return;
+  put(output, job.width, column, row, pixel_of(compound_pixel(job, column, row, fetch)));
+}
+
+template <RayMode Mode, class T>
+__global__ void ray_kernel(Fetch<T> fetch, RayParameters rays, RayTables tables, Output output) {
+  int column = 0;
+  int row = 0;
+  if (!my_pixel(rays.width, rays.height, column, row)) return;
+  put(output, rays.width, column, row,
+      Ray<Fetch<T>>(rays, tables, fetch, column, row).template pixel<Mode>());
+}
+
+template <class Write>
+__device__ void run_my_thread(const KernelShape& shape, const Write& write) {
+  const Int3 thread{std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x,
+                    std::int64_t{blockIdx.y} * blockDim.y + threadIdx.y,
+                    std::int64_t{blockIdx.z} * blockDim.z + threadIdx.z};
+  const Int3 span{std::int64_t{gridDim.x} * blockDim.x, std::int64_t{gridDim.y} * blockDim.y,
+                  std::int64_t{gridDim.z} * blockDim.z};
+  run_thread(shape, thread, span, write);
+}
+
+template <class T>
+__global__ void __launch_bounds__(largest_block)
+    counted_copy_kernel(Fetch<T> fetch, CopyJob job, CopyCounters counters) {
+  using Wide = unsigned long long;
+  const Int3& extent = job.shape.extent;
+  Wide dropped = 0;
+  run_my_thread(job.shape, [&](const Int3& at) {
+    const std::int64_t index = linear_index(extent, at);
+    if (index >= voxel_count(extent)) {
+      ++dropped;
+      return;
+    }
+    atomicAdd(&counters.writes[index], 1U);
+    atomicMax(reinterpret_cast<Wide*>(&counters.marks[index]),
+              Wide{write_mark(fetch(job.sampling.map(centre_of(at))), !contains(extent, at))});
+  });
+  if (dropped != 0) atomicAdd(reinterpret_cast<Wide*>(counters.dropped), dropped);
+}
+
+template <class T>
+__global__ void __launch_bounds__(largest_block)
+    plain_copy_kernel(Fetch<T> fetch, CopyJob job, float* buffer) {
+  run_my_thread(job.shape, [&](const Int3& at) {
+    const std::int64_t index = linear_index(job.shape.extent, at);
+    if (index < voxel_count(job.shape.extent))
+      buffer[index] = fetch(job.sampling.map(centre_of(at)));
+  });
+}
+
+template <class T>
+cudaError_t occupancy_of(Fetch<T> /*fetch*/, int threads, int* blocks) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, plain_copy_kernel<T>, threads, 0);
+}
+
+}  // namespace
+
+cudaError_t launch_sample(BoundTexture texture, const Float3* coordinates, std::size_t count,
+                          std::uint32_t* results, cudaStream_t stream) {
+  constexpr unsigned block = 256;
+  const auto grid = static_cast<unsigned>((count + block - 1) / block);
+  return with_fetch(texture, [&](auto fetch) {
+    sample_kernel<<<grid, block, 0, stream>>>(fetch, coordinates, count, results);
+  });
+}
+
+cudaError_t launch_clear(Output output, int width, int height, cudaStream_t stream) {
+  const dim3 block(4, 256);
+  clear_kernel<<<blocks_for(width, height, block), block, 0, stream>>>(output, width, height);
+  return cudaGetLastError();
+}
+
+cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, Output output,
+                         cudaStream_t stream) {
+  const Launch launch = job.launch_to_run();
+  const dim3 grid = to_dim3(launch.grid);
+  const dim3 block = to_dim3(launch.block);
+  return with_fetch(texture, [&](auto fetch) {
+    if (job.is_plain()) {
+      slice_kernel<<<grid, block, 0, stream>>>(fetch, job.plane, job.sampling.map, job.width,
+                                               job.height, output);
+    } else {
+      compound_slice_kernel<<<grid, block, 0, stream>>>(fetch, job, output);
+    }
+  });
+}
+
+cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const RayTables& tables,
+                        Output output, cudaStream_t stream) {
+  // A warp of 8×4 rays stays closer together than one of 32×1.
+  const dim3 block(8, 8);
+  const dim3 grid = blocks_for(rays.width, rays.height, block);
+  return with_fetch(texture, [&](auto fetch) {
+    visit_mode(rays.mode, [&](auto mode) {
+      ray_kernel<decltype(mode)::value><<<grid, block, 0, stream>>>(fetch, rays, tables, output);
+    });
+  });
+}
+
+cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCounters counters,
+                                cudaStream_t stream) {
+  const Launch& launch = job.shape.launch;
+  return with_fetch(texture, [&](auto fetch) {
+    counted_copy_kernel<<<to_dim3(launch.grid), to_dim3(launch.block), 0, stream>>>(fetch, job,
+                                                                                    counters);
+  });
+}
+
+cudaError_t launch_plain_copy(BoundTexture texture, const CopyJob& job, float* buffer,
+                              cudaStream_t stream) {
+  const Launch& launch = job.shape.launch;
+  return with_fetch(texture, [&](auto fetch) {
+    plain_copy_kernel<<<to_dim3(launch.grid), to_dim3(launch.block), 0, stream>>>(fetch, job,
+                                                                                  buffer);
+  });
+}
+
+cudaError_t plain_copy_occupancy(ResultType type, int threads, int* blocks) {
+  cudaError_t status = cudaSuccess;
+  const cudaError_t earlier =
+      with_fetch({0, type}, [&](auto fetch) { status = occupancy_of(fetch, threads, blocks); });
+  return status != cudaSuccess ? status : earlier;
+}
+
+}  // namespace voxscope::cuda

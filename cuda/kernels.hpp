@@ -1,0 +1,43 @@
+// Each function queues one kernel on the stream, and returns what cudaGetLastError says of it.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "sampling/copy.hpp"
+#include "sampling/ray_job.hpp"
+
+namespace voxscope::cuda {
+
+struct BoundTexture {
+  cudaTextureObject_t object;
+  ResultType result_type;
+};
+
+/// A surface, or linear memory if `pixels` is set.
+struct Output {
+  cudaSurfaceObject_t surface = 0;
+  std::uint32_t* pixels = nullptr;
+};
+
+struct CopyCounters {
+  std::uint64_t* marks;
+  std::uint32_t* writes;
+  std::uint64_t* dropped;
+};
+
+cudaError_t launch_sample(BoundTexture texture, const Float3* coordinates, std::size_t count,
+                          std::uint32_t* results, cudaStream_t stream);
+cudaError_t launch_clear(Output output, int width, int height, cudaStream_t stream);
+cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, Output output,
+                         cudaStream_t stream);
+cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const RayTables& tables,
+                        Output output, cudaStream_t stream);
+cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCounters counters,
+                                cudaStream_t stream);
+cudaError_t launch_plain_copy(BoundTexture texture, const CopyJob& job, float* buffer,
+                              cudaStream_t stream);
+
+/// How many blocks of the plain copy a multiprocessor holds at once.
+cudaError_t plain_copy_occupancy(ResultType type, int threads, int* blocks);
+
+}  // namespace voxscope::cuda
