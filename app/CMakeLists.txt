@@ -1,0 +1,35 @@
+find_package(CLI11 REQUIRED)
+find_package(glm REQUIRED)
+find_package(imgui REQUIRED)
+find_package(implot REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(voxscope_app STATIC ${sources})
+optimize_lightly(${sources})
+target_compile_definitions(voxscope_app
+  PUBLIC IMGUI_DEFINE_MATH_OPERATORS PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(voxscope_app
+  PUBLIC voxscope_cpu voxscope_cuda voxscope_render glm::glm imgui::imgui nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 implot::implot)
+
+set(fonts "")
+foreach(font Roboto-Regular Roboto-Medium SourceCodePro-Regular)
+  find_file(FONT_${font} ${font}.ttf PATHS ${CMAKE_PREFIX_PATH} $ENV{CONDA_PREFIX}
+    PATH_SUFFIXES fonts REQUIRED)
+  list(APPEND fonts ${FONT_${font}})
+endforeach()
+set(assets ${PROJECT_SOURCE_DIR}/assets)
+file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.json)
+embed_files(voxscope_app embedded_fonts ${fonts})
+embed_files(voxscope_app embedded_lessons ${lessons})
+embed_files(voxscope_app embedded_templates ${assets}/program.cu.in)
+
+add_executable(voxscope main.cpp)
+target_link_libraries(voxscope PRIVATE voxscope_app)
+
+install(TARGETS voxscope)
+install(FILES ${assets}/voxscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES ${assets}/voxscope.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICES.md TYPE DOC)

@@ -1,0 +1,236 @@
+#include "app/application.hpp"
+
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "app/cli/commands.hpp"
+#include "app/engine/value_export.hpp"
+#include "app/scene/navigation.hpp"
+#include "app/ui/controls.hpp"
+
+namespace voxscope {
+namespace {
+
+// Dear ImGui needs a few frames to lay out what an event changed.
+constexpr int frames_after_an_event = 3;
+constexpr double busy_seconds = 0.05;
+constexpr double tooltip_seconds = 0.45;
+constexpr std::size_t most_recent_files = 10;
+
+/// Starts the first load, so that it runs while the window opens. Returns the preferences as they
+/// are on disk.
+std::optional<Preferences> begin(const Options& options, Context& context) {
+  std::optional<Preferences> saved;
+  context.attempt([&] { context.preferences = saved.emplace(load_preferences()); });
+  if (!options.screenshot.empty()) {
+    context.preferences.lessons_offered = true;
+    saved.reset();
+  }
+  if (!options.lesson.empty()) {
+    context.start_lesson(lesson_named(options.lesson));
+    options.apply_to(context.scene);
+    return saved;
+  }
+  const Source source = options.source.value_or(Source{});
+  const bool is_scene = !source.raw && is_scene_path(source.path);
+  Scene scene = is_scene ? load_scene(source.path) : scene_for(source);
+  if (!is_scene) scene.view.orientation = context.preferences.orientation;
+  options.apply_to(scene);
+  context.workspace.open(scene, !is_scene && !options.filter && !options.read_mode);
+  return saved;
+}
+
+Context& context_of(GLFWwindow* window) {
+  return *static_cast<Context*>(glfwGetWindowUserPointer(window));
+}
+
+void on_drop(GLFWwindow* window, int count, const char** paths) {
+  // Several files of one folder are taken to be its slices.
+  context_of(window).open({.path = count > 1 ? Path(paths[0]).parent_path() : Path(paths[0])});
+}
+
+}  // namespace
+
+Application::Application(const Options& options)
+    : options_(options),
+      backends_(options.backend),
+      workspace_(backends_),
+      context_(workspace_),
+      saved_preferences_(begin(options, context_)),
+      window_(options.size ? (*options.size)[0] : 1440, options.size ? (*options.size)[1] : 900,
+              static_cast<float>(options.scale.value_or(context_.preferences.scale)), true),
+      toolkit_(window_),
+      frames_owed_(frames_after_an_event) {
+  glfwSetWindowUserPointer(window_.handle(), &context_);
+  glfwSetDropCallback(window_.handle(), on_drop);
+}
+
+void Application::notice_loads() {
+  if (const auto failure = workspace_.take_failure()) {
+    if (!options_.screenshot.empty()) std::rethrow_exception(failure->error);
+    screen_.dialogs().handle(context_, *failure);
+    if (!workspace_.has_volume() && context_.wanted_dialog == Dialog::none)
+      fmt::print(stderr, "voxscope: {}\n", context_.messages.back().text);
+  }
+  if (!workspace_.has_volume() && !workspace_.is_loading()) {
+    // With nothing else to show, the first file's failure is told over a built-in volume.
+    workspace_.open(scene_for({}));
+    workspace_.finish_loading();
+    loads_noticed_ = workspace_.loads();
+  }
+  if (std::exchange(loads_noticed_, workspace_.loads()) == workspace_.loads()) return;
+  if (loads_noticed_ > 1) context_.messages.clear();
+  for (const std::string& notice : workspace_.loaded().notices) context_.tell(notice);
+  glfwSetWindowTitle(window_.handle(), (workspace_.volume().name + " – voxscope").c_str());
+  if (!workspace_.scene.source.is_file()) return;
+  Source source = workspace_.scene.source;
+  source.path = absolute(Path(source.path)).lexically_normal();
+  std::vector<Source>& recent = context_.preferences.recent;
+  std::erase_if(recent, [&](const Source& other) { return other.path == source.path; });
+  recent.insert(recent.begin(), source);
+  recent.resize(std::min(recent.size(), most_recent_files));
+}
+
+void Application::play() {
+  if (!context_.playing || !workspace_.has_volume()) return;
+  Scene& scene = workspace_.scene;
+  const Space space = workspace_.space();
+  const Range range = space.index_range(scene.view.axis);
+  const std::int64_t frames = workspace_.volume().layout.frames;
+  // Through all of it in about six seconds, but never faster than the eye can follow.
+  const double count = frames > 1 ? static_cast<double>(frames) : range.width() + 1;
+  if (since_played_.milliseconds() < std::clamp(6000 / count, 25.0, 200.0)) return;
+  since_played_ = {};
+  if (frames > 1) {
+    scene.frame = (scene.frame + 1) % frames;
+    return;
+  }
+  const double next = space.shown_index(scene.view.axis) + (scene.view.between_slices ? 0.25 : 1);
+  go_to_slice(scene, space, scene.view.axis, next > range.high ? range.low : next);
+}
+
+Picture Application::picture_of(const Area& area) const {
+  const dvec2 corner = Area{}.to_pixel(area.low);
+  const dvec2 size = area.pixels();
+  return window_.read_pixels(static_cast<int>(corner.x), static_cast<int>(corner.y),
+                             static_cast<int>(size.x), static_cast<int>(size.y));
+}
+
+void Application::save(const Dialogs::SaveRequest& request) {
+  const std::vector<Path> inputs = workspace_.input_files();
+  if (request.kind == Dialog::save_scene) save_scene(workspace_.scene, request.path, inputs);
+  if (request.kind == Dialog::save_code)
+    write_file(request.path, present_program(context_), inputs);
+  if (request.kind == Dialog::export_picture)
+    write_file(request.path, encode_png(picture_of(screen_.view_area())), inputs);
+  if (request.kind == Dialog::export_view_values)
+    write_file(request.path, screen_.views().values_as_npy(), inputs);
+  if (request.kind == Dialog::export_slice_values) {
+    const Space space = workspace_.space();
+    const std::size_t axis = space.stack(workspace_.scene.view.axis).nearest_axis;
+    SliceJob job =
+        storage_slice(space.dims(), axis, std::floor(component(space.crosshair(), axis)));
+    job.sampling = resolve({}, workspace_.first().view());
+    write_file(request.path, sample_slice(workspace_.first(), job).to_npy(), inputs);
+  }
+  context_.tell("Saved " + request.path.string());
+}
+
+void Application::keep_preferences() {
+  if (!saved_preferences_ || *saved_preferences_ == context_.preferences) return;
+  saved_preferences_ = context_.preferences;
+  try {
+    save_preferences(context_.preferences);
+  } catch (const InputError& error) {
+    print_notice("the preferences are not saved", error.what());
+  }
+}
+
+void Application::draw_frame() {
+  play();
+  const bool was_busy = workspace_.is_busy() || screen_.is_busy();
+  const Scene before = workspace_.scene;
+  workspace_.update();
+  notice_loads();
+
+  const double scale = options_.scale.value_or(context_.preferences.scale);
+  toolkit_.begin_frame(scale > 0 ? std::max(static_cast<float>(scale), 0.5F)
+                                 : window_.desktop_scale());
+  const std::optional<Dialogs::SaveRequest> request = screen_.draw(context_);
+  ui::Toolkit::end_frame();
+  ++frames_drawn_;
+
+  // A picture is taken once the dialog has gone from it, and the views are in full quality.
+  if (to_save_ && !screen_.is_busy()) {
+    context_.attempt([&] { save(*to_save_); });
+    to_save_.reset();
+    frames_owed_ = frames_after_an_event;
+  }
+  if (request) to_save_ = request;
+  const bool work_ended = was_busy && !workspace_.is_busy() && !screen_.is_busy();
+  // A NaN in the scene makes it unequal to itself, which must not keep the window drawing.
+  const bool changed = workspace_.scene != before && Scene(before) == before;
+  frames_owed_ =
+      std::max(frames_owed_ - 1, work_ended || changed || context_.reveal_frames > 0 ? 2 : 0);
+}
+
+bool Application::is_settled() const {
+  return frames_owed_ == 0 && workspace_.has_volume() && !workspace_.is_busy() &&
+         !screen_.is_busy() && !to_save_ && !ui::Toolkit::has_queued_input();
+}
+
+void Application::wait_for_a_reason() {
+  const unsigned inputs = ui::Toolkit::input_count();
+  if (frames_owed_ > 0 || ui::Toolkit::has_queued_input()) {
+    glfwPollEvents();
+  } else if (!is_settled() || context_.playing || ImGui::IsKeyDown(ImGuiKey_PageUp) ||
+             ImGui::IsKeyDown(ImGuiKey_PageDown)) {
+    glfwWaitEventsTimeout(context_.playing ? 0.01 : busy_seconds);
+  } else if (std::exchange(tooltip_is_due_, false)) {
+    glfwWaitEventsTimeout(tooltip_seconds);
+    frames_owed_ = frames_after_an_event;
+  } else {
+    glfwWaitEvents();
+    frames_owed_ = frames_after_an_event;
+  }
+  if (ui::Toolkit::input_count() != inputs) {
+    frames_owed_ = frames_after_an_event;
+    tooltip_is_due_ = true;
+  }
+  while (glfwGetWindowAttrib(window_.handle(), GLFW_ICONIFIED) != 0 &&
+         glfwWindowShouldClose(window_.handle()) == 0)
+    glfwWaitEvents();
+}
+
+void Application::write_report() const {
+  const Path draft = options_.report.native() + ".part";
+  std::ofstream(draft)
+      << ui::control_report()
+      << fmt::format("frames\t0\t0\t0\t0\t{}\ninputs\t0\t0\t0\t0\t{}\nsettled\t0\t0\t0\t0\t{}\n",
+                     frames_drawn_, ui::Toolkit::input_count(), is_settled() ? "yes" : "no");
+  rename(draft, options_.report);
+}
+
+void Application::run() {
+  while (glfwWindowShouldClose(window_.handle()) == 0 && !context_.quitting) {
+    draw_frame();
+    if (!options_.screenshot.empty() && is_settled()) {
+      return write_file(options_.screenshot,
+                        encode_png(picture_of({.size = ImGui::GetIO().DisplaySize})),
+                        workspace_.input_files());
+    }
+    glfwSwapBuffers(window_.handle());
+    if (!options_.report.empty()) write_report();
+    keep_preferences();
+    wait_for_a_reason();
+  }
+}
+
+int run_window(const Options& options) {
+  Application(options).run();
+  return 0;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+#include "app/main_screen.hpp"
+#include "app/ui/style.hpp"
+
+namespace voxscope {
+
+/// The window and its loop. It draws only when something has happened.
+class Application {
+ public:
+  explicit Application(const Options& options);
+
+  /// Until the window is closed, or the screenshot is saved.
+  void run();
+
+  /// One frame into the back buffer, without waiting and without a swap.
+  void draw_frame();
+  /// Whether nothing more will change without the user.
+  [[nodiscard]] bool is_settled() const;
+  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] const Window& window() const { return window_; }
+
+ private:
+  void wait_for_a_reason();
+  void notice_loads();
+  void play();
+  void save(const Dialogs::SaveRequest& request);
+  void keep_preferences();
+  void write_report() const;
+  [[nodiscard]] Picture picture_of(const Area& area) const;
+
+  Options options_;
+  Backends backends_;
+  Workspace workspace_;
+  Context context_;
+  std::optional<Preferences> saved_preferences_;  ///< Empty if the file must be left alone.
+  Window window_;
+  ui::Toolkit toolkit_;
+  MainScreen screen_;
+
+  int frames_owed_ = 0;
+  std::int64_t frames_drawn_ = 0;
+  bool tooltip_is_due_ = false;
+  int loads_noticed_ = 0;
+  Stopwatch since_played_;
+  std::optional<Dialogs::SaveRequest> to_save_;
+};
+
+}  // namespace voxscope

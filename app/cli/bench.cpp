@@ -1,0 +1,72 @@
+// Times the Texture calls that the window's views make.
+#include "app/cli/commands.hpp"
+#include "app/engine/workloads.hpp"
+#include "app/scene/json_fields.hpp"
+#include "volume/stopwatch.hpp"
+
+namespace voxscope {
+namespace {
+
+constexpr std::int64_t side = 512;
+
+void time_slices(Backend& backend, DType dtype, Json& report) {
+  const VoxelView view = noise_volume(side, dtype).view();
+  Progress unwatched;
+  const Stopwatch uploading;
+  const std::unique_ptr<Texture> texture = backend.upload(view, unwatched);
+  if (backend.is_gpu()) report["upload_ms"][name_of(dtype)] = uploading.milliseconds();
+  std::vector<std::uint32_t> pixels(std::size_t{1920} * 1080);
+  for (const bool oblique : {false, true}) {
+    std::vector<double> times(41);
+    int frame = 0;
+    for (double& time : times)
+      time = texture->slice(moving_slice(view, oblique, 1920, 1080, frame++), {.host = pixels});
+    report["slice_ms"][fmt::format("{}/{}", name_of(dtype), oblique ? "oblique" : "axial")] =
+        percentile(times);
+  }
+}
+
+void time_rays(Backend& backend, const std::string& name, const Volume& volume, bool shaded,
+               int frames, Json& report) {
+  const VoxelView view = volume.view();
+  Progress unwatched;
+  const std::unique_ptr<Texture> texture = backend.upload(view, unwatched);
+  const Statistics statistics = Statistics::quick(view);
+  const auto skip = make_skip_grid(measure_bricks(view, unwatched),
+                                   orbiting_rays(volume, statistics, shaded, 0), texel_type(view));
+  std::vector<std::uint32_t> pixels(std::size_t{1920} * 1080);
+  std::vector<double> times;
+  for (int frame = 0; frame < frames; ++frame) {
+    RayJob job = orbiting_rays(volume, statistics, shaded, frame);
+    job.skip = skip;
+    times.push_back(texture->render(job, {.host = pixels}, unwatched));
+  }
+  report["render_ms"][name] = percentile(times);
+}
+
+}  // namespace
+
+int run_bench(const Options& options) {
+  Backends backends(options.backend);
+  backends.wait();
+  Backend& backend = backends.best();
+  Json report{{"backend", backend.is_gpu() ? "cuda" : "cpu"}, {"device", backend.device()}};
+  for (const DType dtype : {DType::uint16, DType::float32}) time_slices(backend, dtype, report);
+  time_rays(backend, "sparse/shaded", vessel_volume(side), true, backend.is_gpu() ? 21 : 3, report);
+  time_rays(backend, "dense/unshaded", fog_volume(side), false, backend.is_gpu() ? 21 : 1, report);
+  if (options.json) {
+    fmt::print("{}\n", report.dump(2));
+    return 0;
+  }
+  fmt::print("{}: 512³ voxels, 1920×1080 pixels, medians\n", backend.device());
+  for (const auto& [group, times] : report.items()) {
+    if (!times.is_object()) continue;
+    for (const auto& [name, time] : times.items()) {
+      fmt::print("  {:<8}{:<18}{:9.3f} ms\n", group.substr(0, group.find('_')), name,
+                 time.get<double>());
+    }
+  }
+  return 0;
+}
+
+}  // namespace voxscope

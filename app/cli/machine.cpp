@@ -1,0 +1,82 @@
+// The commands that examine this machine.
+#include <unistd.h>
+
+#include "app/cli/commands.hpp"
+#include "app/scene/documents.hpp"
+#include "render/gl_objects.hpp"
+#include "sampling/verify.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope {
+namespace {
+
+/// Prints what OpenGL is here, and returns how CUDA's images would reach it.
+std::string examine_display(Backend* gpu) {
+  try {
+    const Window window(64, 64, 1, false);
+    fmt::print("OpenGL   {}\n", Window::gl_renderer());
+    const gl::Image image(gl::Image::Format::bits, 16, 16);
+    if (gpu != nullptr) gpu->share(image.name());
+    return "with CUDA-GL interop";
+  } catch (const BackendError& error) {
+    return fmt::format("with images copied through the host: {}", error.what());
+  } catch (const InputError& error) {
+    fmt::print("OpenGL   {}\n", error.what());
+    return "for commands; whether a window gets interop cannot be told without a display";
+  }
+}
+
+void draw_progress(double fraction, int& drawn) {
+  constexpr int width = 40;
+  const bool redraws = isatty(STDERR_FILENO) != 0;
+  const int filled = static_cast<int>(fraction * width);
+  if (filled < drawn + (redraws ? 1 : width / 10)) return;
+  drawn = filled;
+  fmt::print(stderr, "{}[{:<{}}] {:3.0f}%{}", redraws ? "\r" : "",
+             std::string(static_cast<std::size_t>(filled), '#'), width, 100 * fraction,
+             redraws && filled < width ? "" : "\n");
+}
+
+}  // namespace
+
+int run_doctor(const Options& options) {
+  Backends backends(options.backend == BackendChoice::cpu ? BackendChoice::cpu
+                                                          : BackendChoice::automatic);
+  backends.wait();
+  const std::shared_ptr<Backend> gpu = backends.gpu();
+  fmt::print("voxscope {}\nCPU      {}\nCUDA     {}\n", VOXSCOPE_VERSION, backends.cpu().device(),
+             gpu ? gpu->device() : "not available: " + backends.why_no_gpu());
+  for (const std::string& line : backends.best().details()) fmt::print("         {}\n", line);
+  const DeviceLimits limits = backends.best().limits();
+  fmt::print("Limits   from {}\n         texture {}, grid {}, block {} and {} threads\n",
+             limits.source, dims_text(limits.max_texture), dims_text(limits.max_grid),
+             dims_text(limits.max_block), limits.max_threads_per_block);
+  const std::string route = examine_display(gpu.get());
+  fmt::print("Settings {}\nPath     {}\n", preferences_path().string(),
+             gpu ? "CUDA back end, " + route : "CPU back end: " + backends.why_no_gpu());
+  return gpu || options.backend != BackendChoice::cuda ? 0 : exit_refused;
+}
+
+int run_verify(const Options& options) {
+  Backends backends(options.backend);
+  backends.wait();
+  if (!backends.gpu() && options.backend != BackendChoice::cpu) {
+    refuse(
+        "there is no GPU to compare the model with: {}. With --backend cpu, it is compared with "
+        "the SIMD code",
+        backends.why_no_gpu());
+  }
+  const std::uint64_t seed = options.seed.value_or(std::random_device()());
+  int drawn = 0;
+  const Verdict verdict = verify(backends.best(), options.samples, seed,
+                                 [&](double fraction) { draw_progress(fraction, drawn); });
+  fmt::print("{}, seed {}: {} of {} samples in {} configurations differ from the model\n",
+             backends.best().device(), seed, with_commas(std::to_string(verdict.mismatches)),
+             with_commas(std::to_string(verdict.samples)),
+             with_commas(std::to_string(verdict.configurations)));
+  if (!verdict.smallest) return 0;
+  fmt::print("\nThe smallest failing case:\n{}", mismatch_text(*verdict.smallest));
+  return exit_refused;
+}
+
+}  // namespace voxscope

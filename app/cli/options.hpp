@@ -1,0 +1,67 @@
+#pragma once
+
+#include "app/engine/backends.hpp"
+#include "app/scene/scene.hpp"
+
+namespace voxscope {
+
+inline constexpr int exit_refused = 1;
+inline constexpr int exit_usage = 2;
+
+/// The command line, parsed. What is empty was not given.
+struct Options {
+  int (*command)(const Options&) = nullptr;
+  std::optional<Source> source;
+  BackendChoice backend = BackendChoice::automatic;
+  bool json = false;
+  Path output;
+
+  std::optional<Filter> filter;
+  std::optional<std::array<Address, 3>> address;
+  std::optional<ReadMode> read_mode;
+  std::optional<double> border;
+  std::optional<Interpolation> interpolation;
+  bool normalized = false;
+  std::optional<Int3> block;
+  std::optional<Int3> grid;
+  std::optional<std::int64_t> frame;
+  std::optional<std::int64_t> component;
+  std::optional<Range> window;
+
+  std::string lesson;
+  std::string compare;
+  Path screenshot;
+  Path report;
+  bool watch = false;
+  std::optional<Arrangement> arrangement;
+  std::optional<double> scale;
+  std::optional<std::array<int, 2>> size;
+
+  std::vector<Int3> voxels;
+  std::optional<Float3> at;
+  Path coordinates;
+  bool explain = false;
+  std::optional<std::size_t> axis;
+  std::optional<double> index;
+  int zoom = 1;
+  int slab = 1;
+  SlabMode slab_mode = SlabMode::maximum;
+  RayMode mode = RayMode::composite;
+  std::optional<double> iso_value;
+
+  Int3 extent{1, 1, 1};
+  std::string pasted_launch;
+  Loop loop = Loop::per_voxel;
+  bool unguarded = false;
+
+  std::int64_t samples = 120'000'000;
+  std::optional<std::uint64_t> seed;
+
+  /// Overrides the scene's settings with those that were given.
+  void apply_to(Scene& scene) const;
+};
+
+/// Parses the arguments, runs the command, reports any error, and returns the exit status.
+int run_command_line(int argc, const char* const* argv);
+
+}  // namespace voxscope

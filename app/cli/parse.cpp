@@ -1,0 +1,371 @@
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope {
+namespace {
+
+/// Adds options whose text is read by our own strict parsers. A std::invalid_argument from one is
+/// wrong usage.
+class Adder {
+ public:
+  explicit Adder(CLI::App& app, std::string group = "OPTIONS")
+      : app_(&app), group_(std::move(group)) {}
+
+  CLI::Option* flag(const std::string& name, bool& value, const std::string& help) const {
+    return app_->add_flag_callback(name, [&value] { value = true; }, help)->group(group_);
+  }
+
+  template <class T, class Read>
+  CLI::Option* value(const std::string& name, const std::string& form, T& value, Read read,
+                     const std::string& help) const {
+    return add(name, form, [&value, read](const std::string& text) { value = read(text); }, help);
+  }
+
+  template <class T>
+  CLI::Option* text(const std::string& name, const std::string& form, T& value,
+                    const std::string& help) const {
+    return add(name, form, [&value](const std::string& given) { value = given; }, help);
+  }
+
+  template <NamedEnum E, class T>
+  CLI::Option* choice(const std::string& name, T& chosen, const std::string& help) const {
+    return value(name, fmt::format("{}", fmt::join(names_of<E>, "|")), chosen, read_name<E>, help);
+  }
+
+  CLI::Option* add(const std::string& name, const std::string& form,
+                   const std::function<void(const std::string&)>& take,
+                   const std::string& help) const {
+    const auto take_all = [=](const CLI::results_t& results) {
+      for (const std::string& result : results) {
+        try {
+          take(result);
+        } catch (const std::invalid_argument& error) {
+          throw CLI::ValidationError(name,
+                                     fmt::format("{} is not {}", excerpt(result), error.what()));
+        }
+      }
+      return true;
+    };
+    return app_->add_option(name, take_all, help)->type_name(form)->expected(1)->group(group_);
+  }
+
+  template <NamedEnum E>
+  static E read_name(std::string_view text) {
+    std::string name = lower_case(trimmed(text));
+    std::ranges::replace(name, '_', '-');
+    const std::optional<E> named = enum_named<E>(name);
+    if (!named) throw std::invalid_argument(fmt::format("one of {}", fmt::join(names_of<E>, ", ")));
+    return *named;
+  }
+
+ private:
+  CLI::App* app_;
+  std::string group_;
+};
+
+template <class T>
+T read_number(std::string_view text) {
+  std::optional<T> number = parse_number<T>(text);
+  // Too large or too small for a float is infinity or zero, as in a cast.
+  if (const auto wide = parse_number<double>(text); std::is_same_v<T, float> && !number && wide)
+    number = static_cast<T>(*wide);
+  if (!number)
+    throw std::invalid_argument(std::is_integral_v<T> ? "made of whole numbers in range"
+                                                      : "made of numbers");
+  return *number;
+}
+
+template <class T>
+auto between(T least, T most) {
+  return [=](std::string_view text) {
+    const T number = read_number<T>(text);
+    if (!(number >= least && number <= most))
+      throw std::invalid_argument(fmt::format("from {} to {}", least, most));
+    return number;
+  };
+}
+
+template <std::size_t N, class Read>
+auto list_of(Read read) {
+  return [=](std::string_view text) {
+    const std::vector<std::string_view> parts = words(text, ",");
+    if (parts.size() != N || std::ranges::count(text, ',') != N - 1) {
+      throw std::invalid_argument(fmt::format("{} values with commas between them", N));
+    }
+    std::array<decltype(read(text)), N> values{};
+    std::ranges::transform(parts, values.begin(), read);
+    return values;
+  };
+}
+
+const auto read_size = between<std::int64_t>(0, std::numeric_limits<std::int64_t>::max());
+const auto read_finite = between(-1e300, 1e300);
+const auto read_dim3 = list_of<3>(between<std::int64_t>(0, max_dim3));
+const auto read_pixels = list_of<2>(between(1, 16384));
+
+Float3 read_coordinate(std::string_view text) {
+  const auto [x, y, z] = list_of<3>(read_number<float>)(text);
+  return {x, y, z};
+}
+
+std::array<Address, 3> read_address(std::string_view text) {
+  if (text.find(',') != std::string_view::npos) return list_of<3>(Adder::read_name<Address>)(text);
+  const auto mode = Adder::read_name<Address>(text);
+  return {mode, mode, mode};
+}
+
+Range read_window(std::string_view text) {
+  const auto [low, high] = list_of<2>(read_finite)(text);
+  if (low >= high) throw std::invalid_argument("a low value and then a higher one");
+  return {.low = low, .high = high};
+}
+
+std::size_t read_axis(std::string_view text) {
+  const std::string letter = lower_case(text);
+  if (letter != "x" && letter != "y" && letter != "z") throw std::invalid_argument("x, y or z");
+  return static_cast<std::size_t>(letter[0] - 'x');
+}
+
+auto ending_in(const std::vector<std::string>& endings) {
+  return [=](const std::string& text) {
+    if (std::ranges::count(endings, lower_case(Path(text).extension().native())) == 0) {
+      throw std::invalid_argument(
+          fmt::format("a name that ends in {}", fmt::join(endings, " or ")));
+    }
+    return Path(text);
+  };
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    options_.command = run_window;
+    app_.set_version_flag("--version", "voxscope " VOXSCOPE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "FILE is a volume, a folder of DICOM or TIFF slices, a scene (.json) or builtin:NAME.");
+    add_window();
+    add_info();
+    add_sample();
+    add_images();
+    add_launch();
+    add_others();
+  }
+
+  /// Empty if there is nothing more to do than exit with `status`.
+  std::optional<Options> parse(int argc, const char* const* argv, int& status) {
+    try {
+      app_.parse(argc, argv);
+      finish();
+      return options_;
+    } catch (const CLI::ParseError& error) {
+      status = app_.exit(error) == 0 ? 0 : exit_usage;
+      return std::nullopt;
+    }
+  }
+
+ private:
+  void finish() {
+    const bool is_raw = has_dims_ && dtype_;
+    if (!is_raw && (has_dims_ || dtype_ || raw_ != RawLayout{}))
+      throw CLI::ValidationError("a headerless file needs both --dims and --dtype");
+    if (dtype_) raw_.dtype = *dtype_;
+    if (!file_ && (is_raw || !dataset_.empty()))
+      throw CLI::ValidationError("--dims and --dataset describe a FILE, and none is given");
+    if (file_)
+      options_.source = {
+          .path = *file_, .dataset = dataset_, .raw = is_raw ? std::optional(raw_) : std::nullopt};
+    if (options_.command == run_sample && !options_.at && options_.coordinates.empty())
+      throw CLI::RequiredError("--at or --coords");
+    if (options_.command == run_launch && !options_.block && options_.pasted_launch.empty())
+      throw CLI::RequiredError("--block or --paste");
+  }
+
+  CLI::App& command(const std::string& name, const std::string& help, int (*run)(const Options&)) {
+    CLI::App& added = *app_.add_subcommand(name, help);
+    added.callback([this, run] { options_.command = run; });
+    add_shared(added);
+    return added;
+  }
+
+  CLI::Option* add_file(CLI::App& app) {
+    return Adder(app, "POSITIONALS").text("FILE", "", file_, "The volume");
+  }
+
+  void add_shared(CLI::App& app) {
+    const Adder sampling(app, "SAMPLING");
+    sampling.choice<BackendChoice>("--backend", options_.backend, "Where to sample");
+    sampling.choice<Filter>("--filter", options_.filter, "filterMode");
+    sampling.value("--address", "MODE[,MODE,MODE]", options_.address, read_address,
+                   "addressMode: wrap, clamp, mirror or border");
+    sampling.flag("--normalized", options_.normalized, "normalizedCoords");
+    sampling.choice<ReadMode>("--read-mode", options_.read_mode,
+                              "readMode; by default whichever the filter needs");
+    sampling.value("--border", "VALUE", options_.border, read_number<float>, "borderColor[0]");
+    sampling.value("--block", "x,y,z", options_.block, read_dim3, "Threads in a block");
+    sampling.value("--grid", "x,y,z", options_.grid, read_dim3,
+                   "Blocks in the grid; by default just enough");
+
+    const Adder file(app, "FILE");
+    file.value("--frame", "N", options_.frame, read_number<std::int64_t>, "Of a 4D volume, from 0");
+    file.value("--component", "N", options_.component, read_number<std::int64_t>,
+               "Colour or channel, from 0");
+    file.text("--dataset", "PATH", dataset_, "An HDF5 dataset or a DICOM series");
+
+    const Adder raw(app, "HEADERLESS FILES");
+    raw.add(
+        "--dims", "x,y,z",
+        [this](const std::string& text) {
+          raw_.dims = list_of<3>(read_number<std::int64_t>)(text);
+          has_dims_ = true;
+        },
+        "Voxels along each axis");
+    raw.value("--dtype", "NUMPY_NAME", dtype_, Adder::read_name<DType>,
+              "uint8, int16, float32 and so on");
+    raw.choice<ByteOrder>("--byte-order", raw_.byte_order, "Little by default");
+    raw.value("--offset", "BYTES", raw_.offset, read_size, "To skip at the start");
+    raw.choice<AxisOrder>("--axis-order", raw_.axis_order, "From fastest to slowest in the file");
+    raw.value("--row-pitch", "BYTES", raw_.row_pitch, read_size, "From one row to the next");
+    raw.value("--slice-pitch", "BYTES", raw_.slice_pitch, read_size, "From one slice to the next");
+    raw.value("--record-stride", "BYTES", raw_.record_stride, read_size, "The size of a struct");
+    raw.value("--field-offset", "BYTES", raw_.field_offset, read_size,
+              "Of the field in that struct");
+    raw.value("--frames", "N", raw_.frames, read_size, "Volumes one after another");
+    raw.flag("--allow-extra-bytes", raw_.allow_extra_bytes,
+             "Accept a file that is longer than described");
+  }
+
+  void add_window() {
+    const Adder add(app_, "WINDOW");
+    add.text("--lesson", "NAME", options_.lesson, "Start with a lesson")->excludes(add_file(app_));
+    add.value("--screenshot", "OUT.png", options_.screenshot, ending_in({".png"}),
+              "Save the settled window and exit");
+    add.flag("--watch", options_.watch, "Reload when the file is rewritten");
+    add.text("--compare", "FILE", options_.compare, "Show the difference from a second volume");
+    add.choice<Arrangement>("--view", options_.arrangement, "The arrangement of views");
+    add.value("--size", "W,H", options_.size, read_pixels, "Of the window, before scaling");
+    add.value("--scale", "FACTOR", options_.scale, between(0.5, 4.0), "Of text and controls");
+    add.text("--report", "FILE", options_.report,
+             "Keep a list of controls, their places and texts here, for scripts");
+    add_shared(app_);
+  }
+
+  void add_info() {
+    CLI::App& info = command("info", "Describe a volume", run_info);
+    add_file(info)->required();
+    const Adder add(info);
+    add.flag("--json", options_.json, "Print JSON");
+    add.add(
+           "--voxel", "x,y,z",
+           [this](const std::string& text) {
+             options_.voxels.push_back(list_of<3>(read_number<std::int64_t>)(text));
+           },
+           "Also print this voxel's value; may be repeated")
+        ->take_all();
+  }
+
+  void add_sample() {
+    CLI::App& sample = command("sample", "What tex3D returns, and why", run_sample);
+    add_file(sample)->required();
+    const Adder add(sample);
+    CLI::Option* at = add.value("--at", "x,y,z", options_.at, read_coordinate, "tex3D's argument");
+    add.flag("--explain", options_.explain, "Show each step")->needs(at);
+    add.flag("--json", options_.json, "Print JSON")->needs(at);
+    CLI::Option* many =
+        add.text("--coords", "IN.npy", options_.coordinates, "n × 3 coordinates")->excludes(at);
+    many->needs(add.value("-o,--output", "OUT.npy", options_.output, ending_in({".npy"}),
+                          "For their results")
+                    ->needs(many));
+  }
+
+  void add_images() {
+    const auto image_command = [this](const std::string& name, const std::string& help,
+                                      int (*run)(const Options&)) {
+      CLI::App& app = command(name, help, run);
+      add_file(app)->required();
+      const Adder add(app);
+      add.value("-o,--output", "OUT.png|.npy", options_.output, ending_in({".png", ".npy"}),
+                "Where to write it")
+          ->required();
+      add.value("--axis", "x|y|z", options_.axis, read_axis, "The storage axis to look along");
+      add.value("--window", "LOW,HIGH", options_.window, read_window,
+                "The values that are black and white in a PNG");
+      return add;
+    };
+    const Adder slice = image_command("slice", "Save one slice", run_slice);
+    slice.value("--index", "N", options_.index, read_finite,
+                "From 0, and may have a fraction; by default the middle");
+    slice.value("--zoom", "N", options_.zoom, between(1, 256), "Pixels a voxel");
+    slice.value("--slab", "N", options_.slab, between(1, max_slab_layers), "Slices to combine");
+    slice.choice<SlabMode>("--slab-mode", options_.slab_mode, "How to combine them");
+    slice.choice<Interpolation>("--interpolation", options_.interpolation,
+                                "cubic and exact are ours, not CUDA's");
+
+    const Adder render = image_command("render", "Save the 3D view", run_render);
+    render.choice<RayMode>("--mode", options_.mode, "Composite by default");
+    render.value("--iso", "VALUE", options_.iso_value, read_finite,
+                 "Of the isosurface, in real units");
+    render.value("--size", "W,H", options_.size, read_pixels, "Of the image, without --axis");
+  }
+
+  void add_launch() {
+    const Adder add(command("launch", "What a 3D launch writes", run_launch));
+    add.value("--extent", "x,y,z", options_.extent, list_of<3>(between<std::int64_t>(1, max_dim3)),
+              "The volume's size")
+        ->required();
+    add.text("--paste", "'<<<…>>>'", options_.pasted_launch,
+             "A launch as written, with literal numbers")
+        ->excludes("--grid", "--block");
+    add.choice<Loop>("--loop", options_.loop, "What each thread does");
+    add.flag("--no-guard", options_.unguarded, "The kernel has no bounds check");
+    add.flag("--json", options_.json, "Print JSON");
+  }
+
+  void add_others() {
+    CLI::App& code = command("code", "Print a CUDA program for the settings", run_code);
+    add_file(code);
+    Adder(code).value("--at", "x,y,z", options_.at, read_coordinate,
+                      "Where it samples; by default the middle voxel");
+    command("lessons", "List the lessons", run_lessons);
+    command("doctor", "Say what this machine offers", run_doctor);
+    const Adder verify(command("verify", "Compare the model with this GPU", run_verify));
+    verify.value("--samples", "N", options_.samples, between<std::int64_t>(1, 10'000'000'000),
+                 "At least this many");
+    verify.value("--seed", "N", options_.seed, read_number<std::uint64_t>, "To repeat a run");
+    Adder(command("bench", "Time slices, uploads and the 3D view", run_bench))
+        .flag("--json", options_.json, "Print JSON");
+  }
+
+  CLI::App app_{"Look at a volume through a CUDA texture. Without a command, opens the window.",
+                "voxscope"};
+  Options options_;
+  std::optional<std::string> file_;
+  std::string dataset_;
+  RawLayout raw_;
+  bool has_dims_ = false;
+  std::optional<DType> dtype_;
+};
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  try {
+    int status = 0;
+    if (const std::optional<Options> options = CommandLine().parse(argc, argv, status))
+      status = options->command(*options);
+    if (std::fflush(stdout) != 0) refuse("cannot write to standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "voxscope: out of memory\n");
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "voxscope: {}\n", error.what());
+  }
+  return exit_refused;
+}
+
+}  // namespace voxscope

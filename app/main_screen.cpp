@@ -1,0 +1,147 @@
+#include "app/main_screen.hpp"
+
+#include <algorithm>
+
+#include "app/ui/widgets.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope {
+namespace {
+
+using ui::px;
+
+constexpr float left_width = 316;
+constexpr float right_width = 340;
+constexpr float contrast_height = 176;
+constexpr float least_view_width = 240;
+
+void region(const char* name, const Area& area, ImVec2 padding, ImGuiWindowFlags flags,
+            const auto& content) {
+  ImGui::SetNextWindowPos(area.low);
+  ImGui::SetNextWindowSize(area.size);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, ImVec2(1, 1));
+  ImGui::Begin(name, nullptr,
+               flags | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus |
+                   ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PopStyleVar(2);
+  content();
+  ImGui::End();
+}
+
+/// A tab that scrolls, and comes forward when a control whose name starts with one of `owns` is
+/// revealed.
+void tab(const Context& context, const char* title, std::string_view owns, float reserved,
+         const auto& content) {
+  const std::string_view owner =
+      std::string_view(context.revealed).substr(0, context.revealed.find('.'));
+  const bool comes_forward =
+      context.reveal_frames > 0 && std::ranges::count(words(owns), owner) > 0;
+  const bool is_open =
+      ImGui::BeginTabItem(title, nullptr, comes_forward ? ImGuiTabItemFlags_SetSelected : 0);
+  ui::name_item("tab." + lower_case(title), is_open ? "on" : "");
+  if (!is_open) return;
+  ImGui::SetCursorPosX(0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(px(12), px(4)));
+  const ImVec2 size(ImGui::GetWindowWidth(),
+                    std::max(ImGui::GetContentRegionAvail().y - reserved, px(40)));
+  const bool is_visible =
+      ImGui::BeginChild("content", size, ImGuiChildFlags_AlwaysUseWindowPadding);
+  ImGui::PopStyleVar();
+  if (is_visible) content();
+  ImGui::EndChild();
+  ImGui::EndTabItem();
+}
+
+}  // namespace
+
+void MainScreen::draw_left(Context& context) {
+  if (!ImGui::BeginTabBar("left", ImGuiTabBarFlags_DrawSelectedOverline)) return;
+  tab(context, "Sampler", "sampler slice compare", 0, [&] {
+    draw_sampler_panel(context);
+    draw_slice_launch_panel(context);
+    draw_compare_panel(context);
+  });
+  tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
+  tab(context, "Memory", "layout record", 0, [&] {
+    if (!context.lesson || !context.revealed.starts_with("record")) draw_reinterpret_panel(context);
+    draw_record_panel(context);
+  });
+  tab(context, "View", "view", 0, [&] { draw_view_panel(context); });
+  tab(context, "3D", "rendering", 0, [&] { draw_rendering_panel(context); });
+  ImGui::EndTabBar();
+}
+
+void MainScreen::draw_right(Context& context) {
+  if (!ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline)) return;
+  tab(context, "Probe", "sampler launch", px(contrast_height), [&] { draw_probe_panel(context); });
+  tab(context, "Layout", "layout", px(contrast_height), [&] { layout_panel_.draw(context); });
+  tab(context, "Code", "code", px(contrast_height), [&] { draw_code_panel(context); });
+  ImGui::EndTabBar();
+  draw_contrast_panel(context);
+}
+
+void MainScreen::draw_centre(Context& context, const Area& area) {
+  region("centre", area, {0, 0}, ImGuiWindowFlags_NoBackground, [&] {
+    // The background goes in behind the banners once their height is known.
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    ImGui::SetCursorScreenPos(area.low + ImVec2(px(12), px(8)));
+    const float start = ImGui::GetCursorScreenPos().y;
+    list.ChannelsSplit(2);
+    list.ChannelsSetCurrent(1);
+    ImGui::BeginGroup();
+    draw_banners(context);
+    const float used = ImGui::GetCursorScreenPos().y - start;
+    ImGui::EndGroup();
+    const float top =
+        used > 0 ? std::min(std::round(used) + px(10), std::round(area.size.y * 0.6F)) : 0;
+    list.ChannelsSetCurrent(0);
+    list.AddRectFilled(area.low, area.low + ImVec2(area.size.x, top),
+                       ImGui::GetColorU32(ImGuiCol_PopupBg));
+    list.ChannelsMerge();
+    if (!context.workspace.has_volume()) return;
+
+    const float bottom = scrubber_height(context);
+    view_area_ = {.low = area.low + ImVec2(0, top),
+                  .size = {area.size.x, std::max(area.size.y - top - bottom, 8.0F)}};
+    region("scrubber", {.low = {area.low.x, view_area_.high().y}, .size = {area.size.x, bottom}},
+           {px(10), px(7)}, 0, [&] { draw_scrubber(context); });
+    views_.draw(context, view_area_, presenter_);
+  });
+}
+
+std::optional<Dialogs::SaveRequest> MainScreen::draw(Context& context) {
+  const bool is_revealing = context.reveal_frames > 0;
+  ui::begin_controls(context.lesson || is_revealing ? context.revealed : "", is_revealing);
+  draw_menu_bar(context);
+  handle_keys(context);
+
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float top = ImGui::GetFrameHeight();
+  const float status = ImGui::GetTextLineHeight() + px(10);
+  const float height = screen.y - top - status;
+  const bool has_panels = !context.panels_hidden && context.workspace.has_volume();
+  const float left =
+      has_panels && screen.x >= px(left_width + least_view_width) ? px(left_width) : 0;
+  const float right = has_panels && screen.x >= px(left_width + right_width + least_view_width)
+                          ? px(right_width)
+                          : 0;
+  // The panels that set things come before the views and those that report after, so all agree in
+  // one frame.
+  if (left > 0)
+    region("left", {.low = {0, top}, .size = {left, height}}, {px(12), px(6)}, 0,
+           [&] { draw_left(context); });
+  draw_centre(context, {.low = {left, top}, .size = {screen.x - left - right, height}});
+  if (right > 0)
+    region("right", {.low = {screen.x - right, top}, .size = {right, height}}, {px(12), px(6)}, 0,
+           [&] { draw_right(context); });
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetColorU32(ImGuiCol_MenuBarBg));
+  region("status", {.low = {0, screen.y - status}, .size = {screen.x, status}}, {px(12), px(5)}, 0,
+         [&] { draw_status_bar(context); });
+  ImGui::PopStyleColor();
+  if (is_revealing && context.workspace.has_volume()) --context.reveal_frames;
+  return dialogs_.draw(context, presenter_);
+}
+
+}  // namespace voxscope

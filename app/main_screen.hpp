@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/panels/dialogs.hpp"
+#include "app/panels/panels.hpp"
+#include "app/views/views.hpp"
+
+namespace voxscope {
+
+/// Lays the panels and the views out over the window.
+class MainScreen {
+ public:
+  /// Returns a file that the user wants written.
+  std::optional<Dialogs::SaveRequest> draw(Context& context);
+
+  [[nodiscard]] bool is_busy() const { return views_.is_busy() || launch_panel_.is_busy(); }
+  [[nodiscard]] const Views& views() const { return views_; }
+  [[nodiscard]] const Area& view_area() const { return view_area_; }
+  [[nodiscard]] Dialogs& dialogs() { return dialogs_; }
+
+ private:
+  void draw_left(Context& context);
+  void draw_right(Context& context);
+  void draw_centre(Context& context, const Area& area);
+
+  Presenter presenter_;
+  Views views_;
+  Area view_area_;
+  VolumeLaunchPanel launch_panel_;
+  LayoutPanel layout_panel_;
+  Dialogs dialogs_;
+};
+
+}  // namespace voxscope

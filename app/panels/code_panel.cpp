@@ -1,0 +1,55 @@
+#include "app/panels/panels.hpp"
+#include "app/scene/code_listing.hpp"
+#include "app/ui/widgets.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope {
+
+std::string present_program(const Context& context) {
+  if (!context.probe) refuse("There is no volume to write a program for.");
+  const Space space = context.workspace.space();
+  const std::size_t axis = space.stack(context.scene.view.axis).nearest_axis;
+  return cuda_program(context.scene, context.workspace.first().view(),
+                      context.probe->explanation.coordinate, axis,
+                      std::floor(component(space.crosshair(), axis)));
+}
+
+void draw_code_panel(Context& context) {
+  if (!context.probe) return;
+  const std::string program = present_program(context);
+  if (ui::button({"code.copy", "A whole program, which prints the value that the probe shows"},
+                 "Copy the program", ui::share_of_row(2))) {
+    ImGui::SetClipboardText(program.c_str());
+    context.tell("The program is on the clipboard.");
+  }
+  ui::next_in_row();
+  if (ui::button({"code.save", "As a .cu file for nvcc"}, "Save…", -1))
+    context.wanted_dialog = Dialog::save_code;
+
+  const ui::Font font(ui::Face::code, 14.5F);
+  ImGui::PushStyleColor(ImGuiCol_ChildBg,
+                        ImVec4(view_background.x, view_background.y, view_background.z, 1));
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(ui::px(4), ui::px(4)));
+  if (ImGui::BeginChild("program", {0, 0}, ImGuiChildFlags_AlwaysUseWindowPadding,
+                        ImGuiWindowFlags_HorizontalScrollbar)) {
+    for (std::string_view rest = program; !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      take_line(rest);
+      const std::string_view content = trimmed(line);
+      ImU32 colour = content.starts_with("//") ? ui::muted : ui::bright;
+      if (content.starts_with("desc.") || content.find("<<<") != std::string_view::npos)
+        colour = ui::accent;
+      ui::text(line, colour);
+      // The lines that the controls change are the ones to see first.
+      if (content.starts_with("cudaTextureDesc") && ImGui::IsWindowAppearing())
+        ImGui::SetScrollHereY(0.05F);
+    }
+  }
+  ImGui::EndChild();
+  ImGui::PopStyleVar(2);
+  ImGui::PopStyleColor();
+  ui::name_item("code.program", program);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,162 @@
+#include "app/panels/dialogs.hpp"
+
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+
+namespace voxscope {
+namespace {
+
+struct Kind {
+  const char* title;
+  const char* ending;  ///< Of the file to save.
+  float width;
+};
+
+// In the order of Dialog.
+constexpr std::array<Kind, 11> kinds{{{"", nullptr, 0},
+                                      {"Open a volume or a scene", nullptr, 620},
+                                      {"Open a second volume", nullptr, 620},
+                                      {"Save the scene", ".json", 620},
+                                      {"Export the view", ".png", 620},
+                                      {"Export the view's values", ".npy", 620},
+                                      {"Export the stored slice", ".npy", 620},
+                                      {"Save the CUDA program", ".cu", 620},
+                                      {"Open a headerless file", nullptr, 800},
+                                      {"Choose what to open", nullptr, 620},
+                                      {"Mouse and keys", nullptr, 680}}};
+
+const Kind& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
+
+}  // namespace
+
+void Dialogs::handle(Context& context, const Workspace::Failure& failure) {
+  const auto& second = failure.scene.comparison.second;
+  const bool about_second =
+      second && failure.scene.source == context.scene.source && context.workspace.has_volume();
+  const Source source = about_second ? *second : failure.scene.source;
+  context.attempt([&] {
+    try {
+      std::rethrow_exception(failure.error);
+    } catch (const RawLayoutNeeded&) {
+      if (failure.was_reload) throw;
+      std::optional<RawLayout> likely;
+      if (about_second)
+        likely = RawLayout{.dims = context.workspace.volume().layout.dims,
+                           .dtype = context.workspace.volume().layout.dtype};
+      raw_ = std::make_unique<RawDialog>(source.path, likely);
+      context.wanted_dialog = Dialog::import_raw;
+    } catch (const ChoiceNeeded& error) {
+      choices_ = error.choices;
+      choosing_in_ = source;
+      context.wanted_dialog = Dialog::choose;
+    } catch (const std::exception& error) {
+      refuse("{}", error.what());
+    }
+    for_second_ = about_second;
+  });
+}
+
+void Dialogs::open(Context& context, const Source& source) const {
+  if (for_second_) {
+    context.open_second(source);
+  } else {
+    context.open(source);
+  }
+}
+
+void Dialogs::start(Context& context, Dialog kind) {
+  shown_ = kind;
+  if (kind == Dialog::open || kind == Dialog::open_second)
+    for_second_ = kind == Dialog::open_second;
+  if (kind == Dialog::choose && choices_.empty()) {
+    choices_ = context.workspace.loaded().choices;
+    choosing_in_ = context.scene.source;
+    for_second_ = false;
+  }
+  if (folder_ == "." && context.scene.source.is_file())
+    folder_ = absolute(Path(context.scene.source.path)).parent_path();
+  const char* ending = kind_of(kind).ending;
+  const std::string& name = context.workspace.volume().name;
+  const std::string suggestion =
+      ending == nullptr ? ""
+                        : name.substr(0, name.find('.')) +
+                              (kind == Dialog::save_scene ? "-scene" : "-view") + ending;
+  if (kind < Dialog::import_raw) files_.start(folder_, suggestion);
+  ImGui::OpenPopup("###dialog");
+}
+
+bool Dialogs::draw_choices(Context& context) {
+  ui::paragraph(choosing_in_.path + " holds several:");
+  bool chosen = false;
+  if (ImGui::BeginChild("choices", {0, ui::px(260)}, ImGuiChildFlags_Borders)) {
+    for (std::size_t i = 0; i < choices_.size(); ++i) {
+      const ImVec2 start = ImGui::GetCursorPos();
+      const bool clicked = ImGui::Selectable(fmt::format("##{}", i).c_str(), false, 0,
+                                             {0, 2 * ImGui::GetTextLineHeightWithSpacing()});
+      ui::name_item(fmt::format("dialog.choice.{}", i), choices_[i].key);
+      ImGui::SetCursorPos(start);
+      ui::text(choices_[i].description);
+      ui::text(choices_[i].key, ui::muted);
+      if (clicked) open(context, {.path = choosing_in_.path, .dataset = choices_[i].key});
+      chosen |= clicked;
+    }
+  }
+  ImGui::EndChild();
+  return chosen;
+}
+
+bool Dialogs::draw_content(Context& context, Presenter& presenter,
+                           std::optional<SaveRequest>& request) {
+  if (shown_ == Dialog::keys) {
+    draw_key_list();
+    return false;
+  }
+  if (shown_ == Dialog::choose) return draw_choices(context);
+  if (shown_ == Dialog::import_raw) {
+    const std::optional<Source> source = raw_->draw(context, presenter);
+    if (source) open(context, *source);
+    ImGui::SameLine();
+    return source.has_value();
+  }
+  const std::optional<Path> path = files_.draw();
+  ImGui::SameLine();
+  if (!path) return false;
+  folder_ = path->parent_path();
+  if (kind_of(shown_).ending == nullptr) {
+    open(context, {.path = *path});
+  } else {
+    request = {.kind = shown_, .path = *path};
+  }
+  return true;
+}
+
+std::optional<Dialogs::SaveRequest> Dialogs::draw(Context& context, Presenter& presenter) {
+  std::optional<SaveRequest> request;
+  if (context.wanted_dialog != Dialog::none)
+    start(context, std::exchange(context.wanted_dialog, Dialog::none));
+  // Not sooner, since the frame in which a dialog closes still draws its preview.
+  if (shown_ == Dialog::none) raw_.reset();
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float width = std::min(ui::px(kind_of(shown_).width), screen.x - ui::px(16));
+  ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y - ui::px(16)});
+  if (!ImGui::BeginPopupModal(fmt::format("{}###dialog", kind_of(shown_).title).c_str(), nullptr,
+                              ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove)) {
+    return request;
+  }
+  ui::name_area("dialog", ImGui::GetWindowPos(), ImGui::GetWindowPos() + ImGui::GetWindowSize(),
+                kind_of(shown_).title);
+  const bool is_done = draw_content(context, presenter, request);
+  if (ui::button({"dialog.cancel", ""}, shown_ == Dialog::keys ? "Close" : "Cancel", ui::px(90)) ||
+      is_done || ImGui::IsKeyPressed(ImGuiKey_Escape)) {
+    ImGui::CloseCurrentPopup();
+    shown_ = Dialog::none;
+    choices_.clear();
+  }
+  ImGui::EndPopup();
+  return request;
+}
+
+}  // namespace voxscope

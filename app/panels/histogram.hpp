@@ -1,0 +1,12 @@
+#pragma once
+
+#include "volume/statistics.hpp"
+
+namespace voxscope {
+
+/// Starts an ImPlot plot of the histogram, with y from 0 to 1. If it returns true, call
+/// ImPlot::EndPlot(). The axis shows `wanted` too, and holds still while the mouse is down.
+bool begin_histogram(const char* id, const Statistics& statistics, const Range& wanted,
+                     float height);
+
+}  // namespace voxscope

@@ -1,0 +1,171 @@
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "app/scene/code_listing.hpp"
+#include "app/ui/widgets.hpp"
+
+namespace voxscope {
+namespace {
+
+using ui::px;
+
+/// One row in memory with its neighbours: the voxels, any padding after them, and where the probe
+/// is.
+void draw_rows(std::int64_t used, std::int64_t pitch, std::int64_t at, std::int64_t size) {
+  const ImVec2 start = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x;
+  const float height = px(7);
+  const auto x_of = [&](std::int64_t byte) {
+    return width * static_cast<float>(byte) / static_cast<float>(std::max(used, pitch));
+  };
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  for (int row = 0; row < 3; ++row) {
+    const ImVec2 low = start + ImVec2(0, static_cast<float>(row) * (height + px(2)));
+    list.AddRectFilled(low, low + ImVec2(width, height), ui::well);
+    list.AddRectFilled(low, low + ImVec2(x_of(used), height),
+                       ui::faded(ui::accent, row == 1 ? 0.5F : 0.2F));
+    if (row == 1)
+      list.AddRectFilled(low + ImVec2(x_of(at), 0),
+                         low + ImVec2(std::max(x_of(at + size), x_of(at) + px(3)), height),
+                         ui::warning);
+  }
+  ImGui::Dummy({width, 3 * height + px(4)});
+  ui::describe(
+      {"layout.rows",
+       fmt::format("Three rows: {} bytes of voxels in every {}. The probe's voxel is amber.", used,
+                   pitch)});
+}
+
+void draw_hex(const VoxelView& view, std::int64_t offset) {
+  constexpr std::int64_t columns = 8;
+  const std::int64_t first = std::max<std::int64_t>(offset / columns - 1, 0) * columns;
+  const std::int64_t size = size_of(view.layout.dtype);
+  const ui::Font font(ui::Face::code);
+  std::string own;
+  ImGui::BeginGroup();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(px(8), 0));
+  for (std::int64_t at = first; at < std::min(first + 3 * columns, view.storage->size()); ++at) {
+    if (at % columns == 0) ui::text(fmt::format("{:09x}", at), ui::muted);
+    ImGui::SameLine();
+    const std::string byte = fmt::format("{:02x}", static_cast<unsigned>(view.storage->data()[at]));
+    const bool is_own = at >= offset && at < offset + size;
+    if (is_own) own += byte;
+    ui::text(byte, is_own ? ui::warning : ui::bright);
+  }
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
+  ui::name_item("layout.hex", own);
+}
+
+void draw_array(const Int3& dims, const Int3& voxel) {
+  const ImVec2 origin = ImGui::GetCursorScreenPos() + ImVec2(px(6), px(34));
+  const std::array<ImVec2, 3> sides{ImVec2(px(96), 0), ImVec2(0, px(52)), ImVec2(px(38), -px(26))};
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const auto point = [&](const dvec3& at) {
+    return origin + sides[0] * static_cast<float>(at.x) + sides[1] * static_cast<float>(at.y) +
+           sides[2] * static_cast<float>(at.z);
+  };
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto [a, b] = slice_axes(axis);
+    for (unsigned k = 4; k-- > 0;) {
+      const ImVec2 from =
+          origin + sides[a] * static_cast<float>(k & 1U) + sides[b] * static_cast<float>(k >> 1);
+      list.AddLine(from, from + sides[axis],
+                   k == 0 ? ui::axis_colours[axis] : ui::faded(ui::muted, 0.4F),
+                   px(k == 0 ? 2 : 1));
+    }
+    list.AddCircleFilled(origin + sides[axis], px(3), ui::axis_colours[axis]);
+    const std::string title =
+        fmt::format("{} {} along {}", std::array{"width", "height", "depth"}[axis], dims[axis],
+                    axis_letters[axis]);
+    ui::draw_label(list, origin + ImVec2(px(150), px(20) * static_cast<float>(axis) - px(14)),
+                   {0, 0}, title, ui::axis_colours[axis]);
+  }
+  list.AddCircleFilled(point((to_vec(voxel) + 0.5) / to_vec(dims)), px(3.5F), ui::warning);
+  ImGui::Dummy({px(10), px(90)});
+}
+
+void draw_formula(std::string_view name, const std::string& formula) {
+  ui::paragraph(formula, ui::bright);
+  ui::name_item(name, formula);
+}
+
+void draw_copy_parameters(const Int3& dims, TexelType type) {
+  const auto [width, height, depth] = dims;
+  const std::int64_t row = width * size_of(type);
+  const auto line = [](std::string_view field, auto value, std::string_view unit) {
+    ui::text(fmt::format("{:<16}{}", field, value));
+    ImGui::SameLine();
+    ui::text(unit, ui::muted);
+  };
+  const ui::Font font(ui::Face::code);
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
+  ui::text("cudaMemcpy3DParms, to the array", ui::accent);
+  line(" extent.width", width, "elements");
+  line(" extent.height", height, "rows");
+  line(" extent.depth", depth, "slices");
+  line(" srcPtr.pitch", row, "bytes");
+  line(" srcPtr.xsize", width, "elements");
+  line(" srcPtr.ysize", height, "rows");
+  ui::text("cudaExtent, for cudaMalloc3D", ui::accent);
+  line(" width", row, "bytes, not elements");
+  line(" height, depth", fmt::format("{}, {}", height, depth), "as above");
+  ImGui::PopStyleVar();
+}
+
+}  // namespace
+
+std::int64_t LayoutPanel::device_pitch(Context& context, std::int64_t row_bytes) {
+  Backends& backends = context.workspace.backends();
+  if (const std::pair asked{row_bytes, backends.best().is_gpu()}; asked != pitch_asked_) {
+    pitch_asked_ = asked;
+    try {
+      pitch_ = backends.best().pitch_for(row_bytes);
+    } catch (const BackendError& error) {
+      backends.report(error);
+      pitch_ = backends.cpu().pitch_for(row_bytes);
+    }
+  }
+  return pitch_;
+}
+
+void LayoutPanel::draw(Context& context) {
+  if (!context.probe) return;
+  const VoxelView& view = context.probe->view;
+  const Layout& layout = view.layout;
+  Int3 voxel{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const texture_unit::AxisTrace& trace = context.probe->explanation.trace.axes[axis];
+    const std::int64_t texel = trace.texel[trace.fraction < 128 ? 0 : 1];
+    voxel[axis] =
+        texel >= 0 ? texel : std::clamp<std::int64_t>(trace.requested[0], 0, layout.dims[axis] - 1);
+  }
+  const auto [x, y, z] = voxel;
+  const auto [fast, middle, slow] = axes_of(to_raw_layout(layout).axis_order);
+  ui::heading(fmt::format("Voxel ({}, {}, {}) on the host", x, y, z).c_str());
+  draw_rows(layout.dims[fast] * layout.stride[fast], layout.stride[middle],
+            voxel[fast] * layout.stride[fast], size_of(layout.dtype));
+  ui::text("offset + z × slice + y × row + x × size", ui::muted);
+  draw_formula("layout.host", fmt::format("{} + {} × {} + {} × {} + {} × {} = {}", layout.offset, z,
+                                          layout.stride[2], y, layout.stride[1], x,
+                                          layout.stride[0], view.byte_offset(voxel)));
+  draw_hex(view, view.byte_offset(voxel));
+
+  const TexelType type = texel_type(view);
+  const std::int64_t row = layout.dims[0] * size_of(type);
+  const std::int64_t pitch = device_pitch(context, row);
+  ui::heading("In pitched device memory");
+  draw_rows(row, pitch, x * size_of(type), size_of(type));
+  ui::text(fmt::format("(z × height + y) × pitch + x × sizeof({})", c_type_name(type)), ui::muted);
+  draw_formula("layout.device",
+               fmt::format("({} × {} + {}) × {} + {} × {} = {}", z, layout.dims[1], y, pitch, x,
+                           size_of(type), (z * layout.dims[1] + y) * pitch + x * size_of(type)));
+  ui::paragraph(
+      fmt::format("Rows of {} bytes get a pitch of {}, {}.", row, pitch,
+                  pitch_asked_.second ? "says cudaMalloc3D" : "if aligned to the usual 512"));
+  ui::heading("In the cudaArray");
+  draw_array(layout.dims, voxel);
+  draw_copy_parameters(layout.dims, type);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/ui/widgets.hpp"
+
+namespace voxscope {
+
+/// The controls of a sampler, each with any advice about it beneath.
+class SamplerEditor {
+ public:
+  SamplerEditor(std::string name, Sampler& sampler, TexelType type)
+      : name_(std::move(name)), sampler_(sampler), type_(type) {}
+
+  void filter() const;
+  void read_mode() const;
+
+  /// Returns the new modes if the user changed them.
+  [[nodiscard]] std::optional<std::array<Address, 3>> address(bool each_axis) const;
+  void border() const;
+  void normalized() const;
+  void coordinates() const;
+  void interpolation() const;
+
+ private:
+  [[nodiscard]] ui::About about(std::string_view key, std::string tooltip) const {
+    return {fmt::format("{}.{}", name_, key), std::move(tooltip)};
+  }
+
+  void advise(Advice::About subject) const;
+
+  std::string name_;
+  Sampler& sampler_;
+  TexelType type_;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,82 @@
+#include <fmt/ranges.h>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope {
+
+bool edit_launch(const std::string& name, LaunchSettings& settings, const Int3& extent,
+                 const DeviceLimits& limits) {
+  ImGui::BeginGroup();
+  ui::label("Block");
+  ui::triple({name + ".block", "blockDim: threads in a block"}, settings.block, 0, max_dim3);
+  const float row_start = ImGui::GetCursorPosX();
+  ui::label("Grid");
+  const float fields_start = ImGui::GetCursorPosX();
+  ImGui::SetCursorPosX(row_start + ui::px(34));
+  Int3 grid = settings.over(extent).grid;
+  if (ui::button({name + ".auto", "gridDim: just enough blocks to cover it all"}, "Auto", 0,
+                 !settings.grid)) {
+    settings.grid = settings.grid ? std::nullopt : std::optional(grid);
+  }
+  ImGui::SameLine(fields_start);
+  if (ui::triple({name + ".grid", "gridDim: blocks in the grid"}, grid, 0, max_dim3))
+    settings.grid = grid;
+  ImGui::EndGroup();
+  ui::name_item(name + ".sizes");
+
+  const Launch launch = settings.over(extent);
+  const std::vector<std::string> problems = launch_problems(launch, limits);
+  if (problems.empty()) return true;
+  const Launch nearest = nearest_valid(launch, limits);
+  const std::string message =
+      fmt::format("{}:\n{}.\nThe nearest valid launch is grid {}, block {}.", launch_error,
+                  fmt::join(problems, ";\n"), dims_text(nearest.grid), dims_text(nearest.block));
+  if (ui::advice(name + ".advice", message, ui::danger, "Use that launch")) {
+    settings.block = nearest.block;
+    if (settings.grid) settings.grid = nearest.grid;
+  }
+  return false;
+}
+
+void draw_slice_launch_panel(Context& context) {
+  Scene& scene = context.scene;
+  ui::heading("Slice launch");
+  const std::optional<SliceJob>& job = context.readings.job;
+  if (!job) return ui::paragraph("No slice view is shown.");
+  if (!edit_launch("slice", scene.slice_launch, {job->width, job->height, 1}, context.limits()))
+    ui::paragraph("The views use that one meanwhile.");
+  if (!job->covers_image() &&
+      ui::advice("slice.uncovered",
+                 fmt::format("The threads reach {}×{} of {}×{} pixels. The rest are hatched.",
+                             job->covered_width(), job->covered_height(), job->width, job->height),
+                 ui::warning, "Use an automatic grid")) {
+    scene.slice_launch.grid.reset();
+  }
+  if (job->launch.span()[2] > 1 &&
+      ui::advice("slice.repeats",
+                 fmt::format("The kernel ignores z, so each pixel is written {} times.",
+                             job->launch.span()[2]),
+                 ui::warning, "Set z to 1")) {
+    scene.slice_launch.block[2] = 1;
+    if (scene.slice_launch.grid) (*scene.slice_launch.grid)[2] = 1;
+  }
+  ui::label("");
+  ui::checkbox({"slice.outlines", "Outline each block, and more faintly each warp"},
+               "Outline blocks and warps", scene.slice_outlines);
+  ui::readout("slice.threads", "Threads", with_commas(thread_count_text(job->launch)));
+  if (const Launch run = job->launch_to_run(); run != job->launch) {
+    ui::paragraph(
+        fmt::format("Only the {} blocks that reach the image really run.", dims_text(run.grid)));
+  }
+  if (const auto& pixel = context.readings.pointer_pixel; pixel && scene.slice_outlines) {
+    const auto [x, y] = *pixel;
+    const Int3& block = job->launch.block;
+    ui::readout("slice.writer", "Pointer",
+                fmt::format("block ({}, {}), thread ({}, {})", x / block[0], y / block[1],
+                            x % block[0], y % block[1]));
+  }
+}
+
+}  // namespace voxscope

@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+
+namespace voxscope {
+namespace {
+
+void slider(const ui::About& about, int& value, int least, int most) {
+  std::int64_t wide = value;
+  ui::slider(about, wide, least, most);
+  value = static_cast<int>(wide);
+}
+
+void draw_datasets(Context& context) {
+  const std::vector<Choice>& choices = context.workspace.loaded().choices;
+  if (choices.size() > 1 && ui::button({"view.datasets", "This source holds several"},
+                                       "Choose another series or dataset…", -1)) {
+    context.wanted_dialog = Dialog::choose;
+  }
+}
+
+}  // namespace
+
+void draw_view_panel(Context& context) {
+  ViewSettings& view = context.scene.view;
+  ui::heading("Orientation");
+  if (!context.workspace.volume().geometry.ras_affine) {
+    ui::paragraph("The file gives no orientation, so the views are in storage order.");
+  } else if (ui::segments({"view.orientation",
+                           "The patient's right on the left, or on the right; or the axes as they "
+                           "are stored (S)"},
+                          view.orientation, name_list("Radiological", "Neurological", "Storage")) &&
+             view.orientation != Orientation::storage) {
+    context.preferences.orientation = view.orientation;
+  }
+  draw_datasets(context);
+
+  ui::heading("Oblique plane");
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    ui::label(fmt::format("About {}", axis_letters[axis]));
+    ui::slider({fmt::format("view.tilt.{}", axis_letters[axis]),
+                "Or drag in a view with Shift held. Ctrl+click to type."},
+               view.tilt[axis], -180, 180, "%.1f°");
+  }
+  ui::label("");
+  if (ui::button({"view.level", "Back to the axes"}, "Straighten", -1)) view.tilt = {};
+
+  ui::heading("Slices");
+  ui::label("Slab");
+  slider({"view.slab", "How many slices to combine, with a tex3D call for each"}, view.slab_layers,
+         1, std::max(view.slab_layers, 101));
+  ui::label("");
+  ui::segments({"view.slab_mode", "How the slices of a slab are combined"}, view.slab_mode,
+               name_list("Maximum", "Minimum", "Mean"));
+  ui::label("Montage");
+  slider({"view.tiles", "How many slices the montage shows"}, view.montage_tiles, 2,
+         most_montage_tiles);
+  ui::checkbox(
+      {"view.between", "Let the slice lie between texel centres. Shift+wheel steps by an eighth."},
+      "Positions between slices", view.between_slices);
+
+  ui::heading("Overlays");
+  ui::checkbox({"view.grid", "When zoomed in (G)"}, "Texel grid, centres and values",
+               view.texel_grid);
+  ui::checkbox({"view.annotations", "Turn off for a clean figure (H)"},
+               "Crosshair, labels and scale bar", view.annotations);
+  if (ui::button({"view.measure", "Drag in a view to measure a distance (M)"}, "Ruler",
+                 ui::share_of_row(2), context.measuring))
+    context.measuring = !context.measuring;
+  ui::next_in_row();
+  if (ui::button({"view.clear_ruler", "Remove the measurement"}, "Clear", -1)) view.ruler.reset();
+}
+
+}  // namespace voxscope

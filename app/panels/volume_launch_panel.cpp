@@ -1,0 +1,207 @@
+#include <fmt/ranges.h>
+#include <implot.h>
+
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+#include "sampling/launch_parser.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope {
+namespace {
+
+std::string counted(Count count) { return with_commas(count_text(count)); }
+
+void draw_figures(const Context& context, const KernelShape& shape) {
+  const Coverage coverage = analyse(shape, context.limits());
+  const Count voxels = product(shape.extent);
+  ui::heading("Result");
+  ui::readout("launch.threads", "Threads", with_commas(thread_count_text(shape.launch)));
+  if (coverage.valid()) ui::readout("launch.idle", "Idle", counted(coverage.idle_threads));
+  ui::readout(
+      "launch.written", "Written",
+      fmt::format("{} of {} ({:.4g}%)", counted(coverage.written), counted(voxels),
+                  100 * static_cast<double>(coverage.written) / static_cast<double>(voxels)),
+      coverage.unwritten == 0 ? ui::good : ui::danger);
+  if (shape.loop == Loop::z_loop && coverage.valid() && shape.launch.span()[2] > 1) {
+    ui::readout("launch.repeats", "Each voxel",
+                fmt::format("{} times, in amber", shape.launch.span()[2]), ui::warning);
+  }
+  const LaunchRun& run = context.workspace.launch_run();
+  const LaunchRun::Outcome& outcome = run.outcome();
+  const bool is_current = run.buffer() != nullptr && !run.is_busy();
+  if (coverage.stray_writes > 0) {
+    std::string strays = counted(coverage.stray_writes) + ", in red";
+    if (is_current)
+      strays += fmt::format("; {} past the buffer were dropped", counted(outcome.volumes.dropped));
+    ui::readout("launch.strays", "Stray writes", strays, ui::danger);
+  }
+  if (const auto& timing = outcome.timing; timing && coverage.valid()) {
+    ui::readout("launch.time", "Time", fmt::format("{:.3f} ms", timing->milliseconds));
+    ui::readout("launch.occupancy", "Occupancy", fmt::format("{:.0f}%", 100 * timing->occupancy));
+  }
+  ui::readout("launch.limits", "Limits of", context.limits().source, ui::muted);
+  if (is_current && outcome.really_run && *outcome.really_run != shape.launch) {
+    ui::advice("launch.trimmed",
+               fmt::format("That would stall the window, so a grid of {} really ran. The counts "
+                           "above are computed for yours.",
+                           dims_text(outcome.really_run->grid)),
+               ui::muted);
+  }
+}
+
+void draw_writers(const Context& context, const KernelShape& shape) {
+  const auto& pointer = context.readings.pointer;
+  const Int3 voxel = voxel_of(pointer ? to_vec(*pointer) : context.workspace.space().crosshair());
+  if (!contains(shape.extent, voxel))
+    return ui::readout("launch.voxel", "Voxel", "outside the volume", ui::muted);
+  const Writers writers = writers_of(shape, voxel);
+  ui::readout("launch.voxel", "Voxel",
+              fmt::format("({}), writes: {}", fmt::join(voxel, ", "), counted(writers.count)));
+  std::string lines;
+  for (const Writer& writer : writers.first) {
+    lines += fmt::format("{}blockIdx ({})  threadIdx ({}){}", lines.empty() ? "" : "\n",
+                         fmt::join(writer.block, ", "), fmt::join(writer.thread, ", "),
+                         writer.is_stray ? ", stray" : "");
+  }
+  ui::paragraph(writers.count > writers.first.size() ? lines + "\n…" : lines, ui::bright);
+  ui::name_item("launch.writers", lines);
+}
+
+/// Returns the block that was clicked.
+std::optional<Int3> plot_timings(const std::vector<BlockTiming>& timings, const Int3& present) {
+  std::optional<Int3> clicked;
+  if (!ImPlot::BeginPlot("##blocks", {-1, ui::px(130)}, ImPlotFlags_CanvasOnly)) return clicked;
+  const auto point = [](const BlockTiming& entry) {
+    return ImPlotPoint(static_cast<double>(voxel_count(entry.block)), entry.timing.milliseconds);
+  };
+  ImPlot::SetupAxes("threads in a block", "ms", ImPlotAxisFlags_Lock, ImPlotAxisFlags_Lock);
+  ImPlot::SetupAxisScale(ImAxis_X1, ImPlotScale_Log10);
+  constexpr std::array<double, 6> sizes{32, 64, 128, 256, 512, 1024};
+  ImPlot::SetupAxisTicks(ImAxis_X1, sizes.data(), sizes.size());
+  ImPlot::SetupAxesLimits(24, 1400, 0.8 * point(timings.front()).y,
+                          1.05 * point(timings[timings.size() * 3 / 4]).y, ImPlotCond_Always);
+  const auto distance = [&](const BlockTiming& entry) {
+    const ImVec2 offset = ImPlot::PlotToPixels(point(entry)) - ImGui::GetMousePos();
+    return std::hypot(offset.x, offset.y);
+  };
+  const BlockTiming& nearest = *std::ranges::min_element(timings, {}, distance);
+  ImPlot::PushPlotClipRect();
+  for (const BlockTiming& entry : timings) {
+    const bool is_present = entry.block == present;
+    ImPlot::GetPlotDrawList()->AddCircleFilled(
+        ImPlot::PlotToPixels(point(entry)), ui::px(is_present ? 5 : 3),
+        is_present ? ui::warning : ui::faded(ui::accent, 0.6F));
+  }
+  ImPlot::PopPlotClipRect();
+  if (ImPlot::IsPlotHovered() && distance(nearest) < ui::px(12) && ImGui::BeginTooltip()) {
+    ui::text(fmt::format("{}: {:.4f} ms, occupancy {:.0f}%", dims_text(nearest.block),
+                         nearest.timing.milliseconds, 100 * nearest.timing.occupancy));
+    ImGui::EndTooltip();
+    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) clicked = nearest.block;
+  }
+  ImPlot::EndPlot();
+  ui::name_item("launch.plot", std::to_string(timings.size()));
+  return clicked;
+}
+
+}  // namespace
+
+void VolumeLaunchPanel::draw_paste_field(VolumeLaunch& launch) {
+  ui::label("Paste");
+  if (ui::text_field({"launch.paste", "A launch from your code, with literal numbers"},
+                     "<<<grid, block>>>", pasted_)) {
+    paste_notes_.clear();
+    pasted_launch_.reset();
+    try {
+      const ParsedLaunch parsed = parse_launch(pasted_);
+      launch.enabled = true;
+      launch.launch = pasted_launch_.emplace(
+          LaunchSettings{.block = parsed.launch.block, .grid = parsed.launch.grid});
+      paste_notes_ = parsed.surprises;
+    } catch (const InputError& error) {
+      if (!pasted_.empty()) paste_notes_ = {error.what()};
+    }
+  }
+  if (pasted_launch_ && *pasted_launch_ != launch.launch) paste_notes_.clear();
+  if (!paste_notes_.empty())
+    ui::advice("launch.paste.notes", fmt::format("{}", fmt::join(paste_notes_, "\n")));
+}
+
+void VolumeLaunchPanel::draw_search(Context& context) {
+  Resident& resident = context.workspace.first();
+  const CopyJob job = context.workspace.copy_job();
+  if (searching_.is_done()) context.attempt([&] { timings_ = searching_.take(); });
+  if (const std::pair subject{job.shape.extent, job.shape.loop}; subject != searched_for_) {
+    searched_for_ = subject;
+    timings_.clear();
+    searching_ = {};
+  }
+  if (searching_.is_pending()) return ImGui::ProgressBar(static_cast<float>(searching_.fraction()));
+  ImGui::BeginDisabled(!resident.is_on_gpu());
+  const char* tooltip = resident.is_on_gpu() ? "Time every legal blockDim made of powers of two"
+                                             : "This times kernels, so it needs a GPU";
+  if (ui::button({"launch.search", tooltip}, "Find the fastest block", -1)) {
+    searching_ = Task<std::vector<BlockTiming>>(
+        [job, texture = resident.texture(), limits = context.limits()](Progress& progress) {
+          return time_blocks(*texture, job, limits, progress);
+        });
+  }
+  ImGui::EndDisabled();
+  if (timings_.empty()) return;
+  LaunchSettings& settings = context.scene.volume_launch.launch;
+  if (const auto block = plot_timings(timings_, settings.block)) settings = {.block = *block};
+  const BlockTiming& best = timings_.front();
+  if (ui::button({"launch.fastest", "Or click any point above"},
+                 fmt::format("Use the fastest: {}, {:.4f} ms", dims_text(best.block),
+                             best.timing.milliseconds),
+                 -1)) {
+    settings = {.block = best.block};
+  }
+}
+
+void VolumeLaunchPanel::draw(Context& context) {
+  VolumeLaunch& launch = context.scene.volume_launch;
+  const Int3& dims = context.workspace.volume().layout.dims;
+  ui::heading("3D launch");
+  ui::checkbox({"launch.enabled",
+                "Run a kernel that copies the texture into a buffer, and show that buffer"},
+               "Show what this launch writes", launch.enabled);
+  const VolumeLaunch before = launch;
+  draw_paste_field(launch);
+  const bool is_valid =
+      edit_launch("launch", launch.launch, extent_to_cover(dims, launch.loop), context.limits());
+  ui::label("A thread");
+  ui::segments({"launch.loop",
+                "Does one voxel, loops over z, or strides over the volume by the size of the grid"},
+               launch.loop, name_list("Voxel", "Loop z", "Grid stride"));
+  ui::label("");
+  ImGui::BeginDisabled(launch.loop == Loop::grid_stride);
+  ui::checkbox({"launch.guard", "if (x >= W || y >= H || z >= D) return;"}, "Bounds guard",
+               launch.guarded);
+  ImGui::EndDisabled();
+  ui::label("Overlays");
+  ui::checkbox({"launch.outlines", "Outline each block, and more faintly each warp"},
+               "Blocks and warps", launch.outlines);
+  ui::label("");
+  ui::checkbox({"launch.tint",
+                "Tint them green. Voxels never written are hatched, those written several times "
+                "amber, and those hit by a stray write red."},
+               "Voxels written once", launch.tint_written);
+  if (launch != before) launch.enabled = true;
+
+  const KernelShape shape = launch.shape(dims);
+  draw_figures(context, shape);
+  if (is_valid) draw_writers(context, shape);
+  if (voxel_count(dims) > max_copy_voxels) {
+    ui::advice("launch.too_large",
+               fmt::format("The buffer is shown for up to {} voxels. The counts hold at any size.",
+                           counted(max_copy_voxels)),
+               ui::muted);
+  } else {
+    draw_search(context);
+  }
+}
+
+}  // namespace voxscope

@@ -1,0 +1,56 @@
+// The JSON documents: scenes, preferences and lessons. All of these throw InputError.
+#pragma once
+
+#include <map>
+
+#include "app/scene/scene.hpp"
+
+namespace voxscope {
+
+inline constexpr int scene_version = 1;
+
+bool is_scene_path(const Path& path);
+std::string scene_to_json(Scene scene);
+Scene scene_from_json(std::string_view text);
+
+/// Volumes in or below the scene's folder are named relative to it, so the folder can move.
+void save_scene(Scene scene, const Path& path, std::span<const Path> inputs);
+Scene load_scene(const Path& path);
+
+struct Preferences {
+  int version = 1;
+  std::vector<Source> recent;
+  Orientation orientation = Orientation::radiological;
+  double scale = 0;  ///< 0: the desktop's.
+  bool lessons_offered = false;
+
+  bool operator==(const Preferences&) const = default;
+};
+
+/// In the XDG config folder; empty if there is no home.
+Path preferences_path();
+/// The defaults if there is no file yet.
+Preferences load_preferences();
+void save_preferences(Preferences preferences);
+
+/// In its texts, ${fact} is from the scene on screen, and ${state.fact} from one of its states.
+struct Lesson {
+  struct State {
+    Scene scene;
+    std::string outcome;
+    std::string code;
+  };
+
+  std::string name;
+  std::string topic;
+  std::string title;
+  std::string symptom;
+  std::string control;                  ///< The one to highlight.
+  std::map<std::string, State> states;  ///< "broken", "fixed", and any that the texts refer to.
+};
+
+/// In teaching order.
+const std::vector<Lesson>& lessons();
+const Lesson& lesson_named(std::string_view name);
+
+}  // namespace voxscope

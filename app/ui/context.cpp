@@ -1,0 +1,62 @@
+#include "app/ui/context.hpp"
+
+namespace voxscope {
+
+void Context::open(const Source& source) {
+  attempt([&] {
+    lesson.reset();
+    if (!source.raw && is_scene_path(source.path)) return workspace.open(load_scene(source.path));
+    Scene next = scene_for(source);
+    next.view.orientation = preferences.orientation;
+    next.watch = scene.watch;
+    if (scene.view.arrangement != Arrangement::gallery)
+      next.view.arrangement = scene.view.arrangement;
+    workspace.open(next, true);
+  });
+}
+
+void Context::open_second(const Source& source) {
+  Scene next = scene;
+  next.comparison.second = source;
+  next.comparison.mode = CompareMode::difference;
+  workspace.open(next);
+  reveal("compare.mode");
+}
+
+void Context::start_lesson(const Lesson& chosen) {
+  lesson = {.lesson = &chosen, .text = LessonText(chosen)};
+  preferences.lessons_offered = true;
+  playing = false;
+  workspace.open(chosen.states.at("broken").scene);
+  workspace.finish_loading();
+  reveal(chosen.control);
+}
+
+void Context::show_lesson_state(const std::string& state) {
+  if (!lesson) return;
+  lesson->state = state;
+  const Scene& next = lesson->lesson->states.at(state).scene;
+  if (next.source == scene.source) {
+    scene = next;
+  } else {
+    workspace.open(next);
+  }
+  reveal(lesson->lesson->control);
+}
+
+void Context::tell(const std::string& text, bool is_error) {
+  constexpr std::size_t most_shown = 3;
+  std::erase_if(messages, [&](const Message& message) { return message.text == text; });
+  messages.push_back({.text = text, .is_error = is_error});
+  if (messages.size() > most_shown) messages.erase(messages.begin());
+}
+
+void Context::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::runtime_error& error) {
+    tell(error.what(), true);
+  }
+}
+
+}  // namespace voxscope

@@ -1,0 +1,163 @@
+#include "app/ui/style.hpp"
+
+#include <glad/glad.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+#include <implot.h>
+
+#include "volume/embedded_file.hpp"
+
+namespace voxscope {
+
+std::span<const EmbeddedFile> embedded_fonts();
+
+namespace ui {
+namespace {
+
+constexpr std::array<float, 3> font_sizes{15, 15, 16};
+
+void add_font(std::string_view name, bool as_fallback) {
+  const std::string_view file = content_of(embedded_fonts(), name);
+  ImFontConfig config;
+  config.FontDataOwnedByAtlas = false;
+  config.MergeMode = as_fallback;
+  // Dear ImGui only reads it.
+  ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()),
+                                             static_cast<int>(file.size()), 0, &config);
+}
+
+void set_colours(ImGuiStyle& style) {
+  const auto set = [&](std::initializer_list<ImGuiCol> slots, ImU32 colour) {
+    for (const ImGuiCol slot : slots) style.Colors[slot] = ImGui::ColorConvertU32ToFloat4(colour);
+  };
+  set({ImGuiCol_Text}, bright);
+  set({ImGuiCol_TextDisabled}, muted);
+  set({ImGuiCol_WindowBg, ImGuiCol_Tab, ImGuiCol_TabDimmed}, IM_COL32(23, 26, 33, 255));
+  set({ImGuiCol_MenuBarBg, ImGuiCol_TitleBg}, IM_COL32(17, 19, 25, 255));
+  set({ImGuiCol_PopupBg}, IM_COL32(29, 33, 42, 255));
+  set({ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderLight}, IM_COL32(50, 56, 69, 255));
+  set({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_TabSelected, ImGuiCol_TitleBgActive,
+       ImGuiCol_Header},
+      well);
+  set({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered,
+       ImGuiCol_ScrollbarGrab},
+      IM_COL32(55, 63, 78, 255));
+  set({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive},
+      IM_COL32(62, 76, 97, 255));
+  set({ImGuiCol_CheckMark, ImGuiCol_TabSelectedOverline, ImGuiCol_PlotHistogram,
+       ImGuiCol_NavCursor},
+      accent);
+  set({ImGuiCol_SliderGrab}, faded(accent, 0.55F));
+  set({ImGuiCol_SliderGrabActive}, faded(accent, 0.75F));
+  set({ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg}, 0);
+  set({ImGuiCol_ModalWindowDimBg}, IM_COL32(0, 0, 0, 130));
+}
+
+void build_style(float scale) {
+  ImGuiStyle style;
+  set_colours(style);
+  style.WindowPadding = {12, 10};
+  style.FramePadding = {7, 4};
+  style.ItemSpacing = {8, 6};
+  style.FrameRounding = style.GrabRounding = style.TabRounding = style.ChildRounding = 4;
+  style.PopupRounding = 6;
+  style.WindowBorderSize = 0;
+  style.ScrollbarSize = 10;
+  style.SeparatorTextBorderSize = 1;
+  style.SeparatorTextPadding = {0, 2};
+  style.TabBarOverlineSize = 2;
+  style.ScaleAllSizes(scale);
+  style.FontSizeBase = font_sizes[0];
+  style.FontScaleDpi = scale;
+  style.HoverFlagsForTooltipMouse = ImGuiHoveredFlags_DelayNormal |
+                                    ImGuiHoveredFlags_NoSharedDelay |
+                                    ImGuiHoveredFlags_AllowWhenDisabled;
+  ImGui::GetStyle() = style;
+
+  ImPlotStyle& plots = ImPlot::GetStyle();
+  plots.PlotPadding = {0, 0};
+  plots.PlotMinSize = {0, 0};
+  plots.LabelPadding = {4 * scale, 2 * scale};
+  plots.LineWeight = 1.5F * scale;
+  plots.Colors[ImPlotCol_FrameBg] = {0, 0, 0, 0};
+  plots.Colors[ImPlotCol_PlotBg] = {view_background.x, view_background.y, view_background.z, 1};
+  plots.Colors[ImPlotCol_AxisText] = style.Colors[ImGuiCol_TextDisabled];
+  plots.Colors[ImPlotCol_AxisGrid] = {1, 1, 1, 0.1F};
+}
+
+}  // namespace
+
+Toolkit::Toolkit(const Window& window) {
+  ImGui::CreateContext();
+  ImPlot::CreateContext();
+  ImGuiIO& io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  io.ConfigInputTextCursorBlink = false;  // It would keep an idle window drawing.
+  io.ConfigDragClickToInputText = true;
+  // In the order of Face. The code font has the arrows that Roboto lacks.
+  for (const std::string_view name : {"Roboto-Regular.ttf", "Roboto-Medium.ttf"}) {
+    add_font(name, false);
+    add_font("SourceCodePro-Regular.ttf", true);
+  }
+  add_font("SourceCodePro-Regular.ttf", false);
+  ImGui_ImplGlfw_InitForOpenGL(window.handle(), true);
+  ImGui_ImplOpenGL3_Init("#version 330 core");
+}
+
+Toolkit::~Toolkit() {
+  ImGui_ImplOpenGL3_Shutdown();
+  ImGui_ImplGlfw_Shutdown();
+  ImPlot::DestroyContext();
+  ImGui::DestroyContext();
+}
+
+void Toolkit::begin_frame(float scale) {
+  if (scale != scale_) build_style(scale_ = scale);
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplGlfw_NewFrame();
+  ImGui::NewFrame();
+}
+
+void Toolkit::end_frame() {
+  ImGui::Render();
+  glClearColor(view_background.x, view_background.y, view_background.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+bool Toolkit::has_queued_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
+
+unsigned Toolkit::input_count() { return ImGui::GetCurrentContext()->InputEventsNextEventId; }
+
+float px(float length) { return std::round(length * ImGui::GetStyle().FontScaleDpi); }
+
+Font::Font(Face face, float size) {
+  const auto index = static_cast<std::size_t>(face);
+  ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[static_cast<int>(index)],
+                  size > 0 ? size : font_sizes[index]);
+}
+
+Font::~Font() { ImGui::PopFont(); }
+
+const ColourTable& colour_table(ColourMap map, bool inverted) {
+  static std::map<std::pair<ColourMap, bool>, ColourTable> tables;
+  const auto [entry, is_new] = tables.try_emplace({map, inverted});
+  if (!is_new) return entry->second;
+  constexpr std::array<ImPlotColormap, 6> sources{ImPlotColormap_Greys,  ImPlotColormap_Viridis,
+                                                  ImPlotColormap_Plasma, ImPlotColormap_Hot,
+                                                  ImPlotColormap_RdBu,   ImPlotColormap_BrBG};
+  // ImPlot's starts at red, and ours ends there.
+  const bool backwards = inverted != (map == ColourMap::blue_red);
+  for (std::size_t i = 0; i < 256; ++i) {
+    const float t = static_cast<float>(backwards ? 255 - i : i) / 255;
+    const ImVec4 colour = map == ColourMap::grey
+                              ? ImVec4(t, t, t, 1)
+                              : ImPlot::SampleColormap(t, sources[static_cast<std::size_t>(map)]);
+    entry->second[i] = ImGui::ColorConvertFloat4ToU32(colour);
+  }
+  return entry->second;
+}
+
+}  // namespace ui
+}  // namespace voxscope

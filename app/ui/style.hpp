@@ -1,0 +1,62 @@
+#pragma once
+
+#include <imgui.h>
+
+#include "app/scene/scene.hpp"
+#include "render/presenter.hpp"
+#include "render/window.hpp"
+
+namespace voxscope::ui {
+
+inline constexpr ImU32 accent = IM_COL32(76, 194, 255, 255);
+inline constexpr ImU32 bright = IM_COL32(226, 230, 237, 255);
+inline constexpr ImU32 muted = IM_COL32(146, 155, 171, 255);
+inline constexpr ImU32 good = IM_COL32(94, 205, 140, 255);
+inline constexpr ImU32 warning = IM_COL32(255, 190, 80, 255);
+inline constexpr ImU32 danger = IM_COL32(255, 115, 115, 255);
+inline constexpr ImU32 well = IM_COL32(38, 43, 53, 255);
+/// For x, y and z.
+inline constexpr std::array<ImU32, 3> axis_colours{
+    IM_COL32(255, 125, 115, 255), IM_COL32(130, 215, 125, 255), IM_COL32(115, 170, 255, 255)};
+
+constexpr ImU32 faded(ImU32 colour, float opacity) {
+  return (colour & ~IM_COL32_A_MASK) | static_cast<ImU32>(255 * opacity) << IM_COL32_A_SHIFT;
+}
+
+/// Dear ImGui and ImPlot, set up for a window.
+class Toolkit {
+ public:
+  explicit Toolkit(const Window& window);
+  Toolkit(const Toolkit&) = delete;
+  Toolkit& operator=(const Toolkit&) = delete;
+  ~Toolkit();
+
+  /// Rebuilds the style if the scale has changed.
+  void begin_frame(float scale);
+  /// Draws into the window's back buffer.
+  static void end_frame();
+  /// Whether events are waiting for later frames.
+  [[nodiscard]] static bool has_queued_input();
+  /// Grows with every event.
+  [[nodiscard]] static unsigned input_count();
+
+ private:
+  float scale_ = 0;
+};
+
+/// A length of the layout, at the present scale.
+float px(float length);
+
+enum class Face : std::uint8_t { text, heading, code };
+
+class Font {
+ public:
+  explicit Font(Face face, float size = 0);
+  Font(const Font&) = delete;
+  Font& operator=(const Font&) = delete;
+  ~Font();
+};
+
+const ColourTable& colour_table(ColourMap map, bool inverted);
+
+}  // namespace voxscope::ui

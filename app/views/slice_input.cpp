@@ -1,0 +1,107 @@
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+
+#include "app/scene/navigation.hpp"
+#include "app/ui/widgets.hpp"
+#include "app/views/mouse.hpp"
+#include "app/views/slice_view.hpp"
+
+namespace voxscope {
+namespace {
+
+bool is_near_split(const Scene& scene, const Area& area, ImVec2 point) {
+  const float split = area.low.x + area.size.x * static_cast<float>(scene.comparison.split);
+  return scene.comparison.mode == CompareMode::split && std::abs(point.x - split) < ui::px(8);
+}
+
+void tilt(Scene& scene, const PlacedCell& placed, ImVec2 drag) {
+  const Stack& stack = placed.space.stack(placed.cell.axis);
+  const dvec3 turn =
+      (stack.down * double{drag.x} - stack.right * double{drag.y}) * (25.0 / ui::px(100));
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    scene.view.tilt[axis] = std::remainder(scene.view.tilt[axis] + component(turn, axis), 360.0);
+}
+
+void pick_tile(Scene& scene, const PlacedCell& placed, const dvec3& position) {
+  if (const auto& sampler = placed.cell.sampler) {
+    scene.sampler = *sampler;
+    scene.view.show_outside = true;
+    scene.view.arrangement = Arrangement::single;
+  } else {
+    place_crosshair(scene, position);
+  }
+}
+
+void drag_left(Context& context, const PlacedCell& placed, const dvec3& position) {
+  Scene& scene = context.scene;
+  const ImGuiIO& io = ImGui::GetIO();
+  const Area& area = placed.cell.area;
+  const ImGuiID splitting = ImGui::GetID("splitting");
+  if (ImGui::IsItemActivated())
+    ImGui::GetStateStorage()->SetBool(splitting, is_near_split(scene, area, io.MousePos));
+
+  if (placed.cell.role != SliceCell::Role::view) {
+    if (ImGui::IsItemActivated()) pick_tile(scene, placed, position);
+  } else if (ImGui::GetStateStorage()->GetBool(splitting)) {
+    scene.comparison.split = std::clamp((io.MousePos.x - area.low.x) / area.size.x, 0.0F, 1.0F);
+  } else if (io.KeyShift) {
+    tilt(scene, placed, io.MouseDelta);
+  } else if (context.measuring) {
+    const Double3 end = to_array(clamp(position, -farthest, farthest));
+    scene.view.ruler = {
+        ImGui::IsItemActivated() || !scene.view.ruler ? end : (*scene.view.ruler)[0], end};
+  } else {
+    place_crosshair(scene, position);
+  }
+}
+
+}  // namespace
+
+void handle_slice_input(Context& context, const SliceCell& cell) {
+  if (!claim_area(cell.name, cell.area)) return;
+  Scene& scene = context.scene;
+  const ImGuiIO& io = ImGui::GetIO();
+  const PlacedCell placed(context, cell);
+  const Viewport& viewport = placed.viewport;
+  const dvec2 pixel =
+      floor(clamp(cell.area.to_pixel(io.MousePos), dvec2(0), cell.area.pixels() - 1.0));
+  const bool is_held = ImGui::IsItemActive();
+  if (is_held || io.MouseWheel != 0) scene.view.axis = cell.axis;
+  if (is_near_split(scene, cell.area, io.MousePos))
+    ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+
+  // With Shift held, some systems turn the wheel into a sideways one.
+  const float wheel = io.MouseWheel + (io.KeyShift ? io.MouseWheelH : 0);
+  if (wheel != 0 && io.KeyCtrl) {
+    zoom_view(scene.view, cell.axis, std::pow(1.25, wheel), pixel - cell.area.pixels() / 2.0,
+              viewport.pixel_size);
+  } else if (wheel != 0) {
+    // A touchpad scrolls by fractions, which add up to whole notches.
+    float& notches = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("notches"));
+    notches += wheel;
+    const float whole = std::trunc(notches);
+    notches -= whole;
+    if (whole != 0) scrub(scene, placed.space, cell.axis, whole * (io.KeyShift ? 0.125 : 1));
+  }
+
+  const auto column = static_cast<int>(pixel.x);
+  const auto row = static_cast<int>(pixel.y);
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !context.measuring) {
+    toggle_maximized(scene.view, Arrangement::single);
+  } else if (is_held && ImGui::IsMouseDown(ImGuiMouseButton_Left) &&
+             io.MouseClickedLastCount[ImGuiMouseButton_Left] != 2) {
+    drag_left(context, placed, to_vec(viewport.plane().at(column, row)));
+  } else if (is_held && ImGui::IsMouseDown(ImGuiMouseButton_Middle)) {
+    pan_by(scene.view.pan[cell.axis],
+           -cell.area.to_pixel(cell.area.low + io.MouseDelta) * viewport.pixel_size);
+  } else if (is_held && ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
+    drag_contrast(context);
+  }
+  if (cell.sampler) return;
+  context.readings.pointer = PlacedCell(context, cell).viewport.plane().at(column, row);
+  context.readings.pointer_pixel = {column, row};
+}
+
+}  // namespace voxscope

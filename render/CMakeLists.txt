@@ -1,0 +1,10 @@
+find_package(glad REQUIRED)
+find_package(glfw3 3.4 REQUIRED)
+
+set(sources gl_objects.cpp presenter.cpp window.cpp)
+add_library(voxscope_render STATIC ${sources})
+optimize_lightly(${sources})
+embed_files(voxscope_render embedded_shaders
+  ${PROJECT_SOURCE_DIR}/shaders/cover.vert ${PROJECT_SOURCE_DIR}/shaders/present.frag)
+target_compile_definitions(voxscope_render PUBLIC GLFW_INCLUDE_NONE)
+target_link_libraries(voxscope_render PUBLIC voxscope_sampling glad::glad glfw)

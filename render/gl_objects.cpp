@@ -1,0 +1,91 @@
+#include "render/gl_objects.hpp"
+
+#include <glad/glad.h>
+
+#include <array>
+#include <stdexcept>
+
+namespace voxscope::gl {
+namespace {
+
+void delete_shader(unsigned name) { glDeleteShader(name); }
+
+void attach_shader(const Program& program, GLenum stage, const std::string& source) {
+  const OwnedId<unsigned, delete_shader> shader(glCreateShader(stage));
+  const char* text = source.c_str();
+  glShaderSource(shader.get(), 1, &text, nullptr);
+  glCompileShader(shader.get());
+  GLint compiled = GL_FALSE;
+  glGetShaderiv(shader.get(), GL_COMPILE_STATUS, &compiled);
+  if (compiled == GL_FALSE) {
+    std::array<char, 2048> log{};
+    glGetShaderInfoLog(shader.get(), log.size(), nullptr, log.data());
+    throw std::runtime_error(std::string("OpenGL cannot compile a shader: ") + log.data());
+  }
+  glAttachShader(program.get(), shader.get());
+}
+
+}  // namespace
+
+void delete_texture(unsigned name) { glDeleteTextures(1, &name); }
+void delete_framebuffer(unsigned name) { glDeleteFramebuffers(1, &name); }
+void delete_vertex_array(unsigned name) { glDeleteVertexArrays(1, &name); }
+void delete_program(unsigned name) { glDeleteProgram(name); }
+
+Image::Image(Format format, int width, int height)
+    : layout_(format == Format::bits ? GL_RED_INTEGER : GL_RGBA),
+      type_(format == Format::bits ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE),
+      width_(width),
+      height_(height) {
+  GLuint name = 0;
+  glGenTextures(1, &name);
+  name_ = decltype(name_)(name);
+  glBindTexture(GL_TEXTURE_2D, name);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
+  glTexImage2D(GL_TEXTURE_2D, 0, format == Format::bits ? GL_R32UI : GL_RGBA8, width, height, 0,
+               layout_, type_, nullptr);
+}
+
+void Image::upload(std::span<const std::uint32_t> pixels) const {
+  glBindTexture(GL_TEXTURE_2D, name());
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, layout_, type_, pixels.data());
+}
+
+std::vector<std::uint32_t> Image::download() const {
+  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(width_) *
+                                    static_cast<std::size_t>(height_));
+  glBindTexture(GL_TEXTURE_2D, name());
+  glGetTexImage(GL_TEXTURE_2D, 0, layout_, type_, pixels.data());
+  return pixels;
+}
+
+Framebuffer make_framebuffer() {
+  GLuint name = 0;
+  glGenFramebuffers(1, &name);
+  return Framebuffer(name);
+}
+
+VertexArray make_vertex_array() {
+  GLuint name = 0;
+  glGenVertexArrays(1, &name);
+  return VertexArray(name);
+}
+
+Program link_program(const std::string& vertex_source, const std::string& fragment_source) {
+  Program program(glCreateProgram());
+  attach_shader(program, GL_VERTEX_SHADER, vertex_source);
+  attach_shader(program, GL_FRAGMENT_SHADER, fragment_source);
+  glLinkProgram(program.get());
+  GLint linked = GL_FALSE;
+  glGetProgramiv(program.get(), GL_LINK_STATUS, &linked);
+  if (linked == GL_FALSE) {
+    std::array<char, 2048> log{};
+    glGetProgramInfoLog(program.get(), log.size(), nullptr, log.data());
+    throw std::runtime_error(std::string("OpenGL cannot link the shaders: ") + log.data());
+  }
+  return program;
+}
+
+}  // namespace voxscope::gl

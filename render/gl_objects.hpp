@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "volume/handles.hpp"
+
+namespace voxscope::gl {
+
+void delete_texture(unsigned name);
+void delete_framebuffer(unsigned name);
+void delete_vertex_array(unsigned name);
+void delete_program(unsigned name);
+using Framebuffer = OwnedId<unsigned, delete_framebuffer>;
+using VertexArray = OwnedId<unsigned, delete_vertex_array>;
+using Program = OwnedId<unsigned, delete_program>;
+
+/// A 2D texture of 32 bits a pixel, with the top row first.
+class Image {
+ public:
+  enum class Format : std::uint8_t { bits, colours };
+
+  Image() = default;
+  Image(Format format, int width, int height);
+
+  void upload(std::span<const std::uint32_t> pixels) const;
+  [[nodiscard]] std::vector<std::uint32_t> download() const;
+
+  [[nodiscard]] unsigned name() const { return name_.get(); }
+  [[nodiscard]] bool has_size(int width, int height) const {
+    return width == width_ && height == height_;
+  }
+
+ private:
+  OwnedId<unsigned, delete_texture> name_;
+  unsigned layout_ = 0;
+  unsigned type_ = 0;
+  int width_ = 0;
+  int height_ = 0;
+};
+
+Framebuffer make_framebuffer();
+VertexArray make_vertex_array();
+/// Throws std::runtime_error with the driver's log.
+Program link_program(const std::string& vertex_source, const std::string& fragment_source);
+
+}  // namespace voxscope::gl
