@@ -159,6 +159,7 @@ void Application::draw_frame() {
   toolkit_.begin_frame(scale > 0 ? std::max(static_cast<float>(scale), 0.5F)
                                  : window_.desktop_scale());
   const std::optional<Dialogs::SaveRequest> request = screen_.draw(context_);
+  if (ImGui::IsKeyPressed(ImGuiKey_F12, false)) ++marks_;
   ui::Toolkit::end_frame();
   ++frames_drawn_;
 
@@ -208,8 +209,8 @@ void Application::write_report() const {
   const Path draft = options_.report.native() + ".part";
   std::ofstream(draft)
       << ui::control_report()
-      << fmt::format("frames\t0\t0\t0\t0\t{}\ninputs\t0\t0\t0\t0\t{}\nsettled\t0\t0\t0\t0\t{}\n",
-                     frames_drawn_, ui::Toolkit::input_count(), is_settled() ? "yes" : "no");
+      << fmt::format("frames\t0\t0\t0\t0\t{}\nmarks\t0\t0\t0\t0\t{}\nsettled\t0\t0\t0\t0\t{}\n",
+                     frames_drawn_, marks_, is_settled() ? "yes" : "no");
   rename(draft, options_.report);
 }
 

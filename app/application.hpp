@@ -41,6 +41,7 @@ class Application {
 
   int frames_owed_ = 0;
   std::int64_t frames_drawn_ = 0;
+  int marks_ = 0;  ///< Presses of F12, by which a script knows that its input has been handled.
   bool tooltip_is_due_ = false;
   int loads_noticed_ = 0;
   Stopwatch since_played_;

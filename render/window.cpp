@@ -26,7 +26,9 @@ bool scales_itself() { return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND; }
 }  // namespace
 
 Window::Library::Library() {
-  if (glfwInit() == GLFW_FALSE) {
+  // Left to itself, GLFW tries Wayland first, whose library then complains on standard error.
+if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+if (glfwInit() == GLFW_FALSE) {
     refuse(
         "there is no display to open a window on ({}). These commands need none: info, sample, "
         "slice, render, launch, code, lessons, doctor, verify, bench",

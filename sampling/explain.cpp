@@ -101,7 +101,7 @@ std::vector<std::string> axis_steps(const Explanation& explanation, std::size_t 
                     std::floor((shifted - static_cast<double>(trace.requested[0])) * 256 + 0.5)));
   }
   std::vector<std::string> moves;
-  for (std::size_t side = 0; side < (descriptor.filter == Filter::point ? 1U : 2U); ++side) {
+  for (std::size_t side = 0; side < (trace.fraction == 0 ? 1U : 2U); ++side) {
     if (trace.texel[side] == trace.requested[side] && trace.texel[side] != border_texel) continue;
     moves.push_back(trace.texel[side] == border_texel
                         ? fmt::format("{} is outside", trace.requested[side])

@@ -108,7 +108,7 @@ void main() {
     bool inside = all(greaterThanEqual(position, vec3(0.0))) && all(lessThan(position, extent));
     if (COVERAGE && inside) shown = with_coverage(shown);
     if (GRID) shown = with_grid(shown, position);
-    if (!inside && bits != unwritten) shown = SHOW_OUTSIDE ? shown * 0.72 : background;
+    if (!inside && bits != unwritten) shown = SHOW_OUTSIDE ? shown * 0.82 : background;
     if (BLOCKS == 1 || (BLOCKS == 2 && inside)) shown = with_blocks(shown, position);
   }
   colour = vec4(shown, 1.0);

@@ -2,6 +2,7 @@
 #include "app/cli/commands.hpp"
 #include "app/engine/workloads.hpp"
 #include "app/scene/json_fields.hpp"
+#include "sampling/bricks.hpp"
 #include "volume/stopwatch.hpp"
 
 namespace voxscope {

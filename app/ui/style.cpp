@@ -48,7 +48,7 @@ void set_colours(ImGuiStyle& style) {
   set({ImGuiCol_CheckMark, ImGuiCol_TabSelectedOverline, ImGuiCol_PlotHistogram,
        ImGuiCol_NavCursor},
       accent);
-  set({ImGuiCol_SliderGrab}, faded(accent, 0.55F));
+  set({ImGuiCol_SliderGrab}, faded(accent, 0.4F));
   set({ImGuiCol_SliderGrabActive}, faded(accent, 0.75F));
   set({ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg}, 0);
   set({ImGuiCol_ModalWindowDimBg}, IM_COL32(0, 0, 0, 130));

@@ -32,7 +32,8 @@ void describe(const About& about, std::string_view shown) {
 
 void heading(const char* title) {
   const Font font(Face::heading);
-  ImGui::SeparatorText(title);
+if (ImGui::GetCursorPosY() > ImGui::GetFrameHeight()) ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(3));
+ImGui::SeparatorText(title);
 }
 
 void text(std::string_view content, ImU32 colour) {
@@ -57,7 +58,8 @@ void label(std::string_view content) {
   const float start = ImGui::GetCursorPosX();
   ImGui::AlignTextToFramePadding();
   text(content, muted);
-  ImGui::SameLine(start + px(label_width));
+  ImGui::SameLine();
+ImGui::SetCursorPosX(start + px(label_width));
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
@@ -65,7 +67,8 @@ void readout(std::string_view name, std::string_view title, std::string_view val
   const float start = ImGui::GetCursorPosX();
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(3));
   text(title, muted);
-  ImGui::SameLine(start + px(label_width));
+  ImGui::SameLine();
+ImGui::SetCursorPosX(start + px(label_width));
   paragraph(value, colour);
   ImGui::PopStyleVar();
   name_item(name, value);

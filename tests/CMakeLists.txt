@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(X11 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  app/*.cpp backends/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
+file(GLOB tools CONFIGURE_DEPENDS benchmarks/*.cpp fuzz/*.cpp)
+# Tests spend their time in the product, so they are compiled as quickly as can be.
+set_property(SOURCE ${sources} ${tools} APPEND PROPERTY COMPILE_OPTIONS -O0)
+# GoogleTest's macros end in an `else`.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
+
+add_library(voxscope_mutations STATIC fuzz/mutations.cpp)
+target_link_libraries(voxscope_mutations PUBLIC voxscope_app)
+add_executable(voxscope_fuzz fuzz/main.cpp)
+target_link_libraries(voxscope_fuzz PRIVATE voxscope_mutations)
+
+add_executable(voxscope_tests ${sources})
+add_dependencies(voxscope_tests voxscope)
+target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(voxscope_tests PRIVATE voxscope_mutations GTest::gmock_main X11::X11 ZLIB::ZLIB)
+
+add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
+target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)
+
+if(VOXSCOPE_HAS_CUDA)
+  target_sources(voxscope_tests PRIVATE backends/wreck.cu)
+  target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_HAS_CUDA)
+  add_executable(voxscope_gpu_bench benchmarks/gpu_bench.cpp benchmarks/gpu_baselines.cu)
+  target_link_libraries(voxscope_gpu_bench PRIVATE voxscope_app)
+endif()
+
+include(GoogleTest)
+gtest_discover_tests(voxscope_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+add_test(NAME Scripts.FetchMicromamba COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/environment_test.sh)
+add_test(NAME Scripts.InstallAndUseFromOutside
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

@@ -1,0 +1,120 @@
+#include <glm/geometric.hpp>
+#include <set>
+
+#include "app/scene/lesson_facts.hpp"
+#include "app/scene/navigation.hpp"
+#include "tests/fuzz/mutations.hpp"
+#include "tests/support/support.hpp"
+
+namespace voxscope::test {
+namespace {
+
+TEST(SceneFile, Version1OpensWhole) {
+  const std::string text = read_file(source_path("tests/data/scene-1.json"));
+  const Scene scene = scene_from_json(text);
+  EXPECT_EQ(scene.source.raw.value().row_pitch, 1024);
+  EXPECT_EQ(scene.sampler.address[2], Address::border);
+  EXPECT_EQ(scene.sampler.border, -INFINITY);
+  EXPECT_EQ(scene.rendering.transfer.value().size(), 2);
+  EXPECT_EQ(scene_from_json(scene_to_json(scene)), scene);
+}
+
+TEST(SceneFile, MovesWithItsFolder) {
+  const Folder folder;
+  save_scene(scene_for({.path = folder.write("old/data/a.npy", "x")}), folder / "old/scene.json", {});
+  std::filesystem::rename(folder / "old", folder / "new");
+  EXPECT_EQ(read_file(load_scene(folder / "new/scene.json").source.path), "x");
+}
+
+TEST(SceneFile, MistakesAreNamed) {
+  const auto problem = [](const std::string& text) { return refusal([&] { scene_from_json(text); }); };
+  EXPECT_THAT(problem(R"({"voxscope_scene": 2})"), HasSubstr("version \"2\""));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "view": {"axis": 3}})"), HasSubstr("view.axis must be from 0 to 2"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filtre": 1}})"), HasSubstr("sampler.filtre"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filter": "cubic"}})"), HasSubstr("point, linear"));
+  EXPECT_THAT(problem(std::string(100000, '[')), HasSubstr("nests"));
+  EXPECT_EQ(problem("\xEF\xBB\xBF{\"voxscope_scene\": 1}\r\n"), "");
+}
+
+TEST(Parsers, SurviveSeededMutations) { EXPECT_GT(fuzz_parsers(1500, 1), 300); }
+
+/// Where on the screen a step in right, anterior and superior goes.
+dvec2 screen_step(const Affine& affine, Orientation orientation, std::size_t axis, const dvec3& ras) {
+  Volume volume = counting_volume({5, 6, 7});
+  volume.geometry.ras_affine = affine;
+  const ViewSettings view{.orientation = orientation};
+  const Viewport viewport(Space(volume, view), view, axis, 2, {400, 400});
+  const auto at = [&](double x, double y) { return file_position(volume, viewport.position_at({x, y})).value(); };
+  return {dot(normalize(at(1, 0) - at(0, 0)), ras), dot(normalize(at(0, 1) - at(0, 0)), ras)};
+}
+
+TEST(Anatomy, LeftAndRightHoldForAnyAffine) {
+  const std::vector<Affine> affines{{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+                                    {{{-2, 0, 0, 9}, {0, 1, 0, 0}, {0, 0, 3, 0}}},
+                                    {{{0, 0, -1, 0}, {-1, 0, 0, 0}, {0, -4, 0, 5}}},
+                                    {{{0.8, -0.6, 0.4, 0}, {0.6, 0.8, 0, 0}, {0, 0.5, -2, 0}}}};
+  const auto is = [](const dvec2& step, double x, double y) { return length(step - dvec2(x, y)) < 1e-9; };
+  for (const Affine& affine : affines) {
+    for (const std::size_t axis : {1UL, 2UL}) {
+      EXPECT_TRUE(is(screen_step(affine, Orientation::radiological, axis, {1, 0, 0}), -1, 0));
+      EXPECT_TRUE(is(screen_step(affine, Orientation::neurological, axis, {1, 0, 0}), 1, 0));
+    }
+    EXPECT_TRUE(is(screen_step(affine, Orientation::radiological, 2, {0, 1, 0}), 0, -1));
+    EXPECT_TRUE(is(screen_step(affine, Orientation::radiological, 1, {0, 0, 1}), 0, -1));
+    EXPECT_TRUE(is(screen_step(affine, Orientation::radiological, 0, {0, 1, 0}), -1, 0));
+  }
+}
+
+TEST(Anatomy, StorageOrderIsLabelledByWhereItsAxesPoint) {
+  Volume volume = counting_volume({5, 6, 7});
+  volume.geometry.ras_affine = {{{0, 0.7, 0.7, 0}, {-1, 0, 0, 0}, {0, -0.8, 0.8, 0}}};
+  const Space space(volume, {.orientation = Orientation::storage});
+  EXPECT_EQ(space.direction_label(space.stack(2).right), "P");
+  EXPECT_EQ(space.direction_label(space.stack(2).down), "IR");
+}
+
+TEST(Navigation, ScrubbingLeavesTheVolumeOnlyWhenTheOutsideShows) {
+  const Volume volume = counting_volume({5, 6, 7});
+  Scene scene;
+  const auto scrubbed = [&](double slices) {
+    scrub(scene, Space(volume, scene.view), 2, slices);
+    return Space(volume, scene.view).shown_index(2);
+  };
+  EXPECT_EQ(scrubbed(100), 6);
+  scene.set_address({Address::wrap, Address::wrap, Address::wrap});
+  EXPECT_EQ(scrubbed(2), 8);
+  EXPECT_EQ(scrubbed(-9.25), -1.25);
+}
+
+TEST(Lessons, BothStatesGiveTheRightAnswer) {
+  // The lesson, the fact, and its value when broken and when fixed.
+  const std::vector<std::array<std::string, 4>> answers{
+      {"wrap-needs-normalized", "texel", "(71, 11, 20)", "(11, 11, 20)"}, {"all-ones", "value", "0.25", "1"},
+      {"output-equals-input", "value", "83", "46.5"}, {"half-texel", "value", "0.85", "1.5"},
+      {"eight-bit-weights", "value", "1.1015625", "1.1015625"}, {"eight-bit-weights", "exact", "1.1", "1.1"},
+      {"sixteen-bit-results", "real", "12", "11.5"},
+      {"filtering-integers", "status", "cudaErrorInvalidFilterSetting", "cudaSuccess"},
+      {"third-address-mode", "texel", "(2, 3, 0)", "(2, 3, 3)"}, {"coordinate-units", "texel", "(71, 55, 39)", "(36, 28, 20)"},
+      {"comma-operator", "written", "4", "24"}, {"block-too-large", "written", "0", "24"},
+      {"huge-grid", "threads", "28,991,029,248", "216"}, {"loop-and-block", "writes_each", "8", "1"},
+      {"truncating-division", "written", "0", "3,200"}, {"no-guard", "strays_a_row", "28", "0"},
+      {"axis-order", "value", "1", "6"}, {"struct-fields", "missed", "1", "0"}, {"struct-fields", "spilled", "3", "0"},
+      {"struct-fields", "overrun", "1", "0"}, {"pitch", "pitch", "640", "1024"}};
+  std::set<std::string> checked;
+  for (const auto& [name, fact, broken, fixed] : answers) {
+    const Lesson& lesson = lesson_named(name);
+    const LessonText text(lesson);
+    EXPECT_EQ(text.facts("broken").at(fact), broken) << name;
+    EXPECT_EQ(text.facts("fixed").at(fact), fixed) << name;
+    EXPECT_NE(lesson.states.at("broken").scene, lesson.states.at("fixed").scene) << name;
+    for (const auto& [state, content] : lesson.states) {
+      EXPECT_THAT(text.fill(lesson.symptom + content.outcome + content.code, text.facts(state)), testing::Not(HasSubstr("$")));
+    }
+    checked.insert(name);
+  }
+  EXPECT_EQ(checked.size(), lessons().size());
+  EXPECT_EQ(LessonText(lesson_named("all-ones")).facts("asked").at("value"), "1");
+}
+
+}  // namespace
+}  // namespace voxscope::test

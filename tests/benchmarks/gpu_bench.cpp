@@ -1,0 +1,134 @@
+// Our GPU paths beside the plainest CUDA that does the same. Prints JSON, in milliseconds.
+#include <unistd.h>
+#include <functional>
+
+#include "app/engine/workloads.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "cuda/device.hpp"
+#include "sampling/bricks.hpp"
+#include "tests/benchmarks/gpu_baselines.hpp"
+#include "volume/raw_layout.hpp"
+#include "volume/readers/open.hpp"
+#include "volume/stopwatch.hpp"
+#include "volume/writers.hpp"
+
+namespace voxscope {
+namespace {
+
+using cuda::check;
+
+double median_of(int runs, const std::function<double(int)>& time) {
+  std::vector<double> times(static_cast<std::size_t>(runs));
+  int run = 0;
+  for (double& taken : times) taken = time(run++);
+  return percentile(times);
+}
+
+double kernel_time(const std::function<cudaError_t()>& launch) {
+  const cuda::KernelTimer timer;
+  timer.start();
+  check(launch(), "launching a baseline");
+  timer.stop();
+  return timer.milliseconds();
+}
+
+cuda::Array plain_upload(const VoxelView& view) {
+  const auto side = static_cast<std::size_t>(view.dims()[0]);
+  cuda::Array array = cuda::allocate_array(view.dims(), texel_type(view));
+  cudaMemcpy3DParms copy{};
+  copy.srcPtr = {const_cast<std::byte*>(view.address({})), static_cast<std::size_t>(view.layout.stride[1]), side, side};
+  copy.dstArray = array.get();
+  copy.extent = {side, side, side};
+  copy.kind = cudaMemcpyHostToDevice;
+  check(cudaMemcpy3D(&copy), "copying");
+  check(cudaDeviceSynchronize(), "copying");
+  return array;
+}
+
+void time_upload_and_slice(Backend& gpu) {
+  const Path path = std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
+  write_file(path, noise_volume(1024, DType::float32).storage->text());
+  Progress unwatched;
+  // Mapped anew each time, as a file that has just been opened is.
+  const auto mapped = [&] { return open_volume({.path = path, .raw = RawLayout{.dims = {1024, 1024, 1024}, .dtype = DType::float32}}, unwatched).view(); };
+  const auto upload_time = [&](const auto& upload) {
+    return median_of(3, [&](int) {
+      const VoxelView view = mapped();
+      const Stopwatch stopwatch;
+      const auto resident = upload(view);
+      return stopwatch.milliseconds();
+    });
+  };
+  const double ours = upload_time([&](const VoxelView& view) { return gpu.upload(view, unwatched); });
+  fmt::print(R"("upload": {{"voxscope": {}, "cudaMemcpy3D": {}}},)", ours, upload_time(plain_upload));
+
+  const VoxelView view = mapped();
+  remove(path);
+  const auto texture = gpu.upload(view, unwatched);
+  const cuda::Array array = plain_upload(view);
+  const auto job = [&](int frame) { return moving_slice(view, true, 3840, 2160, frame); };
+  const cuda::TextureObject object = cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
+  std::vector<std::uint32_t> pixels(std::size_t{3840} * 2160);
+  std::vector<std::uint32_t> bare_pixels(pixels.size());
+  cuda::Buffer image;
+  auto* output = image.room_for<float>(pixels.size());
+  const double slice = median_of(41, [&](int frame) { return texture->slice(job(frame), {.host = pixels}); });
+  const double bare = median_of(41, [&](int frame) {
+    const double time = kernel_time([&] { return baseline::launch_bare_slice(object.get(), job(frame), output, cuda::stream()); });
+    image.download(std::span(bare_pixels));
+    return time;
+  });
+  if (pixels != bare_pixels) refuse("the bare kernel's output differs from ours");
+  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}}})", slice, bare);
+}
+
+void time_rays(Backend& gpu, const char* name, const Volume& volume) {
+  const VoxelView view = volume.view();
+  Progress unwatched;
+  const Statistics statistics = Statistics::quick(view);
+  const RayJob first = orbiting_rays(volume, statistics, false, 0);
+  const auto skip = make_skip_grid(measure_bricks(view, unwatched), first, texel_type(view));
+  const auto texture = gpu.upload(view, unwatched);
+  std::vector<std::uint32_t> pixels(std::size_t{1920} * 1080);
+  const auto ours = [&](bool shaded, const std::shared_ptr<const SkipGrid>& grid) {
+    return median_of(21, [&](int frame) {
+      RayJob job = orbiting_rays(volume, statistics, shaded, frame);
+      job.skip = grid;
+      return texture->render(job, {.host = pixels}, unwatched);
+    });
+  };
+
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc(32, 32, 32, 32, cudaChannelFormatKindFloat);
+  cudaArray_t table = nullptr;
+  check(cudaMallocArray(&table, &format, transfer_size, 0, 0), "allocating a table");
+  const cuda::Array table_owner(table);
+  constexpr std::size_t bytes = sizeof(TransferTable);
+  check(cudaMemcpy2DToArray(table, 0, 0, first.transfer->data(), bytes, bytes, 1, cudaMemcpyHostToDevice), "copying a table");
+  const cuda::TextureObject transfer = cuda::make_texture_object(table, {.filter = Filter::linear});
+  const cuda::Array array = plain_upload(view);
+  const cuda::TextureObject object = cuda::make_texture_object(array.get(), first.rays.sampling.descriptor);
+  cuda::Buffer image;
+  auto* output = image.room_for<uchar4>(pixels.size());
+  const double plain = median_of(21, [&](int frame) {
+    const RayParameters rays = orbiting_rays(volume, statistics, false, frame).rays;
+    return kernel_time([&] { return baseline::launch_plain_march(object.get(), transfer.get(), rays, output, cuda::stream()); });
+  });
+  fmt::print(R"(, "{}": {{"voxscope": {}, "plain marcher": {}, "voxscope without skipping": {}, "voxscope shaded": {}}})", name,
+             ours(false, skip), plain, ours(false, nullptr), ours(true, skip));
+}
+
+}  // namespace
+}  // namespace voxscope
+
+int main() try {
+  using namespace voxscope;
+  const std::shared_ptr<Backend> gpu = make_cuda_backend();
+  fmt::print("{{");
+  time_upload_and_slice(*gpu);
+  time_rays(*gpu, "3D, sparse", vessel_volume(512));
+  time_rays(*gpu, "3D, dense", fog_volume(512));
+  fmt::print("}}\n");
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
+}

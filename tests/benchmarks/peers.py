@@ -1,0 +1,229 @@
+"""Times voxscope beside other tools on this machine: peers.py BUILD_FOLDER [ROW...]
+
+Rows that open a window need a display. A row whose tool is not installed says so.
+"""
+
+import functools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+BUILD = Path(sys.argv[1])
+RIGHT, DOWN = np.array([0.866, 0, 0.5]), np.array([0.171, 0.94, -0.296])
+NAPARI = """
+import os, sys, napari, numpy
+viewer = napari.Viewer()
+viewer.add_image(numpy.load(sys.argv[1], mmap_mode="r"))
+viewer.screenshot(flash=False)
+os._exit(0)
+"""
+
+
+def median_ms(work: Callable[[int], object], runs: int) -> float:
+    times = []
+    for run in range(runs):
+        start = time.perf_counter()
+        work(run)
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def report(what: str, ours: float, peer: str, theirs: float) -> None:
+    print(f"{what}: voxscope {ours:.4g} ms, {peer} {theirs:.4g} ms, {theirs / ours:.2f}x")
+
+
+def output_of(program: str, *arguments: object) -> Any:
+    command = [str(part) for part in (BUILD / program, *arguments)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+@functools.cache
+def our_cpu_times() -> Any:
+    return output_of("voxscope", "bench", "--backend", "cpu", "--json")
+
+
+def noise(shape: tuple[int, ...], dtype: str) -> Any:
+    return np.random.default_rng(1).integers(0, 65536, shape, "u2").astype(dtype, copy=False)
+
+
+def slice_centre(side: int, right: Any, down: Any, frame: int) -> Any:
+    """As moving_slice() in app/engine/workloads.cpp."""
+    return side / 2 + np.cross(right, down) * 1.37 * (frame % 41 - 20)
+
+
+def vtk_image(voxels: Any) -> Any:
+    import vtk
+    from vtk.util import numpy_support
+
+    vtk.vtkSMPTools.SetBackend("STDThread")
+    image = vtk.vtkImageData(dimensions=voxels.shape[::-1])
+    image.GetPointData().SetScalars(numpy_support.numpy_to_vtk(voxels.ravel(), deep=True))
+    return image
+
+
+def time_reslice(image: Any, right: Any, down: Any) -> float:
+    import vtk
+
+    reslice = vtk.vtkImageReslice()
+    reslice.SetInputData(image)
+    reslice.SetInterpolationModeToLinear()
+    reslice.SetResliceAxesDirectionCosines(*right, *down, *np.cross(right, down))
+    reslice.SetOutputSpacing(0.22, 0.22, 1)
+    reslice.SetOutputExtent(0, 1919, 0, 1079, 0, 0)
+    reslice.SetOutputOrigin(-0.11 * 1919, -0.11 * 1079, 0)
+
+    def frame(number: int) -> None:
+        reslice.SetResliceAxesOrigin(*slice_centre(512, right, down, number) - 0.5)
+        reslice.Update()
+
+    return median_ms(frame, 41)
+
+
+def cpu_slice(_: Path) -> None:
+    for dtype in ("uint16", "float32"):
+        image = vtk_image(noise((512,) * 3, dtype))
+        for name, axes in (("axial", np.eye(3)[:2]), ("oblique", (RIGHT, DOWN))):
+            ours = our_cpu_times()["slice_ms"][f"{dtype}/{name}"]
+            report(f"CPU slice, {dtype}, {name}", ours, "VTK", time_reslice(image, *axes))
+
+
+def cpu_rays(folder: Path) -> None:
+    import vtk
+
+    path = folder / "vessels.raw"
+    subprocess.run([BUILD / "voxscope_window_bench", "vessels", path], check=True)
+    mapper = vtk.vtkFixedPointVolumeRayCastMapper(sample_distance=0.5, image_sample_distance=1)
+    mapper.AutoAdjustSampleDistancesOff()
+    mapper.SetInputData(vtk_image(np.fromfile(path, "u1").reshape((512,) * 3)))
+    opacity = vtk.vtkPiecewiseFunction()
+    for point in ((40, 0), (60, 0.004), (230, 0.8)):
+        opacity.AddPoint(*point)
+    volume = vtk.vtkVolume(mapper=mapper)
+    volume.GetProperty().SetScalarOpacity(opacity)
+    volume.GetProperty().SetInterpolationTypeToLinear()
+    volume.GetProperty().ShadeOn()
+    renderer = vtk.vtkRenderer()
+    renderer.AddVolume(volume)
+    renderer.ResetCamera()
+    camera = renderer.GetActiveCamera()
+    camera.Azimuth(21)
+    camera.Elevation(16)
+    camera.Zoom(1.35)
+    window = vtk.vtkRenderWindow(size=(1920, 1080), multi_samples=0)
+    window.AddRenderer(renderer)
+    window.Render()
+    times = []
+    for _ in range(3):
+        camera.Azimuth(7)
+        window.Render()
+        times.append(1000 * mapper.GetTimeToDraw())
+    ours = our_cpu_times()["render_ms"]["sparse/shaded"]
+    report("CPU 3D view, sparse, shaded", ours, "VTK", statistics.median(times))
+
+
+def first_frame(path: Path) -> float:
+    """From starting the process to its first frame with the volume in it."""
+    shown = path.with_suffix(".report")
+    shown.unlink(missing_ok=True)
+    start = time.perf_counter()
+    with subprocess.Popen([BUILD / "voxscope", path, "--report", shown]) as viewer:
+        while viewer.poll() is None and not (shown.exists() and "view.z" in shown.read_text()):
+            time.sleep(0.003)
+        taken = 1000 * (time.perf_counter() - start)
+        viewer.terminate()
+    return taken
+
+
+def start(folder: Path) -> None:
+    cube = noise((512,) * 3, "u2")
+    np.save(folder / "cube.npy", cube)
+    np.save(folder / "large.npy", np.tile(cube, (10, 1, 1)))
+    os.sync()
+    ours, large = (
+        statistics.median(first_frame(folder / name) for _ in range(7))
+        for name in ("cube.npy", "large.npy")
+    )
+    report("First slice", ours, "ten times the file", large)
+    command = [sys.executable, "-c", NAPARI, str(folder / "cube.npy")]
+    report("First slice", ours, "napari", median_ms(lambda _: subprocess.check_call(command), 3))
+
+
+def idle(folder: Path) -> None:
+    with subprocess.Popen([BUILD / "voxscope", "--report", folder / "idle"]) as viewer:
+
+        def reading(seconds: int) -> tuple[int, int]:
+            time.sleep(seconds)
+            times = Path(f"/proc/{viewer.pid}/stat").read_text().split()[13:15]
+            frames = (folder / "idle").read_text().split("\nframes\t")[1].split()[4]
+            return sum(map(int, times)), int(frames)
+
+        before, after = reading(4), reading(10)
+        viewer.terminate()
+    share = (after[0] - before[0]) / os.sysconf("SC_CLK_TCK") / 10
+    print(f"Idle for 10 s: {after[1] - before[1]} frames, {share:.1%} of a core")
+
+
+def nifti(folder: Path) -> None:
+    import nibabel
+
+    # Smooth with some noise, like a scan: 268 MB that pack to about a half.
+    wave = (400 * np.sin(np.arange(512) / 40)).astype("i2")
+    voxels = wave[:, None, None] + wave[:, None] + wave + (noise((512,) * 3, "u2") % 32).view("i2")
+    path = folder / "scan.nii.gz"
+    nibabel.Nifti1Image(voxels, np.eye(4)).to_filename(path)
+    ours = median_ms(lambda _: output_of("voxscope", "info", path, "--json"), 5)
+    theirs = median_ms(lambda _: np.asanyarray(nibabel.load(path).dataobj), 5)
+    report("Open a .nii.gz", ours, "nibabel", theirs)
+
+
+def gpu(_: Path) -> None:
+    import cupy
+    import torch
+    from cupyx.scipy.ndimage import map_coordinates
+
+    rows = output_of("voxscope_gpu_bench")
+    for what, times in rows.items():
+        for peer in list(times)[1:]:
+            report(f"GPU {what}", times["voxscope"], peer, times[peer])
+
+    def kernel_ms(work: Callable[[], object]) -> float:
+        times = []
+        for _ in range(41):
+            begin, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+            begin.record()
+            work()
+            end.record()
+            end.synchronize()
+            times.append(float(begin.elapsed_time(end)))
+        return statistics.median(times)
+
+    # The peers get their coordinates ready-made, outside the timing.
+    y, x = np.mgrid[-1080:1080, -1920:1920][..., None] * 0.22
+    points = torch.tensor(slice_centre(1024, RIGHT, DOWN, 21) + x * RIGHT + y * DOWN).float().cuda()
+    voxels = torch.rand((1, 1, 1024, 1024, 1024), device="cuda")
+    grid = points[None, None] / 512 - 1
+    indices = cupy.asarray(points.flip(2).permute(2, 0, 1).contiguous())
+    array = cupy.asarray(voxels[0, 0])
+    ours = rows["slice"]["voxscope"]
+    report("GPU slice", ours, "CuPy", kernel_ms(lambda: map_coordinates(array, indices, order=1)))
+    sample = functools.partial(torch.nn.functional.grid_sample, voxels, grid, align_corners=False)
+    report("GPU slice", ours, "PyTorch", kernel_ms(sample))
+
+
+ROWS = {row.__name__: row for row in (cpu_slice, cpu_rays, start, idle, nifti, gpu)}
+for row_name in sys.argv[2:] or ROWS:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CONFIG_HOME"] = scratch
+        try:
+            ROWS[row_name](Path(scratch))
+        except (ImportError, subprocess.CalledProcessError) as problem:
+            print(f"{row_name}: not measured: {problem}")

@@ -1,0 +1,18 @@
+# The tools that peers.py compares with, and those that write the test fixtures.
+# For the GPU rows, add cupy and pytorch-gpu.
+name: voxscope-peers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - numpy
+  - vtk-base
+  - napari
+  - pyqt
+  - nibabel
+  - h5py
+  - mrcfile
+  - pydicom
+  - pynrrd
+  - tifffile

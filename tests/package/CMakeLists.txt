@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(outsider CXX)
+find_package(voxscope-texture-unit REQUIRED)
+add_executable(outsider main.cpp)
+target_link_libraries(outsider PRIVATE voxscope::texture_unit)

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# install_test.sh BUILD_FOLDER COMPILER: installs, then uses the program and the model from elsewhere.
+set -euo pipefail
+tests=$(cd "$(dirname "$0")/.." && pwd)
+prefix=$(mktemp -d)
+trap 'rm -rf "$prefix"' EXIT
+
+cmake --install "$1" --prefix "$prefix"
+cd "$prefix"
+test -s share/applications/voxscope.desktop
+test -s share/icons/hicolor/scalable/apps/voxscope.svg
+[[ $(bin/voxscope lessons) == *comma-operator* ]]
+[[ $(bin/voxscope sample builtin:ramp --at 3,2,1) == 123 ]]
+
+cmake -S "$tests/package" -B outsider -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER="$2"
+cmake --build outsider
+outsider/outsider

@@ -1,0 +1,170 @@
+#include "tests/support/support.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <fstream>
+
+#include "cpu/cpu_backend.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "volume/dtype_visit.hpp"
+#include "volume/writers.hpp"
+
+namespace voxscope::test {
+
+Folder::Folder() {
+  std::string name = std::filesystem::temp_directory_path() / "voxscope-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+  path_ = name;
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
+std::string Folder::write(const std::string& name, std::string_view content) const {
+  create_directories((path_ / name).parent_path());
+  std::ofstream(path_ / name, std::ios::binary) << content;
+  return path_ / name;
+}
+
+std::string read_file(const Path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+std::string gzipped(std::string_view content) {
+  const Folder folder;
+  gzFile file = gzopen((folder / "packed").c_str(), "wb");
+  gzwrite(file, content.data(), static_cast<unsigned>(content.size()));
+  gzclose(file);
+  return read_file(folder / "packed");
+}
+
+Path source_path(const std::string& relative) {
+  // The tests may have been copied to another machine, and be run from a checkout there.
+  return (exists(Path(VOXSCOPE_SOURCE_DIR) / "tests") ? Path(VOXSCOPE_SOURCE_DIR) : std::filesystem::current_path()) / relative;
+}
+
+Volume volume_of(const Int3& dims, DType dtype, const std::function<double(const Int3&)>& value_at) {
+  std::vector<double> values(static_cast<std::size_t>(voxel_count(dims)));
+  std::int64_t index = 0;
+  for (double& value : values) value = value_at(voxel_at(dims, index++));
+  return make_volume(dims, dtype, values);
+}
+
+Volume counting_volume(const Int3& dims, DType dtype, double first) {
+  return volume_of(dims, dtype, [&](const Int3& at) { return first + static_cast<double>(linear_index(dims, at)); });
+}
+
+std::string npy_of(const Volume& volume) {
+  const auto [x, y, z] = volume.layout.dims;
+  return encode_npy(volume.storage->bytes(), volume.layout.dtype, {z, y, x});
+}
+
+std::string nifti_of(const Volume& volume, const Affine& affine) {
+  std::string header(352, '\0');
+  const auto put = [&](std::size_t at, DType type, auto value) { store(reinterpret_cast<std::byte*>(&header[at]), type, value); };
+  put(0, DType::int32, 348);
+  put(40, DType::int16, 3);
+  put(70, DType::int16, volume.layout.dtype == DType::float32 ? 16 : 4);
+  put(108, DType::float32, 352);
+  put(254, DType::int16, 1);
+  for (std::size_t i = 0; i < 3; ++i) {
+    put(42 + 2 * i, DType::int16, volume.layout.dims[i]);
+    put(80 + 4 * i, DType::float32, std::hypot(affine[0][i], affine[1][i], affine[2][i]));
+    for (std::size_t j = 0; j < 4; ++j) put(280 + 16 * i + 4 * j, DType::float32, affine[i][j]);
+  }
+  return header.replace(344, 3, "n+1").append(volume.storage->text());
+}
+
+Volume open(const Source& source) {
+  Progress unwatched;
+  return open_volume(source, unwatched);
+}
+
+std::vector<double> values_of(const VoxelView& view) {
+  std::vector<double> values(static_cast<std::size_t>(voxel_count(view.dims())));
+  std::int64_t index = 0;
+  for (double& value : values) value = view.real(voxel_at(view.dims(), index++));
+  return values;
+}
+
+std::string refusal(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+int spawn(const std::vector<std::string>& command, const std::string& out, const std::string& error) {
+  std::vector<std::string> words = command;
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, error.c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw std::runtime_error("cannot start " + command[0]);
+  return child;
+}
+
+Finished run(const std::vector<std::string>& command) {
+  const Folder folder;
+  int status = 0;
+  waitpid(spawn(command, folder / "out", folder / "error"), &status, 0);
+  return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1, .out = read_file(folder / "out"), .error = read_file(folder / "error")};
+}
+
+std::string voxscope_binary() { return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "voxscope"; }
+
+Finished run_voxscope(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), voxscope_binary());
+  return run(arguments);
+}
+
+std::shared_ptr<Backend> gpu() {
+  static const std::shared_ptr<Backend> backend = []() -> std::shared_ptr<Backend> {
+    try {
+      return make_cuda_backend();
+    } catch (const BackendError&) {
+      return nullptr;
+    }
+  }();
+  return backend;
+}
+
+Backend& cpu() {
+  static const std::shared_ptr<Backend> backend = make_cpu_backend();
+  return *backend;
+}
+
+std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view) {
+  Progress unwatched;
+  return backend.upload(view, unwatched);
+}
+
+std::vector<std::uint32_t> slice_pixels(Texture& texture, const SliceJob& job) {
+  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.width) * static_cast<std::size_t>(job.height));
+  texture.slice(job, {.host = pixels});
+  return pixels;
+}
+
+std::vector<std::uint32_t> ray_pixels(Texture& texture, const RayJob& job) {
+  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.rays.width) * static_cast<std::size_t>(job.rays.height));
+  Progress unwatched;
+  texture.render(job, {.host = pixels}, unwatched);
+  return pixels;
+}
+
+}  // namespace voxscope::test

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "sampling/backend.hpp"
+#include "volume/readers/open.hpp"
+
+namespace voxscope::test {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// A folder that goes away with the object.
+class Folder {
+ public:
+  Folder();
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
+  /// Returns the file's path.
+  std::string write(const std::string& name, std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+
+ private:
+  Path path_;
+};
+
+std::string read_file(const Path& path);
+std::string gzipped(std::string_view content);
+/// Within the source tree.
+Path source_path(const std::string& relative);
+
+template <class T>
+std::string bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+/// Counts up from `first`, x fastest.
+Volume counting_volume(const Int3& dims, DType dtype = DType::float32, double first = 0);
+Volume volume_of(const Int3& dims, DType dtype, const std::function<double(const Int3&)>& value_at);
+std::string npy_of(const Volume& volume);
+/// A NIfTI-1 file with this sform.
+std::string nifti_of(const Volume& volume, const Affine& affine);
+Volume open(const Source& source);
+std::vector<double> values_of(const VoxelView& view);
+/// The message of the InputError that `action` throws; empty if it throws none.
+std::string refusal(const std::function<void()>& action);
+
+struct Finished {
+  int status;
+  std::string out;
+  std::string error;
+};
+
+/// Runs a program with these arguments; no shell is involved.
+Finished run(const std::vector<std::string>& command);
+std::string voxscope_binary();
+Finished run_voxscope(std::vector<std::string> arguments);
+/// Starts it and returns its process id. Output goes to the files given.
+int spawn(const std::vector<std::string>& command, const std::string& out, const std::string& error);
+
+/// Null without a GPU.
+std::shared_ptr<Backend> gpu();
+Backend& cpu();
+std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view);
+std::vector<std::uint32_t> slice_pixels(Texture& texture, const SliceJob& job);
+std::vector<std::uint32_t> ray_pixels(Texture& texture, const RayJob& job);
+
+#define SKIP_WITHOUT_GPU() \
+  if (!::voxscope::test::gpu()) GTEST_SKIP() << "needs an NVIDIA GPU"
+
+/// Tests of this fixture run on each back end.
+class OnBackend : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cuda") SKIP_WITHOUT_GPU();
+  }
+  [[nodiscard]] static Backend& backend() { return GetParam() == "cuda" ? *gpu() : cpu(); }
+};
+
+#define ON_BOTH_BACKENDS(suite) \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values("cpu", "cuda"), [](const auto& test) { return test.param; })
+
+}  // namespace voxscope::test

@@ -1,0 +1,159 @@
+// The window as a CUDA programmer uses it.
+#include <thread>
+
+#include "app/scene/documents.hpp"
+#include "tests/window/driver.hpp"
+
+namespace voxscope::test {
+namespace {
+
+constexpr Colour hatch = 0x8C3338;
+
+double hatched(const Viewer& viewer) {
+  const std::vector<Colour> pixels = viewer.pixels("view.z");
+  // Three pixels in ten of a hatched area have this colour.
+  return static_cast<double>(std::ranges::count(pixels, hatch)) / 0.3 / static_cast<double>(pixels.size());
+}
+
+TEST(Window, EveryToggleChangesThePictureAndChangesItBack) {
+  Viewer viewer({});
+  const std::vector<Colour> start = viewer.pixels("view.z");
+  const std::vector<std::pair<std::string, std::string>> toggles{
+      {"sampler.filter.point", "sampler.filter.linear"}, {"sampler.address_all.wrap", "sampler.address_all.mirror"},
+      {"sampler.address_all.clamp", "sampler.address_all.mirror"}, {"sampler.address_all.border", "sampler.address_all.mirror"},
+      {"sampler.normalized", "sampler.advice.address.fix"}, {"sampler.half_texel", "sampler.advice.coordinates.fix"},
+      {"sampler.units.texels", "sampler.advice.coordinates.fix"}, {"sampler.interpolation.cubic", "sampler.interpolation.hardware"}};
+  for (const auto& [change, undo] : toggles) {
+    viewer.click(change);
+    EXPECT_GT(changed(start, viewer.pixels("view.z")), 0.1) << change;
+    viewer.click(undo);
+    EXPECT_EQ(changed(start, viewer.pixels("view.z")), 0) << undo;
+  }
+}
+
+TEST(Window, OnAGpuInteropDrawsWhatTheCpuDraws) {
+  SKIP_WITHOUT_GPU();
+  const auto picture = [](const std::string& backend, const std::string& status) {
+    Viewer viewer({"--backend", backend, "--view", "pair"});
+    viewer.drag(viewer.in("view.z"), viewer.in("view.z", 0.7, 0.6), 1, "shift");
+    viewer.hover({400, 5});
+    EXPECT_THAT(viewer.text("status.backend"), HasSubstr(status));
+    if (backend == "cuda") EXPECT_THAT(viewer.text("probe.hardware"), HasSubstr("the same bits"));
+    return std::pair(viewer.pixels("view.z"), viewer.pixels("view.3d"));
+  };
+  const auto [slice, rays] = picture("cuda", "· interop");
+  const auto [cpu_slice, cpu_rays] = picture("cpu", "CPU");
+  EXPECT_EQ(changed(slice, cpu_slice), 0);
+  EXPECT_EQ(changed(rays, cpu_rays), 0);
+}
+
+TEST(Window, ARefusedSettingIsExplainedAndBlanksNothing) {
+  Viewer viewer({"builtin:checkerboard", "--filter", "linear"});
+  const std::vector<Colour> start = viewer.pixels("view.z");
+  viewer.click("sampler.read_mode.element");
+  EXPECT_THAT(viewer.text("sampler.advice.read_mode"), HasSubstr("cudaErrorInvalidFilterSetting"));
+  EXPECT_EQ(changed(start, viewer.pixels("view.z")), 0);
+  viewer.click("sampler.advice.read_mode.fix");
+  viewer.fill("slice.block.x", "512");
+  EXPECT_THAT(viewer.text("slice.advice"), HasSubstr("8192 threads; the limit is 1024"));
+  EXPECT_EQ(changed(start, viewer.pixels("view.z")), 0);
+  viewer.click("slice.advice.fix");
+  EXPECT_FALSE(viewer.has("slice.advice"));
+}
+
+TEST(Window, PixelsThatNoThreadWroteAreHatched) {
+  Viewer viewer({"--grid", "20,100,1"});
+  const int width = viewer.in("view.z", 1, 0).x - viewer.in("view.z", 0, 0).x;
+  EXPECT_NEAR(hatched(viewer), 1 - 320.0 / width, 0.02);
+  viewer.click("slice.uncovered.fix");
+  EXPECT_LT(hatched(viewer), 0.001);
+}
+
+TEST(Window, TheProbeFollowsThePointerOrATypedCoordinate) {
+  Viewer viewer({"builtin:ramp", "--address", "clamp"});
+  viewer.hover(viewer.in("view.z", 0.47, 0.53));
+  EXPECT_THAT(viewer.text("status.voxel"), HasSubstr("(3, 3, 2) = 233"));
+  EXPECT_EQ(viewer.text("probe.value"), "233");
+  viewer.key("Page_Down");
+  viewer.click(viewer.in("view.z", 0.47, 0.53), 5);
+  EXPECT_EQ(viewer.text("probe.value"), "33");
+  viewer.fill("probe.x", "-4");
+  EXPECT_THAT(viewer.text("probe.steps.x"), HasSubstr("clamp: -4 → 0"));
+  viewer.click("tab.code");
+  EXPECT_THAT(viewer.text("code.program"), HasSubstr("It prints 30 "));
+  viewer.click("tab.layout");
+  EXPECT_EQ(viewer.text("layout.host"), "0 + 0 × 96 + 3 × 16 + 0 × 2 = 48");
+  EXPECT_EQ(viewer.text("layout.hex"), "1e00");
+  EXPECT_THAT(viewer.text("layout.device"), HasSubstr("× 512 +"));
+}
+
+TEST(Window, SamplersAreComparedAndPickedFromTheGallery) {
+  Viewer viewer({"builtin:checkerboard", "--filter", "linear"});
+  viewer.key("c c c");
+  // Eight-bit weights on steps of 255 are off by about one.
+  EXPECT_THAT(std::stod(viewer.text("compare.view.largest")), AllOf(testing::Gt(0.3), testing::Lt(4)));
+  viewer.key("c 7");
+  viewer.click("tile.wrap.point");
+  EXPECT_EQ(viewer.text("sampler.address_all"), "wrap");
+  EXPECT_EQ(viewer.text("sampler.filter"), "point");
+  EXPECT_TRUE(viewer.has("view.z"));
+}
+
+TEST(Window, APastedLaunchShowsWhatItWrites) {
+  Viewer viewer({"builtin:ramp"});
+  viewer.key("o Home");
+  viewer.click("tab.launch");
+  viewer.fill("launch.paste", "k<<<(6,6,6),(512,512,512)>>>");
+  EXPECT_THAT(viewer.text("launch.paste.notes"), HasSubstr("comma operator"));
+  EXPECT_THAT(viewer.text("launch.written"), HasSubstr("8 of 192"));
+  const double five_rows = hatched(viewer);
+  EXPECT_GT(five_rows, 0.4);
+  viewer.fill("launch.paste", "<<<dim3(512,512,512),dim3(6,6,6)>>>");
+  EXPECT_EQ(viewer.text("launch.threads"), "28,991,029,248");
+  EXPECT_TRUE(viewer.has("launch.trimmed"));
+  EXPECT_LT(hatched(viewer), 0.001);
+  viewer.hover(viewer.in("view.z", 0.92, 0.45));
+  EXPECT_EQ(viewer.text("launch.writers"), "blockIdx (1, 0, 0)  threadIdx (1, 2, 0)");
+}
+
+TEST(Window, TheFastestBlockIsFoundAndApplied) {
+  SKIP_WITHOUT_GPU();
+  Viewer viewer({});
+  viewer.click("tab.launch");
+  viewer.fill("launch.block.x", "3");
+  EXPECT_TRUE(viewer.has("launch.occupancy"));
+  viewer.click("launch.search");
+  viewer.wait_until([&] { return viewer.has("launch.fastest"); });
+  viewer.click(viewer.in("launch.voxel"), 5, 10);
+  viewer.click("launch.fastest");
+  EXPECT_NE(viewer.text("launch.block.x"), "3");
+}
+
+TEST(Window, EveryLessonHighlightsItsControlAndHasTwoStates) {
+  Viewer viewer({});
+  EXPECT_TRUE(viewer.has("welcome"));
+  for (const Lesson& lesson : lessons()) {
+    viewer.click("menu.lessons");
+    viewer.click("menu." + lesson.name);
+    EXPECT_EQ(viewer.text("highlight"), lesson.control);
+    EXPECT_LT(viewer.in("highlight", 1, 1).y, 700) << lesson.name;
+    const std::string broken = viewer.text("lesson.outcome");
+    viewer.click("lesson.fixed");
+    EXPECT_NE(viewer.text("lesson.outcome"), broken);
+  }
+}
+
+TEST(Window, AnIdleWindowDrawsNoFrames) {
+  Viewer viewer({"--view", "four"});
+  const auto frames_after_a_while = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(900));
+    viewer.wait_until([] { return true; });
+    return viewer.text("frames");
+  };
+  frames_after_a_while();  // A tooltip may still be due.
+  const std::string before = frames_after_a_while();
+  EXPECT_EQ(frames_after_a_while(), before);
+}
+
+}  // namespace
+}  // namespace voxscope::test

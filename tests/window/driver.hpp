@@ -1,0 +1,64 @@
+// Runs the real binary on a virtual display, sends it real clicks and keys, and reads its pixels.
+#pragma once
+
+#include <map>
+
+#include "tests/support/support.hpp"
+
+namespace voxscope::test {
+
+struct Point {
+  int x;
+  int y;
+};
+
+/// Red, green and blue, a byte each.
+using Colour = std::uint32_t;
+
+void end_process(int process);
+using Process = OwnedId<int, end_process>;
+
+/// The display in VOXSCOPE_TEST_DISPLAY, or else an Xvfb of our own.
+std::string test_display();
+
+class Viewer {
+ public:
+  explicit Viewer(const std::vector<std::string>& arguments, const Folder* config = nullptr);
+
+  /// Each of these returns once the window has settled.
+  void key(const std::string& keys);
+  void click(const std::string& control, int button = 1);
+  void click(Point at, int button = 1, int times = 1);
+  void hover(Point at);
+  void drag(Point from, Point to, int button = 1, const std::string& modifier = "");
+  /// Clicks a field, replaces its text and presses Return.
+  void fill(const std::string& control, const std::string& text);
+  void xdotool(const std::vector<std::string>& arguments);
+  /// Throws if it does not come true in time.
+  void wait_until(const std::function<bool()>& condition);
+
+  [[nodiscard]] bool has(const std::string& control) const { return controls_.contains(control); }
+  [[nodiscard]] std::string text(const std::string& control) const { return find(control).text; }
+  /// A point in a control, by fractions of its size.
+  [[nodiscard]] Point in(const std::string& control, double x = 0.5, double y = 0.5) const;
+  [[nodiscard]] std::vector<Colour> pixels(const std::string& control) const;
+  [[nodiscard]] Colour pixel(const std::string& control, double x, double y) const;
+
+ private:
+  struct Control {
+    int left, top, width, height;
+    std::string text;
+  };
+
+  [[nodiscard]] const Control& find(const std::string& control) const;
+  void read_report();
+
+  Folder folder_;
+  Process process_;
+  std::map<std::string, Control> controls_;
+};
+
+/// The share of pixels that differ.
+double changed(const std::vector<Colour>& a, const std::vector<Colour>& b);
+
+}  // namespace voxscope::test
