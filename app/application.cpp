@@ -38,6 +38,7 @@ std::optional<Preferences> begin(const Options& options, Context& context) {
   Scene scene = is_scene ? load_scene(source.path) : scene_for(source);
   if (!is_scene) scene.view.orientation = context.preferences.orientation;
   options.apply_to(scene);
+  if (scene.comparison.mode != CompareMode::off) context.reveal("compare");
   context.workspace.open(scene, !is_scene && !options.filter && !options.read_mode);
   return saved;
 }

@@ -58,10 +58,9 @@ void tab(const Context& context, const char* title, std::string_view owns, float
 
 void MainScreen::draw_left(Context& context) {
   if (!ImGui::BeginTabBar("left", ImGuiTabBarFlags_DrawSelectedOverline)) return;
-  tab(context, "Sampler", "sampler slice compare", 0, [&] {
+  tab(context, "Sampler", "sampler slice", 0, [&] {
     draw_sampler_panel(context);
     draw_slice_launch_panel(context);
-    draw_compare_panel(context);
   });
   tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
   tab(context, "Memory", "layout record", 0, [&] {
@@ -78,6 +77,7 @@ void MainScreen::draw_right(Context& context) {
   tab(context, "Probe", "sampler launch", px(contrast_height), [&] { draw_probe_panel(context); });
   tab(context, "Layout", "layout", px(contrast_height), [&] { layout_panel_.draw(context); });
   tab(context, "Code", "code", px(contrast_height), [&] { draw_code_panel(context); });
+  tab(context, "Compare", "compare", px(contrast_height), [&] { draw_compare_panel(context); });
   ImGui::EndTabBar();
   draw_contrast_panel(context);
 }

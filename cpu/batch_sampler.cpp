@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "cpu/batch_sampler.cpp"
 // clang-format off
 #include <hwy/foreach_target.h>
-#include "cpu/simd_blending-inl.hpp"
+#include "cpu/simd_neighbours-inl.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -39,7 +39,7 @@ HWY_INLINE Ints read_point(const Setup& setup, const Texels<Type>& texels) {
 }
 
 template <TexelType Type, bool UpperZ>
-HWY_INLINE Quad read_plane(const Texels<Type>& texels) {
+HWY_INLINE Quad read_plane(const auto& texels) {
   Quad q{};
   texels.template row<false, UpperZ>(q.t0, q.t1);
   texels.template row<true, UpperZ>(q.t2, q.t3);
@@ -48,16 +48,14 @@ HWY_INLINE Quad read_plane(const Texels<Type>& texels) {
 }
 
 template <TexelType Type>
-HWY_INLINE bool read_linear(const Texels<Type>& texels, const AxisTaps& x, const AxisTaps& y,
-                            const AxisTaps& z, Ints& result) {
+HWY_INLINE bool read_linear(const auto& texels, const Fractions& f, Ints& result) {
   const Quad near = read_plane<Type, false>(texels);
   // On a slice through the texel centres the far plane has no weight, and need not be read.
-  const Quad far =
-      hn::AllTrue(ints, hn::Eq(z.fraction, all(0))) ? near : read_plane<Type, true>(texels);
-  const Quad near_weights = plane_weights(hn::Sub(all(256), z.fraction), x.fraction, y.fraction);
-  const Quad far_weights = plane_weights(z.fraction, x.fraction, y.fraction);
+  const Quad far = hn::AllTrue(ints, hn::Eq(f.z, all(0))) ? near : read_plane<Type, true>(texels);
+  const Quad near_weights = plane_weights(hn::Sub(all(256), f.z), f.x, f.y);
+  const Quad far_weights = plane_weights(f.z, f.x, f.y);
   if constexpr (is_float(Type)) {
-    return FloatBlend<Type>::blend(near, far, near_weights, far_weights, x, y, z, result);
+    return FloatBlend<Type>::blend(near, far, near_weights, far_weights, f, result);
   } else {
     result = finish_integers<Type>(
         hn::Add(weighted_sum(near, near_weights), weighted_sum(far, far_weights)));
@@ -66,12 +64,12 @@ HWY_INLINE bool read_linear(const Texels<Type>& texels, const AxisTaps& x, const
 }
 
 template <TexelType Type, Filter TheFilter>
-void sample(const Setup& shared_setup, const Coordinates& at, std::size_t count,
-            std::uint32_t* results) {
+HWY_NOINLINE void sample_anywhere(const Setup& shared_setup, const Coordinates& at,
+                                  std::size_t first, std::size_t end, std::uint32_t* results) {
   // A copy, which the compiler knows that writing results cannot change.
   const Setup setup = shared_setup;
   const bool normalized = setup.descriptor.normalized;
-  for (std::size_t i = 0; i < count; i += lanes) {
+  for (std::size_t i = first; i < end; i += lanes) {
     const AxisTaps x = axis_taps<TheFilter>(setup.axes[0], normalized, at[0] + i);
     const AxisTaps y = axis_taps<TheFilter>(setup.axes[1], normalized, at[1] + i);
     const AxisTaps z = axis_taps<TheFilter>(setup.axes[2], normalized, at[2] + i);
@@ -81,11 +79,42 @@ void sample(const Setup& shared_setup, const Coordinates& at, std::size_t count,
     if constexpr (TheFilter == Filter::point) {
       if (done) result = read_point(setup, texels);
     } else {
-      done = done && read_linear(texels, x, y, z, result);
+      done = done && read_linear<Type>(texels, {x.fraction, y.fraction, z.fraction}, result);
     }
     hn::StoreU(result, ints, reinterpret_cast<std::int32_t*>(results + i));
     if (HWY_UNLIKELY(!done)) ask_the_model(shared_setup, at, i, i + lanes, results);
   }
+}
+
+/// Returns where it had to stop.
+template <TexelType Type>
+HWY_NOINLINE std::size_t sample_neighbours(const Setup& shared_setup, Coordinates at,
+                                           std::size_t first, std::size_t end,
+                                           std::uint32_t* results) {
+  const Setup setup = shared_setup;
+  for (; first < end; first += lanes) {
+    const Neighbours<Type> texels(setup, at, first);
+    Ints result;
+    if (!texels.usable || !read_linear<Type>(texels, texels.fractions, result)) break;
+    hn::StoreU(result, ints, reinterpret_cast<std::int32_t*>(results + first));
+  }
+  return first;
+}
+
+template <TexelType Type, Filter TheFilter>
+void sample(const Setup& setup, const Coordinates& at, std::size_t count, std::uint32_t* results) {
+  std::size_t done = 0;
+  if constexpr (TheFilter == Filter::linear) {
+    // A single vector is a ray's, whose samples are seldom side by side.
+    for (int tries = count > batch_size && Neighbours<Type>::suits(setup) ? 3 : 0; tries > 0;
+         --tries) {
+      done = sample_neighbours<Type>(setup, at, done, count, results);
+      if (done == count) return;
+      sample_anywhere<Type, TheFilter>(setup, at, done, done + lanes, results);
+      done += lanes;
+    }
+  }
+  sample_anywhere<Type, TheFilter>(setup, at, done, count, results);
 }
 
 template <TexelType Type>

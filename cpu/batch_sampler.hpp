@@ -18,6 +18,20 @@ class BatchSampler {
     kernel_(setup_, {x, y, z}, count, results);
   }
 
+  /// Asks the cache for the rows around a position that will be sampled soon.
+  void prefetch(Float3 position) const {
+    const auto& [x, y, z] = setup_.axes;
+    const auto offset = [](const Axis& axis, float at) {
+      return static_cast<std::int64_t>(
+                 lesser(static_cast<float>(axis.length - 1), greater(0, at - 0.5F))) *
+             axis.stride;
+    };
+    const std::byte* near =
+        setup_.origin + offset(x, position.x) + offset(y, position.y) + offset(z, position.z);
+    __builtin_prefetch(near + y.stride);
+    __builtin_prefetch(near + y.stride + z.stride);
+  }
+
   /// A result as a float, whatever its type.
   [[nodiscard]] float to_float(std::uint32_t bits) const {
     if (result_type_ == ResultType::float32) return float_of(bits);

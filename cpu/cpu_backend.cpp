@@ -54,6 +54,27 @@ void sample_run(const BatchSampler& sampler, int count, const Coordinate& coordi
   sampler.sample(x.data(), y.data(), z.data(), static_cast<std::size_t>(padded), results.data());
 }
 
+// The loops around the sampler are a good part of its time, so they too get the wider vectors.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+__attribute__((target_clones("avx2", "default"), flatten))
+#endif
+void plain_run(const BatchSampler& sampler, const SliceJob& job, int row, int left, int count,
+               std::uint32_t* pixels) {
+  // An oblique slice crosses memory in a way that the processor cannot foresee.
+  constexpr int rows_ahead = 8;
+  for (int i = row % 2 * 8; i < count; i += 16)
+    sampler.prefetch(job.plane.at(left + i, row + rows_ahead));
+  Run<std::uint32_t> bits;
+  sample_run(
+      sampler, count,
+      [plane = job.plane, map = job.sampling.map, row, left](int i) {
+        return map(plane.at(left + i, row));
+      },
+      bits);
+  std::transform(bits.begin(), bits.begin() + count, pixels,
+                 [&](std::uint32_t result) { return pixel_of(sampler.to_float(result)); });
+}
+
 class CpuTexture final : public Texture {
  public:
   explicit CpuTexture(VoxelView view) : view_(std::move(view)) {}
@@ -82,22 +103,11 @@ class CpuTexture final : public Texture {
     const Stopwatch stopwatch;
     const BatchSampler sampler(view_, job.sampling.descriptor);
     if (!job.covers_image()) std::ranges::fill(target.host, unwritten_pixel);
-    for_each_run(job.covered_width(), job.covered_height(), 32, [&](int row, int left, int count) {
+    for_each_run(job.covered_width(), job.covered_height(), 128, [&](int row, int left, int count) {
       std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.width + left;
-      if (!job.is_plain()) {
-        for (int i = 0; i < count; ++i)
-          pixels[i] = pixel_of(compound_pixel(job, left + i, row, sampler));
-        return;
-      }
-      Run<std::uint32_t> bits;
-      sample_run(
-          sampler, count,
-          [plane = job.plane, map = job.sampling.map, row, left](int i) {
-            return map(plane.at(left + i, row));
-          },
-          bits);
-      std::transform(bits.begin(), bits.begin() + count, pixels,
-                     [&](std::uint32_t result) { return pixel_of(sampler.to_float(result)); });
+      if (job.is_plain()) return plain_run(sampler, job, row, left, count, pixels);
+      for (int i = 0; i < count; ++i)
+        pixels[i] = pixel_of(compound_pixel(job, left + i, row, sampler));
     });
     return stopwatch.milliseconds();
   }

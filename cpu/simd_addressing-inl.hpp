@@ -100,6 +100,19 @@ HWY_INLINE AxisTaps axis_taps(const BatchSampler::Axis& axis, bool normalized,
   return taps;
 }
 
+/// The first or second texel in a word.
+template <TexelType Type, int Place>
+HWY_INLINE Ints texel_in(Ints word) {
+  constexpr int bits = bit_count(Type);
+  if constexpr (bits == 32) {
+    return word;
+  } else if constexpr (is_signed_integer(Type)) {
+    return hn::ShiftRight<32 - bits>(hn::ShiftLeft<32 - bits*(Place + 1)>(word));
+  } else {
+    return hn::And(hn::ShiftRight<bits * Place>(word), all((1 << bits) - 1));
+  }
+}
+
 /// Reads the texels at a vector of positions: integers as numbers, floats as bits.
 template <TexelType Type>
 class Texels {
@@ -119,7 +132,7 @@ class Texels {
 
   [[nodiscard]] HWY_INLINE Ints first() const {
     const Ints outside = hn::Or3(x_.low_outside, y_.low_outside, z_.low_outside);
-    return bordered(texel<0>(words(hn::Add(x_low_, hn::Add(y_low_, z_low_)))), outside);
+    return bordered(texel_in<Type, 0>(words(hn::Add(x_low_, hn::Add(y_low_, z_low_)))), outside);
   }
 
   /// The two texels along x of one of the four rows.
@@ -127,9 +140,9 @@ class Texels {
   HWY_INLINE void row(Ints& left, Ints& right) const {
     const Ints start = hn::Add(UpperY ? y_high_ : y_low_, UpperZ ? z_high_ : z_low_);
     const Ints word = words(hn::Add(start, x_low_));
-    left = texel<0>(word);
-    right = pairs_ ? texel<bit_count(Type) < 32 ? 1 : 0>(word)
-                   : texel<0>(words(hn::Add(start, x_high_)));
+    left = texel_in<Type, 0>(word);
+    right = pairs_ ? texel_in<Type, (bit_count(Type) < 32 ? 1 : 0)>(word)
+                   : texel_in<Type, 0>(words(hn::Add(start, x_high_)));
     const Ints outside = hn::Or(UpperY ? y_.high_outside : y_.low_outside,
                                 UpperZ ? z_.high_outside : z_.low_outside);
     left = bordered(left, hn::Or(outside, x_.low_outside));
@@ -178,18 +191,6 @@ class Texels {
     hn::StoreU(offsets, ints, values.data());
     narrow_to_float(setup_.view->layout, base_, values);
     return hn::LoadU(ints, values.data());
-  }
-
-  template <int Place>
-  static HWY_INLINE Ints texel(Ints word) {
-    constexpr int bits = bit_count(Type);
-    if constexpr (bits == 32) {
-      return word;
-    } else if constexpr (is_signed_integer(Type)) {
-      return hn::ShiftRight<32 - bits>(hn::ShiftLeft<32 - bits*(Place + 1)>(word));
-    } else {
-      return hn::And(hn::ShiftRight<bits * Place>(word), all((1 << bits) - 1));
-    }
   }
 
   [[nodiscard]] HWY_INLINE Ints bordered(Ints texels, Ints outside) const {

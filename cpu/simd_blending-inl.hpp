@@ -16,6 +16,10 @@ struct Quad {
   Ints t0, t1, t2, t3;
 };
 
+struct Fractions {
+  Ints x, y, z;
+};
+
 HWY_INLINE Quad plane_weights(Ints plane, Ints a, Ints b) {
   const Ints right = hn::ShiftRight<8>(hn::Add(times_small(plane, a), all(128)));
   const Ints left = hn::Sub(plane, right);
@@ -61,14 +65,12 @@ template <TexelType Type>
 class FloatBlend {
  public:
   static HWY_INLINE bool blend(Quad near, Quad far, const Quad& near_weights,
-                               const Quad& far_weights, const AxisTaps& x, const AxisTaps& y,
-                               const AxisTaps& z, Ints& result) {
+                               const Quad& far_weights, const Fractions& f, Ints& result) {
     const Ints top = hn::Max(highest_exponent(near), highest_exponent(far));
     Floats special = hn::Zero(floats);
     const bool has_special = !hn::AllTrue(ints, hn::Lt(top, all(exponent_mask)));
     if (HWY_UNLIKELY(has_special)) {
-      special = hn::Add(take_special(near, x.fraction, y.fraction, all(1)),
-                        take_special(far, x.fraction, y.fraction, z.fraction));
+      special = hn::Add(take_special(near, f.x, f.y, all(1)), take_special(far, f.x, f.y, f.z));
     }
     const Plane a = sum_plane(near, near_weights);
     const Plane b = sum_plane(far, far_weights);
@@ -129,14 +131,14 @@ class FloatBlend {
                    hn::Add(take(q.t2, hn::Min(b, c)), take(q.t3, hn::Min(hn::Min(a, b), c))));
   }
 
-  static HWY_INLINE Plane sum_plane(const Quad& all_texels, const Quad& weights) {
-    const auto weighted = [](Ints texel, Ints weight) HWY_ATTR {
-      return hn::IfThenZeroElse(hn::Eq(weight, all(0)), texel);
+  static HWY_INLINE Plane sum_plane(const Quad& q, const Quad& weights) {
+    // A texel without weight may overflow when it is cut, and is then multiplied by zero.
+    const auto counted = [](Ints texel, Ints weight) HWY_ATTR {
+      return hn::IfThenZeroElse(hn::Eq(weight, all(0)), exponent_of(texel));
     };
-    const Quad q{weighted(all_texels.t0, weights.t0), weighted(all_texels.t1, weights.t1),
-                 weighted(all_texels.t2, weights.t2), weighted(all_texels.t3, weights.t3)};
     Plane plane{};
-    plane.exponent = highest_exponent(q);
+    plane.exponent = hn::Max(hn::Max(counted(q.t0, weights.t0), counted(q.t1, weights.t1)),
+                             hn::Max(counted(q.t2, weights.t2), counted(q.t3, weights.t3)));
     if constexpr (is_half) plane.exponent = hn::Max(plane.exponent, all(113 << 23));
     plane.is_tiny =
         hn::And(hn::Lt(plane.exponent, all(least_exponent)), hn::Gt(plane.exponent, all(0)));

@@ -1,5 +1,6 @@
 #version 330 core
-// From an image of values to colours. Row 0 is the top one, in the inputs and the output.
+// From an image of values to colours. Row 0 is the top one in the inputs, and the bottom one in
+// the output, as in the window that it is copied to.
 // The options are constants, put in by render/presenter.cpp, so that a plain view stays cheap
 // on a software renderer.
 
@@ -33,7 +34,7 @@ const vec3 minus_infinity_colour = vec3(0.0, 0.75, 0.95);
 vec2 pixel;
 
 uint read(usampler2D image) {
-  return texelFetch(image, ivec2(gl_FragCoord.xy * vec2(textureSize(image, 0)) / view_size), 0).r;
+  return texelFetch(image, ivec2((pixel + 0.5) * vec2(textureSize(image, 0)) / view_size), 0).r;
 }
 
 bool is_finite(uint bits) { return (bits & 0x7F800000u) != 0x7F800000u; }
@@ -93,7 +94,7 @@ vec3 with_grid(vec3 shown, vec3 position) {
 }
 
 void main() {
-  pixel = floor(gl_FragCoord.xy);
+  pixel = floor(vec2(gl_FragCoord.x, view_size.y - gl_FragCoord.y));
   uint bits = read(first);
   if (COLOURS) {
     vec4 premultiplied = vec4((uvec4(bits) >> uvec4(0, 8, 16, 24)) & 255u) / 255.0;

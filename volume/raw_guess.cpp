@@ -54,7 +54,7 @@ class Resemblance {
       }
       if (best != 0 && lag > 3 * best) break;
     }
-    return best == 0 ? std::nullopt : std::optional(static_cast<std::int64_t>(best));
+    return best == 0 ? std::nullopt : std::optional(refined(static_cast<std::int64_t>(best), step));
   }
 
   /// How many columns of a row there are before the constant ones at its end.
@@ -98,6 +98,23 @@ class Resemblance {
   }
 
  private:
+  /// Slanted structure moves a dip by a place or two. The true period also holds over many repeats,
+  /// and usually divides the size.
+  [[nodiscard]] std::int64_t refined(std::int64_t dip, std::int64_t step) const {
+    const std::int64_t reach = std::min<std::int64_t>(dip / 16, 4);
+    const std::int64_t longest = (dip + reach) * step;
+    std::pair<double, std::int64_t> best{HUGE_VAL, dip};
+    for (std::int64_t lag = dip - reach; lag <= dip + reach; ++lag) {
+      double sum = 0;
+      for (std::int64_t repeats = 1; repeats <= 32 && repeats * longest <= count_ / 2;
+           repeats *= 2) {
+        sum += difference(repeats * lag * step, count_ - repeats * longest);
+      }
+      if (sum > 0) best = std::min(best, {count_ % (lag * step) == 0 ? 0.8 * sum : sum, lag});
+    }
+    return best.second;
+  }
+
   [[nodiscard]] double value(std::int64_t index) const {
     const auto stored = static_cast<double>(values_.stored({index, 0, 0}));
     return std::isfinite(stored) ? stored : 0;

@@ -54,7 +54,8 @@ int run_bench(const Options& options) {
   Json report{{"backend", backend.is_gpu() ? "cuda" : "cpu"}, {"device", backend.device()}};
   for (const DType dtype : {DType::uint16, DType::float32}) time_slices(backend, dtype, report);
   time_rays(backend, "sparse/shaded", vessel_volume(side), true, backend.is_gpu() ? 21 : 3, report);
-  time_rays(backend, "dense/unshaded", fog_volume(side), false, backend.is_gpu() ? 21 : 1, report);
+  // Two cores take many seconds for one such frame.
+  if (backend.is_gpu()) time_rays(backend, "dense/unshaded", fog_volume(side), false, 21, report);
   if (options.json) {
     fmt::print("{}\n", report.dump(2));
     return 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/scene/lesson_facts.hpp"
+#include "sampling/single_fetch.hpp"
 
 namespace voxscope {
 namespace {
@@ -141,10 +142,8 @@ void Workspace::update() {
 }
 
 CopyJob Workspace::copy_job() const {
-  Sampler sampler = scene.sampler;
-  sampler.interpolation = Interpolation::hardware;
   return {.shape = scene.volume_launch.shape(shown_.layout.dims),
-          .sampling = resolve(sampler, first_->view())};
+          .sampling = resolve_single_fetch(scene.sampler, first_->view())};
 }
 
 bool Workspace::is_busy() const {

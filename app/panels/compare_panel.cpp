@@ -37,7 +37,7 @@ void draw_second_volume(Context& context, const Source& source) {
 
 void draw_compare_panel(Context& context) {
   Comparison& comparison = context.scene.comparison;
-  ui::heading("Compare");
+
   ui::segments(
       {"compare.mode", "Show A, B, both with a split to drag, or their difference (C; B flips)"},
       comparison.mode, name_list("A only", "B only", "Split", "Difference"));
@@ -46,7 +46,7 @@ void draw_compare_panel(Context& context) {
     draw_difference("compare.view", *difference);
   }
   if (comparison.second) return draw_second_volume(context, *comparison.second);
-  if (comparison.mode == CompareMode::off) return;
+
   ui::heading("B");
   if (ui::button({"compare.exact", "A's settings, with trilinear interpolation in software"},
                  "Exact version of A", ui::share_of_row(2))) {

@@ -54,7 +54,10 @@ void handle_switches(Context& context) {
   if (pressed(ImGuiKey_S))
     view.orientation = view.orientation == Orientation::storage ? context.preferences.orientation
                                                                 : Orientation::storage;
-  if (pressed(ImGuiKey_C)) scene.comparison.mode = next_value(scene.comparison.mode);
+  if (pressed(ImGuiKey_C)) {
+    scene.comparison.mode = next_value(scene.comparison.mode);
+    if (!context.lesson) context.reveal("compare");
+  }
   if (pressed(ImGuiKey_B))
     scene.comparison.mode =
         scene.comparison.mode == CompareMode::flip ? CompareMode::off : CompareMode::flip;

@@ -7,6 +7,7 @@
 
 #include "app/scene/placeholders.hpp"
 #include "sampling/explain.hpp"
+#include "sampling/single_fetch.hpp"
 #include "volume/embedded_file.hpp"
 
 namespace voxscope {
@@ -106,9 +107,7 @@ std::string descriptor_code(const Descriptor& descriptor, TexelType type) {
 
 std::string cuda_program(const Scene& scene, const VoxelView& view, Float3 coordinate,
                          std::size_t axis, double index) {
-  Sampler sampler = scene.sampler;
-  sampler.interpolation = Interpolation::hardware;
-  const Sampling sampling = resolve(sampler, view);
+  const Sampling sampling = resolve_single_fetch(scene.sampler, view);
   const TexelType type = texel_type(view);
   const Explanation probe = explain(view, sampling.descriptor, coordinate);
   const SliceJob slice = storage_slice(view.dims(), axis, index);

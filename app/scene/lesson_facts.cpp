@@ -6,6 +6,7 @@
 #include "app/scene/placeholders.hpp"
 #include "sampling/coverage.hpp"
 #include "sampling/explain.hpp"
+#include "sampling/single_fetch.hpp"
 #include "volume/text.hpp"
 
 namespace voxscope {
@@ -16,7 +17,7 @@ std::string listed(const auto& values) { return fmt::format("{}", fmt::join(valu
 
 Facts sampling_facts(const Scene& scene, const Volume& volume) {
   const VoxelView view = volume.view();
-  const Sampling sampling = resolve(scene.sampler, view);
+  const Sampling sampling = resolve_single_fetch(scene.sampler, view);
   const Float3 at = probe_coordinate(scene, Space(volume, scene.view), sampling, std::nullopt);
   const Explanation probe = explain(view, sampling.descriptor, at);
   const TexelType type = texel_type(view);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "sampling/single_fetch.hpp"
+
 namespace voxscope {
 namespace {
 
@@ -16,11 +18,6 @@ ValueScale rising_scale(const VoxelView& view, const RayParameters& rays) {
   ValueScale scale = result_scale(view, rays.sampling.descriptor.read_mode);
   scale.slope = std::abs(scale.slope);
   return scale;
-}
-
-Sampling ray_sampling(Sampler sampler, const VoxelView& view) {
-  sampler.interpolation = Interpolation::hardware;
-  return resolve(sampler, view);
 }
 
 HalfSpace side_of(const Space& space, std::size_t axis, double sign) {
@@ -103,7 +100,7 @@ RayJob make_ray_job(const Scene& scene, const Space& space, const VoxelView& vie
   const Rendering& rendering = scene.rendering;
   RayJob job;
   RayParameters& rays = job.rays;
-  rays.sampling = ray_sampling(scene.sampler, view);
+  rays.sampling = resolve_single_fetch(scene.sampler, view);
   Projection(space, rendering.camera, size).aim(rays);
   const dvec3 voxel = to_vec(rays.voxel_size);
   rays.step = static_cast<float>(std::max(rendering.step * std::min({voxel.x, voxel.y, voxel.z}),
@@ -133,7 +130,7 @@ RayJob axis_ray_job(const Scene& scene, std::size_t axis, const VoxelView& view,
   const bool is_mip = scene.rendering.mode == RayMode::mip;
   RayJob job{.rays = {.width = face.width,
                       .height = face.height,
-                      .sampling = ray_sampling(scene.sampler, view),
+                      .sampling = resolve_single_fetch(scene.sampler, view),
                       .start = face.plane,
                       .direction = {.origin = along(axis, 1), .right = {}, .down = {}},
                       .step = is_mip ? 1 : static_cast<float>(scene.rendering.step),

@@ -20,7 +20,7 @@ void Context::open_second(const Source& source) {
   next.comparison.second = source;
   next.comparison.mode = CompareMode::difference;
   workspace.open(next);
-  reveal("compare.mode");
+  reveal("compare");
 }
 
 void Context::start_lesson(const Lesson& chosen) {

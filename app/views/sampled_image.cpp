@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "render/window_copy.hpp"
+
 namespace voxscope {
 namespace {
 
@@ -106,8 +108,19 @@ void Canvas::show(Presenter& presenter, const Presentation& look,
   if (look != look_ || versions != versions_) presenter.present(look, names, colours_);
   look_ = look;
   versions_ = versions;
-  ImGui::GetWindowDrawList()->AddImage(static_cast<ImTextureID>(colours_.name()), area.low,
-                                       area.high());
+  const dvec2 corner = Area{}.to_pixel({area.low.x, ImGui::GetIO().DisplaySize.y - area.high().y});
+  gl::WindowCopy copy{.texture = colours_.name(),
+                      .left = static_cast<int>(std::lround(corner.x)),
+                      .bottom = static_cast<int>(std::lround(corner.y)),
+                      .width = look.width,
+                      .height = look.height};
+  ImGui::GetWindowDrawList()->AddCallback(
+      [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
+        gl::WindowCopy queued;
+        std::memcpy(&queued, command->UserCallbackData, sizeof queued);
+        queued.run();
+      },
+      &copy, sizeof copy);
 }
 
 Range in_result_units(const Range& real, const VoxelView& view, ReadMode read_mode) {

@@ -4,6 +4,7 @@
 
 #include "app/scene/navigation.hpp"
 #include "app/ui/widgets.hpp"
+#include "sampling/single_fetch.hpp"
 
 namespace voxscope {
 namespace {
@@ -117,10 +118,8 @@ Cells arrange(const Context& context, const Area& area) {
 void read_probe(Context& context) {
   const bool is_flipped = context.scene.comparison.mode == CompareMode::flip;
   Resident& resident = is_flipped ? context.second_resident() : context.workspace.first();
-  // The probe explains one fetch of the hardware's, whatever the views build from several.
-  Sampler sampler = is_flipped ? context.second_sampler() : context.scene.sampler;
-  sampler.interpolation = Interpolation::hardware;
-  const Sampling sampling = resolve(sampler, resident.view());
+  const Sampler& sampler = is_flipped ? context.second_sampler() : context.scene.sampler;
+  const Sampling sampling = resolve_single_fetch(sampler, resident.view());
   const Float3 at = probe_coordinate(context.scene, context.workspace.space(), sampling,
                                      context.readings.pointer);
   ProbeReading probe{.sampling = sampling,

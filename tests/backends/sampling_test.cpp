@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "cpu/batch_sampler.hpp"
 #include "sampling/explain.hpp"
 #include "sampling/verify.hpp"
 #include "tests/support/support.hpp"
@@ -11,11 +12,14 @@ constexpr auto all_axes(Address mode) { return std::array{mode, mode, mode}; }
 
 class Samples : public OnBackend {
  protected:
-  static double tex(const Int3& dims, DType dtype, const std::vector<double>& values, const Descriptor& descriptor, Float3 at) {
-    const std::uint32_t bits = upload(backend(), make_volume(dims, dtype, values).view())->sample(descriptor, {&at, 1})[0];
+  static double tex(const Int3& dims, DType dtype, const std::vector<double>& values,
+                    const Descriptor& descriptor, Float3 at) {
+    const std::uint32_t bits =
+        upload(backend(), make_volume(dims, dtype, values).view())->sample(descriptor, {&at, 1})[0];
     return result_value(result_type(texel_type(dtype), descriptor.read_mode), bits);
   }
-  static double floats(const Int3& dims, const std::vector<double>& values, const Descriptor& descriptor, Float3 at) {
+  static double floats(const Int3& dims, const std::vector<double>& values,
+                       const Descriptor& descriptor, Float3 at) {
     return tex(dims, DType::float32, values, descriptor, at);
   }
 };
@@ -44,7 +48,9 @@ TEST_P(Samples, AnIndexLiesBetweenTwoTexels) {
 }
 
 TEST_P(Samples, WeightsHaveEightBits) {
-  EXPECT_EQ(floats({2, 1, 1}, {1, 2}, {.filter = Filter::linear, .normalized = true}, {0.3F, 0.5F, 0.5F}), 1.1015625);
+  EXPECT_EQ(
+      floats({2, 1, 1}, {1, 2}, {.filter = Filter::linear, .normalized = true}, {0.3F, 0.5F, 0.5F}),
+      1.1015625);
 }
 
 TEST_P(Samples, SixteenBitDataGivesWholeNumbers) {
@@ -53,7 +59,8 @@ TEST_P(Samples, SixteenBitDataGivesWholeNumbers) {
 }
 
 TEST_P(Samples, AZeroedAddressModeWraps) {
-  const Descriptor descriptor{.address = {Address::clamp, Address::clamp, Address{}}, .normalized = true};
+  const Descriptor descriptor{.address = {Address::clamp, Address::clamp, Address{}},
+                              .normalized = true};
   EXPECT_EQ(floats({1, 1, 4}, {5, 6, 7, 8}, descriptor, {0, 0, 1.1F}), 5);
 }
 
@@ -64,7 +71,9 @@ TEST_P(Samples, CoordinatesInTheWrongUnitsReadACorner) {
 
 TEST_P(Samples, BordersAreCutToTheTexelType) {
   const auto border = [](DType dtype, ReadMode mode, float value) {
-    return tex({1, 1, 1}, dtype, {1}, {.address = all_axes(Address::border), .read_mode = mode, .border = value}, {-1, 0, 0});
+    return tex({1, 1, 1}, dtype, {1},
+               {.address = all_axes(Address::border), .read_mode = mode, .border = value},
+               {-1, 0, 0});
   };
   EXPECT_EQ(border(DType::uint8, ReadMode::normalized_float, 0.5F), 127.0F / 255);
   EXPECT_EQ(border(DType::float16, ReadMode::element, 70000), 65504);
@@ -78,10 +87,21 @@ TEST_P(Samples, AnInfinityCountsEvenWhenItsWeightRoundsToZero) {
   EXPECT_EQ(floats({2, 2, 1}, {1, 1, 1, INFINITY}, linear, {at.x, 0.5F, 0.5F}), 1);
 }
 
+TEST_P(Samples, AResultIsRoundedBeforeItIsFlushed) {
+  const double almost_twice_the_least = float_of(0x00FFFFFF);
+  EXPECT_EQ(floats({2, 1, 1}, {0, almost_twice_the_least}, linear, {1, 0.5F, 0.5F}), 0x1p-126);
+  EXPECT_EQ(floats({2, 1, 1}, {0, 0x1.8p-126}, linear, {1, 0.5F, 0.5F}), 0);
+}
+
 SliceJob oblique_job(const VoxelView& view, const Sampler& sampler) {
-  return {.width = 150, .height = 67,
-          .plane = {.origin = {-3.3F, -2.1F, -1.7F}, .right = {0.113F, 0.007F, 0.051F}, .down = {0.02F, 0.217F, 0.033F}},
-          .sampling = resolve(sampler, view), .slab = {.step = {0.1F, 0, 0.9F}}, .launch = LaunchSettings{}.over({150, 67, 1})};
+  return {.width = 150,
+          .height = 67,
+          .plane = {.origin = {-3.3F, -2.1F, -1.7F},
+                    .right = {0.113F, 0.007F, 0.051F},
+                    .down = {0.02F, 0.217F, 0.033F}},
+          .sampling = resolve(sampler, view),
+          .slab = {.step = {0.1F, 0, 0.9F}},
+          .launch = LaunchSettings{}.over({150, 67, 1})};
 }
 
 void expect_slice_equals_model(Backend& backend, const VoxelView& view, const SliceJob& job) {
@@ -90,8 +110,11 @@ void expect_slice_equals_model(Backend& backend, const VoxelView& view, const Sl
   auto pixel = pixels.begin();
   for (int row = 0; row < job.height; ++row) {
     for (int column = 0; column < job.width; ++column) {
-      const auto bits = trace_fetch(view, job.sampling.descriptor, job.sampling.map(job.plane.at(column, row))).result;
-      ASSERT_EQ(*pixel++, pixel_of(static_cast<float>(result_value(type, bits)))) << describe(view.layout) << " at " << column << "," << row;
+      const auto bits =
+          trace_fetch(view, job.sampling.descriptor, job.sampling.map(job.plane.at(column, row)))
+              .result;
+      ASSERT_EQ(*pixel++, pixel_of(static_cast<float>(result_value(type, bits))))
+          << describe(view.layout) << " at " << column << "," << row;
     }
   }
 }
@@ -101,21 +124,48 @@ TEST_P(Samples, ObliqueSlicesEqualTheModel) {
   for (const TexelType type : all_values<TexelType>()) {
     for (int style = 0; style < value_styles; ++style) {
       const VoxelView view = random_volume({11, 9, 6}, type, style, random).view();
-      const Sampler sampler{.filter = style == 7 ? Filter::point : Filter::linear, .address = all_axes(static_cast<Address>(style % 4)),
-                            .normalized = style % 3 != 1, .border = 0.3};
+      const Sampler sampler{.filter = style == 7 ? Filter::point : Filter::linear,
+                            .address = all_axes(static_cast<Address>(style % 4)),
+                            .normalized = style % 3 != 1,
+                            .border = 0.3};
       expect_slice_equals_model(backend(), view, oblique_job(view, sampler));
     }
   }
 }
 
+TEST_P(Samples, MagnifiedSlicesInsideTheVolumeEqualTheModel) {
+  Random random(6);
+  const auto check = [&] {
+    for (const TexelType type : all_values<TexelType>()) {
+      for (int style = 0; style < value_styles; ++style) {
+        const VoxelView view = random_volume({45, 14, 20}, type, style, random).view();
+        SliceJob job = oblique_job(view, {.filter = Filter::linear, .normalized = style % 3 == 0});
+        const float across = static_cast<float>(style + 1) * (style % 2 == 0 ? 0.04F : -0.11F);
+        job.plane = {.origin = {across > 0 ? 0.2F : 44.9F, 0.1F, 0.3F},
+                     .right = {across, 0.01F, 0.1F},
+                     .down = {0.01F, 0.2F, 0.07F}};
+        expect_slice_equals_model(backend(), view, job);
+      }
+    }
+  };
+  if (backend().is_gpu()) return check();
+  for_each_simd_target(check);
+}
+
 TEST_P(Samples, AnyLayoutEqualsTheModel) {
   Random random(4);
   const Volume bytes = random_volume({40000, 1, 1}, TexelType::uint8, 0, random);
-  for (const DType dtype : {DType::uint8, DType::int16, DType::float16, DType::float32, DType::int64, DType::float64}) {
+  for (const DType dtype :
+       {DType::uint8, DType::int16, DType::float16, DType::float32, DType::int64, DType::float64}) {
     for (const ByteOrder order : all_values<ByteOrder>()) {
-      const RawLayout raw{.dims = {11, 9, 6}, .dtype = dtype, .byte_order = order, .offset = 3,
-                          .axis_order = order == ByteOrder::big ? AxisOrder::xyz : AxisOrder::zxy, .row_pitch = 301,
-                          .record_stride = dtype == DType::int16 ? 0 : 13, .allow_extra_bytes = true};
+      const RawLayout raw{.dims = {11, 9, 6},
+                          .dtype = dtype,
+                          .byte_order = order,
+                          .offset = 3,
+                          .axis_order = order == ByteOrder::big ? AxisOrder::xyz : AxisOrder::zxy,
+                          .row_pitch = 301,
+                          .record_stride = dtype == DType::int16 ? 0 : 13,
+                          .allow_extra_bytes = true};
       const VoxelView view = reinterpret(bytes, raw).view();
       expect_slice_equals_model(backend(), view, oblique_job(view, {.filter = Filter::linear}));
     }
@@ -136,19 +186,23 @@ TEST_P(Samples, PixelsThatNoThreadWritesAreMarked) {
 }
 
 TEST_P(Samples, SlabsLeaveOutWhatIsOutsideOrNaN) {
-  const VoxelView view = make_volume({1, 1, 4}, DType::float32, std::vector<double>{3, NAN, 9, 100}).view();
+  const VoxelView view =
+      make_volume({1, 1, 4}, DType::float32, std::vector<double>{3, NAN, 9, 100}).view();
   const auto texture = upload(backend(), view);
   SliceJob job = storage_slice(view.dims(), 2, 0);
   job.sampling = resolve({}, view);
   job.slab.layers = 5;
-  for (const auto& [mode, expected] : {std::pair{SlabMode::maximum, 9}, {SlabMode::minimum, 3}, {SlabMode::mean, 6}}) {
+  for (const auto& [mode, expected] :
+       {std::pair{SlabMode::maximum, 9}, {SlabMode::minimum, 3}, {SlabMode::mean, 6}}) {
     job.slab.mode = mode;
     EXPECT_EQ(float_of(slice_pixels(*texture, job)[0]), expected);
   }
 }
 
 TEST_P(Samples, CubicIsTheBSplineAndExactIsTrilinear) {
-  const VoxelView view = volume_of({5, 5, 5}, DType::float32, [](const Int3& at) { return at == Int3{2, 2, 2} ? 216 : 0; }).view();
+  const VoxelView view = volume_of({5, 5, 5}, DType::float32, [](const Int3& at) {
+                           return at == Int3{2, 2, 2} ? 216 : 0;
+                         }).view();
   const auto texture = upload(backend(), view);
   SliceJob job = storage_slice(view.dims(), 2, 2);
   job.sampling = resolve({.interpolation = Interpolation::cubic}, view);
@@ -167,12 +221,18 @@ TEST(BothBackends, CompoundSlicesAreIdentical) {
   for (const TexelType type : all_values<TexelType>()) {
     for (const Interpolation interpolation : all_values<Interpolation>()) {
       for (const SlabMode mode : all_values<SlabMode>()) {
-        const VoxelView view = random_volume({11, 9, 6}, type, static_cast<int>(random() % value_styles), random).view();
-        SliceJob job = oblique_job(view, {.filter = Filter::linear, .address = all_axes(Address::mirror), .normalized = true, .interpolation = interpolation});
+        const VoxelView view =
+            random_volume({11, 9, 6}, type, static_cast<int>(random() % value_styles), random)
+                .view();
+        SliceJob job = oblique_job(view, {.filter = Filter::linear,
+                                          .address = all_axes(Address::mirror),
+                                          .normalized = true,
+                                          .interpolation = interpolation});
         job.slab.mode = mode;
         job.slab.layers = 11;
         job.launch = LaunchSettings{.block = {32, 32, 1}}.over({job.width, job.height, 1});
-        ASSERT_EQ(slice_pixels(*upload(*gpu(), view), job), slice_pixels(*upload(cpu(), view), job)) << name_of(type) << name_of(interpolation);
+        ASSERT_EQ(slice_pixels(*upload(*gpu(), view), job), slice_pixels(*upload(cpu(), view), job))
+            << name_of(type) << name_of(interpolation);
       }
     }
   }

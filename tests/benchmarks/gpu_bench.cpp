@@ -1,5 +1,6 @@
 // Our GPU paths beside the plainest CUDA that does the same. Prints JSON, in milliseconds.
 #include <unistd.h>
+
 #include <functional>
 
 #include "app/engine/workloads.hpp"
@@ -36,7 +37,8 @@ cuda::Array plain_upload(const VoxelView& view) {
   const auto side = static_cast<std::size_t>(view.dims()[0]);
   cuda::Array array = cuda::allocate_array(view.dims(), texel_type(view));
   cudaMemcpy3DParms copy{};
-  copy.srcPtr = {const_cast<std::byte*>(view.address({})), static_cast<std::size_t>(view.layout.stride[1]), side, side};
+  copy.srcPtr = {const_cast<std::byte*>(view.address({})),
+                 static_cast<std::size_t>(view.layout.stride[1]), side, side};
   copy.dstArray = array.get();
   copy.extent = {side, side, side};
   copy.kind = cudaMemcpyHostToDevice;
@@ -46,11 +48,17 @@ cuda::Array plain_upload(const VoxelView& view) {
 }
 
 void time_upload_and_slice(Backend& gpu) {
-  const Path path = std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
+  const Path path =
+      std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
   write_file(path, noise_volume(1024, DType::float32).storage->text());
   Progress unwatched;
   // Mapped anew each time, as a file that has just been opened is.
-  const auto mapped = [&] { return open_volume({.path = path, .raw = RawLayout{.dims = {1024, 1024, 1024}, .dtype = DType::float32}}, unwatched).view(); };
+  const auto mapped = [&] {
+    return open_volume({.path = path,
+                        .raw = RawLayout{.dims = {1024, 1024, 1024}, .dtype = DType::float32}},
+                       unwatched)
+        .view();
+  };
   const auto upload_time = [&](const auto& upload) {
     return median_of(3, [&](int) {
       const VoxelView view = mapped();
@@ -59,27 +67,42 @@ void time_upload_and_slice(Backend& gpu) {
       return stopwatch.milliseconds();
     });
   };
-  const double ours = upload_time([&](const VoxelView& view) { return gpu.upload(view, unwatched); });
-  fmt::print(R"("upload": {{"voxscope": {}, "cudaMemcpy3D": {}}},)", ours, upload_time(plain_upload));
+  const double ours =
+      upload_time([&](const VoxelView& view) { return gpu.upload(view, unwatched); });
+  fmt::print(R"("upload": {{"voxscope": {}, "cudaMemcpy3D": {}}},)", ours,
+             upload_time(plain_upload));
 
   const VoxelView view = mapped();
   remove(path);
   const auto texture = gpu.upload(view, unwatched);
   const cuda::Array array = plain_upload(view);
   const auto job = [&](int frame) { return moving_slice(view, true, 3840, 2160, frame); };
-  const cuda::TextureObject object = cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
+  const cuda::TextureObject object =
+      cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
   std::vector<std::uint32_t> pixels(std::size_t{3840} * 2160);
   std::vector<std::uint32_t> bare_pixels(pixels.size());
   cuda::Buffer image;
   auto* output = image.room_for<float>(pixels.size());
-  const double slice = median_of(41, [&](int frame) { return texture->slice(job(frame), {.host = pixels}); });
+  const double slice =
+      median_of(41, [&](int frame) { return texture->slice(job(frame), {.host = pixels}); });
   const double bare = median_of(41, [&](int frame) {
-    const double time = kernel_time([&] { return baseline::launch_bare_slice(object.get(), job(frame), output, cuda::stream()); });
+    const double time = kernel_time([&] {
+      return baseline::launch_bare_slice(object.get(), job(frame), output, cuda::stream());
+    });
     image.download(std::span(bare_pixels));
     return time;
   });
   if (pixels != bare_pixels) refuse("the bare kernel's output differs from ours");
-  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}}})", slice, bare);
+  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {})", slice, bare);
+  for (const Int3& block :
+       {Int3{32, 8, 1}, Int3{32, 16, 1}, Int3{16, 32, 1}, Int3{64, 8, 1}, Int3{32, 32, 1}}) {
+    fmt::print(R"(, "block {}": {})", dims_text(block), median_of(41, [&](int frame) {
+                 SliceJob other = job(frame);
+                 other.launch = LaunchSettings{.block = block}.over({other.width, other.height, 1});
+                 return texture->slice(other, {.host = pixels});
+               }));
+  }
+  fmt::print("}}");
 }
 
 void time_rays(Backend& gpu, const char* name, const Volume& volume) {
@@ -98,23 +121,31 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
     });
   };
 
-  const cudaChannelFormatDesc format = cudaCreateChannelDesc(32, 32, 32, 32, cudaChannelFormatKindFloat);
+  const cudaChannelFormatDesc format =
+      cudaCreateChannelDesc(32, 32, 32, 32, cudaChannelFormatKindFloat);
   cudaArray_t table = nullptr;
   check(cudaMallocArray(&table, &format, transfer_size, 0, 0), "allocating a table");
   const cuda::Array table_owner(table);
   constexpr std::size_t bytes = sizeof(TransferTable);
-  check(cudaMemcpy2DToArray(table, 0, 0, first.transfer->data(), bytes, bytes, 1, cudaMemcpyHostToDevice), "copying a table");
+  check(cudaMemcpy2DToArray(table, 0, 0, first.transfer->data(), bytes, bytes, 1,
+                            cudaMemcpyHostToDevice),
+        "copying a table");
   const cuda::TextureObject transfer = cuda::make_texture_object(table, {.filter = Filter::linear});
   const cuda::Array array = plain_upload(view);
-  const cuda::TextureObject object = cuda::make_texture_object(array.get(), first.rays.sampling.descriptor);
+  const cuda::TextureObject object =
+      cuda::make_texture_object(array.get(), first.rays.sampling.descriptor);
   cuda::Buffer image;
   auto* output = image.room_for<uchar4>(pixels.size());
   const double plain = median_of(21, [&](int frame) {
     const RayParameters rays = orbiting_rays(volume, statistics, false, frame).rays;
-    return kernel_time([&] { return baseline::launch_plain_march(object.get(), transfer.get(), rays, output, cuda::stream()); });
+    return kernel_time([&] {
+      return baseline::launch_plain_march(object.get(), transfer.get(), rays, output,
+                                          cuda::stream());
+    });
   });
-  fmt::print(R"(, "{}": {{"voxscope": {}, "plain marcher": {}, "voxscope without skipping": {}, "voxscope shaded": {}}})", name,
-             ours(false, skip), plain, ours(false, nullptr), ours(true, skip));
+  fmt::print(
+      R"(, "{}": {{"voxscope": {}, "plain marcher": {}, "voxscope without skipping": {}, "voxscope shaded": {}}})",
+      name, ours(false, skip), plain, ours(false, nullptr), ours(true, skip));
 }
 
 }  // namespace

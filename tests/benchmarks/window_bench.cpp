@@ -26,7 +26,8 @@ class Bench {
  public:
   Bench(const Volume& volume, Options options) {
     write_file(path_, volume.storage->text());
-    options.source = {.path = path_, .raw = RawLayout{.dims = volume.layout.dims, .dtype = volume.layout.dtype}};
+    options.source = {.path = path_,
+                      .raw = RawLayout{.dims = volume.layout.dims, .dtype = volume.layout.dtype}};
     app.emplace(options);
     settle();
   }
@@ -47,7 +48,8 @@ class Bench {
   std::optional<Application> app;
 
  private:
-  Path path_ = std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
+  Path path_ =
+      std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
 };
 
 std::string shown(std::string_view control) {
@@ -57,29 +59,37 @@ std::string shown(std::string_view control) {
   return "";
 }
 
-void latency() {
-  Bench bench(noise_volume(1024, DType::float32), {.size = std::array{3840, 2160}});
+void latency(int width) {
+  Bench bench(noise_volume(1024, DType::float32), {.size = std::array{width, width * 9 / 16}});
   Scene& scene = bench.scene();
   scene.view.tilt = {20, 30, 0};
   std::vector<double> times;
+  std::vector<double> before_gl;
   for (int round = 0; round < 1020; ++round) {
     const Stopwatch stopwatch;
     if (round % 4 == 0) scene.sampler.filter = next_value(scene.sampler.filter);
     if (round % 4 == 1) scene.sampler.address[0] = next_value(scene.sampler.address[0]);
-    if (round % 4 >= 2) go_to_slice(scene, bench.app->context().workspace.space(), 2, 300 + round * 0.5);
+    if (round % 4 >= 2)
+      go_to_slice(scene, bench.app->context().workspace.space(), 2, 300 + round * 0.5);
     bench.app->draw_frame();
+    before_gl.push_back(stopwatch.milliseconds());
     glFinish();
     if (round >= 20) times.push_back(stopwatch.milliseconds());
     glfwSwapBuffers(bench.app->window().handle());
     glFinish();
   }
   const SliceJob job = bench.app->context().readings.job.value_or(SliceJob{});
-  fmt::print(R"({{"median_ms": {:.3f}, "p99_ms": {:.3f}, "view": "{}x{}", "backend": "{}"}})" "\n", percentile(times), percentile(times, 0.99),
-             job.width, job.height, shown("status.backend"));
+  fmt::print(
+      R"({{"median_ms": {:.3f}, "p99_ms": {:.3f}, "before_gl_ms": {:.3f}, "view": "{}x{}", "backend": "{}"}})"
+      "\n",
+      percentile(times), percentile(times, 0.99), percentile(before_gl), job.width, job.height,
+      shown("status.backend"));
 }
 
 void drag() {
-  Bench bench(vessel_volume(512), {.backend = BackendChoice::cpu, .arrangement = Arrangement::volume, .size = std::array{1920, 1080}});
+  Bench bench(vessel_volume(512), {.backend = BackendChoice::cpu,
+                                   .arrangement = Arrangement::volume,
+                                   .size = std::array{1920, 1080}});
   const int before = std::stoi(shown("view.3d.images"));
   const Stopwatch stopwatch;
   while (stopwatch.milliseconds() < 5000) {
@@ -87,7 +97,10 @@ void drag() {
     bench.frame();
     glfwWaitEventsTimeout(0.05);
   }
-  fmt::print(R"({{"pictures_a_second": {:.1f}, "opengl": "{}"}})" "\n", 1000 * (std::stoi(shown("view.3d.images")) - before) / stopwatch.milliseconds(), Window::gl_renderer());
+  fmt::print(R"({{"pictures_a_second": {:.1f}, "opengl": "{}"}})"
+             "\n",
+             1000 * (std::stoi(shown("view.3d.images")) - before) / stopwatch.milliseconds(),
+             Window::gl_renderer());
 }
 
 void change_at_random(Bench& bench, std::mt19937& random) {
@@ -107,13 +120,20 @@ void change_at_random(Bench& bench, std::mt19937& random) {
     case 8: scene.sampler.normalized = below(2) == 0; return;
     case 9: scene.sampler.border = below(1000) / 999.0; return;
     case 10: scene.slice_launch.block = {below(40), below(40), 1}; return;
-    case 11: scene.volume_launch = {.enabled = below(4) == 0, .launch = {.block = {below(20), below(20), below(5)}}, .guarded = below(2) == 0}; return;
+    case 11:
+      scene.volume_launch = {.enabled = below(4) == 0,
+                             .launch = {.block = {below(20), below(20), below(5)}},
+                             .guarded = below(2) == 0};
+      return;
     case 12: scene.view.tilt[random() % 3] = below(90); return;
     case 13: scene.view.zoom[random() % 3] = 0.5 + below(20); return;
     case 14: scene.view.axis = random() % 3; return;
-    case 15: return glfwSetWindowSize(bench.app->window().handle(), 480 + below(560), 320 + below(200));
+    case 15:
+      return glfwSetWindowSize(bench.app->window().handle(), 480 + below(560), 320 + below(200));
     case 16: return context.workspace.reload();
-    case 17: return context.reveal(std::array{"layout", "code", "launch", "rendering", "view", "sampler"}[random() % 6]);
+    case 17:
+      return context.reveal(
+          std::array{"layout", "code", "launch", "rendering", "view", "sampler"}[random() % 6]);
     default: return scrub(scene, context.workspace.space(), scene.view.axis, below(9) - 4);
   }
 }
@@ -125,13 +145,16 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
   glfwSetWindowSize(bench.app->window().handle(), 800, 500);
   for (int i = 0; i < 10; ++i) bench.settle();
   int gl_objects = 0;
-  for (GLuint name = 1; name < 200'000; ++name) gl_objects += glIsTexture(name) + glIsFramebuffer(name) + glIsBuffer(name);
+  for (GLuint name = 1; name < 200'000; ++name)
+    gl_objects += glIsTexture(name) + glIsFramebuffer(name) + glIsBuffer(name);
   malloc_trim(0);
   std::array<std::int64_t, 2> pages{};
   std::ifstream("/proc/self/statm") >> pages[0] >> pages[1];
   const auto files = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
-  return fmt::format(R"({{"heap_kb": {}, "resident_kb": {}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})", mallinfo2().uordblks >> 10,
-                     pages[1] * page_size() >> 10, gl_objects, files, bench.app->context().workspace.backends().best().free_memory().value_or(0) >> 10);
+  return fmt::format(
+      R"({{"heap_kb": {}, "resident_kb": {}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})",
+      mallinfo2().uordblks >> 10, pages[1] * page_size() >> 10, gl_objects, files,
+      bench.app->context().workspace.backends().best().free_memory().value_or(0) >> 10);
 }
 
 void soak(int changes) {
@@ -158,7 +181,7 @@ int main(int argc, char** argv) try {
   unsetenv("HOME");
   const std::string_view mode = argc > 1 ? argv[1] : "";
   if (mode == "latency") {
-    voxscope::latency();
+    voxscope::latency(argc > 2 ? std::stoi(argv[2]) : 3840);
   } else if (mode == "drag") {
     voxscope::drag();
   } else if (mode == "vessels" && argc > 2) {
@@ -166,7 +189,8 @@ int main(int argc, char** argv) try {
   } else if (mode == "soak") {
     voxscope::soak(argc > 2 ? std::stoi(argv[2]) : 10'000);
   } else {
-    std::puts("usage: voxscope_window_bench latency | drag | soak [CHANGES] | vessels FILE");
+    std::puts(
+        "usage: voxscope_window_bench latency [WIDTH] | drag | soak [CHANGES] | vessels FILE");
     return 2;
   }
 } catch (const std::exception& error) {

@@ -184,7 +184,8 @@ def write_dicom():
         write_dicom_file(OUT / f"tilted/IM{4 - z}", 1, BASE[z], RescaleSlope=2, **fields)
         write_dicom_file(OUT / f"rescaled/x{z}.DCM", 2, BASE[z], True, RescaleSlope=z + 1, **fields)
     expect("tilted", BASE * 2 - 1000, "int16", *geometry)
-    expect("rescaled/x3.DCM", BASE * np.arange(1, 6)[:, None, None] - 1000, "float32", *geometry)
+    slopes = np.arange(1, 6)[:, None, None]
+    expect("rescaled/x3.DCM", BASE * slopes - 1000, "float32", *geometry, notices=1)
     shared = dicom_item(
         PlaneOrientationSequence=[dicom_item(**leaning)],
         PixelMeasuresSequence=[dicom_item(**sizes)],

@@ -1,5 +1,6 @@
 // tests/data/make_volumes.py wrote the fixtures with each format's usual Python library.
 #include <nlohmann/json.hpp>
+
 #include <random>
 
 #include "tests/support/support.hpp"
@@ -10,13 +11,17 @@ namespace {
 
 using nlohmann::json;
 
-std::string triple(const json& values) { return fmt::format("{},{},{}", values[0].dump(), values[1].dump(), values[2].dump()); }
+std::string triple(const json& values) {
+  return fmt::format("{},{},{}", values[0].dump(), values[1].dump(), values[2].dump());
+}
 
 void expect_close(const json& found, const json& expected, double tolerance) {
   if (expected.is_number() && found.is_number()) {
-    EXPECT_NEAR(found.get<double>(), expected.get<double>(), tolerance * std::abs(expected.get<double>()) + (tolerance > 1e-4 ? 1e-3 : 0));
+    EXPECT_NEAR(found.get<double>(), expected.get<double>(),
+                tolerance * std::abs(expected.get<double>()) + (tolerance > 1e-4 ? 1e-3 : 0));
   } else if (expected.is_array() && found.is_array() && found.size() == expected.size()) {
-    for (std::size_t i = 0; i < expected.size(); ++i) expect_close(found[i], expected[i], tolerance);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      expect_close(found[i], expected[i], tolerance);
   } else {
     EXPECT_EQ(found, expected);
   }
@@ -30,20 +35,27 @@ void expect_cases(const Path& folder) {
     std::vector<std::string> command{"info", folder / entry["path"].get<std::string>(), "--json"};
     if (entry.contains("dataset")) command.insert(command.end(), {"--dataset", entry["dataset"]});
     if (const json raw = entry.value("raw_options", json()); !raw.is_null()) {
-      command.insert(command.end(), {"--dims", triple(raw["dims"]), "--dtype", raw["dtype"], "--byte-order", raw["byte_order"], "--offset", raw["offset"].dump()});
+      command.insert(command.end(),
+                     {"--dims", triple(raw["dims"]), "--dtype", raw["dtype"], "--byte-order",
+                      raw["byte_order"], "--offset", raw["offset"].dump()});
     }
     const auto info = [&](const json& probes) {
       std::vector<std::string> full = command;
       for (const json& probe : probes) full.insert(full.end(), {"--voxel", triple(probe["ijk"])});
-      if (probes[0].contains("frame")) full.insert(full.end(), {"--frame", probes[0]["frame"].dump(), "--component", probes[0]["component"].dump()});
+      if (probes[0].contains("frame"))
+        full.insert(full.end(), {"--frame", probes[0]["frame"].dump(), "--component",
+                                 probes[0]["component"].dump()});
       const Finished finished = run_voxscope(full);
-      EXPECT_EQ(finished.error, "");
+      EXPECT_EQ(std::ranges::count(finished.error, '\n'), entry.value("notices", 0))
+          << finished.error;
       json found = json::parse(finished.out.empty() ? "{}" : finished.out);
-      for (std::size_t i = 0; i < probes.size(); ++i) expect_close(found["voxels"][i], probes[i]["value"], 1e-5);
+      for (std::size_t i = 0; i < probes.size(); ++i)
+        expect_close(found["voxels"][i], probes[i]["value"], 1e-5);
       return found;
     };
     json found = info(entry["probes"]);
-    for (const char* key : {"dims", "frames", "components", "dtype", "spacing", "spacing_unit", "min", "max", "mean", "nan_count"}) {
+    for (const char* key : {"dims", "frames", "components", "dtype", "spacing", "spacing_unit",
+                            "min", "max", "mean", "nan_count"}) {
       SCOPED_TRACE(key);
       expect_close(found[key], entry[key], 1e-5);
     }
@@ -59,7 +71,8 @@ TEST(Readers, OurFixturesHaveTheirValuesAndGeometry) { expect_cases(fixtures());
 TEST(Readers, RealFilesHaveTheirValuesAndGeometry) {
   const char* given = std::getenv("VOXSCOPE_SAMPLE_VOLUMES");
   const Path folder = given != nullptr ? Path(given) : source_path("../shared/volumes");
-  if (!exists(folder / "expected.json")) GTEST_SKIP() << "set VOXSCOPE_SAMPLE_VOLUMES to a folder with an expected.json";
+  if (!exists(folder / "expected.json"))
+    GTEST_SKIP() << "set VOXSCOPE_SAMPLE_VOLUMES to a folder with an expected.json";
   expect_cases(folder);
 }
 
@@ -68,12 +81,19 @@ TEST(Readers, ATruncatedFileIsRefusedByNameOrIsWhole) {
   int refused = 0;
   for (const Path& original : files_in(fixtures())) {
     const Source intact{.path = original};
-    if (!refusal([&] { open(intact); }).empty() || open(intact).files.front() != open(intact).files.back()) continue;
+    if (!refusal([&] { open(intact); }).empty() ||
+        open(intact).files.front() != open(intact).files.back())
+      continue;
     const std::string content = read_file(original);
-    for (const std::size_t size : {std::size_t{0}, std::size_t{9}, content.size() / 3, content.size() * 2 / 3, content.size() - 20}) {
-      const std::string path = folder.write(original.stem() / original.filename(), content.substr(0, size));
+    for (const std::size_t size : {std::size_t{0}, std::size_t{9}, content.size() / 3,
+                                   content.size() * 2 / 3, content.size() - 20}) {
+      const std::string path =
+          folder.write(original.stem() / original.filename(), content.substr(0, size));
       // Some formats end in bytes that the voxels do not need.
-      const std::string message = refusal([&] { EXPECT_EQ(values_of(open({.path = path}).view()), values_of(open(intact).view())) << path << size; });
+      const std::string message = refusal([&] {
+        EXPECT_EQ(values_of(open({.path = path}).view()), values_of(open(intact).view()))
+            << path << size;
+      });
       if (!message.empty()) EXPECT_THAT(message, HasSubstr(path));
       refused += message.empty() ? 0 : 1;
     }
@@ -88,7 +108,9 @@ TEST(Readers, CorruptFilesGiveAnErrorOrAVolumeThatCanBeRead) {
   for (const Path& original : files_in(fixtures())) {
     for (int round = 0; round < 12; ++round) {
       std::string content = read_file(original);
-      for (int flips = 0; flips < 4; ++flips) content[random() % std::min<std::size_t>(content.size(), 900)] = static_cast<char>(random());
+      for (int flips = 0; flips < 4; ++flips)
+        content[random() % std::min<std::size_t>(content.size(), 900)] =
+            static_cast<char>(random());
       const std::string path = folder.write(original.stem() / original.filename(), content);
       const std::string message = refusal([&] {
         const Volume volume = open({.path = path});
@@ -102,15 +124,24 @@ TEST(Readers, CorruptFilesGiveAnErrorOrAVolumeThatCanBeRead) {
 
 TEST(Readers, AHeaderThatClaimsTooMuchIsRefusedUnderAMemoryCap) {
   const Folder folder;
-  std::string nifti = nifti_of(counting_volume({2, 2, 2}), {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
+  std::string nifti =
+      nifti_of(counting_volume({2, 2, 2}), {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
   nifti.replace(42, 6, bytes_of<std::int16_t>({2000, 2000, 2000}));
-  const std::string nrrd = "NRRD0004\ntype: float\ndimension: 3\nsizes: 2000 2000 2000\nendian: little\nencoding: ";
+  const std::string nrrd =
+      "NRRD0004\ntype: float\ndimension: 3\nsizes: 2000 2000 2000\nendian: little\nencoding: ";
   for (const std::string& path :
-       {folder.write("a.nii", nifti), folder.write("a.nii.gz", gzipped(nifti)), folder.write("a.nrrd", nrrd + "gzip\n\n" + gzipped("1234")),
+       {folder.write("a.nii", nifti), folder.write("a.nii.gz", gzipped(nifti)),
+        folder.write("a.nrrd", nrrd + "gzip\n\n" + gzipped("1234")),
         folder.write("b.nrrd", nrrd + "ascii\n\n1 2 3"),
-        folder.write("a.mha", "NDims = 3\nDimSize = 2000 2000 2000\nElementType = MET_FLOAT\nElementDataFile = LOCAL\n1234"),
-        folder.write("a.vtk", "# vtk DataFile Version 3.0\n\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2000 2000 2000\nPOINT_DATA 8000000000\nSCALARS s float\nLOOKUP_TABLE default\n1234")}) {
-    const Finished finished = run({"sh", "-c", R"(ulimit -v 4000000 && exec "$0" info "$1")", voxscope_binary(), path});
+        folder.write("a.mha",
+                     "NDims = 3\nDimSize = 2000 2000 2000\nElementType = "
+                     "MET_FLOAT\nElementDataFile = LOCAL\n1234"),
+        folder.write(
+            "a.vtk",
+            "# vtk DataFile Version 3.0\n\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2000 2000 "
+            "2000\nPOINT_DATA 8000000000\nSCALARS s float\nLOOKUP_TABLE default\n1234")}) {
+    const Finished finished =
+        run({"sh", "-c", R"(ulimit -v 4000000 && exec "$0" info "$1")", voxscope_binary(), path});
     EXPECT_EQ(finished.status, 1);
     EXPECT_THAT(finished.error, AllOf(HasSubstr(path), HasSubstr("2000×2000×2000 float32 needs")));
   }
@@ -121,9 +152,15 @@ TEST(Readers, NamesAndLineEndingsDoNotMatter) {
   const Volume counting = counting_volume({3, 2, 2}, DType::int16);
   folder.write("däta 1.raw", counting.storage->text());
   for (const std::string& path :
-       {folder.write("Größe {0} %s.NPY", npy_of(counting)), folder.write("no-ending", npy_of(counting)), folder.write("packed.npy.gz", gzipped(npy_of(counting))),
-        folder.write("a.MHD", "NDims = 3\r\nDimSize = 3 2 2\r\nElementType = MET_SHORT\r\nElementDataFile = däta 1.raw\r\n"),
-        folder.write("a.NHDR", "NRRD0004\r\ntype: short\r\ndimension: 3\r\nsizes: 3 2 2\r\nendian: little\r\nencoding: raw\r\ndata file: däta 1.raw")}) {
+       {folder.write("Größe {0} %s.NPY", npy_of(counting)),
+        folder.write("no-ending", npy_of(counting)),
+        folder.write("packed.npy.gz", gzipped(npy_of(counting))),
+        folder.write("a.MHD",
+                     "NDims = 3\r\nDimSize = 3 2 2\r\nElementType = MET_SHORT\r\nElementDataFile = "
+                     "däta 1.raw\r\n"),
+        folder.write("a.NHDR",
+                     "NRRD0004\r\ntype: short\r\ndimension: 3\r\nsizes: 3 2 2\r\nendian: "
+                     "little\r\nencoding: raw\r\ndata file: däta 1.raw")}) {
     EXPECT_EQ(values_of(open({.path = path}).view()), values_of(counting.view())) << path;
   }
 }
@@ -132,7 +169,9 @@ TEST(Readers, NumberedDataFilesAreNotAFormatString) {
   const Folder folder;
   folder.write("%s%n01.raw", "ab");
   folder.write("%s%n02.raw", "cd");
-  const std::string header = folder.write("a.nhdr", "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 1 2\nencoding: raw\ndata file: %s%n%02d.raw 1 2 1\n");
+  const std::string header = folder.write("a.nhdr",
+                                          "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 1 "
+                                          "2\nencoding: raw\ndata file: %s%n%02d.raw 1 2 1\n");
   EXPECT_THAT(values_of(open({.path = header}).view()), ElementsAre('a', 'b', 'c', 'd'));
 }
 
@@ -140,7 +179,8 @@ TEST(Readers, AWrongChecksumIsCaught) {
   const Folder folder;
   std::string packed = gzipped(npy_of(counting_volume({64, 64, 64})));
   packed[packed.size() - 6] ^= 1;
-  EXPECT_THAT(refusal([&] { open({.path = folder.write("a.npy.gz", packed)}); }), HasSubstr("checksum"));
+  EXPECT_THAT(refusal([&] { open({.path = folder.write("a.npy.gz", packed)}); }),
+              HasSubstr("checksum"));
 }
 
 class Series : public testing::Test {
@@ -153,12 +193,14 @@ TEST_F(Series, StrayFilesAndCopiesAreIgnored) {
   folder.write("notes.txt", "hello");
   folder.write("._IM1", std::string(300, '\0'));
   folder.write("IM1 (copy)", read_file(folder / "IM1"));
-  EXPECT_EQ(values_of(open({.path = folder / "IM2"}).view()), values_of(open({.path = fixtures() / "tilted"}).view()));
+  EXPECT_EQ(values_of(open({.path = folder / "IM2"}).view()),
+            values_of(open({.path = fixtures() / "tilted"}).view()));
 }
 
 TEST_F(Series, AMissingSliceIsPointedOut) {
   std::filesystem::remove(folder / "IM2");
-  EXPECT_THAT(open({.path = folder.path()}).notices, ElementsAre(HasSubstr("a slice may be missing")));
+  EXPECT_THAT(open({.path = folder.path()}).notices,
+              ElementsAre(HasSubstr("a slice may be missing")));
 }
 
 TEST_F(Series, ATruncatedSliceIsNamed) {
@@ -171,12 +213,17 @@ TEST_F(Series, SeveralAreAChoice) {
   EXPECT_THAT(refusal([&] { open({.path = folder.path()}); }), HasSubstr("2 series"));
   const Volume own = open({.path = folder / "IM1"});
   EXPECT_EQ(own.layout.dtype, DType::int16);
-  EXPECT_EQ(open({.path = folder.path(), .dataset = own.choices.at(1).key}).layout.dtype, DType::float32);
+  EXPECT_EQ(open({.path = folder.path(), .dataset = own.choices.at(1).key}).layout.dtype,
+            DType::float32);
 }
 
 TEST(Isolation, ACrashIsAnErrorAndAHangCanBeCancelled) {
   Progress progress;
-  EXPECT_THAT(refusal([&] { read_isolated([](const ReadRequest&) -> Volume { std::abort(); }, {.progress = &progress}); }), HasSubstr("corrupt"));
+  EXPECT_THAT(refusal([&] {
+                read_isolated([](const ReadRequest&) -> Volume { std::abort(); },
+                              {.progress = &progress});
+              }),
+              HasSubstr("corrupt"));
   progress.cancel();
   const Reader hangs = [](const ReadRequest&) -> Volume {
     while (true) pause();

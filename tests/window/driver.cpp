@@ -14,8 +14,10 @@ namespace {
 
 using std::to_string;
 
-void poll_until(const std::function<bool()>& condition, const std::function<std::string()>& complaint) {
-  for (const Stopwatch waited; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+void poll_until(const std::function<bool()>& condition,
+                const std::function<std::string()>& complaint) {
+  for (const Stopwatch waited; !condition();
+       std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
     if (waited.milliseconds() > 30'000) throw std::runtime_error(complaint());
   }
 }
@@ -30,15 +32,26 @@ void end_process(int process) {
 std::string test_display() {
   if (const char* given = std::getenv("VOXSCOPE_TEST_DISPLAY")) return given;
   static const Folder folder;
-  static const Process server(spawn({"Xvfb", "-displayfd", "1", "-screen", "0", "2560x1440x24", "-nolisten", "tcp", "-noreset"}, folder / "number", folder / "log"));
-  poll_until([] { return read_file(folder / "number").ends_with('\n'); }, [] { return "Xvfb did not start: " + read_file(folder / "log"); });
+  static const Process server(spawn(
+      {"Xvfb", "-displayfd", "1", "-screen", "0", "2560x1440x24", "-nolisten", "tcp", "-noreset"},
+      folder / "number", folder / "log"));
+  poll_until([] { return read_file(folder / "number").ends_with('\n'); },
+             [] { return "Xvfb did not start: " + read_file(folder / "log"); });
   return ":" + std::string(trimmed(read_file(folder / "number")));
 }
 
 Viewer::Viewer(const std::vector<std::string>& arguments, const Folder* config) {
-  std::vector<std::string> command{"env", "-u", "WAYLAND_DISPLAY", "DISPLAY=" + test_display(),
-                                   "XDG_CONFIG_HOME=" + (config != nullptr ? *config : folder_).path().string(),
-                                   voxscope_binary(), "--size", "1280,720", "--report", folder_ / "report"};
+  std::vector<std::string> command{
+      "env",
+      "-u",
+      "WAYLAND_DISPLAY",
+      "DISPLAY=" + test_display(),
+      "XDG_CONFIG_HOME=" + (config != nullptr ? *config : folder_).path().string(),
+      voxscope_binary(),
+      "--size",
+      "1280,720",
+      "--report",
+      folder_ / "report"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   process_ = Process(spawn(command, folder_ / "out", folder_ / "error"));
   wait_until([] { return true; });
@@ -62,14 +75,18 @@ void Viewer::wait_until(const std::function<bool()>& condition) {
         read_report();
         return has("settled") && text("settled") == "yes" && condition();
       },
-      [&] { return "the window did not settle: " + read_file(folder_ / "error") + read_file(folder_ / "report"); });
+      [&] {
+        return "the window did not settle: " + read_file(folder_ / "error") +
+               read_file(folder_ / "report");
+      });
 }
 
 void Viewer::xdotool(const std::vector<std::string>& arguments) {
   // F12 does nothing but mark the end of the input, and is counted in the report.
   const std::string marks = text("marks");
   const auto send = [](const std::vector<std::string>& words) {
-    std::vector<std::string> command{"env", "DISPLAY=" + test_display(), "bash", "-c", R"(xdotool "$@")", "xdotool"};
+    std::vector<std::string> command{"env", "DISPLAY=" + test_display(), "bash",
+                                     "-c",  R"(xdotool "$@")",           "xdotool"};
     command.insert(command.end(), words.begin(), words.end());
     const Finished finished = run(command);
     if (finished.status != 0) throw std::runtime_error("xdotool failed: " + finished.error);
@@ -96,8 +113,22 @@ void Viewer::click(const std::string& control, int button) { click(in(control), 
 
 void Viewer::drag(Point from, Point to, int button, const std::string& modifier) {
   hover(from);
-  std::vector<std::string> arguments{"mousedown", to_string(button), "sleep", "0.15", "mousemove", to_string((from.x + to.x) / 2), to_string((from.y + to.y) / 2),
-                                     "sleep", "0.15", "mousemove", to_string(to.x), to_string(to.y), "sleep", "0.15", "mouseup", to_string(button)};
+  std::vector<std::string> arguments{"mousedown",
+                                     to_string(button),
+                                     "sleep",
+                                     "0.15",
+                                     "mousemove",
+                                     to_string((from.x + to.x) / 2),
+                                     to_string((from.y + to.y) / 2),
+                                     "sleep",
+                                     "0.15",
+                                     "mousemove",
+                                     to_string(to.x),
+                                     to_string(to.y),
+                                     "sleep",
+                                     "0.15",
+                                     "mouseup",
+                                     to_string(button)};
   if (!modifier.empty()) {
     arguments.insert(arguments.begin(), {"keydown", modifier});
     arguments.insert(arguments.end(), {"sleep", "0.15", "keyup", modifier});
@@ -108,7 +139,8 @@ void Viewer::drag(Point from, Point to, int button, const std::string& modifier)
 void Viewer::fill(const std::string& control, const std::string& text) {
   click(control);
   key("ctrl+a");
-  xdotool({"type", "--delay", "2", "--", text + "\n"});
+  xdotool({"type", "--delay", "2", "--", text});
+  key("Return");
 }
 
 const Viewer::Control& Viewer::find(const std::string& control) const {
@@ -118,7 +150,8 @@ const Viewer::Control& Viewer::find(const std::string& control) const {
 
 Point Viewer::in(const std::string& control, double x, double y) const {
   const Control& place = find(control);
-  return {.x = place.left + static_cast<int>(x * place.width), .y = place.top + static_cast<int>(y * place.height)};
+  return {.x = place.left + static_cast<int>(x * place.width),
+          .y = place.top + static_cast<int>(y * place.height)};
 }
 
 std::vector<Colour> Viewer::pixels(const std::string& control) const {

@@ -17,6 +17,15 @@ int keep_first_error(TIFF* /*tiff*/, void* kept, const char* /*module*/, const c
   return 1;
 }
 
+// A tag that lies past the end of the file gets only a warning, though it may be the description
+// that says what the pages are.
+int keep_lost_tag(TIFF* tiff, void* kept, const char* module, const char* format,
+                  va_list arguments) {
+  return std::string_view(format).starts_with("IO error")
+             ? keep_first_error(tiff, kept, module, format, arguments)
+             : 1;
+}
+
 template <class T>
 T field(TIFF* tiff, ttag_t tag) {
   T value{};
@@ -40,9 +49,10 @@ void unpack_bits(const std::byte* packed, std::int64_t bits, std::int64_t count,
 TiffFile::TiffFile(const Path& path) : tiff_(nullptr, TIFFClose) {
   const Owned<TIFFOpenOptions, TIFFOpenOptionsFree> options(TIFFOpenOptionsAlloc());
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first_error, &error_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_lost_tag, &error_);
   // "m": not mapped, so a file that shrinks gives an error and not a signal.
   tiff_.reset(TIFFOpenExt(path.c_str(), "rm", options.get()));
-  check(tiff_ != nullptr);
+  check(tiff_ != nullptr && error_.empty());
   const auto size = static_cast<std::int64_t>(file_size(path));
   add_page(size);
   while (TIFFLastDirectory(tiff_.get()) == 0) {

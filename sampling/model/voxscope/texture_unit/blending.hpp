@@ -102,8 +102,7 @@ class FloatBlender {
     const std::int64_t magnitude = total < 0 ? -total : total;
     const int top_bit = 63 - std::countl_zero(static_cast<std::uint64_t>(magnitude));
     const int unit = shared - guard_bits - weight_bits;
-    int biased = top_bit - MantissaBits + unit;
-    if (!FlushSubnormals) biased = std::max(biased, 1);
+    const int biased = std::max(top_bit - MantissaBits + unit, 1);
     const int dropped = biased - unit;
     const std::int64_t kept =
         dropped > 0 ? ((magnitude >> (dropped - 1)) + 1) >> 1 : magnitude << -dropped;
