@@ -54,6 +54,21 @@ void tab(const Context& context, const char* title, std::string_view owns, float
   ImGui::EndTabItem();
 }
 
+/// Returns its height.
+float draw_banner_strip(Context& context, const Area& area) {
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, ImGui::GetColorU32(ImGuiCol_PopupBg));
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(px(12), px(7)));
+  ImGui::PushStyleVar(ImGuiStyleVar_ChildRounding, 0);
+  ImGui::SetNextWindowSizeConstraints({0, 0}, {area.size.x, std::round(area.size.y * 0.6F)});
+  const bool is_visible = ImGui::BeginChild(
+      "banners", {0, 0}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_AlwaysUseWindowPadding);
+  ImGui::PopStyleVar(2);
+  ImGui::PopStyleColor();
+  if (is_visible) draw_banners(context);
+  ImGui::EndChild();
+  return std::round(ImGui::GetItemRectSize().y);
+}
+
 }  // namespace
 
 void MainScreen::draw_left(Context& context) {
@@ -84,22 +99,7 @@ void MainScreen::draw_right(Context& context) {
 
 void MainScreen::draw_centre(Context& context, const Area& area) {
   region("centre", area, {0, 0}, ImGuiWindowFlags_NoBackground, [&] {
-    // The background goes in behind the banners once their height is known.
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    ImGui::SetCursorScreenPos(area.low + ImVec2(px(12), px(8)));
-    const float start = ImGui::GetCursorScreenPos().y;
-    list.ChannelsSplit(2);
-    list.ChannelsSetCurrent(1);
-    ImGui::BeginGroup();
-    draw_banners(context);
-    const float used = ImGui::GetCursorScreenPos().y - start;
-    ImGui::EndGroup();
-    const float top =
-        used > 0 ? std::min(std::round(used) + px(10), std::round(area.size.y * 0.6F)) : 0;
-    list.ChannelsSetCurrent(0);
-    list.AddRectFilled(area.low, area.low + ImVec2(area.size.x, top),
-                       ImGui::GetColorU32(ImGuiCol_PopupBg));
-    list.ChannelsMerge();
+    const float top = has_banners(context) ? draw_banner_strip(context, area) : 0;
     if (!context.workspace.has_volume()) return;
 
     const float bottom = scrubber_height(context);

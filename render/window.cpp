@@ -27,8 +27,8 @@ bool scales_itself() { return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND; }
 
 Window::Library::Library() {
   // Left to itself, GLFW tries Wayland first, whose library then complains on standard error.
-if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
-if (glfwInit() == GLFW_FALSE) {
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  if (glfwInit() == GLFW_FALSE) {
     refuse(
         "there is no display to open a window on ({}). These commands need none: info, sample, "
         "slice, render, launch, code, lessons, doctor, verify, bench",

@@ -42,7 +42,7 @@ make_environment() {
   cp "$file" "$prefix/environment.yml"
 }
 
-# build [TARGET...]: configures when needed and builds in build/, with the environment's tools.
+# build TARGET...: configures when needed and builds in build/, with the environment's tools.
 build() {
   local prefix=$root/.env
   make_environment "$prefix" "$root/environment.yml" || return

@@ -98,10 +98,10 @@ class Resemblance {
   }
 
  private:
-  /// Slanted structure moves a dip by a place or two. The true period also holds over many repeats,
+  /// Slanted structure moves a dip by some places. The true period also holds over many repeats,
   /// and usually divides the size.
   [[nodiscard]] std::int64_t refined(std::int64_t dip, std::int64_t step) const {
-    const std::int64_t reach = std::min<std::int64_t>(dip / 16, 4);
+    const std::int64_t reach = std::min<std::int64_t>(dip / 10, 32);
     const std::int64_t longest = (dip + reach) * step;
     std::pair<double, std::int64_t> best{HUGE_VAL, dip};
     for (std::int64_t lag = dip - reach; lag <= dip + reach; ++lag) {

@@ -10,7 +10,8 @@ using ui::px;
 /// Text on the left and a button on the right. Returns whether that was clicked.
 bool banner(const std::string& name, std::string_view content, ImU32 colour,
             const std::string& action) {
-  const float button_at = ImGui::GetWindowWidth() - ImGui::CalcTextSize(action.c_str()).x - px(26);
+  const float button_at =
+      ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(action.c_str()).x - px(2);
   ImGui::AlignTextToFramePadding();
   ImGui::PushTextWrapPos(button_at - px(8));
   ui::text(content, colour);
@@ -55,12 +56,17 @@ void draw_lesson(Context& context, const OpenLesson& open) {
     ui::code(line, other.find(line) == std::string::npos ? telling : ui::muted);
   }
   ImGui::PopStyleVar();
-  ImGui::Spacing();
+
   if (chosen) context.show_lesson_state(*chosen);
   if (closes) context.lesson.reset();
 }
 
 }  // namespace
+
+bool has_banners(const Context& context) {
+  return context.lesson || context.workspace.is_loading_slowly() || !context.messages.empty() ||
+         !context.preferences.lessons_offered;
+}
 
 void draw_banners(Context& context) {
   Workspace& workspace = context.workspace;

@@ -12,6 +12,7 @@ void draw_scrubber(Context& context);
 float scrubber_height(const Context& context);
 /// Over the views: the lesson, messages and progress.
 void draw_banners(Context& context);
+bool has_banners(const Context& context);
 void handle_keys(Context& context);
 void draw_key_list();
 

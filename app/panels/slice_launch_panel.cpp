@@ -21,7 +21,7 @@ bool edit_launch(const std::string& name, LaunchSettings& settings, const Int3& 
     settings.grid = settings.grid ? std::nullopt : std::optional(grid);
   }
   ImGui::SameLine();
-ImGui::SetCursorPosX(fields_start);
+  ImGui::SetCursorPosX(fields_start);
   if (ui::triple({name + ".grid", "gridDim: blocks in the grid"}, grid, 0, max_dim3))
     settings.grid = grid;
   ImGui::EndGroup();

@@ -54,6 +54,20 @@ void set_colours(ImGuiStyle& style) {
   set({ImGuiCol_ModalWindowDimBg}, IM_COL32(0, 0, 0, 130));
 }
 
+// If O goes down and Ctrl comes up within one frame, Dear ImGui sees a plain O. So the release, and
+// what follows it, is taken out of the queue to wait for the next frame.
+std::vector<ImGuiInputEvent> hold_back_modifier_release() {
+  ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+  if (queue.empty()) return {};
+  auto* release = std::find_if(queue.begin() + 1, queue.end(), [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key && !event.Key.Down &&
+           (event.Key.Key & ImGuiMod_Mask_) != 0;
+  });
+  std::vector<ImGuiInputEvent> later(release, queue.end());
+  queue.shrink(queue.size() - static_cast<int>(later.size()));
+  return later;
+}
+
 void build_style(float scale) {
   ImGuiStyle style;
   set_colours(style);
@@ -116,7 +130,10 @@ void Toolkit::begin_frame(float scale) {
   if (scale != scale_) build_style(scale_ = scale);
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
+  const std::vector<ImGuiInputEvent> later = hold_back_modifier_release();
   ImGui::NewFrame();
+  for (const ImGuiInputEvent& event : later)
+    ImGui::GetCurrentContext()->InputEventsQueue.push_back(event);
 }
 
 void Toolkit::end_frame() {

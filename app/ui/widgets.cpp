@@ -32,8 +32,9 @@ void describe(const About& about, std::string_view shown) {
 
 void heading(const char* title) {
   const Font font(Face::heading);
-if (ImGui::GetCursorPosY() > ImGui::GetFrameHeight()) ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(3));
-ImGui::SeparatorText(title);
+  if (ImGui::GetCursorPosY() > ImGui::GetFrameHeight())
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(3));
+  ImGui::SeparatorText(title);
 }
 
 void text(std::string_view content, ImU32 colour) {
@@ -59,7 +60,7 @@ void label(std::string_view content) {
   ImGui::AlignTextToFramePadding();
   text(content, muted);
   ImGui::SameLine();
-ImGui::SetCursorPosX(start + px(label_width));
+  ImGui::SetCursorPosX(start + px(label_width));
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
@@ -68,7 +69,7 @@ void readout(std::string_view name, std::string_view title, std::string_view val
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(3));
   text(title, muted);
   ImGui::SameLine();
-ImGui::SetCursorPosX(start + px(label_width));
+  ImGui::SetCursorPosX(start + px(label_width));
   paragraph(value, colour);
   ImGui::PopStyleVar();
   name_item(name, value);

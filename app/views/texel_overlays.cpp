@@ -78,11 +78,12 @@ void draw_texel_values(const PlacedCell& placed, const VoxelView& view, const Sa
       const int digits = size > ui::px(80) ? 7 : 3;
       const bool is_whole = value == std::round(value) && std::abs(value) < 1e5;
       const std::string text = fmt::format("{:.{}g}", value, is_whole ? 7 : digits);
-const ImVec2 text_size = ImGui::CalcTextSize(text.c_str());
-const ImVec2 corner = at + ImVec2(-text_size.x / 2, ui::px(5));
-const ImVec2 margin(ui::px(3), ui::px(1));
-list.AddRectFilled(corner - margin, corner + text_size + margin, IM_COL32(0, 0, 0, 130), ui::px(3));
-list.AddText(corner, inside ? ui::bright : ui::faded(ui::bright, 0.7F), text.c_str());
+      const ImVec2 text_size = ImGui::CalcTextSize(text.c_str());
+      const ImVec2 corner = at + ImVec2(-text_size.x / 2, ui::px(5));
+      const ImVec2 margin(ui::px(3), ui::px(1));
+      list.AddRectFilled(corner - margin, corner + text_size + margin, IM_COL32(0, 0, 0, 130),
+                         ui::px(3));
+      list.AddText(corner, inside ? ui::bright : ui::faded(ui::bright, 0.7F), text.c_str());
     }
   }
 }

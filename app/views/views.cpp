@@ -150,7 +150,6 @@ void Views::draw(Context& context, const Area& area, Presenter& presenter) {
   for (const SliceCell& cell : before_input.slices) handle_slice_input(context, cell);
   if (before_input.volume) volume_.handle_input(context, *before_input.volume);
   read_probe(context);
-
   const Cells cells = arrange(context, area);
   slices_.resize(cells.slices.size());
   for (std::size_t i = 0; i < slices_.size(); ++i) {

@@ -52,8 +52,9 @@ void draw_box(const Context& context, const Area& area) {
   const dvec3 size = to_vec(space.dims());
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const dvec3 outward = to_vec(along(axis, 1));
-    ui::draw_label(list, on_screen(outward * size * 1.05), {0.5F, 0.5F},
-                   std::string(1, axis_letters[axis]), ui::faded(ui::axis_colours[axis], projection.depth_of(outward * size) > 0 ? 0.5F : 1));
+    ui::draw_label(
+        list, on_screen(outward * size * 1.05), {0.5F, 0.5F}, std::string(1, axis_letters[axis]),
+        ui::faded(ui::axis_colours[axis], projection.depth_of(outward * size) > 0 ? 0.5F : 1));
     line(dvec3(0), outward * size, ui::axis_colours[axis], 0.8F);
     for (const double side : {-1, 1}) {
       const dvec3 direction = outward * side;

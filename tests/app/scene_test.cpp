@@ -1,4 +1,5 @@
 #include <glm/geometric.hpp>
+
 #include <set>
 
 #include "app/scene/lesson_facts.hpp"
@@ -21,17 +22,23 @@ TEST(SceneFile, Version1OpensWhole) {
 
 TEST(SceneFile, MovesWithItsFolder) {
   const Folder folder;
-  save_scene(scene_for({.path = folder.write("old/data/a.npy", "x")}), folder / "old/scene.json", {});
+  save_scene(scene_for({.path = folder.write("old/data/a.npy", "x")}), folder / "old/scene.json",
+             {});
   std::filesystem::rename(folder / "old", folder / "new");
   EXPECT_EQ(read_file(load_scene(folder / "new/scene.json").source.path), "x");
 }
 
 TEST(SceneFile, MistakesAreNamed) {
-  const auto problem = [](const std::string& text) { return refusal([&] { scene_from_json(text); }); };
+  const auto problem = [](const std::string& text) {
+    return refusal([&] { scene_from_json(text); });
+  };
   EXPECT_THAT(problem(R"({"voxscope_scene": 2})"), HasSubstr("version \"2\""));
-  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "view": {"axis": 3}})"), HasSubstr("view.axis must be from 0 to 2"));
-  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filtre": 1}})"), HasSubstr("sampler.filtre"));
-  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filter": "cubic"}})"), HasSubstr("point, linear"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "view": {"axis": 3}})"),
+              HasSubstr("view.axis must be from 0 to 2"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filtre": 1}})"),
+              HasSubstr("sampler.filtre"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filter": "cubic"}})"),
+              HasSubstr("point, linear"));
   EXPECT_THAT(problem(std::string(100000, '[')), HasSubstr("nests"));
   EXPECT_EQ(problem("\xEF\xBB\xBF{\"voxscope_scene\": 1}\r\n"), "");
 }
@@ -39,12 +46,15 @@ TEST(SceneFile, MistakesAreNamed) {
 TEST(Parsers, SurviveSeededMutations) { EXPECT_GT(fuzz_parsers(1500, 1), 300); }
 
 /// Where on the screen a step in right, anterior and superior goes.
-dvec2 screen_step(const Affine& affine, Orientation orientation, std::size_t axis, const dvec3& ras) {
+dvec2 screen_step(const Affine& affine, Orientation orientation, std::size_t axis,
+                  const dvec3& ras) {
   Volume volume = counting_volume({5, 6, 7});
   volume.geometry.ras_affine = affine;
   const ViewSettings view{.orientation = orientation};
   const Viewport viewport(Space(volume, view), view, axis, 2, {400, 400});
-  const auto at = [&](double x, double y) { return file_position(volume, viewport.position_at({x, y})).value(); };
+  const auto at = [&](double x, double y) {
+    return file_position(volume, viewport.position_at({x, y})).value();
+  };
   return {dot(normalize(at(1, 0) - at(0, 0)), ras), dot(normalize(at(0, 1) - at(0, 0)), ras)};
 }
 
@@ -53,7 +63,9 @@ TEST(Anatomy, LeftAndRightHoldForAnyAffine) {
                                     {{{-2, 0, 0, 9}, {0, 1, 0, 0}, {0, 0, 3, 0}}},
                                     {{{0, 0, -1, 0}, {-1, 0, 0, 0}, {0, -4, 0, 5}}},
                                     {{{0.8, -0.6, 0.4, 0}, {0.6, 0.8, 0, 0}, {0, 0.5, -2, 0}}}};
-  const auto is = [](const dvec2& step, double x, double y) { return length(step - dvec2(x, y)) < 1e-9; };
+  const auto is = [](const dvec2& step, double x, double y) {
+    return length(step - dvec2(x, y)) < 1e-9;
+  };
   for (const Affine& affine : affines) {
     for (const std::size_t axis : {1UL, 2UL}) {
       EXPECT_TRUE(is(screen_step(affine, Orientation::radiological, axis, {1, 0, 0}), -1, 0));
@@ -89,17 +101,27 @@ TEST(Navigation, ScrubbingLeavesTheVolumeOnlyWhenTheOutsideShows) {
 TEST(Lessons, BothStatesGiveTheRightAnswer) {
   // The lesson, the fact, and its value when broken and when fixed.
   const std::vector<std::array<std::string, 4>> answers{
-      {"wrap-needs-normalized", "texel", "(71, 11, 20)", "(11, 11, 20)"}, {"all-ones", "value", "0.25", "1"},
-      {"output-equals-input", "value", "83", "46.5"}, {"half-texel", "value", "0.85", "1.5"},
-      {"eight-bit-weights", "value", "1.1015625", "1.1015625"}, {"eight-bit-weights", "exact", "1.1", "1.1"},
+      {"wrap-needs-normalized", "texel", "(71, 11, 20)", "(11, 11, 20)"},
+      {"all-ones", "value", "0.25", "1"},
+      {"output-equals-input", "value", "83", "46.5"},
+      {"half-texel", "value", "0.85", "1.5"},
+      {"eight-bit-weights", "value", "1.1015625", "1.1015625"},
+      {"eight-bit-weights", "exact", "1.1", "1.1"},
       {"sixteen-bit-results", "real", "12", "11.5"},
       {"filtering-integers", "status", "cudaErrorInvalidFilterSetting", "cudaSuccess"},
-      {"third-address-mode", "texel", "(2, 3, 0)", "(2, 3, 3)"}, {"coordinate-units", "texel", "(71, 55, 39)", "(36, 28, 20)"},
-      {"comma-operator", "written", "4", "24"}, {"block-too-large", "written", "0", "24"},
-      {"huge-grid", "threads", "28,991,029,248", "216"}, {"loop-and-block", "writes_each", "8", "1"},
-      {"truncating-division", "written", "0", "3,200"}, {"no-guard", "strays_a_row", "28", "0"},
-      {"axis-order", "value", "1", "6"}, {"struct-fields", "missed", "1", "0"}, {"struct-fields", "spilled", "3", "0"},
-      {"struct-fields", "overrun", "1", "0"}, {"pitch", "pitch", "640", "1024"}};
+      {"third-address-mode", "texel", "(2, 3, 0)", "(2, 3, 3)"},
+      {"coordinate-units", "texel", "(71, 55, 39)", "(36, 28, 20)"},
+      {"comma-operator", "written", "4", "24"},
+      {"block-too-large", "written", "0", "24"},
+      {"huge-grid", "threads", "28,991,029,248", "216"},
+      {"loop-and-block", "writes_each", "8", "1"},
+      {"truncating-division", "written", "0", "3,200"},
+      {"no-guard", "strays_a_row", "28", "0"},
+      {"axis-order", "value", "1", "6"},
+      {"struct-fields", "missed", "1", "0"},
+      {"struct-fields", "spilled", "3", "0"},
+      {"struct-fields", "overrun", "1", "0"},
+      {"pitch", "pitch", "640", "1024"}};
   std::set<std::string> checked;
   for (const auto& [name, fact, broken, fixed] : answers) {
     const Lesson& lesson = lesson_named(name);
@@ -108,7 +130,8 @@ TEST(Lessons, BothStatesGiveTheRightAnswer) {
     EXPECT_EQ(text.facts("fixed").at(fact), fixed) << name;
     EXPECT_NE(lesson.states.at("broken").scene, lesson.states.at("fixed").scene) << name;
     for (const auto& [state, content] : lesson.states) {
-      EXPECT_THAT(text.fill(lesson.symptom + content.outcome + content.code, text.facts(state)), testing::Not(HasSubstr("$")));
+      EXPECT_THAT(text.fill(lesson.symptom + content.outcome + content.code, text.facts(state)),
+                  testing::Not(HasSubstr("$")));
     }
     checked.insert(name);
   }

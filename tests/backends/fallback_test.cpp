@@ -25,12 +25,15 @@ struct FailingGpu : Backend {
 };
 
 TEST(Fallback, WithoutADriverTheCpuRunsAndSaysWhy) {
-  const auto no_driver = []() -> std::shared_ptr<Backend> { throw BackendError("no NVIDIA driver", true); };
+  const auto no_driver = []() -> std::shared_ptr<Backend> {
+    throw BackendError("no NVIDIA driver", true);
+  };
   Backends backends(BackendChoice::automatic, no_driver);
   Resident resident(counting_volume({4, 3, 2}).view(), backends);
   resident.wait_for_gpu();
   EXPECT_EQ(resident.why_on_cpu(), "no NVIDIA driver");
-  EXPECT_THAT(refusal([&] { Backends(BackendChoice::cuda, no_driver).wait(); }), HasSubstr("no NVIDIA driver"));
+  EXPECT_THAT(refusal([&] { Backends(BackendChoice::cuda, no_driver).wait(); }),
+              HasSubstr("no NVIDIA driver"));
 }
 
 TEST(Fallback, OneVolumeThatDoesNotFitLeavesTheGpuToOthers) {
@@ -52,7 +55,8 @@ TEST(Fallback, OneVolumeThatDoesNotFitLeavesTheGpuToOthers) {
 }
 
 TEST(Fallback, AnOldDriverIsNamed) {
-  EXPECT_THAT(driver_problem(12040, 13000).value(), AllOf(HasSubstr("too old"), HasSubstr("12.4"), HasSubstr("580")));
+  EXPECT_THAT(driver_problem(12040, 13000).value(),
+              AllOf(HasSubstr("too old"), HasSubstr("12.4"), HasSubstr("580")));
   EXPECT_EQ(driver_problem(0, 13000), "no NVIDIA driver");
   EXPECT_EQ(driver_problem(13000, 13020), std::nullopt);
 }
@@ -67,7 +71,8 @@ TEST(Fallback, AnAxisOverTheLimitAndTooManyBytesGoToTheCpu) {
 
   const Folder folder;
   const RawLayout raw{.dims = {8192, 8192, 8192}};
-  std::filesystem::resize_file(folder.write("vast.raw", ""), static_cast<std::uintmax_t>(voxel_count(raw.dims)));
+  std::filesystem::resize_file(folder.write("vast.raw", ""),
+                               static_cast<std::uintmax_t>(voxel_count(raw.dims)));
   Resident vast(open({.path = folder / "vast.raw", .raw = raw}).view(), backends);
   vast.wait_for_gpu();
   EXPECT_THAT(vast.why_on_cpu(), HasSubstr("too little GPU memory"));
@@ -81,7 +86,8 @@ bool survives_a_sticky_error() {
   const auto before = middle_slice(resident);
   const bool was_on_gpu = resident.is_on_gpu();
   wreck_the_gpu_context();
-  return was_on_gpu && middle_slice(resident) == before && !backends.gpu() && resident.why_on_cpu().starts_with("cudaError");
+  return was_on_gpu && middle_slice(resident) == before && !backends.gpu() &&
+         resident.why_on_cpu().starts_with("cudaError");
 }
 
 TEST(Fallback, AStickyErrorLeavesThePictureUnchanged) {

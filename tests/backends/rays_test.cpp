@@ -11,8 +11,12 @@ namespace {
 
 class Rays : public OnBackend {
  protected:
-  static RayJob along_z(const Scene& scene, const VoxelView& view) { return axis_ray_job(scene, 2, view, Statistics::quick(view)); }
-  static std::vector<std::uint32_t> render(const VoxelView& view, const RayJob& job) { return ray_pixels(*upload(backend(), view), job); }
+  static RayJob along_z(const Scene& scene, const VoxelView& view) {
+    return axis_ray_job(scene, 2, view, Statistics::quick(view));
+  }
+  static std::vector<std::uint32_t> render(const VoxelView& view, const RayJob& job) {
+    return ray_pixels(*upload(backend(), view), job);
+  }
 };
 ON_BOTH_BACKENDS(Rays);
 
@@ -28,14 +32,17 @@ TEST_P(Rays, AMaximumAlongAnAxisIsTheArraysOwn) {
     VoxelView view = random_volume({19, 33, 27}, type, 0, random).view();
     if (type == TexelType::int16) view.scale = {.slope = -2, .intercept = 5};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const Scene scene{.sampler = {.filter = axis == 0 ? Filter::point : Filter::linear}, .rendering = {.mode = RayMode::mip}};
-      const RayJob job = with_skipping(axis_ray_job(scene, axis, view, Statistics::quick(view)), view);
+      const Scene scene{.sampler = {.filter = axis == 0 ? Filter::point : Filter::linear},
+                        .rendering = {.mode = RayMode::mip}};
+      const RayJob job =
+          with_skipping(axis_ray_job(scene, axis, view, Statistics::quick(view)), view);
       const auto pixels = render(view, job);
       const auto [across, down] = slice_axes(axis);
       std::vector<double> expected(pixels.size(), -HUGE_VAL);
       for (std::int64_t i = 0; i < voxel_count(view.dims()); ++i) {
         const Int3 at = voxel_at(view.dims(), i);
-        double& highest = expected[static_cast<std::size_t>(at[down] * job.rays.width + at[across])];
+        double& highest =
+            expected[static_cast<std::size_t>(at[down] * job.rays.width + at[across])];
         highest = std::max(highest, view.real(at));
       }
       for (std::size_t i = 0; i < pixels.size(); ++i) {
@@ -48,33 +55,44 @@ TEST_P(Rays, AMaximumAlongAnAxisIsTheArraysOwn) {
 }
 
 TEST_P(Rays, AUniformSlabHasTheAnalyticOpacityAtAnyStep) {
-  const VoxelView view = volume_of({6, 5, 23}, DType::float32, [](const Int3&) { return 1; }).view();
+  const VoxelView view =
+      volume_of({6, 5, 23}, DType::float32, [](const Int3&) { return 1; }).view();
   for (const double step : {0.13, 0.5, 1.0, 1.9}) {
-    const Scene scene{.rendering = {.transfer = TransferFunction{{0, 0.05}, {2, 0.05}}, .shaded = false, .step = step}};
-    for (const std::uint32_t pixel : render(view, along_z(scene, view))) ASSERT_NEAR(pixel >> 24, 255 * (1 - std::pow(0.95, 23)), 0.51) << step;
+    const Scene scene{.rendering = {.transfer = TransferFunction{{0, 0.05}, {2, 0.05}},
+                                    .shaded = false,
+                                    .step = step}};
+    for (const std::uint32_t pixel : render(view, along_z(scene, view)))
+      ASSERT_NEAR(pixel >> 24, 255 * (1 - std::pow(0.95, 23)), 0.51) << step;
   }
 }
 
 TEST_P(Rays, ASphereHasTheRightDepth) {
-  const VoxelView view = volume_of({40, 36, 44}, DType::float32, [](const Int3& at) { return 100 - length(to_vec(at) + 0.5 - dvec3(20, 18, 23)); }).view();
-  RayJob job = along_z({.sampler = {.filter = Filter::linear}, .rendering = {.mode = RayMode::iso, .iso_value = 86}}, view);
+  const VoxelView view = volume_of({40, 36, 44}, DType::float32, [](const Int3& at) {
+                           return 100 - length(to_vec(at) + 0.5 - dvec3(20, 18, 23));
+                         }).view();
+  RayJob job = along_z(
+      {.sampler = {.filter = Filter::linear}, .rendering = {.mode = RayMode::iso, .iso_value = 86}},
+      view);
   job.rays.wants_depth = true;
   const auto pixels = render(view, job);
   for (std::int64_t i = 0; i < std::ssize(pixels); ++i) {
     const auto [x, y, z] = voxel_at(view.dims(), i);
     const double off_axis = length(to_vec(Int3{x, y, 0}) - dvec3(19.5, 17.5, 0));
     const std::uint32_t pixel = pixels[static_cast<std::size_t>(i)];
-    if (off_axis < 12) ASSERT_NEAR(float_of(pixel) * job.rays.step, 23 - std::sqrt(196 - off_axis * off_axis), 0.03);
+    if (off_axis < 12)
+      ASSERT_NEAR(float_of(pixel) * job.rays.step, 23 - std::sqrt(196 - off_axis * off_axis), 0.03);
     if (off_axis > 14.1) ASSERT_EQ(pixel, unwritten_pixel);
   }
 }
 
 TEST_P(Rays, NaNIsTransparent) {
-  const VoxelView view = make_volume({2, 1, 2}, DType::float32, std::vector<double>{NAN, NAN, 4, NAN}).view();
+  const VoxelView view =
+      make_volume({2, 1, 2}, DType::float32, std::vector<double>{NAN, NAN, 4, NAN}).view();
   const Rendering opaque{.transfer = TransferFunction{{0, 1}, {9, 1}}, .shaded = false};
   EXPECT_THAT(render(view, along_z({.rendering = opaque}, view)), ElementsAre(0xFFFFFFFF, 0));
   EXPECT_EQ(float_of(render(view, along_z({.rendering = {.mode = RayMode::mip}}, view))[0]), 4);
-  EXPECT_EQ(render(view, along_z({.rendering = {.mode = RayMode::iso, .iso_value = -5}}, view))[1], 0);
+  EXPECT_EQ(render(view, along_z({.rendering = {.mode = RayMode::iso, .iso_value = -5}}, view))[1],
+            0);
 }
 
 TEST_P(Rays, NeitherSkippingNorStoppingEarlyNorTheBackEndChangesThePicture) {
@@ -83,10 +101,16 @@ TEST_P(Rays, NeitherSkippingNorStoppingEarlyNorTheBackEndChangesThePicture) {
   const Statistics statistics = Statistics::quick(view);
   for (int round = 0; round < 36; ++round) {
     const auto address = static_cast<Address>(round % 4);
-    Scene scene{.sampler = {.filter = round % 5 == 0 ? Filter::point : Filter::linear, .address = {address, address, address}, .normalized = true, .border = 0.8}};
+    Scene scene{.sampler = {.filter = round % 5 == 0 ? Filter::point : Filter::linear,
+                            .address = {address, address, address},
+                            .normalized = true,
+                            .border = 0.8}};
     scene.rendering = {.mode = static_cast<RayMode>(round % 3),
-                       .camera = {.yaw = round < 6 ? 0.0 : 37.0 * round, .pitch = round < 6 ? 0.0 : 50.0 - 3 * round, .perspective = round % 2 == 0},
-                       .shaded = round % 2 == 0, .clip = round % 7 == 6 ? Clip::above : Clip::off,
+                       .camera = {.yaw = round < 6 ? 0.0 : 37.0 * round,
+                                  .pitch = round < 6 ? 0.0 : 50.0 - 3 * round,
+                                  .perspective = round % 2 == 0},
+                       .shaded = round % 2 == 0,
+                       .clip = round % 7 == 6 ? Clip::above : Clip::off,
                        .slices = round % 11 == 10 ? SlicesIn3d::images : SlicesIn3d::none};
     RayJob plain = make_ray_job(scene, Space(volume, scene.view), view, statistics, {96, 64});
     const RayJob fast = with_skipping(plain, view);
@@ -94,7 +118,8 @@ TEST_P(Rays, NeitherSkippingNorStoppingEarlyNorTheBackEndChangesThePicture) {
     plain.rays.stop_early = false;
     const auto pixels = render(view, fast);
     ASSERT_EQ(pixels, ray_pixels(*upload(cpu(), view), plain)) << "round " << round;
-    ASSERT_GT(std::ranges::count_if(pixels, [&](std::uint32_t pixel) { return pixel != pixels[0]; }), 10);
+    ASSERT_GT(
+        std::ranges::count_if(pixels, [&](std::uint32_t pixel) { return pixel != pixels[0]; }), 10);
   }
 }
 

@@ -11,7 +11,9 @@ namespace {
 
 using nlohmann::json;
 
-json recorded(const char* list) { return json::parse(read_file(source_path("tests/data/hardware/cases.json")))[list]; }
+json recorded(const char* list) {
+  return json::parse(read_file(source_path("tests/data/hardware/cases.json")))[list];
+}
 
 template <class E>
 E named(std::string name) {
@@ -19,26 +21,34 @@ E named(std::string name) {
   return enum_named<E>(name).value();
 }
 
-using Sampling = std::function<std::vector<std::uint32_t>(const VoxelView&, const Descriptor&, std::span<const Float3>)>;
+using Sampling = std::function<std::vector<std::uint32_t>(const VoxelView&, const Descriptor&,
+                                                          std::span<const Float3>)>;
 
 void expect_all_recordings(const Sampling& sample) {
   std::int64_t agreeing = 0;
   for (const json& entry : recorded("samples")) {
     const auto table = [&](const std::string& name) {
-      return open({.path = source_path("tests/data/hardware") / entry["group"].get<std::string>() / name}).view();
+      return open({.path = source_path("tests/data/hardware") / entry["group"].get<std::string>() /
+                           name})
+          .view();
     };
-    const Descriptor descriptor{.filter = named<Filter>(entry["filter"]),
-                                .address = {named<Address>(entry["address"][0]), named<Address>(entry["address"][1]), named<Address>(entry["address"][2])},
-                                .normalized = entry["normalized"],
-                                .read_mode = named<ReadMode>(entry["read_mode"]),
-                                .border = entry["border"]};
-    const VoxelView points = table(descriptor.normalized ? "normalized_coords.npy" : "texel_coords.npy");
+    const Descriptor descriptor{
+        .filter = named<Filter>(entry["filter"]),
+        .address = {named<Address>(entry["address"][0]), named<Address>(entry["address"][1]),
+                    named<Address>(entry["address"][2])},
+        .normalized = entry["normalized"],
+        .read_mode = named<ReadMode>(entry["read_mode"]),
+        .border = entry["border"]};
+    const VoxelView points =
+        table(descriptor.normalized ? "normalized_coords.npy" : "texel_coords.npy");
     const VoxelView expected = table("results.npy");
-    const std::span coordinates(reinterpret_cast<const Float3*>(points.address({})), static_cast<std::size_t>(points.dims()[1]));
+    const std::span coordinates(reinterpret_cast<const Float3*>(points.address({})),
+                                static_cast<std::size_t>(points.dims()[1]));
     std::int64_t i = 0;
     for (const std::uint32_t result : sample(table("volume.npy"), descriptor, coordinates)) {
       const std::uint32_t bits = load_texel(expected, {i++, entry["row"], 0});
-      ASSERT_TRUE(same_result(named<ResultType>(entry["result_type"]), result, bits)) << entry << ", sample " << i - 1;
+      ASSERT_TRUE(same_result(named<ResultType>(entry["result_type"]), result, bits))
+          << entry << ", sample " << i - 1;
       ++agreeing;
     }
   }
@@ -46,19 +56,24 @@ void expect_all_recordings(const Sampling& sample) {
 }
 
 TEST(Recordings, TheModelGivesEveryResult) {
-  expect_all_recordings([](const VoxelView& view, const Descriptor& descriptor, std::span<const Float3> coordinates) {
-    std::vector<std::uint32_t> results;
-    for (const Float3 at : coordinates) results.push_back(trace_fetch(view, descriptor, at).result);
-    return results;
-  });
+  expect_all_recordings(
+      [](const VoxelView& view, const Descriptor& descriptor, std::span<const Float3> coordinates) {
+        std::vector<std::uint32_t> results;
+        for (const Float3 at : coordinates)
+          results.push_back(trace_fetch(view, descriptor, at).result);
+        return results;
+      });
 }
 
 TEST(Recordings, DescriptorsAreRefusedAsCudaRefusesThem) {
   const json entries = recorded("descriptors");
   ASSERT_EQ(entries.size(), 32);
   for (const json& entry : entries) {
-    const Descriptor descriptor{.filter = named<Filter>(entry["filter"]), .read_mode = named<ReadMode>(entry["read_mode"])};
-    EXPECT_EQ(cuda_error_name(validate(named<TexelType>(entry["dtype"]), descriptor)), entry["status"].get<std::string>()) << entry;
+    const Descriptor descriptor{.filter = named<Filter>(entry["filter"]),
+                                .read_mode = named<ReadMode>(entry["read_mode"])};
+    EXPECT_EQ(cuda_error_name(validate(named<TexelType>(entry["dtype"]), descriptor)),
+              entry["status"].get<std::string>())
+        << entry;
   }
 }
 
@@ -66,16 +81,19 @@ class Recorded : public OnBackend {};
 ON_BOTH_BACKENDS(Recorded);
 
 TEST_P(Recorded, EveryResult) {
-  expect_all_recordings([](const VoxelView& view, const Descriptor& descriptor, std::span<const Float3> coordinates) {
-    return upload(backend(), view)->sample(descriptor, coordinates);
-  });
+  expect_all_recordings(
+      [](const VoxelView& view, const Descriptor& descriptor, std::span<const Float3> coordinates) {
+        return upload(backend(), view)->sample(descriptor, coordinates);
+      });
 }
 
 TEST_P(Recorded, Launches) {
   const json entries = recorded("launches");
   ASSERT_EQ(entries.size(), 19);
   for (const json& entry : entries) {
-    const bool valid = launch_problems({.grid = entry["grid"], .block = entry["block"]}, backend().limits()).empty();
+    const bool valid =
+        launch_problems({.grid = entry["grid"], .block = entry["block"]}, backend().limits())
+            .empty();
     EXPECT_EQ(valid ? "cudaSuccess" : launch_error, entry["status"].get<std::string>()) << entry;
   }
 }

@@ -93,16 +93,7 @@ void time_upload_and_slice(Backend& gpu) {
     return time;
   });
   if (pixels != bare_pixels) refuse("the bare kernel's output differs from ours");
-  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {})", slice, bare);
-  for (const Int3& block :
-       {Int3{32, 8, 1}, Int3{32, 16, 1}, Int3{16, 32, 1}, Int3{64, 8, 1}, Int3{32, 32, 1}}) {
-    fmt::print(R"(, "block {}": {})", dims_text(block), median_of(41, [&](int frame) {
-                 SliceJob other = job(frame);
-                 other.launch = LaunchSettings{.block = block}.over({other.width, other.height, 1});
-                 return texture->slice(other, {.host = pixels});
-               }));
-  }
-  fmt::print("}}");
+  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}}})", slice, bare);
 }
 
 void time_rays(Backend& gpu, const char* name, const Volume& volume) {

@@ -77,6 +77,8 @@ void latency(int width) {
     if (round >= 20) times.push_back(stopwatch.milliseconds());
     glfwSwapBuffers(bench.app->window().handle());
     glFinish();
+    // Asking the display server something waits until it, too, is done with the swap.
+    glfwGetWindowPos(bench.app->window().handle(), nullptr, nullptr);
   }
   const SliceJob job = bench.app->context().readings.job.value_or(SliceJob{});
   fmt::print(

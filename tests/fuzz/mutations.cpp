@@ -14,8 +14,10 @@ namespace voxscope::test {
 namespace {
 
 std::string mutated(std::string text, std::mt19937_64& random) {
-  static const auto tokens = words("0 -1 1e999 1e-320 4294967296 9223372036854775807 99999999999999999999 nan \"nan\" null true [] {} "
-                                   "( ) , ' \" << >> >>> / % * /* // dim3 0x L True \\ 0.5");
+  static const auto tokens = words(
+      "0 -1 1e999 1e-320 4294967296 9223372036854775807 99999999999999999999 nan \"nan\" null true "
+      "[] {} "
+      "( ) , ' \" << >> >>> / % * /* // dim3 0x L True \\ 0.5");
   for (auto changes = 1 + random() % 3; changes > 0 && !text.empty(); --changes) {
     std::size_t at = random() % text.size();
     const std::string_view token = tokens[random() % tokens.size()];
@@ -39,7 +41,9 @@ void require(bool holds, const std::string& input) {
 
 void try_npy(const std::string& text) {
   const NpyHeader header = parse_npy_header(text);
-  require(header.data_offset <= std::ssize(text) && span_bytes(layout_of_shape(header.shape, header.dtype)) > 0, text);
+  require(header.data_offset <= std::ssize(text) &&
+              span_bytes(layout_of_shape(header.shape, header.dtype)) > 0,
+          text);
 }
 
 void try_scene(const std::string& text) {
@@ -49,9 +53,12 @@ void try_scene(const std::string& text) {
 
 void try_launch(const std::string& text) {
   const Launch launch = parse_launch(text).launch;
-  const Coverage coverage = analyse({.extent = {100, 30, 7}, .launch = launch, .guarded = false}, {});
-  require(parse_launch(launch_text(launch)).launch == launch && coverage.written + coverage.unwritten == 21000 &&
-              launch_problems(nearest_valid(launch, {}), {}).empty(), text);
+  const Coverage coverage =
+      analyse({.extent = {100, 30, 7}, .launch = launch, .guarded = false}, {});
+  require(parse_launch(launch_text(launch)).launch == launch &&
+              coverage.written + coverage.unwritten == 21000 &&
+              launch_problems(nearest_valid(launch, {}), {}).empty(),
+          text);
 }
 
 }  // namespace

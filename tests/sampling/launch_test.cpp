@@ -10,33 +10,42 @@ namespace {
 
 TEST(Launch, EveryBrokenLimitIsNamed) {
   EXPECT_THAT(launch_problems({.grid = {6, 6, 6}, .block = {512, 512, 512}}, {}),
-              ElementsAre("block z is 512; the limit is 64", "the block has 134217728 threads; the limit is 1024"));
-  EXPECT_THAT(launch_problems({.grid = {5, 0, 1}}, {}), ElementsAre("grid y is 0; it must be at least 1"));
-  EXPECT_THAT(launch_problems({.grid = {1, 65536, 1}, .block = {1, 1, 85}}, {}), ElementsAre(HasSubstr("65535"), HasSubstr("64")));
+              ElementsAre("block z is 512; the limit is 64",
+                          "the block has 134217728 threads; the limit is 1024"));
+  EXPECT_THAT(launch_problems({.grid = {5, 0, 1}}, {}),
+              ElementsAre("grid y is 0; it must be at least 1"));
+  EXPECT_THAT(launch_problems({.grid = {1, 65536, 1}, .block = {1, 1, 85}}, {}),
+              ElementsAre(HasSubstr("65535"), HasSubstr("64")));
 }
 
 TEST(Launch, TheNearestValidOneIsValidAndReachesAsFar) {
   std::mt19937_64 random(2);
-  const auto size = [&] { return static_cast<std::int64_t>(random() % (std::uint64_t{1} << random() % 33)); };
+  const auto size = [&] {
+    return static_cast<std::int64_t>(random() % (std::uint64_t{1} << random() % 33));
+  };
   for (int round = 0; round < 2000; ++round) {
     const Launch launch{.grid = {size(), size(), size()}, .block = {size(), size(), size()}};
     const Launch valid = nearest_valid(launch, {});
     ASSERT_THAT(launch_problems(valid, {}), testing::IsEmpty()) << launch_text(launch);
     if (launch_problems(launch, {}).empty()) ASSERT_EQ(valid, launch);
   }
-  EXPECT_EQ(nearest_valid({.grid = {1, 65536, 1}}, {}), (Launch{.grid = {1, 32768, 1}, .block = {1, 2, 1}}));
+  EXPECT_EQ(nearest_valid({.grid = {1, 65536, 1}}, {}),
+            (Launch{.grid = {1, 32768, 1}, .block = {1, 2, 1}}));
 }
 
 TEST(Launch, CountsAreExactAtAnySize) {
-  const Coverage coverage = analyse({.extent = {4, 3, 2}, .launch = {.grid = {512, 512, 512}, .block = {6, 6, 6}}}, {});
+  const Coverage coverage =
+      analyse({.extent = {4, 3, 2}, .launch = {.grid = {512, 512, 512}, .block = {6, 6, 6}}}, {});
   EXPECT_EQ(count_text(coverage.threads), "28991029248");
   EXPECT_EQ(count_text(coverage.idle_threads), "28991029224");
   const Int3 most{max_dim3, max_dim3, max_dim3};
-  EXPECT_EQ(thread_count_text({.grid = most, .block = most}), "6277101726617670944954607416215071121746690847213956890625");
+  EXPECT_EQ(thread_count_text({.grid = most, .block = most}),
+            "6277101726617670944954607416215071121746690847213956890625");
 }
 
 TEST(Launch, WritersAreNamed) {
-  const KernelShape unguarded{.extent = {100, 4, 1}, .launch = {.grid = {4, 4, 1}, .block = {32, 1, 1}}, .guarded = false};
+  const KernelShape unguarded{
+      .extent = {100, 4, 1}, .launch = {.grid = {4, 4, 1}, .block = {32, 1, 1}}, .guarded = false};
   EXPECT_EQ(count_text(analyse(unguarded, {}).stray_writes), "112");
   const Writers writers = writers_of(unguarded, {3, 2, 0});
   ASSERT_EQ(writers.first.size(), 2);
@@ -47,11 +56,13 @@ TEST(Launch, WritersAreNamed) {
 TEST(Launch, AStandInIsBoundedAndStillCovers) {
   const Int3 extent{512, 512, 512};
   for (const Loop loop : all_values<Loop>()) {
-    for (const Launch& launch : {Launch{.grid = {2147483647, 65535, 65535}, .block = {8, 8, 8}}, Launch{.grid = {512, 512, 512}, .block = {6, 6, 6}}}) {
+    for (const Launch& launch : {Launch{.grid = {2147483647, 65535, 65535}, .block = {8, 8, 8}},
+                                 Launch{.grid = {512, 512, 512}, .block = {6, 6, 6}}}) {
       KernelShape shape{.extent = extent, .launch = launch, .loop = loop, .guarded = false};
       shape.launch = launch_to_run(shape);
       const Coverage coverage = analyse(shape, {});
-      EXPECT_TRUE(coverage.unwritten == 0 && coverage.writes <= 9 * product(extent)) << launch_text(shape.launch);
+      EXPECT_TRUE(coverage.unwritten == 0 && coverage.writes <= 9 * product(extent))
+          << launch_text(shape.launch);
     }
   }
 }
@@ -59,8 +70,10 @@ TEST(Launch, AStandInIsBoundedAndStillCovers) {
 TEST(PastedLaunch, IsReadAsTheCompilerReadsIt) {
   const auto read = [](std::string_view text) { return launch_text(parse_launch(text).launch); };
   EXPECT_EQ(read("k<<<(6,6,6), (512,512,512)>>>(a);"), "<<<dim3(6, 1, 1), dim3(512, 1, 1)>>>");
-  EXPECT_EQ(read("k<T> <<< dim3(160/32, 20/32), dim3{32u, 0x20}, 0, stream >>>()"), "<<<dim3(5, 0, 1), dim3(32, 32, 1)>>>");
-  EXPECT_EQ(read("<<<(100 + 31) / 32 /* rows */,\r\n  {1 << 4, 010, 9 - 2 * 3} // block\n>>>"), "<<<dim3(4, 1, 1), dim3(16, 8, 3)>>>");
+  EXPECT_EQ(read("k<T> <<< dim3(160/32, 20/32), dim3{32u, 0x20}, 0, stream >>>()"),
+            "<<<dim3(5, 0, 1), dim3(32, 32, 1)>>>");
+  EXPECT_EQ(read("<<<(100 + 31) / 32 /* rows */,\r\n  {1 << 4, 010, 9 - 2 * 3} // block\n>>>"),
+            "<<<dim3(4, 1, 1), dim3(16, 8, 3)>>>");
   EXPECT_EQ(read("<<<-1, 1'024>>1>>>"), "<<<dim3(4294967295, 1, 1), dim3(512, 1, 1)>>>");
   EXPECT_THAT(parse_launch("<<<(6,6,6), 1>>>").surprises, ElementsAre(HasSubstr("comma operator")));
 }
@@ -75,7 +88,8 @@ TEST(PastedLaunch, WhatCannotBeReadIsNamed) {
 }
 
 TEST(Record, ALoopFromOneMissesSpillsAndOverruns) {
-  const RecordAnalysis analysis = analyse(Record{.first_index = 1, .last_index = 8, .copy_bytes = 256});
+  const RecordAnalysis analysis =
+      analyse(Record{.first_index = 1, .last_index = 8, .copy_bytes = 256});
   EXPECT_EQ(analysis.size, 32);
   EXPECT_EQ(analysis.bytes[0], ByteFate::missed);
   EXPECT_EQ(analysis.bytes[8], ByteFate::spilled_into);
@@ -89,7 +103,9 @@ TEST(Record, IsPaddedAsTheCompilerPadsIt) {
     std::array<double, 1> b;
     std::array<std::int16_t, 1> c;
   };
-  const RecordAnalysis analysis = analyse(Record{.fields = {{"a", DType::int8, 3}, {"b", DType::float64, 1}, {"c", DType::int16, 1}}, .last_index = 0});
+  const RecordAnalysis analysis = analyse(
+      Record{.fields = {{"a", DType::int8, 3}, {"b", DType::float64, 1}, {"c", DType::int16, 1}},
+             .last_index = 0});
   EXPECT_EQ(analysis.size, sizeof(Mixed));
   EXPECT_THAT(analysis.offsets, ElementsAre(0, offsetof(Mixed, b), offsetof(Mixed, c)));
 }

@@ -48,10 +48,13 @@ std::string gzipped(std::string_view content) {
 
 Path source_path(const std::string& relative) {
   // The tests may have been copied to another machine, and be run from a checkout there.
-  return (exists(Path(VOXSCOPE_SOURCE_DIR) / "tests") ? Path(VOXSCOPE_SOURCE_DIR) : std::filesystem::current_path()) / relative;
+  return (exists(Path(VOXSCOPE_SOURCE_DIR) / "tests") ? Path(VOXSCOPE_SOURCE_DIR)
+                                                      : std::filesystem::current_path()) /
+         relative;
 }
 
-Volume volume_of(const Int3& dims, DType dtype, const std::function<double(const Int3&)>& value_at) {
+Volume volume_of(const Int3& dims, DType dtype,
+                 const std::function<double(const Int3&)>& value_at) {
   std::vector<double> values(static_cast<std::size_t>(voxel_count(dims)));
   std::int64_t index = 0;
   for (double& value : values) value = value_at(voxel_at(dims, index++));
@@ -59,7 +62,9 @@ Volume volume_of(const Int3& dims, DType dtype, const std::function<double(const
 }
 
 Volume counting_volume(const Int3& dims, DType dtype, double first) {
-  return volume_of(dims, dtype, [&](const Int3& at) { return first + static_cast<double>(linear_index(dims, at)); });
+  return volume_of(dims, dtype, [&](const Int3& at) {
+    return first + static_cast<double>(linear_index(dims, at));
+  });
 }
 
 std::string npy_of(const Volume& volume) {
@@ -69,7 +74,9 @@ std::string npy_of(const Volume& volume) {
 
 std::string nifti_of(const Volume& volume, const Affine& affine) {
   std::string header(352, '\0');
-  const auto put = [&](std::size_t at, DType type, auto value) { store(reinterpret_cast<std::byte*>(&header[at]), type, value); };
+  const auto put = [&](std::size_t at, DType type, auto value) {
+    store(reinterpret_cast<std::byte*>(&header[at]), type, value);
+  };
   put(0, DType::int32, 348);
   put(40, DType::int16, 3);
   put(70, DType::int16, volume.layout.dtype == DType::float32 ? 16 : 4);
@@ -104,16 +111,19 @@ std::string refusal(const std::function<void()>& action) {
   return "";
 }
 
-int spawn(const std::vector<std::string>& command, const std::string& out, const std::string& error) {
+int spawn(const std::vector<std::string>& command, const std::string& out,
+          const std::string& error) {
   std::vector<std::string> words = command;
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, error.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, error.c_str(), O_WRONLY | O_CREAT,
+                                   0600);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int failure =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::runtime_error("cannot start " + command[0]);
   return child;
@@ -123,10 +133,14 @@ Finished run(const std::vector<std::string>& command) {
   const Folder folder;
   int status = 0;
   waitpid(spawn(command, folder / "out", folder / "error"), &status, 0);
-  return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1, .out = read_file(folder / "out"), .error = read_file(folder / "error")};
+  return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+          .out = read_file(folder / "out"),
+          .error = read_file(folder / "error")};
 }
 
-std::string voxscope_binary() { return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "voxscope"; }
+std::string voxscope_binary() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "voxscope";
+}
 
 Finished run_voxscope(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), voxscope_binary());
@@ -155,13 +169,15 @@ std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view) {
 }
 
 std::vector<std::uint32_t> slice_pixels(Texture& texture, const SliceJob& job) {
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.width) * static_cast<std::size_t>(job.height));
+  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.width) *
+                                    static_cast<std::size_t>(job.height));
   texture.slice(job, {.host = pixels});
   return pixels;
 }
 
 std::vector<std::uint32_t> ray_pixels(Texture& texture, const RayJob& job) {
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.rays.width) * static_cast<std::size_t>(job.rays.height));
+  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.rays.width) *
+                                    static_cast<std::size_t>(job.rays.height));
   Progress unwatched;
   texture.render(job, {.host = pixels}, unwatched);
   return pixels;

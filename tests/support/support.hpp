@@ -24,7 +24,8 @@ class Folder {
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
   /// Returns the file's path.
-  std::string write(const std::string& name, std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+  std::string write(const std::string& name,
+                    std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
   Path path_;
@@ -62,7 +63,8 @@ Finished run(const std::vector<std::string>& command);
 std::string voxscope_binary();
 Finished run_voxscope(std::vector<std::string> arguments);
 /// Starts it and returns its process id. Output goes to the files given.
-int spawn(const std::vector<std::string>& command, const std::string& out, const std::string& error);
+int spawn(const std::vector<std::string>& command, const std::string& out,
+          const std::string& error);
 
 /// Null without a GPU.
 std::shared_ptr<Backend> gpu();
@@ -83,7 +85,8 @@ class OnBackend : public testing::TestWithParam<std::string> {
   [[nodiscard]] static Backend& backend() { return GetParam() == "cuda" ? *gpu() : cpu(); }
 };
 
-#define ON_BOTH_BACKENDS(suite) \
-  INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values("cpu", "cuda"), [](const auto& test) { return test.param; })
+#define ON_BOTH_BACKENDS(suite)                                       \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values("cpu", "cuda"), \
+                           [](const auto& test) { return test.param; })
 
 }  // namespace voxscope::test

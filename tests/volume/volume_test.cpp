@@ -9,12 +9,18 @@ namespace voxscope::test {
 namespace {
 
 TEST(Statistics, NaNAndInfinitiesAreCountedAndLeftOut) {
-  const Summary summary = Statistics::quick(make_volume({6, 1, 1}, DType::float32, std::vector<double>{NAN, 2, INFINITY, -4, 8, -INFINITY}).view()).summary();
+  const Summary summary =
+      Statistics::quick(make_volume({6, 1, 1}, DType::float32,
+                                    std::vector<double>{NAN, 2, INFINITY, -4, 8, -INFINITY})
+                            .view())
+          .summary();
   EXPECT_THAT(summary, testing::FieldsAre(-4, 8, 2, 1, 2));
 }
 
 TEST(Statistics, ContrastIgnoresOutliersButNotALoneImpulse) {
-  const Volume spiked = volume_of({40, 40, 10}, DType::float32, [](const Int3& at) { return at == Int3{3, 3, 3} ? 1e30 : static_cast<double>(at[0]); });
+  const Volume spiked = volume_of({40, 40, 10}, DType::float32, [](const Int3& at) {
+    return at == Int3{3, 3, 3} ? 1e30 : static_cast<double>(at[0]);
+  });
   EXPECT_EQ(Statistics::quick(spiked.view()).automatic_contrast(), (Range{0, 39}));
   EXPECT_EQ(Statistics::quick(make_builtin("impulse").view()).automatic_contrast(), (Range{0, 1}));
 }
@@ -26,21 +32,35 @@ TEST(RawLayout, PitchAxisOrderAndRecordsPlaceEachVoxel) {
     return reinterpret(bytes, raw).view().real(voxel);
   };
   EXPECT_EQ(at({.dims = {4, 3, 2}, .axis_order = AxisOrder::zyx}, {1, 2, 1}), 1 * 6 + 2 * 2 + 1);
-  EXPECT_EQ(at({.dims = {5, 2, 1}, .offset = 7, .row_pitch = 64, .record_stride = 12, .field_offset = 4}, {3, 1, 0}), 7 + 64 + 36 + 4);
-  EXPECT_EQ(at({.dims = {2, 2, 2}, .dtype = DType::uint16, .byte_order = ByteOrder::big, .slice_pitch = 100}, {0, 0, 1}), 100 * 256 + 101);
+  EXPECT_EQ(
+      at({.dims = {5, 2, 1}, .offset = 7, .row_pitch = 64, .record_stride = 12, .field_offset = 4},
+         {3, 1, 0}),
+      7 + 64 + 36 + 4);
+  EXPECT_EQ(at({.dims = {2, 2, 2},
+                .dtype = DType::uint16,
+                .byte_order = ByteOrder::big,
+                .slice_pitch = 100},
+               {0, 0, 1}),
+            100 * 256 + 101);
 }
 
 TEST(RawLayout, AWrongSizeGivesBothByteCounts) {
   const Volume bytes = counting_volume({32, 1, 1}, DType::uint8);
-  EXPECT_THAT(refusal([&] { reinterpret(bytes, {.dims = {256, 1, 1}}); }), AllOf(HasSubstr("256 bytes"), HasSubstr("32")));
-  EXPECT_THAT(refusal([&] { reinterpret(bytes, {.dims = {16, 1, 1}}); }), AllOf(HasSubstr("16 bytes"), HasSubstr("32")));
-  EXPECT_THAT(refusal([&] { reinterpret(bytes, {.dims = {1 << 23, 1 << 23, 1 << 23}}); }), HasSubstr("limit"));
+  EXPECT_THAT(refusal([&] { reinterpret(bytes, {.dims = {256, 1, 1}}); }),
+              AllOf(HasSubstr("256 bytes"), HasSubstr("32")));
+  EXPECT_THAT(refusal([&] { reinterpret(bytes, {.dims = {16, 1, 1}}); }),
+              AllOf(HasSubstr("16 bytes"), HasSubstr("32")));
+  EXPECT_THAT(refusal([&] { reinterpret(bytes, {.dims = {1 << 23, 1 << 23, 1 << 23}}); }),
+              HasSubstr("limit"));
 }
 
 TEST(RawGuess, FromTheNameTheSizeAndTheBytes) {
-  EXPECT_EQ(guess_raw_layouts("Foot_64X32x16_UINT16.raw", 65536).at(0), (RawLayout{.dims = {64, 32, 16}, .dtype = DType::uint16}));
-  EXPECT_EQ(guess_raw_layouts("dump.bin", 108000).at(0), (RawLayout{.dims = {30, 30, 30}, .dtype = DType::float32}));
-  EXPECT_EQ(guess_from_content(make_builtin("pitched")), (RawLayout{.dims = {160, 120, 9}, .dtype = DType::float32, .row_pitch = 1024}));
+  EXPECT_EQ(guess_raw_layouts("Foot_64X32x16_UINT16.raw", 65536).at(0),
+            (RawLayout{.dims = {64, 32, 16}, .dtype = DType::uint16}));
+  EXPECT_EQ(guess_raw_layouts("dump.bin", 108000).at(0),
+            (RawLayout{.dims = {30, 30, 30}, .dtype = DType::float32}));
+  EXPECT_EQ(guess_from_content(make_builtin("pitched")),
+            (RawLayout{.dims = {160, 120, 9}, .dtype = DType::float32, .row_pitch = 1024}));
 }
 
 TEST(Difference, LocatesTheLargestErrorAndPrefersALoneNaN) {
@@ -49,10 +69,12 @@ TEST(Difference, LocatesTheLargestErrorAndPrefersALoneNaN) {
   values[7] += 1;
   values[41] -= 3;
   Progress unwatched;
-  Difference difference = compare_volumes(make_volume({5, 4, 3}, DType::float64, values).view(), reference.view(), unwatched);
+  Difference difference = compare_volumes(make_volume({5, 4, 3}, DType::float64, values).view(),
+                                          reference.view(), unwatched);
   EXPECT_THAT(difference, testing::FieldsAre(3, 41, 10, 60, 2, 0));
   values[50] = NAN;
-  difference = compare_volumes(make_volume({5, 4, 3}, DType::float64, values).view(), reference.view(), unwatched);
+  difference = compare_volumes(make_volume({5, 4, 3}, DType::float64, values).view(),
+                               reference.view(), unwatched);
   EXPECT_EQ(difference.largest_at, 50);
 }
 
@@ -71,8 +93,10 @@ TEST(Writing, NeverReplacesAnInputUnderAnyName) {
   const Folder folder;
   const std::vector<Path> inputs{folder.write("in.npy", "precious")};
   std::filesystem::create_symlink(inputs[0], folder / "link.npy");
-  EXPECT_THAT(refusal([&] { write_file(folder / "link.npy", "x", inputs); }), HasSubstr("input file"));
-  EXPECT_THAT(refusal([&] { write_file(folder / "no/such/folder.npy", "x"); }), HasSubstr("No such file"));
+  EXPECT_THAT(refusal([&] { write_file(folder / "link.npy", "x", inputs); }),
+              HasSubstr("input file"));
+  EXPECT_THAT(refusal([&] { write_file(folder / "no/such/folder.npy", "x"); }),
+              HasSubstr("No such file"));
   EXPECT_EQ(read_file(inputs[0]), "precious");
 }
 

@@ -12,17 +12,22 @@ constexpr Colour hatch = 0x8C3338;
 double hatched(const Viewer& viewer) {
   const std::vector<Colour> pixels = viewer.pixels("view.z");
   // Three pixels in ten of a hatched area have this colour.
-  return static_cast<double>(std::ranges::count(pixels, hatch)) / 0.3 / static_cast<double>(pixels.size());
+  return static_cast<double>(std::ranges::count(pixels, hatch)) / 0.3 /
+         static_cast<double>(pixels.size());
 }
 
 TEST(Window, EveryToggleChangesThePictureAndChangesItBack) {
   Viewer viewer({});
   const std::vector<Colour> start = viewer.pixels("view.z");
   const std::vector<std::pair<std::string, std::string>> toggles{
-      {"sampler.filter.point", "sampler.filter.linear"}, {"sampler.address_all.wrap", "sampler.address_all.mirror"},
-      {"sampler.address_all.clamp", "sampler.address_all.mirror"}, {"sampler.address_all.border", "sampler.address_all.mirror"},
-      {"sampler.normalized", "sampler.advice.address.fix"}, {"sampler.half_texel", "sampler.advice.coordinates.fix"},
-      {"sampler.units.texels", "sampler.advice.coordinates.fix"}, {"sampler.interpolation.cubic", "sampler.interpolation.hardware"}};
+      {"sampler.filter.point", "sampler.filter.linear"},
+      {"sampler.address_all.wrap", "sampler.address_all.mirror"},
+      {"sampler.address_all.clamp", "sampler.address_all.mirror"},
+      {"sampler.address_all.border", "sampler.address_all.mirror"},
+      {"sampler.normalized", "sampler.advice.address.fix"},
+      {"sampler.half_texel", "sampler.advice.coordinates.fix"},
+      {"sampler.units.texels", "sampler.advice.coordinates.fix"},
+      {"sampler.interpolation.cubic", "sampler.interpolation.hardware"}};
   for (const auto& [change, undo] : toggles) {
     viewer.click(change);
     EXPECT_GT(changed(start, viewer.pixels("view.z")), 0.1) << change;
@@ -91,7 +96,8 @@ TEST(Window, SamplersAreComparedAndPickedFromTheGallery) {
   Viewer viewer({"builtin:checkerboard", "--filter", "linear"});
   viewer.key("c c c");
   // Eight-bit weights on steps of 255 are off by about one.
-  EXPECT_THAT(std::stod(viewer.text("compare.view.largest")), AllOf(testing::Gt(0.3), testing::Lt(4)));
+  EXPECT_THAT(std::stod(viewer.text("compare.view.largest")),
+              AllOf(testing::Gt(0.3), testing::Lt(4)));
   viewer.key("c 7");
   viewer.click("tile.wrap.point");
   EXPECT_EQ(viewer.text("sampler.address_all"), "wrap");

@@ -7,6 +7,7 @@
 
 namespace voxscope::test {
 
-std::vector<std::uint32_t> grab_screen(const std::string& display_name, int left, int top, int width, int height);
+std::vector<std::uint32_t> grab_screen(const std::string& display_name, int left, int top,
+                                       int width, int height);
 
 }  // namespace voxscope::test

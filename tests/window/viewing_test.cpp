@@ -8,7 +8,8 @@ constexpr Colour white = 0xFFFFFF;
 constexpr Colour black = 0;
 
 Volume bright_where(const std::function<bool(const Int3&)>& is_bright, double brightness = 100) {
-  return volume_of({100, 100, 6}, DType::float32, [&](const Int3& at) { return is_bright(at) ? brightness : 0; });
+  return volume_of({100, 100, 6}, DType::float32,
+                   [&](const Int3& at) { return is_bright(at) ? brightness : 0; });
 }
 
 void through_dialog(Viewer& viewer, const std::string& keys, const std::string& path) {
@@ -19,8 +20,11 @@ void through_dialog(Viewer& viewer, const std::string& keys, const std::string& 
 TEST(Viewing, ThePatientsRightIsWhereItsLabelSays) {
   const Folder folder;
   for (const double direction : {1, -1}) {
-    const Volume right_is_bright = bright_where([&](const Int3& at) { return (at[0] >= 50) == (direction > 0); });
-    Viewer viewer({folder.write("head.nii", nifti_of(right_is_bright, {{{direction, 0.1, 0, 0}, {0, 1, 0, 0}, {0, 0, 3, 0}}}))});
+    const Volume right_is_bright =
+        bright_where([&](const Int3& at) { return (at[0] >= 50) == (direction > 0); });
+    Viewer viewer({folder.write(
+        "head.nii",
+        nifti_of(right_is_bright, {{{direction, 0.1, 0, 0}, {0, 1, 0, 0}, {0, 0, 3, 0}}}))});
     EXPECT_EQ(viewer.text("view.z.left"), "R");
     EXPECT_EQ(viewer.pixel("view.z", 0.3, 0.4), white);
     EXPECT_EQ(viewer.pixel("view.z", 0.7, 0.4), black);
@@ -35,16 +39,21 @@ TEST(Viewing, ThePatientsRightIsWhereItsLabelSays) {
 
 TEST(Viewing, NaNAndInfinitiesHaveTheirOwnColours) {
   const Folder folder;
-  const Volume volume = volume_of({100, 100, 1}, DType::float32, [](const Int3& at) { return std::array<double, 5>{NAN, INFINITY, -INFINITY, 0, 7}[static_cast<std::size_t>(at[0] / 20)]; });
+  const Volume volume = volume_of({100, 100, 1}, DType::float32, [](const Int3& at) {
+    return std::array<double, 5>{NAN, INFINITY, -INFINITY, 0,
+                                 7}[static_cast<std::size_t>(at[0] / 20)];
+  });
   const Viewer viewer({folder.write("a.npy", npy_of(volume))});
   std::vector<Colour> found;
-  for (const double x : {0.13, 0.3, 0.5, 0.7, 0.87}) found.push_back(viewer.pixel("view.z", x, 0.3));
+  for (const double x : {0.13, 0.3, 0.5, 0.7, 0.87})
+    found.push_back(viewer.pixel("view.z", x, 0.3));
   EXPECT_THAT(found, ElementsAre(0xD926BF, 0xFF8C00, 0x00BFF2, black, white));
 }
 
 TEST(Viewing, TheMouseZoomsPansMeasuresAndSetsContrast) {
   const Folder folder;
-  Viewer viewer({folder.write("a.nii", nifti_of(counting_volume({100, 100, 6}), {{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 0}}}))});
+  Viewer viewer({folder.write("a.nii", nifti_of(counting_volume({100, 100, 6}),
+                                                {{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 0}}}))});
   const Point corner = viewer.in("view.z", 0.3, 0.3);
   const auto voxel_at_corner = [&] {
     viewer.hover(corner);
@@ -112,8 +121,11 @@ TEST(Viewing, AMappedFileThatIsCutShortIsNotShownAsZeros) {
 
 TEST(Viewing, ASecondVolumeShowsItsLargestError) {
   const Folder folder;
-  Viewer viewer({folder.write("gpu.npy", npy_of(bright_where([](const Int3& at) { return at == Int3{7, 8, 1}; }, 0.25))), "--compare",
-                 folder.write("reference.npy", npy_of(bright_where([](const Int3&) { return false; })))});
+  Viewer viewer(
+      {folder.write("gpu.npy",
+                    npy_of(bright_where([](const Int3& at) { return at == Int3{7, 8, 1}; }, 0.25))),
+       "--compare",
+       folder.write("reference.npy", npy_of(bright_where([](const Int3&) { return false; })))});
   EXPECT_EQ(viewer.text("compare.volume.largest"), "0.25");
   viewer.click("compare.go");
   EXPECT_THAT(viewer.text("status.voxel"), HasSubstr("(7, 8, 1) = 0.25"));
@@ -159,7 +171,8 @@ TEST(Viewing, ScenesExportsAndRecentFilesAreSaved) {
     viewer.fill("dialog.name", folder / "slice");
   }
   EXPECT_THAT(read_file(folder / "figure.png"), testing::StartsWith("\x89PNG"));
-  EXPECT_THAT(values_of(open({.path = folder / "slice.npy"}).view()), ElementsAre(2, 6, 10, 14, 18, 22));
+  EXPECT_THAT(values_of(open({.path = folder / "slice.npy"}).view()),
+              ElementsAre(2, 6, 10, 14, 18, 22));
   Viewer viewer({folder / "scene.json"}, &folder);
   EXPECT_EQ(viewer.text("sampler.filter"), "point");
   EXPECT_TRUE(viewer.has("view.x"));
@@ -170,7 +183,10 @@ TEST(Viewing, ScenesExportsAndRecentFilesAreSaved) {
 
 TEST(Viewing, AScreenshotAtTwiceTheScaleHasTwiceThePixels) {
   const Folder folder;
-  ASSERT_EQ(run({"env", "DISPLAY=" + test_display(), voxscope_binary(), "--size", "900,500", "--scale", "2", "--screenshot", folder / "a.png"}).status, 0);
+  ASSERT_EQ(run({"env", "DISPLAY=" + test_display(), voxscope_binary(), "--size", "900,500",
+                 "--scale", "2", "--screenshot", folder / "a.png"})
+                .status,
+            0);
   // A PNG has its width and height here, big-endian: 1800 and 1000.
   EXPECT_EQ(read_file(folder / "a.png").substr(16, 8), std::string("\0\0\x07\x08\0\0\x03\xE8", 8));
 }
