@@ -72,6 +72,8 @@ void Presenter::present(const Presentation& look, const std::array<unsigned, 3>&
   // An attached texture would outlive its owner.
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  // The GPU can shade this while the panels are still being laid out.
+  glFlush();
 }
 
 }  // namespace voxscope

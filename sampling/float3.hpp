@@ -49,9 +49,7 @@ inline constexpr std::uint32_t nan_pixel = 0x7FFFFFFFU;
 /// which leaves another free to mark a pixel that no thread wrote, or a ray that met nothing.
 inline constexpr std::uint32_t unwritten_pixel = 0xFFFFFFFFU;
 
-VOXSCOPE_SHARED bool is_nan(float value) {
-  return value != value;
-}  // NOLINT(misc-redundant-expression)
+VOXSCOPE_SHARED bool is_nan(float value) { return value != value; }
 
 VOXSCOPE_SHARED std::uint32_t pixel_of(float value) {
   return is_nan(value) ? nan_pixel : bits_of(value);

@@ -158,7 +158,7 @@ class Ray {
   }
 
   VOXSCOPE_SHARED static std::uint32_t byte_of(float channel) {
-    return static_cast<std::uint32_t>(lesser(1, greater(0, channel)) * 255 + 0.5F);
+    return (static_cast<std::uint32_t>(lesser(1, greater(0, channel)) * 510) + 1) / 2;
   }
 
   VOXSCOPE_SHARED static std::uint32_t packed(Rgba colour) {

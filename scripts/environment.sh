@@ -3,6 +3,11 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# It lies outside the checkout, so that an installed binary outlives the checkout, and is named
+# after its recipe, so that an update leaves that binary its libraries.
+recipe_sum=$(cksum <"$root/environment.yml")
+prefix=${XDG_DATA_HOME:-$HOME/.local/share}/voxscope/environment-${recipe_sum%% *}
+
 # Prints the path of a conda client, fetching micromamba when there is none.
 conda_client() {
   local fetched=$root/.tools/micromamba platform
@@ -32,22 +37,21 @@ conda_client() {
 
 # make_environment FOLDER FILE: a copy of FILE inside FOLDER marks a finished installation.
 make_environment() {
-  local prefix=$1 file=$2 client
-  cmp -s "$file" "$prefix/environment.yml" && return
+  local folder=$1 file=$2 client
+  cmp -s "$file" "$folder/environment.yml" && return
   client=$(conda_client) || return
-  echo "Making the environment in $prefix (once)" >&2
-  rm -rf "$prefix"
+  echo "Making the environment in $folder (once)" >&2
+  rm -rf "$folder"
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$client" env create --quiet --prefix "$prefix" --file "$file" >&2 || return
-  cp "$file" "$prefix/environment.yml"
+    "$client" env create --quiet --prefix "$folder" --file "$file" >&2 || return
+  cp "$file" "$folder/environment.yml"
 }
 
 # build TARGET...: configures when needed and builds in build/, with the environment's tools.
 build() {
-  local prefix=$root/.env
   make_environment "$prefix" "$root/environment.yml" || return
-  export PATH=$prefix/bin:$PATH
-  if [[ ! $root/build/build.ninja -nt $prefix/environment.yml ]]; then
+  export PATH=$prefix/bin:$PATH CCACHE_BASEDIR=$root
+  if [[ ! -e $root/build/build.ninja ]] || ! grep -qF "$prefix/" "$root/build/CMakeCache.txt"; then
     # Flags from another active environment would mix two toolchains.
     env -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS -u NVCC_PREPEND_FLAGS \
       CC="$prefix/bin/gcc" CXX="$prefix/bin/g++" CUDAHOSTCXX="$prefix/bin/g++" \

@@ -30,7 +30,7 @@ class Resemblance {
  public:
   explicit Resemblance(VoxelView values, std::int64_t count)
       : values_(std::move(values)), count_(count) {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): the same bytes give the same guess
+    // Seeded: the same bytes give the same guess.
     std::mt19937_64 random(1);
     for (std::int64_t& place : places_) place = static_cast<std::int64_t>(random() >> 1);
   }
@@ -73,6 +73,7 @@ class Resemblance {
   /// size count alike.
   [[nodiscard]] double roughness() const {
     std::vector<double> sorted;
+    sorted.reserve(places_.size());
     for (const std::int64_t place : places_) sorted.push_back(value(place % count_));
     std::ranges::sort(sorted);
     const auto rank = [&](std::int64_t index) {

@@ -19,7 +19,7 @@ constexpr double outlier_share = 0.002;
 Statistics::Statistics(const VoxelView& view, std::int64_t runs, std::int64_t run_length) {
   const std::int64_t voxels = voxel_count(view.dims());
   const std::int64_t stratum = std::max(run_length, divide_up(voxels, runs));
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): contrast must not change from run to run
+  // Seeded: contrast must not change from run to run.
   std::mt19937_64 random(1);
   for (std::int64_t begin = 0; begin < voxels; begin += stratum) {
     const std::int64_t size = std::min(stratum, voxels - begin);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <vector>
 
 namespace voxscope {
@@ -20,7 +21,8 @@ class Stopwatch {
 /// The time below which this fraction of them lies.
 inline double percentile(std::vector<double> times, double fraction = 0.5) {
   std::ranges::sort(times);
-  return times[static_cast<std::size_t>(fraction * static_cast<double>(times.size() - 1) + 0.5)];
+  return times[static_cast<std::size_t>(
+      std::lround(fraction * static_cast<double>(times.size() - 1)))];
 }
 
 }  // namespace voxscope

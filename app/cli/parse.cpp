@@ -21,7 +21,7 @@ class Adder {
   }
 
   template <class T, class Read>
-  CLI::Option* value(const std::string& name, const std::string& form, T& value, Read read,
+  CLI::Option* value(const std::string& name, const std::string& form, T& value, const Read& read,
                      const std::string& help) const {
     return add(name, form, [&value, read](const std::string& text) { value = read(text); }, help);
   }

@@ -26,13 +26,12 @@ void draw_code_panel(Context& context) {
   if (ui::button({"code.save", "As a .cu file for nvcc"}, "Save…", -1))
     context.wanted_dialog = Dialog::save_code;
 
-  const ui::Font font(ui::Face::code, 14.5F);
+  const ui::Font font(ui::Face::code, 13.5F);
   ImGui::PushStyleColor(ImGuiCol_ChildBg,
                         ImVec4(view_background.x, view_background.y, view_background.z, 1));
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(ui::px(4), ui::px(4)));
-  if (ImGui::BeginChild("program", {0, 0}, ImGuiChildFlags_AlwaysUseWindowPadding,
-                        ImGuiWindowFlags_HorizontalScrollbar)) {
+  if (ImGui::BeginChild("program", {0, 0}, ImGuiChildFlags_AlwaysUseWindowPadding)) {
     for (std::string_view rest = program; !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       take_line(rest);
@@ -40,7 +39,7 @@ void draw_code_panel(Context& context) {
       ImU32 colour = content.starts_with("//") ? ui::muted : ui::bright;
       if (content.starts_with("desc.") || content.find("<<<") != std::string_view::npos)
         colour = ui::accent;
-      ui::text(line, colour);
+      ui::paragraph(line, colour);
       // The lines that the controls change are the ones to see first.
       if (content.starts_with("cudaTextureDesc") && ImGui::IsWindowAppearing())
         ImGui::SetScrollHereY(0.05F);

@@ -139,7 +139,7 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
     coordinate[static_cast<int>(axis)] = position * component(to_vec(probe.sampling.texel), axis);
     return explain(probe.view, about.descriptor, to_float3(coordinate));
   };
-  constexpr int steps = 320;
+  constexpr int steps = 240;
   Curve sampled;
   Curve exact;
   Curve centres;

@@ -14,7 +14,7 @@ bool edit_raw_layout(const std::string& name, RawLayout& raw) {
     std::int64_t shown = value == 0 ? packed : value;
     const ui::About about{name + "." + key, std::string(tooltip) + "\nDrag, or click and type."};
     if (ui::integer(about, shown, 0, std::int64_t{1} << 40,
-                    value == 0 && packed != 0 ? "%ld bytes, no gaps" : "%ld bytes")) {
+                    value == 0 && packed != 0 ? "%ld, no gaps" : "%ld bytes")) {
       value = shown == packed ? 0 : shown;
     }
     return value == 0 ? packed : value;

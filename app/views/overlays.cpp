@@ -118,7 +118,7 @@ std::string title_of(const Context& context, const PlacedCell& placed, CompareMo
   if (const auto& sampler = placed.cell.sampler)
     return fmt::format("{}, {}", name_of(sampler->address[0]), name_of(sampler->filter));
   const Stack& stack = placed.space.stack(placed.cell.axis);
-  const std::string index = fmt::format("{:g}", std::round(placed.index * 1000) / 1000 + 0.0);
+  std::string index = fmt::format("{:g}", std::round(placed.index * 1000) / 1000 + 0.0);
   if (placed.cell.role == SliceCell::Role::montage_tile) return index;
   std::string title = fmt::format("{} {}", placed.space.view_name(placed.cell.axis), index);
   if (placed.index < stack.first - 0.5 || placed.index >= stack.last + 0.5) title += ", outside";
@@ -151,6 +151,9 @@ void draw_slice_overlays(const Context& context, const PlacedCell& placed, Compa
   }
   const ui::Font font(ui::Face::heading);
   const std::string title = title_of(context, placed, mode);
+  list().AddRectFilled(cell.area.low + ImVec2(px(4), px(4)),
+                       cell.area.low + ImGui::CalcTextSize(title.c_str()) + ImVec2(px(14), px(8)),
+                       IM_COL32(0, 0, 0, 120), px(4));
   ui::draw_label(list(), cell.area.low + ImVec2(px(9), px(6)), {0, 0}, title,
                  links_views ? ui::axis_colours[cell.axis] : ui::bright);
   ui::name_area(cell.name + ".title", cell.area.low, cell.area.low, title);

@@ -1,4 +1,4 @@
-// Drives the real window from inside. Prints JSON.
+// Drives the real window from inside, and prints JSON.
 //   voxscope_window_bench latency   from a changed control to a drawn frame, 1024³ float32
 //   voxscope_window_bench drag      3D pictures a second during a drag, on the CPU
 //   voxscope_window_bench soak [N]  memory after N random changes, resizes and reloads
@@ -167,9 +167,15 @@ void soak(int changes) {
   for (int round = 0; round <= 5; ++round) {
     for (int i = 0; i < changes / 5; ++i) {
       change_at_random(bench, random);
-      bench.frame();
+      // Swaps are slow on a virtual display, and a few are enough.
+      if (i % 8 == 0) {
+        bench.frame();
+      } else {
+        bench.app->draw_frame();
+      }
     }
     fmt::print("{}{}", round == 0 ? "[" : ",\n ", memory_in_use(bench, plain));
+    static_cast<void>(std::fflush(stdout));
   }
   fmt::print("]\n");
 }

@@ -5,7 +5,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/scripts" "$work/bin"
 cp "$(dirname "$0")/../../scripts/environment.sh" "$work/scripts"
-for tool in bash dirname uname mkdir curl chmod mv cmp rm cp; do ln -s "$(command -v $tool)" "$work/bin"; done
+for tool in bash dirname uname mkdir curl chmod mv cmp rm cp cksum; do ln -s "$(command -v $tool)" "$work/bin"; done
 echo "dependencies: []" >"$work/environment.yml"
 cat >"$work/release" <<'FAKE'
 #!/bin/sh

@@ -24,8 +24,7 @@ class Folder {
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
   /// Returns the file's path.
-  std::string write(const std::string& name,
-                    std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+  std::string write(const std::string& name, std::string_view content) const;
 
  private:
   Path path_;

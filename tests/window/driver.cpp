@@ -109,7 +109,11 @@ void Viewer::click(Point at, int button, int times) {
   xdotool({"click", "--repeat", to_string(times), "--delay", "20", to_string(button)});
 }
 
-void Viewer::click(const std::string& control, int button) { click(in(control), button); }
+void Viewer::click(const std::string& control, int button) {
+  click(in(control), button);
+  // Or the control's tooltip could appear over pixels that are checked.
+  hover({400, 5});
+}
 
 void Viewer::drag(Point from, Point to, int button, const std::string& modifier) {
   hover(from);

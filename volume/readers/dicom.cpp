@@ -65,7 +65,7 @@ std::vector<DicomImage> find_images(const ReadRequest& request) {
     if (images.empty()) refuse("the folder holds no DICOM images or TIFF slices");
     return images;
   }
-  const std::vector<DicomImage> own = scan_dicom_file(request.path);
+  std::vector<DicomImage> own = scan_dicom_file(request.path);
   if (own.empty()) refuse("it is a DICOM file without an image; open its folder instead");
   if (own.size() > 1 || own[0].series.empty()) return own;
   scan_folder(request.path.parent_path(), request, images);
