@@ -5,6 +5,8 @@
 #include <png.h>
 #include <unistd.h>
 
+#include <random>
+
 #include "volume/error.hpp"
 #include "volume/system.hpp"
 
@@ -34,7 +36,8 @@ void write_file(const Path& path, std::string_view content, std::span<const Path
   }
   // Through a link, it is the file behind it that is replaced.
   const Path target = exists(path, absent) ? canonical(path) : path;
-  const Path draft = target.parent_path() / fmt::format(".voxscope-{}.part", gettid());
+  const Path draft =
+      target.parent_path() / fmt::format(".voxscope-{}.part", std::random_device()());
   const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file || !write_all(file.get(), content) || rename(draft.c_str(), target.c_str()) != 0) {
     const std::string cause = system_error_text();
