@@ -109,7 +109,7 @@ void draw_key_list() {
     }
     ImGui::EndGroup();
   };
-  column("Moving about", 116,
+  column("Moving about", 132,
          {{"Left click", "Place the crosshair"},
           {"Wheel, PgUp, PgDn", "Scrub; with Shift, by eighths"},
           {"Ctrl+wheel, +, −", "Zoom"},

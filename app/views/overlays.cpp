@@ -145,7 +145,9 @@ void draw_slice_overlays(const Context& context, const PlacedCell& placed, Compa
   if (!placed.view.annotations) return;
   if (is_view) {
     if (!context.scene.probe.coordinate || links_views) draw_crosshair(placed, links_views);
-    if (context.probe) draw_probe(placed, *context.probe);
+    const bool is_probing =
+        context.scene.probe.pinned || (context.readings.pointer && !context.measuring);
+    if (context.probe && is_probing) draw_probe(placed, *context.probe);
     draw_directions(placed);
     draw_scale_bar(placed, volume);
   }
