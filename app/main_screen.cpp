@@ -97,17 +97,19 @@ void MainScreen::draw_right(Context& context) {
   draw_contrast_panel(context);
 }
 
-void MainScreen::draw_centre(Context& context, const Area& area) {
+void MainScreen::draw_centre(Context& context, Area area) {
+  const bool has_volume = context.workspace.has_volume();
+  if (has_volume) {
+    const float height = scrubber_height(context);
+    area.size.y -= height;
+    region("scrubber", {.low = {area.low.x, area.high().y}, .size = {area.size.x, height}},
+           {px(10), px(7)}, 0, [&] { draw_scrubber(context); });
+  }
   region("centre", area, {0, 0}, ImGuiWindowFlags_NoBackground, [&] {
     const float top = has_banners(context) ? draw_banner_strip(context, area) : 0;
-    if (!context.workspace.has_volume()) return;
-
-    const float bottom = scrubber_height(context);
     view_area_ = {.low = area.low + ImVec2(0, top),
-                  .size = {area.size.x, std::max(area.size.y - top - bottom, 8.0F)}};
-    region("scrubber", {.low = {area.low.x, view_area_.high().y}, .size = {area.size.x, bottom}},
-           {px(10), px(7)}, 0, [&] { draw_scrubber(context); });
-    views_.draw(context, view_area_, presenter_);
+                  .size = {area.size.x, std::max(area.size.y - top, 8.0F)}};
+    if (has_volume) views_.draw(context, view_area_, presenter_);
   });
 }
 

@@ -20,7 +20,7 @@ class MainScreen {
  private:
   void draw_left(Context& context);
   void draw_right(Context& context);
-  void draw_centre(Context& context, const Area& area);
+  void draw_centre(Context& context, Area area);
 
   Presenter presenter_;
   Views views_;

@@ -76,6 +76,44 @@ TEST(Viewing, TheMouseZoomsPansMeasuresAndSetsContrast) {
   EXPECT_THAT(viewer.text("ruler"), testing::EndsWith(" mm"));
 }
 
+TEST(Viewing, TheBarUnderTheViewsTakesClicks) {
+  Viewer viewer({"builtin:planet"});
+  viewer.click("scrub.x");
+  viewer.click(viewer.in("scrub.slice", 0.99));
+  EXPECT_EQ(viewer.text("view.x.title"), "x 143, outside");
+  viewer.click("scrub.ruler");
+  EXPECT_EQ(viewer.text("scrub.ruler"), "on");
+  viewer.click("scrub.arrangement");
+  viewer.click("scrub.arrangement.Three slices");
+  EXPECT_TRUE(viewer.has("view.y"));
+  viewer.click("scrub.play");
+  viewer.wait_until([&] { return viewer.text("view.x.title") != "x 143, outside"; });
+}
+
+TEST(Viewing, HandlesOnTheHistogramsChangeThePictures) {
+  Viewer viewer({"builtin:planet", "--view", "pair"});
+  const auto drag_left = [&](const std::string& handle, const std::string& view) {
+    const std::vector<Colour> before = viewer.pixels(view);
+    const Point at = viewer.in(handle);
+    viewer.drag(at, {at.x - 60, at.y});
+    return changed(before, viewer.pixels(view));
+  };
+  EXPECT_GT(drag_left("contrast.high_handle", "view.z"), 0.5);
+  viewer.click("tab.3d");
+  EXPECT_GT(drag_left("rendering.point.0", "view.3d"), 0.05);
+}
+
+TEST(Viewing, TheSameBytesAreReadAnotherWayOrDiagnosed) {
+  Viewer viewer({"builtin:ramp"});
+  viewer.click("tab.memory");
+  viewer.click("layout.byte_order.big");
+  EXPECT_THAT(viewer.text("status.voxel"), testing::EndsWith("= 59904"));
+  viewer.fill("layout.row_pitch", "32");
+  EXPECT_THAT(viewer.text("layout.problem"), HasSubstr("needs 752 bytes, but there are 384"));
+  viewer.click("layout.restore");
+  EXPECT_THAT(viewer.text("status.voxel"), testing::EndsWith("= 234"));
+}
+
 TEST(Viewing, LinkedViewsFollowAClickInASliceOrOnASurface) {
   Viewer viewer({"builtin:planet", "--view", "four"});
   viewer.click(viewer.in("view.z", 0.4, 0.5));
