@@ -111,7 +111,7 @@ class Resemblance {
            repeats *= 2) {
         sum += difference(repeats * lag * step, count_ - repeats * longest);
       }
-      if (sum > 0) best = std::min(best, {count_ % (lag * step) == 0 ? 0.8 * sum : sum, lag});
+      if (sum > 0) best = std::min(best, {count_ % (lag * step) == 0 ? 0.5 * sum : sum, lag});
     }
     return best.second;
   }

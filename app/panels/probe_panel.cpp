@@ -128,6 +128,15 @@ struct Curve {
   std::vector<double> y;
 };
 
+// ImPlot's own fitting lags a frame behind.
+Range finite_range(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) return {};
+  const auto [low, high] = std::ranges::minmax(values);
+  const double margin = low < high ? 0 : std::max(std::abs(low) / 10, 0.5);
+  return {.low = low - margin, .high = high + margin};
+}
+
 void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
   const Explanation& about = probe.explanation;
   const std::size_t axis = settings.plot_axis;
@@ -157,9 +166,10 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - px(2), px(84), px(200));
   if (!ImPlot::BeginPlot("##line", {-1, height}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
     return;
-  ImPlot::SetupAxes(nullptr, nullptr, 0, ImPlotAxisFlags_AutoFit);
+  const Range heights = finite_range(sampled.y);
+  ImPlot::SetupAxisLimits(ImAxis_Y1, heights.at(-0.1), heights.at(1.1), ImPlotCond_Always);
   ImPlot::SetupAxisLimits(ImAxis_X1, span.low, span.high, ImPlotCond_Always);
-  ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2(0, 0.2F));
+
   const auto colour = ImGui::ColorConvertU32ToFloat4;
   ImPlot::SetNextLineStyle(colour(ui::faded(ui::muted, 0.6F)), px(1));
   ImPlot::PlotLine("exact", sampled.x.data(), exact.y.data(), steps + 1);
@@ -171,7 +181,7 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
   ImPlot::SetNextLineStyle(colour(ui::faded(ui::warning, 0.7F)), px(1));
   ImPlot::PlotInfLines("probe", &centre, 1);
   ImPlot::EndPlot();
-  ImPlot::PopStyleVar();
+
   ui::name_item("probe.plot");
 }
 

@@ -101,7 +101,7 @@ void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends,
   const double distance =
       length(file_position(volume, to).value_or(to) - file_position(volume, from).value_or(from));
   const std::string label = fmt::format("{:.4g} {}", distance, unit_name(volume));
-  ui::draw_label(list(), (a + b) / 2 + ImVec2(px(6), -px(6)), {0, 1}, label, ui::warning);
+  ui::draw_label(list(), b + ImVec2(px(8), -px(4)), {0, 1}, label);
   ui::name_area("ruler", a, b, label);
 }
 
