@@ -6,6 +6,14 @@
 
 namespace voxscope {
 
+/// Samples go through each step in runs of this many.
+inline constexpr std::size_t run_length = 128;
+
+/// The pixels from `left` and `top` up to, but without, `right` and `bottom`.
+struct Tile {
+  int left, top, right, bottom;
+};
+
 /// tex3D on SIMD, equal to the model to the bit.
 class BatchSampler {
  public:
@@ -15,28 +23,20 @@ class BatchSampler {
   /// `count` must be a multiple of batch_size. The results are the bits that tex3D returns.
   void sample(const float* x, const float* y, const float* z, std::size_t count,
               std::uint32_t* results) const {
-    kernel_(setup_, {x, y, z}, count, results);
+    kernels_.sample(setup_, {x, y, z}, count, results);
   }
 
-  /// Asks the cache for the rows around a position that will be sampled soon.
-  void prefetch(Float3 position) const {
-    const auto& [x, y, z] = setup_.axes;
-    const auto offset = [](const Axis& axis, float at) {
-      return static_cast<std::int64_t>(
-                 lesser(static_cast<float>(axis.length - 1), greater(0, at - 0.5F))) *
-             axis.stride;
-    };
-    const std::byte* near =
-        setup_.origin + offset(x, position.x) + offset(y, position.y) + offset(z, position.z);
-    __builtin_prefetch(near + y.stride);
-    __builtin_prefetch(near + y.stride + z.stride);
+  /// Fills a tile of `image`, at most run_length wide, for a plain job with this descriptor.
+  void slice(const SliceJob& job, const Tile& tile, std::uint32_t* image) const {
+    kernels_.slice(setup_, job, tile, image);
   }
 
   /// A result as a float, whatever its type.
   [[nodiscard]] float to_float(std::uint32_t bits) const {
-    if (result_type_ == ResultType::float32) return float_of(bits);
-    return result_type_ == ResultType::int32 ? static_cast<float>(static_cast<std::int32_t>(bits))
-                                             : static_cast<float>(bits);
+    if (setup_.result_type == ResultType::float32) return float_of(bits);
+    return setup_.result_type == ResultType::int32
+               ? static_cast<float>(static_cast<std::int32_t>(bits))
+               : static_cast<float>(bits);
   }
 
   /// The Fetch of the code that both back ends share.
@@ -68,21 +68,24 @@ class BatchSampler {
     const VoxelView* view;
     const std::byte* origin;
     Descriptor descriptor;
+    ResultType result_type;
     std::array<Axis, 3> axes;
     std::int32_t border;
     bool has_border;
     bool is_huge;  ///< Offsets from the origin do not fit in 32 bits.
     bool is_swapped;
     bool is_too_wide;
+    bool has_pairs;  ///< Two texels along x can be loaded as one word.
   };
 
-  using Kernel = void (*)(const Setup&, const std::array<const float*, 3>&, std::size_t,
-                          std::uint32_t*);
+  struct Kernels {
+    void (*sample)(const Setup&, const std::array<const float*, 3>&, std::size_t, std::uint32_t*);
+    void (*slice)(const Setup&, const SliceJob&, const Tile&, std::uint32_t*);
+  };
 
  private:
   Setup setup_;
-  Kernel kernel_;
-  ResultType result_type_;
+  Kernels kernels_;
 };
 
 /// Replaces each offset from `base` by the bits of the wide value there, as a float.

@@ -15,14 +15,14 @@ namespace voxscope {
 namespace {
 
 // Tiles keep an oblique slice's texels in the cache, where whole rows would not.
-constexpr int tile_width = 128;
+constexpr int tile_width = run_length;
 
 template <class T>
 using Run = std::array<T, tile_width>;
 
-/// Calls `run(row, first_column, count)` for the rows of every tile, on all threads.
-template <class Function>
-void for_each_run(int width, int height, int tile_height, const Function& run) {
+/// Calls `work(tile)` for every tile of an image, on all threads.
+template <class Work>
+void for_each_tile(int width, int height, int tile_height, const Work& work) {
   const auto across = static_cast<int>(divide_up(width, tile_width));
   // Isolated, so that the window's thread never takes on background work while it waits.
   tbb::this_task_arena::isolate([&] {
@@ -30,9 +30,8 @@ void for_each_run(int width, int height, int tile_height, const Function& run) {
                       [&](std::int64_t tile) {
                         const int left = static_cast<int>(tile % across) * tile_width;
                         const int top = static_cast<int>(tile / across) * tile_height;
-                        for (int row = top; row < std::min(top + tile_height, height); ++row) {
-                          run(row, left, std::min(tile_width, width - left));
-                        }
+                        work(Tile{left, top, std::min(left + tile_width, width),
+                                  std::min(top + tile_height, height)});
                       });
   });
 }
@@ -52,27 +51,6 @@ void sample_run(const BatchSampler& sampler, int count, const Coordinate& coordi
     z[static_cast<std::size_t>(i)] = at.z;
   }
   sampler.sample(x.data(), y.data(), z.data(), static_cast<std::size_t>(padded), results.data());
-}
-
-// The loops around the sampler are a good part of its time, so they too get the wider vectors.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
-__attribute__((target_clones("avx2", "default"), flatten))
-#endif
-void plain_run(const BatchSampler& sampler, const SliceJob& job, int row, int left, int count,
-               std::uint32_t* pixels) {
-  // An oblique slice crosses memory in a way that the processor cannot foresee.
-  constexpr int rows_ahead = 8;
-  for (int i = row % 2 * 8; i < count; i += 16)
-    sampler.prefetch(job.plane.at(left + i, row + rows_ahead));
-  Run<std::uint32_t> bits;
-  sample_run(
-      sampler, count,
-      [plane = job.plane, map = job.sampling.map, row, left](int i) {
-        return map(plane.at(left + i, row));
-      },
-      bits);
-  std::transform(bits.begin(), bits.begin() + count, pixels,
-                 [&](std::uint32_t result) { return pixel_of(sampler.to_float(result)); });
 }
 
 class CpuTexture final : public Texture {
@@ -103,11 +81,13 @@ class CpuTexture final : public Texture {
     const Stopwatch stopwatch;
     const BatchSampler sampler(view_, job.sampling.descriptor);
     if (!job.covers_image()) std::ranges::fill(target.host, unwritten_pixel);
-    for_each_run(job.covered_width(), job.covered_height(), 128, [&](int row, int left, int count) {
-      std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.width + left;
-      if (job.is_plain()) return plain_run(sampler, job, row, left, count, pixels);
-      for (int i = 0; i < count; ++i)
-        pixels[i] = pixel_of(compound_pixel(job, left + i, row, sampler));
+    for_each_tile(job.covered_width(), job.covered_height(), 128, [&](const Tile& tile) {
+      if (job.is_plain()) return sampler.slice(job, tile, target.host.data());
+      for (int row = tile.top; row < tile.bottom; ++row) {
+        std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.width;
+        for (int column = tile.left; column < tile.right; ++column)
+          pixels[column] = pixel_of(compound_pixel(job, column, row, sampler));
+      }
     });
     return stopwatch.milliseconds();
   }
@@ -117,12 +97,14 @@ class CpuTexture final : public Texture {
     const BatchSampler sampler(view_, job.rays.sampling.descriptor);
     const RayTables tables = tables_of(job);
     visit_mode(job.rays.mode, [&](auto mode) {
-      for_each_run(job.rays.width, job.rays.height, 4, [&](int row, int left, int count) {
-        progress.check();
-        std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.rays.width;
-        for (int column = left; column < left + count; ++column) {
-          pixels[column] =
-              Ray(job.rays, tables, sampler, column, row).template pixel<decltype(mode)::value>();
+      for_each_tile(job.rays.width, job.rays.height, 4, [&](const Tile& tile) {
+        for (int row = tile.top; row < tile.bottom; ++row) {
+          progress.check();
+          std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.rays.width;
+          for (int column = tile.left; column < tile.right; ++column) {
+            pixels[column] =
+                Ray(job.rays, tables, sampler, column, row).template pixel<decltype(mode)::value>();
+          }
         }
       });
     });

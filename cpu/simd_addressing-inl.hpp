@@ -22,14 +22,36 @@ constexpr std::size_t lanes = hn::MaxLanes(floats);
 using Floats = hn::Vec<decltype(floats)>;
 using Ints = hn::Vec<decltype(ints)>;
 using Setup = BatchSampler::Setup;
+using Coordinates = std::array<const float*, 3>;
+
+template <class T>
+using PerVector = std::array<T, run_length / lanes>;
+
+/// A set of a run's vectors has a bit for each.
+constexpr std::uint32_t first_vectors(std::size_t count) {
+  static_assert(run_length / lanes <= 32);
+  return static_cast<std::uint32_t>((std::uint64_t{1} << count) - 1);
+}
+
+HWY_INLINE Floats as_floats(Ints bits) { return hn::BitCast(floats, bits); }
+HWY_INLINE Ints as_bits(Floats values) { return hn::BitCast(ints, values); }
 
 HWY_INLINE Ints all(std::int32_t value) { return hn::Set(ints, value); }
 HWY_INLINE Floats all_floats(float value) { return hn::Set(floats, value); }
 
-/// For factors below 2^15, where a multiplication of halves is enough and is faster.
-HWY_INLINE Ints times_small(Ints a, Ints b) {
-  constexpr hn::Repartition<std::int16_t, decltype(ints)> halves;
-  return hn::WidenMulPairwiseAdd(ints, hn::BitCast(halves, a), hn::BitCast(halves, b));
+// Not const, so that it stays an operand in memory. A compiler that knows the value builds it anew
+// with three instructions wherever it is short of registers.
+template <std::int32_t Value>
+alignas(32) inline std::array<std::int32_t, batch_size> repeated{Value, Value, Value, Value,
+                                                                 Value, Value, Value, Value};
+
+template <std::int32_t Value>
+HWY_INLINE Ints all() {
+  return hn::Load(ints, repeated<Value>.data());
+}
+
+HWY_INLINE void store(Ints values, std::uint32_t* to) {
+  hn::StoreU(values, ints, reinterpret_cast<std::int32_t*>(to));
 }
 
 struct AxisTaps {
@@ -78,9 +100,8 @@ HWY_INLINE Ints addressed(const BatchSampler::Axis& axis, Ints index, Ints& outs
 }
 
 template <Filter TheFilter>
-HWY_INLINE AxisTaps axis_taps(const BatchSampler::Axis& axis, bool normalized,
-                              const float* coordinates) {
-  const Ints position = in_512ths(axis, normalized, hn::LoadU(floats, coordinates));
+HWY_INLINE AxisTaps axis_taps(const BatchSampler::Axis& axis, bool normalized, Floats coordinate) {
+  const Ints position = in_512ths(axis, normalized, coordinate);
   AxisTaps taps{all(0), all(0), all(0), all(0), all(0)};
   if constexpr (TheFilter == Filter::point) {
     taps.high = taps.low = addressed(axis, hn::ShiftRight<9>(position), taps.low_outside);
@@ -122,7 +143,7 @@ class Texels {
     set_offsets(setup.axes[0], x, x_low_, x_high_);
     set_offsets(setup.axes[1], y, y_low_, y_high_);
     set_offsets(setup.axes[2], z, z_low_, z_high_);
-    pairs_ = bit_count(Type) < 32 && setup.axes[0].stride == size_of(Type) && !setup.is_swapped &&
+    pairs_ = bit_count(Type) < 32 && setup.has_pairs &&
              hn::AllTrue(
                  ints, hn::Or(hn::Eq(x.high, hn::Add(x.low, all(1))), hn::Eq(x.fraction, all(0))));
   }

@@ -1,7 +1,6 @@
 // Results recorded on an H200; tests/data/README.md describes the files.
 #include <nlohmann/json.hpp>
 
-#include "cpu/batch_sampler.hpp"
 #include "sampling/explain.hpp"
 #include "sampling/verify.hpp"
 #include "tests/support/support.hpp"
@@ -99,13 +98,11 @@ TEST_P(Recorded, Launches) {
 }
 
 TEST_P(Recorded, FreshInputsEqualTheModel) {
-  const auto check = [] {
+  on_each_path([] {
     const Verdict verdict = verify(backend(), 1'500'000, 7, [](double) {});
     EXPECT_EQ(verdict.configurations, 2304);
     EXPECT_EQ(verdict.mismatches, 0) << (verdict.smallest ? mismatch_text(*verdict.smallest) : "");
-  };
-  if (backend().is_gpu()) return check();
-  for_each_simd_target(check);
+  });
 }
 
 TEST(Verify, FindsAndSimplifiesAFault) {

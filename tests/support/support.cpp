@@ -8,6 +8,7 @@
 
 #include <fstream>
 
+#include "cpu/batch_sampler.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "volume/dtype_visit.hpp"
@@ -161,6 +162,11 @@ std::shared_ptr<Backend> gpu() {
 Backend& cpu() {
   static const std::shared_ptr<Backend> backend = make_cpu_backend();
   return *backend;
+}
+
+void OnBackend::on_each_path(const std::function<void()>& check) {
+  if (backend().is_gpu()) return check();
+  for_each_simd_target(check);
 }
 
 std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view) {

@@ -40,6 +40,8 @@ std::string bytes_of(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
+constexpr auto all_axes(Address mode) { return std::array{mode, mode, mode}; }
+
 /// Counts up from `first`, x fastest.
 Volume counting_volume(const Int3& dims, DType dtype = DType::float32, double first = 0);
 Volume volume_of(const Int3& dims, DType dtype, const std::function<double(const Int3&)>& value_at);
@@ -82,6 +84,8 @@ class OnBackend : public testing::TestWithParam<std::string> {
     if (GetParam() == "cuda") SKIP_WITHOUT_GPU();
   }
   [[nodiscard]] static Backend& backend() { return GetParam() == "cuda" ? *gpu() : cpu(); }
+  /// Once on a GPU, and with each instruction set on the CPU.
+  static void on_each_path(const std::function<void()>& check);
 };
 
 #define ON_BOTH_BACKENDS(suite)                                       \
