@@ -43,6 +43,9 @@ std::optional<Preferences> begin(const Options& options, Context& context) {
   return saved;
 }
 
+/// A NaN makes a scene unequal to itself, which must not keep the window drawing.
+bool is_comparable(const Scene& scene) { return std::equal_to()(scene, scene); }
+
 Context& context_of(GLFWwindow* window) {
   return *static_cast<Context*>(glfwGetWindowUserPointer(window));
 }
@@ -66,6 +69,7 @@ Application::Application(const Options& options)
       frames_owed_(frames_after_an_event) {
   glfwSetWindowUserPointer(window_.handle(), &context_);
   glfwSetDropCallback(window_.handle(), on_drop);
+  ui::set_reporting(!options.report.empty());
 }
 
 void Application::notice_loads() {
@@ -172,8 +176,8 @@ void Application::draw_frame() {
   }
   if (request) to_save_ = request;
   const bool work_ended = was_busy && !workspace_.is_busy() && !screen_.is_busy();
-  // A NaN in the scene makes it unequal to itself, which must not keep the window drawing.
-  const bool changed = workspace_.scene != before && Scene(before) == before;
+
+  const bool changed = workspace_.scene != before && is_comparable(before);
   frames_owed_ =
       std::max(frames_owed_ - 1, work_ended || changed || context_.reveal_frames > 0 ? 2 : 0);
 }

@@ -3,6 +3,7 @@
 #include "app/cli/options.hpp"
 #include "app/main_screen.hpp"
 #include "app/ui/style.hpp"
+#include "app/ui/toolkit.hpp"
 
 namespace voxscope {
 

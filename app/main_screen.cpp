@@ -111,6 +111,8 @@ void MainScreen::draw_centre(Context& context, Area area) {
                   .size = {area.size.x, std::max(area.size.y - top, 8.0F)}};
     if (has_volume) views_.draw(context, view_area_, presenter_);
   });
+  const dvec2 pixels = Area{.size = ImGui::GetIO().DisplaySize}.pixels();
+  presenter_.paint_backdrop(static_cast<int>(pixels.x), static_cast<int>(pixels.y));
 }
 
 std::optional<Dialogs::SaveRequest> MainScreen::draw(Context& context) {

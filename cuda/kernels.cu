@@ -49,7 +49,8 @@ __device__ bool my_pixel(int width, int height, int& column, int& row) {
 
 __device__ void put(Output output, int width, int column, int row, std::uint32_t pixel) {
   if (output.pixels != nullptr) {
-    output.pixels[std::int64_t{row} * width + column] = pixel;
+    // No thread reads the image, so it need not push texels out of the cache.
+    __stcs(&output.pixels[std::int64_t{row} * width + column], pixel);
   } else {
     surf2Dwrite(pixel, output.surface, column * 4, row);
   }

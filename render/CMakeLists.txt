@@ -1,7 +1,7 @@
 find_package(glad REQUIRED)
 find_package(glfw3 3.4 REQUIRED)
 
-set(sources gl_objects.cpp presenter.cpp window.cpp window_copy.cpp)
+set(sources gl_objects.cpp presenter.cpp rectangles.cpp window.cpp)
 add_library(voxscope_render STATIC ${sources})
 optimize_lightly(${sources})
 embed_files(voxscope_render embedded_shaders

@@ -28,7 +28,6 @@ void attach_shader(const Program& program, GLenum stage, const std::string& sour
 }  // namespace
 
 void delete_texture(unsigned name) { glDeleteTextures(1, &name); }
-void delete_framebuffer(unsigned name) { glDeleteFramebuffers(1, &name); }
 void delete_vertex_array(unsigned name) { glDeleteVertexArrays(1, &name); }
 void delete_program(unsigned name) { glDeleteProgram(name); }
 
@@ -59,12 +58,6 @@ std::vector<std::uint32_t> Image::download() const {
   glBindTexture(GL_TEXTURE_2D, name());
   glGetTexImage(GL_TEXTURE_2D, 0, layout_, type_, pixels.data());
   return pixels;
-}
-
-Framebuffer make_framebuffer() {
-  GLuint name = 0;
-  glGenFramebuffers(1, &name);
-  return Framebuffer(name);
 }
 
 VertexArray make_vertex_array() {

@@ -10,10 +10,8 @@
 namespace voxscope::gl {
 
 void delete_texture(unsigned name);
-void delete_framebuffer(unsigned name);
 void delete_vertex_array(unsigned name);
 void delete_program(unsigned name);
-using Framebuffer = OwnedId<unsigned, delete_framebuffer>;
 using VertexArray = OwnedId<unsigned, delete_vertex_array>;
 using Program = OwnedId<unsigned, delete_program>;
 
@@ -41,7 +39,6 @@ class Image {
   int height_ = 0;
 };
 
-Framebuffer make_framebuffer();
 VertexArray make_vertex_array();
 /// Throws std::runtime_error with the driver's log.
 Program link_program(const std::string& vertex_source, const std::string& fragment_source);

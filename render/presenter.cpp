@@ -4,6 +4,7 @@
 #include <glad/glad.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "volume/embedded_file.hpp"
 
@@ -30,11 +31,27 @@ unsigned Presenter::program_for(const Presentation& look) {
   return program.get();
 }
 
-void Presenter::present(const Presentation& look, const std::array<unsigned, 3>& inputs,
-                        gl::Image& output) {
-  if (!output.has_size(look.width, look.height))
-    output = gl::Image(gl::Image::Format::colours, look.width, look.height);
-  colour_map_.upload(look.colours);
+void Presenter::paint_backdrop(int window_width, int window_height) {
+  std::vector<Rectangle> bare{{0, 0, window_width, window_height}};
+  glEnable(GL_SCISSOR_TEST);
+  for (const Painting& painting : std::exchange(backdrop_, {})) {
+    paint(painting);
+    bare = cut_out(bare, painting.place());
+  }
+  glClearColor(view_background.x, view_background.y, view_background.z, 1);
+  for (const Rectangle& piece : bare) {
+    glScissor(piece.left, piece.bottom, piece.width(), piece.height());
+    glClear(GL_COLOR_BUFFER_BIT);
+  }
+  glDisable(GL_SCISSOR_TEST);
+  // The GPU can shade this while the panels are still being laid out.
+  glFlush();
+}
+
+void Presenter::paint(const Painting& painting) {
+  const auto& [look, inputs, left, bottom] = painting;
+  if (std::exchange(uploaded_colours_, look.colours) != look.colours)
+    colour_map_.upload(look.colours);
   const unsigned program = program_for(look);
   glUseProgram(program);
   const auto at = [program](const char* name) { return glGetUniformLocation(program, name); };
@@ -46,6 +63,7 @@ void Presenter::present(const Presentation& look, const std::array<unsigned, 3>&
                 static_cast<float>(std::clamp(1 / window.width(), -1e38, 1e38)));
   };
   glUniform2f(at("view_size"), static_cast<float>(look.width), static_cast<float>(look.height));
+  glUniform2f(at("top_left"), static_cast<float>(left), static_cast<float>(bottom + look.height));
   set_window("first_window", look.window);
   set_window("second_window", look.second_window);
   glUniform1f(at("split"), look.split);
@@ -64,16 +82,10 @@ void Presenter::present(const Presentation& look, const std::array<unsigned, 3>&
     glBindTexture(GL_TEXTURE_2D, unit < inputs.size() ? inputs[unit] : colour_map_.name());
     glUniform1i(at(samplers[unit]), static_cast<int>(unit));
   }
-  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.get());
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, output.name(), 0);
-  glViewport(0, 0, look.width, look.height);
+  glViewport(left, bottom, look.width, look.height);
+  glScissor(left, bottom, look.width, look.height);
   glBindVertexArray(no_vertices_.get());
   glDrawArrays(GL_TRIANGLES, 0, 3);
-  // An attached texture would outlive its owner.
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
-  glBindFramebuffer(GL_FRAMEBUFFER, 0);
-  // The GPU can shade this while the panels are still being laid out.
-  glFlush();
 }
 
 }  // namespace voxscope

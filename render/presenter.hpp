@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "render/gl_objects.hpp"
+#include "render/rectangles.hpp"
 #include "sampling/slice.hpp"
 #include "volume/statistics.hpp"
 
@@ -35,25 +37,42 @@ struct Presentation {
   Blocks blocks = Blocks::none;
   bool warps = false;
   Launch launch;
-
-  bool operator==(const Presentation&) const = default;
 };
 
 inline constexpr Float3 view_background{0.043F, 0.05F, 0.063F};
 
+/// Images of values, and where in the window their colours go.
+struct Painting {
+  Presentation look;
+  std::array<unsigned, 3>
+      inputs;  ///< GL names of the first, second and coverage images; 0 if not in use.
+  int left;
+  int bottom;
+
+  [[nodiscard]] Rectangle place() const {
+    return {left, bottom, left + look.width, bottom + look.height};
+  }
+};
+
+/// Shades straight into the window. Where OpenGL is slow to fill pixels, on the CPU or on a GPU for
+/// servers, that costs about as much as clearing or copying them, so each is filled only once.
 class Presenter {
  public:
-  /// `inputs` are the GL names of the first, second and coverage images; 0 for those not in use.
-  /// `output` is resized if need be.
-  void present(const Presentation& look, const std::array<unsigned, 3>& inputs, gl::Image& output);
+  void add_to_backdrop(const Painting& painting) { backdrop_.push_back(painting); }
+  /// Starts a frame with what was added, and the background colour around it. This waits until all
+  /// views are sampled, since a GPU is slow to turn from CUDA to OpenGL and back.
+  void paint_backdrop(int window_width, int window_height);
+  /// Changes the program, the viewport, the scissor box, the vertex array and the bound textures.
+  void paint(const Painting& painting);
 
  private:
   unsigned program_for(const Presentation& look);
 
+  std::vector<Painting> backdrop_;
   std::map<std::string, gl::Program> programs_;
-  gl::Framebuffer framebuffer_ = gl::make_framebuffer();
   gl::VertexArray no_vertices_ = gl::make_vertex_array();
   gl::Image colour_map_{gl::Image::Format::colours, 256, 1};
+  std::optional<ColourTable> uploaded_colours_;
 };
 
 }  // namespace voxscope

@@ -1,6 +1,6 @@
 #version 330 core
 // From an image of values to colours. Row 0 is the top one in the inputs, and the bottom one in
-// the output, as in the window that it is copied to.
+// the window.
 // The options are constants, put in by render/presenter.cpp, so that a plain view stays cheap
 // on a software renderer.
 
@@ -10,6 +10,7 @@ uniform usampler2D coverage;
 uniform sampler2D colour_map;
 
 uniform vec2 view_size;
+uniform vec2 top_left;      // Of the view, in the window.
 uniform vec2 first_window;  // Where the contrast window starts, and 1 / its width.
 uniform vec2 second_window;
 uniform float split;
@@ -94,7 +95,7 @@ vec3 with_grid(vec3 shown, vec3 position) {
 }
 
 void main() {
-  pixel = floor(vec2(gl_FragCoord.x, view_size.y - gl_FragCoord.y));
+  pixel = floor(vec2(gl_FragCoord.x - top_left.x, top_left.y - gl_FragCoord.y));
   uint bits = read(first);
   if (COLOURS) {
     vec4 premultiplied = vec4((uvec4(bits) >> uvec4(0, 8, 16, 24)) & 255u) / 255.0;
@@ -102,7 +103,7 @@ void main() {
     return;
   }
   vec3 shown = shade(bits, first_window);
-  if (SPLIT && gl_FragCoord.x > split) shown = shade(read(second), second_window);
+  if (SPLIT && pixel.x + 0.5 > split) shown = shade(read(second), second_window);
   if (DIFFERENCE) shown = difference(bits, read(second));
   if (!RAYS) {
     vec3 position = position_at(pixel);

@@ -3,7 +3,7 @@ find_package(X11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  app/*.cpp backends/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
+  app/*.cpp backends/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
 file(GLOB tools CONFIGURE_DEPENDS benchmarks/*.cpp fuzz/*.cpp)
 # Tests spend their time in the product, so they are compiled as quickly as can be.
 set_property(SOURCE ${sources} ${tools} APPEND PROPERTY COMPILE_OPTIONS -O0)

@@ -67,14 +67,13 @@ void RawDialog::draw_preview(Context& context, Presenter& presenter, const Area&
       .sampling = resolve({}, view)};
   job.launch = LaunchSettings{}.over({job.width, job.height, 1});
   image_.sample(job, *resident_, context.workspace.backends());
-  canvas_.show(presenter,
-               {.width = job.width,
-                .height = job.height,
-                .colours = ui::colour_table(ColourMap::grey, false),
-                .window = resident_->statistics().automatic_contrast(),
-                .plane = job.plane,
-                .extent = job.sampling.extent},
-               {&image_, nullptr, nullptr}, area);
+  paint_in_panel(presenter, painting_of({.width = job.width,
+                                         .height = job.height,
+                                         .colours = ui::colour_table(ColourMap::grey, false),
+                                         .window = resident_->statistics().automatic_contrast(),
+                                         .plane = job.plane,
+                                         .extent = job.sampling.extent},
+                                        {&image_, nullptr, nullptr}, area));
 }
 
 std::optional<Source> RawDialog::draw(Context& context, Presenter& presenter) {

@@ -26,7 +26,6 @@ class RawDialog {
   std::string problem_;
   std::unique_ptr<Resident> resident_;
   SampledImage image_;
-  Canvas canvas_;
 };
 
 }  // namespace voxscope

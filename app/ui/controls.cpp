@@ -11,6 +11,7 @@ namespace {
 std::string report;
 std::string highlighted_name;
 bool reveals = false;
+bool is_reporting = false;
 
 }  // namespace
 
@@ -21,6 +22,7 @@ void begin_controls(std::string_view highlighted, bool reveal) {
 }
 
 void name_area(std::string_view name, ImVec2 low, ImVec2 high, std::string_view text) {
+  if (!is_reporting) return;
   std::string line(text);
   std::ranges::replace(line, '\n', ' ');
   report += fmt::format("{}\t{:.0f}\t{:.0f}\t{:.0f}\t{:.0f}\t{}\n", name, low.x, low.y,
@@ -38,6 +40,8 @@ void name_item(std::string_view name, std::string_view text) {
     ImGui::SetScrollHereY(0.6F);
   name_area("highlight", low, high, name);
 }
+
+void set_reporting(bool wanted) { is_reporting = wanted; }
 
 const std::string& control_report() { return report; }
 

@@ -16,6 +16,8 @@ void begin_controls(std::string_view highlighted, bool reveal);
 void name_item(std::string_view name, std::string_view text = {});
 void name_area(std::string_view name, ImVec2 low, ImVec2 high, std::string_view text = {});
 
+/// The report is empty unless it is asked for.
+void set_reporting(bool wanted);
 /// A line for each: name, left, top, width, height and text, with tabs between them.
 const std::string& control_report();
 

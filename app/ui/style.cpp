@@ -1,9 +1,5 @@
 #include "app/ui/style.hpp"
 
-#include <glad/glad.h>
-#include <imgui_impl_glfw.h>
-#include <imgui_impl_opengl3.h>
-#include <imgui_internal.h>
 #include <implot.h>
 
 #include "volume/embedded_file.hpp"
@@ -54,18 +50,15 @@ void set_colours(ImGuiStyle& style) {
   set({ImGuiCol_ModalWindowDimBg}, IM_COL32(0, 0, 0, 130));
 }
 
-// If O goes down and Ctrl comes up within one frame, Dear ImGui sees a plain O. So the release, and
-// what follows it, is taken out of the queue to wait for the next frame.
-std::vector<ImGuiInputEvent> hold_back_modifier_release() {
-  ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
-  if (queue.empty()) return {};
-  auto* release = std::find_if(queue.begin() + 1, queue.end(), [](const ImGuiInputEvent& event) {
-    return event.Type == ImGuiInputEventType_Key && !event.Key.Down &&
-           (event.Key.Key & ImGuiMod_Mask_) != 0;
-  });
-  std::vector<ImGuiInputEvent> later(release, queue.end());
-  queue.shrink(queue.size() - static_cast<int>(later.size()));
-  return later;
+}  // namespace
+
+void load_fonts() {
+  // In the order of Face. The code font has the arrows that Roboto lacks.
+  for (const std::string_view name : {"Roboto-Regular.ttf", "Roboto-Medium.ttf"}) {
+    add_font(name, false);
+    add_font("SourceCodePro-Regular.ttf", true);
+  }
+  add_font("SourceCodePro-Regular.ttf", false);
 }
 
 void build_style(float scale) {
@@ -99,53 +92,6 @@ void build_style(float scale) {
   plots.Colors[ImPlotCol_AxisText] = style.Colors[ImGuiCol_TextDisabled];
   plots.Colors[ImPlotCol_AxisGrid] = {1, 1, 1, 0.1F};
 }
-
-}  // namespace
-
-Toolkit::Toolkit(const Window& window) {
-  ImGui::CreateContext();
-  ImPlot::CreateContext();
-  ImGuiIO& io = ImGui::GetIO();
-  io.IniFilename = nullptr;
-  io.ConfigInputTextCursorBlink = false;  // It would keep an idle window drawing.
-  io.ConfigDragClickToInputText = true;
-  // In the order of Face. The code font has the arrows that Roboto lacks.
-  for (const std::string_view name : {"Roboto-Regular.ttf", "Roboto-Medium.ttf"}) {
-    add_font(name, false);
-    add_font("SourceCodePro-Regular.ttf", true);
-  }
-  add_font("SourceCodePro-Regular.ttf", false);
-  ImGui_ImplGlfw_InitForOpenGL(window.handle(), true);
-  ImGui_ImplOpenGL3_Init("#version 330 core");
-}
-
-Toolkit::~Toolkit() {
-  ImGui_ImplOpenGL3_Shutdown();
-  ImGui_ImplGlfw_Shutdown();
-  ImPlot::DestroyContext();
-  ImGui::DestroyContext();
-}
-
-void Toolkit::begin_frame(float scale) {
-  if (scale != scale_) build_style(scale_ = scale);
-  ImGui_ImplOpenGL3_NewFrame();
-  ImGui_ImplGlfw_NewFrame();
-  const std::vector<ImGuiInputEvent> later = hold_back_modifier_release();
-  ImGui::NewFrame();
-  for (const ImGuiInputEvent& event : later)
-    ImGui::GetCurrentContext()->InputEventsQueue.push_back(event);
-}
-
-void Toolkit::end_frame() {
-  ImGui::Render();
-  glClearColor(view_background.x, view_background.y, view_background.z, 1);
-  glClear(GL_COLOR_BUFFER_BIT);
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-}
-
-bool Toolkit::has_queued_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
-
-unsigned Toolkit::input_count() { return ImGui::GetCurrentContext()->InputEventsNextEventId; }
 
 float px(float length) { return std::round(length * ImGui::GetStyle().FontScaleDpi); }
 

@@ -4,7 +4,6 @@
 
 #include "app/scene/scene.hpp"
 #include "render/presenter.hpp"
-#include "render/window.hpp"
 
 namespace voxscope::ui {
 
@@ -23,26 +22,9 @@ constexpr ImU32 faded(ImU32 colour, float opacity) {
   return (colour & ~IM_COL32_A_MASK) | static_cast<ImU32>(255 * opacity) << IM_COL32_A_SHIFT;
 }
 
-/// Dear ImGui and ImPlot, set up for a window.
-class Toolkit {
- public:
-  explicit Toolkit(const Window& window);
-  Toolkit(const Toolkit&) = delete;
-  Toolkit& operator=(const Toolkit&) = delete;
-  ~Toolkit();
-
-  /// Rebuilds the style if the scale has changed.
-  void begin_frame(float scale);
-  /// Draws into the window's back buffer.
-  static void end_frame();
-  /// Whether events are waiting for later frames.
-  [[nodiscard]] static bool has_queued_input();
-  /// Grows with every event.
-  [[nodiscard]] static unsigned input_count();
-
- private:
-  float scale_ = 0;
-};
+void load_fonts();
+/// Sets the colours and sizes of Dear ImGui and ImPlot.
+void build_style(float scale);
 
 /// A length of the layout, at the present scale.
 float px(float length);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "render/window_copy.hpp"
-
 namespace voxscope {
 namespace {
 
@@ -96,31 +94,32 @@ ImVec2 Area::to_screen(const dvec2& pixel) const {
   return low + ImVec2(near(offset.x), near(offset.y));
 }
 
-void Canvas::show(Presenter& presenter, const Presentation& look,
-                  const std::array<const SampledImage*, 3>& inputs, const Area& area) {
-  std::array<std::uint64_t, 3> versions{};
-  std::array<unsigned, 3> names{};
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i] == nullptr) continue;
-    versions[i] = inputs[i]->version();
-    names[i] = inputs[i]->image().name();
-  }
-  if (look != look_ || versions != versions_) presenter.present(look, names, colours_);
-  look_ = look;
-  versions_ = versions;
+Painting painting_of(const Presentation& look, const std::array<const SampledImage*, 3>& inputs,
+                     const Area& area) {
   const dvec2 corner = Area{}.to_pixel({area.low.x, ImGui::GetIO().DisplaySize.y - area.high().y});
-  gl::WindowCopy copy{.texture = colours_.name(),
-                      .left = static_cast<int>(std::lround(corner.x)),
-                      .bottom = static_cast<int>(std::lround(corner.y)),
-                      .width = look.width,
-                      .height = look.height};
-  ImGui::GetWindowDrawList()->AddCallback(
+  Painting painting{.look = look,
+                    .left = static_cast<int>(std::lround(corner.x)),
+                    .bottom = static_cast<int>(std::lround(corner.y))};
+  std::ranges::transform(inputs, painting.inputs.begin(), [](const SampledImage* input) {
+    return input == nullptr ? 0 : input->image().name();
+  });
+  return painting;
+}
+
+void paint_in_panel(Presenter& presenter, const Painting& painting) {
+  struct Order {
+    Presenter* presenter;
+    Painting painting;
+  } order{&presenter, painting};
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddCallback(
       [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
-        gl::WindowCopy queued;
+        Order queued{};
         std::memcpy(&queued, command->UserCallbackData, sizeof queued);
-        queued.run();
+        queued.presenter->paint(queued.painting);
       },
-      &copy, sizeof copy);
+      &order, sizeof order);
+  list.AddCallback(ImDrawCallback_ResetRenderState, nullptr);
 }
 
 Range in_result_units(const Range& real, const VoxelView& view, ReadMode read_mode) {

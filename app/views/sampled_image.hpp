@@ -54,18 +54,12 @@ struct Area {
   [[nodiscard]] ImVec2 to_screen(const dvec2& pixel) const;
 };
 
-/// The colours of a view, made again only when their inputs change.
-class Canvas {
- public:
-  /// Null inputs are not in use.
-  void show(Presenter& presenter, const Presentation& look,
-            const std::array<const SampledImage*, 3>& inputs, const Area& area);
+/// Null inputs are not in use.
+Painting painting_of(const Presentation& look, const std::array<const SampledImage*, 3>& inputs,
+                     const Area& area);
 
- private:
-  gl::Image colours_;
-  Presentation look_;
-  std::array<std::uint64_t, 3> versions_{};
-};
+/// For what lies on a panel, and so cannot be in the backdrop.
+void paint_in_panel(Presenter& presenter, const Painting& painting);
 
 /// A range of real values in the units that tex3D returns.
 Range in_result_units(const Range& real, const VoxelView& view, ReadMode read_mode);

@@ -168,9 +168,9 @@ void SliceView::draw(Context& context, const SliceCell& cell, Presenter& present
       look.warps = true;
     }
   }
-  canvas_.show(presenter, look,
-               {&first_, has_second ? &second_ : nullptr, shows_launch ? &coverage_ : nullptr},
-               cell.area);
+  presenter.add_to_backdrop(painting_of(
+      look, {&first_, has_second ? &second_ : nullptr, shows_launch ? &coverage_ : nullptr},
+      cell.area));
 
   if (cell.has_keys) {
     ViewReadings& readings = context.readings;

@@ -52,7 +52,6 @@ class SliceView {
   SampledImage first_;
   SampledImage second_;
   SampledImage coverage_;
-  Canvas canvas_;
   VoxelView shown_;
 
   SliceJob wanted_;

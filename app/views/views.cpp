@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "app/scene/navigation.hpp"
 #include "app/ui/widgets.hpp"
-#include "sampling/single_fetch.hpp"
 
 namespace voxscope {
 namespace {
@@ -115,23 +113,6 @@ Cells arrange(const Context& context, const Area& area) {
   }
 }
 
-void read_probe(Context& context) {
-  const bool is_flipped = context.scene.comparison.mode == CompareMode::flip;
-  Resident& resident = is_flipped ? context.second_resident() : context.workspace.first();
-  const Sampler& sampler = is_flipped ? context.second_sampler() : context.scene.sampler;
-  const Sampling sampling = resolve_single_fetch(sampler, resident.view());
-  const Float3 at = probe_coordinate(context.scene, context.workspace.space(), sampling,
-                                     context.readings.pointer);
-  ProbeReading probe{.sampling = sampling,
-                     .explanation = explain(resident.view(), sampling.descriptor, at),
-                     .view = resident.view()};
-  if (resident.is_on_gpu()) {
-    probe.hardware = resident.use(
-        [&](Texture& texture) { return texture.sample(sampling.descriptor, {&at, 1}); })[0];
-  }
-  context.probe = probe;
-}
-
 }  // namespace
 
 void Views::draw(Context& context, const Area& area, Presenter& presenter) {
@@ -149,7 +130,7 @@ void Views::draw(Context& context, const Area& area, Presenter& presenter) {
   const Cells before_input = arrange(context, area);
   for (const SliceCell& cell : before_input.slices) handle_slice_input(context, cell);
   if (before_input.volume) volume_.handle_input(context, *before_input.volume);
-  read_probe(context);
+  explain_probe(context);
   const Cells cells = arrange(context, area);
   slices_.resize(cells.slices.size());
   for (std::size_t i = 0; i < slices_.size(); ++i) {
@@ -161,6 +142,8 @@ void Views::draw(Context& context, const Area& area, Presenter& presenter) {
   } else {
     volume_.rest();
   }
+  // Last, while the GPU is still turned to CUDA.
+  probe_fetch_.fill_in(context);
 }
 
 bool Views::is_busy() const {

@@ -192,7 +192,7 @@ void VolumeView::draw(Context& context, const Area& area, Presenter& presenter) 
                             .colours = ui::colour_table(contrast.map, contrast.inverted),
                             .window = in_result_units(context.workspace.contrast(), resident.view(),
                                                       shown_.sampling.descriptor.read_mode)};
-    canvas_.show(presenter, look, {&image_, nullptr, nullptr}, area);
+    presenter.add_to_backdrop(painting_of(look, {&image_, nullptr, nullptr}, area));
     context.readings.render_milliseconds = image_.milliseconds();
     if (!context.readings.job) context.readings.route = image_.route();
     ui::name_area("view.3d.images", area.low, area.low, std::to_string(image_.version()));

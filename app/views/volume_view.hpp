@@ -35,7 +35,6 @@ class VolumeView {
   bool rendering_is_current_ = false;
   RayParameters shown_;
   SampledImage image_;
-  Canvas canvas_;
   Task<Rendered> rendering_;
 };
 

@@ -52,7 +52,10 @@ class Bench {
       std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
 };
 
-std::string shown(std::string_view control) {
+std::string shown(Bench& bench, std::string_view control) {
+  ui::set_reporting(true);
+  bench.frame();
+  ui::set_reporting(false);
   for (const std::string_view line : words(ui::control_report(), "\n")) {
     if (words(line, "\t")[0] == control) return std::string(words(line, "\t").back());
   }
@@ -85,14 +88,14 @@ void latency(int width) {
       R"({{"median_ms": {:.3f}, "p99_ms": {:.3f}, "before_gl_ms": {:.3f}, "view": "{}x{}", "backend": "{}"}})"
       "\n",
       percentile(times), percentile(times, 0.99), percentile(before_gl), job.width, job.height,
-      shown("status.backend"));
+      shown(bench, "status.backend"));
 }
 
 void drag() {
   Bench bench(vessel_volume(512), {.backend = BackendChoice::cpu,
                                    .arrangement = Arrangement::volume,
                                    .size = std::array{1920, 1080}});
-  const int before = std::stoi(shown("view.3d.images"));
+  const int before = std::stoi(shown(bench, "view.3d.images"));
   const Stopwatch stopwatch;
   while (stopwatch.milliseconds() < 5000) {
     bench.scene().rendering.camera.yaw = stopwatch.milliseconds() / 40;
@@ -101,7 +104,7 @@ void drag() {
   }
   fmt::print(R"({{"pictures_a_second": {:.1f}, "opengl": "{}"}})"
              "\n",
-             1000 * (std::stoi(shown("view.3d.images")) - before) / stopwatch.milliseconds(),
+             1000 * (std::stoi(shown(bench, "view.3d.images")) - before) / stopwatch.milliseconds(),
              Window::gl_renderer());
 }
 
