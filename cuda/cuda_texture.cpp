@@ -16,6 +16,16 @@ bool same_descriptor(Descriptor a, Descriptor b) {
   return bits_of(std::exchange(a.border, 0)) == bits_of(std::exchange(b.border, 0)) && a == b;
 }
 
+struct AnnouncedSample {
+  Descriptor descriptor;
+  Float3 coordinate;
+  std::optional<std::uint32_t> result;
+
+  [[nodiscard]] bool is(const Descriptor& other, Float3 at) const {
+    return same_descriptor(descriptor, other) && coordinate == at;
+  }
+};
+
 class CudaTexture final : public Texture {
  public:
   CudaTexture(Array array, TexelType type, int threads_per_multiprocessor)
@@ -25,14 +35,17 @@ class CudaTexture final : public Texture {
 
   std::vector<std::uint32_t> sample(const Descriptor& descriptor,
                                     std::span<const Float3> coordinates) override {
-    std::vector<std::uint32_t> results(coordinates.size());
-    if (results.empty()) return results;
+    if (coordinates.empty()) return {};
     const std::scoped_lock lock(mutex_);
-    check(launch_sample(cached(descriptor), coordinates_.copy_of(coordinates), results.size(),
-                        pixels_.room_for<std::uint32_t>(results.size()), stream()),
-          "launching the sample kernel");
-    pixels_.download(std::span(results));
-    return results;
+    if (coordinates.size() == 1 && announced_ && announced_->is(descriptor, coordinates[0]))
+      return {answer(*announced_)};
+    return fetch(descriptor, coordinates);
+  }
+
+  void announce(const Descriptor& descriptor, Float3 coordinate) override {
+    const std::scoped_lock lock(mutex_);
+    if (!announced_ || !announced_->is(descriptor, coordinate))
+      announced_ = {.descriptor = descriptor, .coordinate = coordinate};
   }
 
   double slice(const SliceJob& job, const ImageTarget& target) override {
@@ -119,6 +132,21 @@ class CudaTexture final : public Texture {
     return bound(found->second, descriptor);
   }
 
+  std::vector<std::uint32_t> fetch(const Descriptor& descriptor,
+                                   std::span<const Float3> coordinates) {
+    std::vector<std::uint32_t> results(coordinates.size());
+    check(launch_sample(cached(descriptor), coordinates_.copy_of(coordinates), results.size(),
+                        pixels_.room_for<std::uint32_t>(results.size()), stream()),
+          "launching the sample kernel");
+    pixels_.download(std::span(results));
+    return results;
+  }
+
+  std::uint32_t answer(AnnouncedSample& sample) {
+    if (!sample.result) sample.result = fetch(sample.descriptor, {&sample.coordinate, 1})[0];
+    return *sample.result;
+  }
+
   RayTables device_tables(const RayJob& job) {
     if (job.transfer && job.transfer != uploaded_.transfer) {
       transfer_.copy_of<Rgba>(*job.transfer);
@@ -147,7 +175,9 @@ class CudaTexture final : public Texture {
     }
     timer_.stop();
     if (!mapping) pixels_.download(target.host);
-    return timer_.milliseconds();
+    const double milliseconds = timer_.milliseconds();
+    if (announced_) answer(*announced_);
+    return milliseconds;
   }
 
   Array array_;
@@ -156,6 +186,7 @@ class CudaTexture final : public Texture {
 
   std::mutex mutex_;
   std::list<std::pair<Descriptor, TextureObject>> objects_;
+  std::optional<AnnouncedSample> announced_;
   KernelTimer timer_;
   Buffer coordinates_;
   Buffer pixels_;

@@ -27,6 +27,8 @@ class Image {
   [[nodiscard]] std::vector<std::uint32_t> download() const;
 
   [[nodiscard]] unsigned name() const { return name_.get(); }
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int height() const { return height_; }
   [[nodiscard]] bool has_size(int width, int height) const {
     return width == width_ && height == height_;
   }

@@ -49,7 +49,7 @@ void Presenter::paint_backdrop(int window_width, int window_height) {
 }
 
 void Presenter::paint(const Painting& painting) {
-  const auto& [look, inputs, left, bottom] = painting;
+  const auto& [look, inputs, input_width, input_height, left, bottom] = painting;
   if (std::exchange(uploaded_colours_, look.colours) != look.colours)
     colour_map_.upload(look.colours);
   const unsigned program = program_for(look);
@@ -62,7 +62,9 @@ void Presenter::paint(const Painting& painting) {
     glUniform2f(at(name), static_cast<float>(window.low),
                 static_cast<float>(std::clamp(1 / window.width(), -1e38, 1e38)));
   };
-  glUniform2f(at("view_size"), static_cast<float>(look.width), static_cast<float>(look.height));
+  glUniform2f(at("texels_a_pixel"),
+              static_cast<float>(input_width) / static_cast<float>(look.width),
+              static_cast<float>(input_height) / static_cast<float>(look.height));
   glUniform2f(at("top_left"), static_cast<float>(left), static_cast<float>(bottom + look.height));
   set_window("first_window", look.window);
   set_window("second_window", look.second_window);

@@ -45,7 +45,9 @@ inline constexpr Float3 view_background{0.043F, 0.05F, 0.063F};
 struct Painting {
   Presentation look;
   std::array<unsigned, 3>
-      inputs;  ///< GL names of the first, second and coverage images; 0 if not in use.
+      inputs;       ///< GL names of the first, second and coverage images; 0 if not in use.
+  int input_width;  ///< They all have one size.
+  int input_height;
   int left;
   int bottom;
 

@@ -41,6 +41,9 @@ class Texture {
   /// The bits that tex3D returns at each coordinate.
   virtual std::vector<std::uint32_t> sample(const Descriptor& descriptor,
                                             std::span<const Float3> coordinates) = 0;
+  /// Says that this one sample will soon be asked for, perhaps again and again. A GPU takes it
+  /// along with its next image, which spares it a turn from OpenGL to CUDA, and keeps the result.
+  virtual void announce(const Descriptor& /*descriptor*/, Float3 /*coordinate*/) {}
   /// These two return the kernel's time in milliseconds.
   virtual double slice(const SliceJob& job, const ImageTarget& target) = 0;
   virtual double render(const RayJob& job, const ImageTarget& target, Progress& progress) = 0;

@@ -9,9 +9,9 @@ uniform usampler2D second;
 uniform usampler2D coverage;
 uniform sampler2D colour_map;
 
-uniform vec2 view_size;
-uniform vec2 top_left;      // Of the view, in the window.
-uniform vec2 first_window;  // Where the contrast window starts, and 1 / its width.
+uniform vec2 texels_a_pixel;  // Below 1 while an image is coarse.
+uniform vec2 top_left;        // Of the view, in the window.
+uniform vec2 first_window;    // Where the contrast window starts, and 1 / its width.
 uniform vec2 second_window;
 uniform float split;
 uniform vec3 background;
@@ -34,9 +34,7 @@ const vec3 minus_infinity_colour = vec3(0.0, 0.75, 0.95);
 
 vec2 pixel;
 
-uint read(usampler2D image) {
-  return texelFetch(image, ivec2((pixel + 0.5) * vec2(textureSize(image, 0)) / view_size), 0).r;
-}
+uint read(usampler2D image) { return texelFetch(image, ivec2((pixel + 0.5) * texels_a_pixel), 0).r; }
 
 bool is_finite(uint bits) { return (bits & 0x7F800000u) != 0x7F800000u; }
 
@@ -51,10 +49,10 @@ vec3 hatch() {
 }
 
 vec3 shade(uint bits, vec2 window) {
+  if (is_finite(bits)) return mapped(windowed(bits, window));
   if (bits == unwritten) return RAYS ? background : hatch();
   if (bits == 0x7F800000u) return plus_infinity_colour;
-  if (bits == 0xFF800000u) return minus_infinity_colour;
-  return is_finite(bits) ? mapped(windowed(bits, window)) : nan_colour;
+  return bits == 0xFF800000u ? minus_infinity_colour : nan_colour;
 }
 
 vec3 difference(uint a, uint b) {

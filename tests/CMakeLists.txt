@@ -4,9 +4,11 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
   app/*.cpp backends/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
-file(GLOB tools CONFIGURE_DEPENDS benchmarks/*.cpp fuzz/*.cpp)
+file(GLOB fuzzer CONFIGURE_DEPENDS fuzz/*.cpp)
 # Tests spend their time in the product, so they are compiled as quickly as can be.
-set_property(SOURCE ${sources} ${tools} APPEND PROPERTY COMPILE_OPTIONS -O0)
+set_property(SOURCE ${sources} ${fuzzer} APPEND PROPERTY COMPILE_OPTIONS -O0)
+# Not so the benchmarks: the linker would take their copies of inline functions for the product's.
+optimize_lightly(benchmarks/gpu_bench.cpp benchmarks/window_bench.cpp)
 # GoogleTest's macros end in an `else`.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
 

@@ -17,28 +17,24 @@ Resident& probed_resident(const Context& context) {
 }  // namespace
 
 void explain_probe(Context& context) {
-  const VoxelView& view = probed_resident(context).view();
+  const Resident& resident = probed_resident(context);
+  const VoxelView& view = resident.view();
   const Sampling sampling = resolve_single_fetch(
       is_flipped(context) ? context.second_sampler() : context.scene.sampler, view);
   const Float3 at = probe_coordinate(context.scene, context.workspace.space(), sampling,
                                      context.readings.pointer);
   context.probe = {
       .sampling = sampling, .explanation = explain(view, sampling.descriptor, at), .view = view};
+  resident.texture()->announce(sampling.descriptor, at);
 }
 
-void ProbeFetch::fill_in(Context& context) {
+void fetch_probe(Context& context) {
   Resident& resident = probed_resident(context);
   if (!context.probe || !resident.is_on_gpu()) return;
   const Explanation& about = context.probe->explanation;
-  const Question question{resident.stamp(), about.descriptor, about.coordinate,
-                          bits_of(about.descriptor.border)};
-  if (question != asked_) {
-    answer_ = resident.use([&](Texture& texture) {
-      return texture.sample(about.descriptor, {&about.coordinate, 1});
-    })[0];
-    asked_ = question;
-  }
-  context.probe->hardware = answer_;
+  context.probe->hardware = resident.use([&](Texture& texture) {
+    return texture.sample(about.descriptor, {&about.coordinate, 1});
+  })[0];
 }
 
 }  // namespace voxscope

@@ -4,26 +4,11 @@
 
 namespace voxscope {
 
-/// Sets `context.probe` from the model.
+/// Sets `context.probe` from the model. It comes before the views, which show it.
 void explain_probe(Context& context);
 
-/// The GPU's own result for the probe, fetched again only when the question changes.
-class ProbeFetch {
- public:
-  void fill_in(Context& context);
-
- private:
-  struct Question {
-    std::uint64_t resident = 0;
-    Descriptor descriptor;
-    Float3 coordinate;
-    std::uint32_t border_bits = 0;  // A border of -0 is not one of 0.
-
-    bool operator==(const Question&) const = default;
-  };
-
-  Question asked_;
-  std::uint32_t answer_ = 0;
-};
+/// Adds the GPU's own result. After the views, the GPU has usually fetched that along with an
+/// image.
+void fetch_probe(Context& context);
 
 }  // namespace voxscope

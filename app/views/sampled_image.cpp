@@ -98,6 +98,8 @@ Painting painting_of(const Presentation& look, const std::array<const SampledIma
                      const Area& area) {
   const dvec2 corner = Area{}.to_pixel({area.low.x, ImGui::GetIO().DisplaySize.y - area.high().y});
   Painting painting{.look = look,
+                    .input_width = inputs[0]->image().width(),
+                    .input_height = inputs[0]->image().height(),
                     .left = static_cast<int>(std::lround(corner.x)),
                     .bottom = static_cast<int>(std::lround(corner.y))};
   std::ranges::transform(inputs, painting.inputs.begin(), [](const SampledImage* input) {

@@ -54,7 +54,7 @@ struct Area {
   [[nodiscard]] ImVec2 to_screen(const dvec2& pixel) const;
 };
 
-/// Null inputs are not in use.
+/// The second and third inputs are null if they are not in use.
 Painting painting_of(const Presentation& look, const std::array<const SampledImage*, 3>& inputs,
                      const Area& area);
 

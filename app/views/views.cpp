@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/ui/widgets.hpp"
+#include "app/views/probe.hpp"
 
 namespace voxscope {
 namespace {
@@ -142,8 +143,7 @@ void Views::draw(Context& context, const Area& area, Presenter& presenter) {
   } else {
     volume_.rest();
   }
-  // Last, while the GPU is still turned to CUDA.
-  probe_fetch_.fill_in(context);
+  fetch_probe(context);
 }
 
 bool Views::is_busy() const {

@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "app/views/probe.hpp"
 #include "app/views/slice_view.hpp"
 #include "app/views/volume_view.hpp"
 
@@ -21,7 +20,6 @@ class Views {
   std::deque<SliceView> slices_;
   std::optional<std::size_t> with_keys_;
   VolumeView volume_;
-  ProbeFetch probe_fetch_;
 };
 
 }  // namespace voxscope

@@ -75,6 +75,24 @@ TEST_P(Samples, BordersAreCutToTheTexelType) {
   EXPECT_EQ(border(DType::uint32, ReadMode::element, 1), 0x3F800000);
 }
 
+TEST_P(Samples, AnnouncingASampleChangesNoResult) {
+  const VoxelView view = counting_volume({4, 3, 2}).view();
+  const auto texture = upload(backend(), view);
+  SliceJob job = storage_slice(view.dims(), 2, 1);
+  job.sampling = resolve({}, view);
+  const auto pixels = slice_pixels(*texture, job);
+  const auto value = [&](const Descriptor& descriptor, Float3 at) {
+    return float_of(texture->sample(descriptor, {&at, 1})[0]);
+  };
+  texture->announce(linear, {2, 0.5F, 0.5F});
+  EXPECT_EQ(slice_pixels(*texture, job), pixels);
+  EXPECT_EQ(value(linear, {2, 0.5F, 0.5F}), 1.5);
+  EXPECT_EQ(value({}, {2, 0.5F, 0.5F}), 2);
+  EXPECT_EQ(value(linear, {3, 0.5F, 0.5F}), 2.5);
+  texture->announce(linear, {1, 0.5F, 0.5F});
+  EXPECT_EQ(value(linear, {1, 0.5F, 0.5F}), 0.5);
+}
+
 TEST_P(Samples, AnInfinityCountsEvenWhenItsWeightRoundsToZero) {
   const Float3 at{0.5F + 1.0F / 256, 0.5F + 1.0F / 256, 0.5F};
   EXPECT_EQ(floats({2, 2, 1}, {1, 1, 1, INFINITY}, linear, at), INFINITY);

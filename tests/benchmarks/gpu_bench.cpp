@@ -6,6 +6,7 @@
 #include "app/engine/workloads.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/device.hpp"
+#include "cuda/kernels.hpp"
 #include "sampling/bricks.hpp"
 #include "tests/benchmarks/gpu_baselines.hpp"
 #include "volume/raw_layout.hpp"
@@ -47,6 +48,55 @@ cuda::Array plain_upload(const VoxelView& view) {
   return array;
 }
 
+constexpr int width = 3840;
+constexpr int height = 2160;
+
+/// Into a 2D array, as the window's kernel writes to a GL texture, and into a buffer, as the peers
+/// do.
+void time_slices(const VoxelView& view) {
+  const cuda::Array array = plain_upload(view);
+  const auto job = [&](int frame) { return moving_slice(view, true, width, height, frame); };
+  const cuda::TextureObject object =
+      cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
+
+  const cudaChannelFormatDesc format =
+      cudaCreateChannelDesc(32, 0, 0, 0, cudaChannelFormatKindUnsigned);
+  cudaArray_t image = nullptr;
+  check(cudaMallocArray(&image, &format, width, height, cudaArraySurfaceLoadStore),
+        "allocating an image");
+  const cuda::Array image_owner(image);
+  const cudaResourceDesc resource = cuda::resource_of(image);
+  cudaSurfaceObject_t surface = 0;
+  check(cudaCreateSurfaceObject(&surface, &resource), "creating a surface object");
+  const cuda::SurfaceObject surface_owner(surface);
+
+  const auto time = [&](const auto& launch) {
+    return median_of(41, [&](int frame) {
+      return kernel_time([&, slice = job(frame)] { return launch(slice); });
+    });
+  };
+  const auto ours = [&](cuda::Output output) {
+    return time([&](const SliceJob& slice) {
+      return cuda::launch_slice({.object = object.get(), .result_type = ResultType::float32}, slice,
+                                output, cuda::stream());
+    });
+  };
+  std::vector<std::uint32_t> pixels(std::size_t{width} * height);
+  std::vector<std::uint32_t> bare_pixels(pixels.size());
+  cuda::Buffer buffer;
+  const double to_surface = ours({.surface = surface});
+  const double to_buffer = ours({.pixels = buffer.room_for<std::uint32_t>(pixels.size())});
+  buffer.download(std::span(pixels));
+  auto* output = buffer.zeroed<float>(pixels.size());
+  const double bare = time([&](const SliceJob& slice) {
+    return baseline::launch_bare_slice(object.get(), slice, output, cuda::stream());
+  });
+  buffer.download(std::span(bare_pixels));
+  if (pixels != bare_pixels) refuse("the bare kernel's output differs from ours");
+  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}, "voxscope into a buffer": {}}})",
+             to_surface, bare, to_buffer);
+}
+
 void time_upload_and_slice(Backend& gpu) {
   const Path path =
       std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
@@ -74,26 +124,7 @@ void time_upload_and_slice(Backend& gpu) {
 
   const VoxelView view = mapped();
   remove(path);
-  const auto texture = gpu.upload(view, unwatched);
-  const cuda::Array array = plain_upload(view);
-  const auto job = [&](int frame) { return moving_slice(view, true, 3840, 2160, frame); };
-  const cuda::TextureObject object =
-      cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
-  std::vector<std::uint32_t> pixels(std::size_t{3840} * 2160);
-  std::vector<std::uint32_t> bare_pixels(pixels.size());
-  cuda::Buffer image;
-  auto* output = image.room_for<float>(pixels.size());
-  const double slice =
-      median_of(41, [&](int frame) { return texture->slice(job(frame), {.host = pixels}); });
-  const double bare = median_of(41, [&](int frame) {
-    const double time = kernel_time([&] {
-      return baseline::launch_bare_slice(object.get(), job(frame), output, cuda::stream());
-    });
-    image.download(std::span(bare_pixels));
-    return time;
-  });
-  if (pixels != bare_pixels) refuse("the bare kernel's output differs from ours");
-  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}}})", slice, bare);
+  time_slices(view);
 }
 
 void time_rays(Backend& gpu, const char* name, const Volume& volume) {

@@ -46,7 +46,6 @@ def output_of(program: str, *arguments: object) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-@functools.cache
 def our_cpu_times() -> Any:
     return output_of("voxscope", "bench", "--backend", "cpu", "--json")
 
@@ -89,11 +88,19 @@ def time_reslice(image: Any, right: Any, down: Any) -> float:
 
 
 def cpu_slice(_: Path) -> None:
-    for dtype in ("uint16", "float32"):
-        image = vtk_image(noise((512,) * 3, dtype))
-        for name, axes in (("axial", np.eye(3)[:2]), ("oblique", (RIGHT, DOWN))):
-            ours = our_cpu_times()["slice_ms"][f"{dtype}/{name}"]
-            report(f"CPU slice, {dtype}, {name}", ours, "VTK", time_reslice(image, *axes))
+    images = {dtype: vtk_image(noise((512,) * 3, dtype)) for dtype in ("uint16", "float32")}
+    planes = {"axial": np.eye(3)[:2], "oblique": (RIGHT, DOWN)}
+    ours: dict[str, list[float]] = {f"{dtype}/{name}": [] for dtype in images for name in planes}
+    theirs: dict[str, list[float]] = {key: [] for key in ours}
+    # In turns, so that a slow spell of a shared machine does not fall on one side alone.
+    for _round in range(7):
+        for key, taken in our_cpu_times()["slice_ms"].items():
+            dtype, name = key.split("/")
+            ours[key].append(taken)
+            theirs[key].append(time_reslice(images[dtype], *planes[name]))
+    for key, times in ours.items():
+        report(f"CPU slice, {key}", statistics.median(times), "VTK", statistics.median(theirs[key]))
+        report("  the fastest round of each", min(times), "VTK", min(theirs[key]))
 
 
 def cpu_rays(folder: Path) -> None:
