@@ -34,12 +34,12 @@ std::optional<Preferences> begin(const Options& options, Context& context) {
     return saved;
   }
   const Source source = options.source.value_or(Source{});
-  const bool is_scene = !source.raw && is_scene_path(source.path);
-  Scene scene = is_scene ? load_scene(source.path) : scene_for(source);
-  if (!is_scene) scene.view.orientation = context.preferences.orientation;
+  const std::optional<Scene> from_file = scene_saved_in(source);
+  Scene scene = from_file.value_or(scene_for(source));
+  if (!from_file) scene.view.orientation = context.preferences.orientation;
   options.apply_to(scene);
   if (scene.comparison.mode != CompareMode::off) context.reveal("compare");
-  context.workspace.open(scene, !is_scene && !options.filter && !options.read_mode);
+  context.workspace.open(scene, !from_file && !options.filter && !options.read_mode);
   return saved;
 }
 
@@ -134,9 +134,8 @@ void Application::save(const Dialogs::SaveRequest& request) {
     write_file(request.path, screen_.views().values_as_npy(), inputs);
   if (request.kind == Dialog::export_slice_values) {
     const Space space = workspace_.space();
-    const std::size_t axis = space.stack(workspace_.scene.view.axis).nearest_axis;
-    SliceJob job =
-        storage_slice(space.dims(), axis, std::floor(component(space.crosshair(), axis)));
+    const auto [axis, index] = space.stored_slice(workspace_.scene.view.axis);
+    SliceJob job = storage_slice(space.dims(), axis, index);
     job.sampling = resolve({}, workspace_.first().view());
     write_file(request.path, sample_slice(workspace_.first(), job).to_npy(), inputs);
   }

@@ -35,7 +35,7 @@ void print_notice(std::string_view subject, std::string_view notice) {
 
 Subject::Subject(const Options& options) {
   if (options.source) scene.source = *options.source;
-  if (!scene.source.raw && is_scene_path(scene.source.path)) scene = load_scene(scene.source.path);
+  scene = scene_saved_in(scene.source).value_or(scene);
   options.apply_to(scene);
   Progress unwatched;
   volume = shown_volume(scene, open_volume(scene.source, unwatched));

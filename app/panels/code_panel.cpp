@@ -7,11 +7,9 @@ namespace voxscope {
 
 std::string present_program(const Context& context) {
   if (!context.probe) refuse("There is no volume to write a program for.");
-  const Space space = context.workspace.space();
-  const std::size_t axis = space.stack(context.scene.view.axis).nearest_axis;
+  const auto [axis, index] = context.workspace.space().stored_slice(context.scene.view.axis);
   return cuda_program(context.scene, context.workspace.first().view(),
-                      context.probe->explanation.coordinate, axis,
-                      std::floor(component(space.crosshair(), axis)));
+                      context.probe->explanation.coordinate, axis, index);
 }
 
 void draw_code_panel(Context& context) {

@@ -123,6 +123,11 @@ Scene load_scene(const Path& path) {
   return scene;
 }
 
+std::optional<Scene> scene_saved_in(const Source& source) {
+  if (source.raw || !is_scene_path(source.path)) return std::nullopt;
+  return load_scene(source.path);
+}
+
 Path preferences_path() {
   const auto folder = [](const char* variable) {
     const char* value = std::getenv(variable);

@@ -16,6 +16,8 @@ Scene scene_from_json(std::string_view text);
 /// Volumes in or below the scene's folder are named relative to it, so the folder can move.
 void save_scene(Scene scene, const Path& path, std::span<const Path> inputs);
 Scene load_scene(const Path& path);
+/// The scene in the file, or nothing if the source is a volume.
+std::optional<Scene> scene_saved_in(const Source& source);
 
 struct Preferences {
   int version = 1;

@@ -87,6 +87,11 @@ double Space::shown_index(std::size_t axis) const {
   return between_slices_ ? index : std::floor(index + 0.5);
 }
 
+std::pair<std::size_t, double> Space::stored_slice(std::size_t axis) const {
+  const std::size_t nearest = stack(axis).nearest_axis;
+  return {nearest, std::floor(component(crosshair(), nearest))};
+}
+
 Range Space::index_range(std::size_t axis) const {
   const Stack& slices = stacks_[axis];
   const double margin = show_outside_ ? slices.last - slices.first + 1 : 0;

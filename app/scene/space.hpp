@@ -67,6 +67,8 @@ class Space {
   [[nodiscard]] dvec3 crosshair() const { return crosshair_; }
   /// The index of the slice that a view shows.
   [[nodiscard]] double shown_index(std::size_t axis) const;
+  /// The storage axis and index of the stored slice at the crosshair that is most like a view's.
+  [[nodiscard]] std::pair<std::size_t, double> stored_slice(std::size_t axis) const;
   /// How far it may be scrubbed: beyond the ends if the outside is shown.
   [[nodiscard]] Range index_range(std::size_t axis) const;
 

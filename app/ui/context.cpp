@@ -5,7 +5,7 @@ namespace voxscope {
 void Context::open(const Source& source) {
   attempt([&] {
     lesson.reset();
-    if (!source.raw && is_scene_path(source.path)) return workspace.open(load_scene(source.path));
+    if (const auto saved = scene_saved_in(source)) return workspace.open(*saved);
     Scene next = scene_for(source);
     next.view.orientation = preferences.orientation;
     next.watch = scene.watch;
