@@ -85,6 +85,13 @@ void draw_scale_bar(const PlacedCell& placed, const Volume& volume) {
   ui::name_area(placed.cell.name + ".scale", start, end, label);
 }
 
+void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour) {
+  const ImVec2 margin(px(5), px(2));
+  list().AddRectFilled(corner - margin, corner + ImGui::CalcTextSize(text.c_str()) + margin,
+                       IM_COL32(0, 0, 0, 150), px(4));
+  ui::draw_label(list(), corner, {0, 0}, text, colour);
+}
+
 void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends,
                 const Volume& volume) {
   const Stack& stack = placed.space.stack(placed.cell.axis);
@@ -101,7 +108,7 @@ void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends,
   const double distance =
       length(file_position(volume, to).value_or(to) - file_position(volume, from).value_or(from));
   const std::string label = fmt::format("{:.4g} {}", distance, unit_name(volume));
-  ui::draw_label(list(), b + ImVec2(px(8), -px(4)), {0, 1}, label);
+  draw_label_on_plate(b + ImVec2(px(12), -px(22)), label, ui::bright);
   ui::name_area("ruler", a, b, label);
 }
 
@@ -153,11 +160,8 @@ void draw_slice_overlays(const Context& context, const PlacedCell& placed, Compa
   }
   const ui::Font font(ui::Face::heading);
   const std::string title = title_of(context, placed, mode);
-  list().AddRectFilled(cell.area.low + ImVec2(px(4), px(4)),
-                       cell.area.low + ImGui::CalcTextSize(title.c_str()) + ImVec2(px(14), px(8)),
-                       IM_COL32(0, 0, 0, 120), px(4));
-  ui::draw_label(list(), cell.area.low + ImVec2(px(9), px(6)), {0, 0}, title,
-                 links_views ? ui::axis_colours[cell.axis] : ui::bright);
+  draw_label_on_plate(cell.area.low + ImVec2(px(9), px(6)), title,
+                      links_views ? ui::axis_colours[cell.axis] : ui::bright);
   ui::name_area(cell.name + ".title", cell.area.low, cell.area.low, title);
   if (cell.has_keys && (links_views || !is_view))
     list().AddRect(cell.area.low, cell.area.high(), ui::faded(ui::accent, is_view ? 0.45F : 1), 0,

@@ -68,6 +68,7 @@ void latency(int width) {
   scene.view.tilt = {20, 30, 0};
   std::vector<double> times;
   std::vector<double> before_gl;
+
   for (int round = 0; round < 1020; ++round) {
     const Stopwatch stopwatch;
     if (round % 4 == 0) scene.sampler.filter = next_value(scene.sampler.filter);

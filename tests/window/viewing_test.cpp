@@ -6,6 +6,7 @@ namespace {
 
 constexpr Colour white = 0xFFFFFF;
 constexpr Colour black = 0;
+constexpr Colour background = 0x0B0D10;
 
 Volume bright_where(const std::function<bool(const Int3&)>& is_bright, double brightness = 100) {
   return volume_of({100, 100, 6}, DType::float32,
@@ -74,6 +75,21 @@ TEST(Viewing, TheMouseZoomsPansMeasuresAndSetsContrast) {
   viewer.drag(corner, {corner.x + viewer.in("view.z.scale", 1, 0).x - bar.x, corner.y});
   EXPECT_NEAR(std::stod(viewer.text("ruler")), std::stod(viewer.text("view.z.scale")), 0.6);
   EXPECT_THAT(viewer.text("ruler"), testing::EndsWith(" mm"));
+}
+
+TEST(Viewing, AResizedWindowIsLaidOutAndPaintedAnew) {
+  const Folder folder;
+  Viewer viewer(
+      {folder.write("a.npy", npy_of(bright_where([](const Int3& at) { return at[0] > 0; })))});
+  viewer.xdotool({"search", "--class", "voxscope", "windowsize", "1000", "600"});
+  viewer.wait_until([&] { return viewer.in("status.backend").y < 600; });
+  EXPECT_EQ(viewer.pixel("view.z", 0.6, 0.4), white);
+
+  // The gap between two views lies where the picture was white.
+  viewer.hover(viewer.in("view.z"));
+  viewer.key("2");
+  const double gap = 1 + 1.0 / (viewer.in("view.z", 0, 1).y - viewer.in("view.z", 0, 0).y);
+  EXPECT_EQ(viewer.pixel("view.z", 0.4, gap), background);
 }
 
 TEST(Viewing, TheBarUnderTheViewsTakesClicks) {
