@@ -48,11 +48,12 @@ __device__ bool my_pixel(int width, int height, int& column, int& row) {
 }
 
 /// With streaming stores: no thread reads the image, so it need not push texels out of the cache.
+/// Only PTX can ask for one to a surface.
 __device__ void put(Output output, int width, int column, int row, std::uint32_t pixel) {
   if (output.pixels != nullptr) {
-    __stcs(&output.pixels[std::int64_t{row} * width + column], pixel);
+    asm volatile("st.cs.b32 [%0], %1;" ::"l"(&output.pixels[std::int64_t{row} * width + column]),
+                 "r"(pixel));
   } else {
-    // surf2Dwrite(), which has no way to ask for .cs.
     asm volatile("sust.b.2d.cs.b32.trap [%0, {%1, %2}], {%3};" ::"l"(output.surface),
                  "r"(column * 4), "r"(row), "r"(pixel));
   }
