@@ -31,7 +31,7 @@ HWY_INLINE Ints if_weighted(Ints weight, Ints value) {
 template <TexelType Type>
 class FloatBlend {
  public:
-  /// Returns the vectors that it leaves to the model: those with values near the low end of the
+  /// Returns the vectors that it leaves to the model: those with a result at the low end of the
   /// range.
   static HWY_INLINE std::uint32_t blend(const PerVector<Cell>& cells,
                                         const PerVector<Fractions>& fractions, std::size_t vectors,
@@ -58,6 +58,7 @@ class FloatBlend {
   static constexpr int mantissa = is_half ? 10 : 23;
   // Exponents stay where a float has them.
   static constexpr std::int32_t exponent_mask = 0xFF << 23;
+  static constexpr std::int32_t largest_subnormal = (1 << 23) - 1;
   // For float16, that of its subnormals, rounded down; for float32, what keeps the scales normal.
   static constexpr std::int32_t least_exponent = (is_half ? 112 : 40) << 23;
   /// A rough total is off by less than 2^19, so 20 low bits of an aligned sum must be right.
@@ -77,7 +78,7 @@ class FloatBlend {
   static HWY_INLINE Exponents exponents_of(const Cell& cell, const Weights& weights) {
     const Ints near = highest_exponent(cell.near, weights.near);
     const Ints far = highest_exponent(cell.far, weights.far);
-    const Ints shared = shared_exponent(near, far);
+    const Ints shared = hn::Max(shared_exponent(near, far), all<least_exponent>());
     const Ints lowest =
         hn::Max(hn::Sub(shared, all<(most_shift - 3) << 23>()), all<least_exponent>());
     // Only if the first texel is -0, or flushes to it, can all of them be.
@@ -95,7 +96,7 @@ class FloatBlend {
     return {rough_total(a, drop_a, b, drop_b), hn::Add(aligned(a, drop_a), aligned(b, drop_b))};
   }
 
-  /// Says no for NaN, infinities, negative zero, and planes of very different size.
+  /// Says no for NaN, infinities, negative zero, tiny values, and planes of very different size.
   static HWY_INLINE bool finish(const Total& total, const Exponents& e, std::uint32_t* results) {
     const Floats value = rounded(total, e.shared);
     store(as_bits(value), results);
@@ -103,7 +104,7 @@ class FloatBlend {
     return hn::AllFalse(ints, hn::Or(hn::Or(e.unusual, infinite), is_subnormal_half(value)));
   }
 
-  /// Says no only for values near the low end of the range.
+  /// Says no only for a result at the low end of the range.
   static HWY_NOINLINE bool blend_unusual(const Cell& given, const Fractions& f,
                                          std::uint32_t* results) {
     Cell cell = given;
@@ -114,19 +115,41 @@ class FloatBlend {
     const Ints near = highest_exponent(cell.near, weights.near);
     const Ints far = highest_exponent(cell.far, weights.far);
     const Ints shared = shared_exponent(near, far);
-    const Total a = sum_plane(cell.near, weights.near, hn::Max(near, all<least_exponent>()));
-    const Total b = sum_plane(cell.far, weights.far, hn::Max(far, all<least_exponent>()));
+    const Total a = sum_any_plane(cell.near, weights.near, near);
+    const Total b = sum_any_plane(cell.far, weights.far, far);
     // A plane far enough below the other is -1 or 0 after the shift, however far that is.
     const Ints drop_a = hn::Min(drop(near, shared), all<42 << 23>());
     const Ints drop_b = hn::Min(drop(far, shared), all<42 << 23>());
-    const Floats value =
+    const Ints lift = lift_for(shared);
+    const Floats lifted =
         rounded({rough_total(a, drop_a, b, drop_b),
                  hn::Add(aligned_from_afar(a, drop_a), aligned_from_afar(b, drop_b))},
-                shared);
-    const Ints result = as_bits(hn::IfThenElse(hn::Eq(odd.sum, hn::Zero(floats)), value, odd.sum));
+                hn::Add(shared, lift));
+    const Ints magnitude = hn::Sub(as_bits(hn::Abs(lifted)), lift);
+    const Mask is_normal = hn::Gt(magnitude, all<largest_subnormal>());
+    Ints result =
+        hn::OrAnd(hn::IfThenElseZero(is_normal, magnitude), as_bits(lifted), all<INT32_MIN>());
+    result = hn::IfThenElse(hn::RebindMask(ints, hn::Eq(odd.sum, hn::Zero(floats))), result,
+                            as_bits(odd.sum));
     store(hn::IfThenElse(odd.all_negative_zero, all<INT32_MIN>(), result), results);
+    // Subnormals are rounded more coarsely before they are flushed, so the largest may yet become
+    // normal.
     return hn::AllFalse(
-        ints, hn::Or(either_below(near, far, all<least_exponent>()), is_subnormal_half(value)));
+        ints, hn::Or(hn::Eq(magnitude, all<largest_subnormal>()), is_subnormal_half(lifted)));
+  }
+
+  /// What is added to an exponent that is too low to work with.
+  static HWY_INLINE Ints lift_for(Ints exponent) {
+    return hn::IfThenElseZero(hn::Lt(exponent, all<least_exponent>()), all<64 << 23>());
+  }
+
+  static HWY_INLINE Total sum_any_plane(const Quad& q, const Quad& weights, Ints exponent) {
+    const Ints lift = lift_for(exponent);
+    const auto lifted = [&](Ints texel) HWY_ATTR {
+      return hn::IfThenZeroElse(hn::Eq(exponent_of(texel), all(0)), hn::Add(texel, lift));
+    };
+    return sum_plane({lifted(q.t0), lifted(q.t1), lifted(q.t2), lifted(q.t3)}, weights,
+                     hn::Add(exponent, lift));
   }
 
   static HWY_INLINE Ints exponent_of(Ints texel) { return hn::And(texel, all<exponent_mask>()); }
@@ -179,7 +202,7 @@ class FloatBlend {
   }
 
   static HWY_INLINE Ints shared_exponent(Ints near, Ints far) {
-    return hn::Max(hn::And(hn::Max(near, far), all<0xFC << 23>()), all<least_exponent>());
+    return hn::And(hn::Max(near, far), all<0xFC << 23>());
   }
 
   static HWY_INLINE Total sum_plane(const Quad& q, const Quad& weights, Ints exponent) {

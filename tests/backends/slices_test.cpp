@@ -104,13 +104,17 @@ TEST_P(Slices, PlanesOfAnySizeEqualTheModel) {
   Random random(9);
   on_each_path([&] {
     for (int apart = 0; apart < 48; ++apart) {
+      // Around 1, around the least exponent that needs no lifting, and at the edge of the
+      // subnormals.
+      const int highest =
+          std::array{0, 0, 0, -108, -145}[static_cast<std::size_t>(apart % 5)] + apart % 4;
       // Few bits make ties, and in every other slice the values are smaller by a power of two.
       const VoxelView view =
           volume_of({9, 5, 5}, DType::float32, [&](const Int3& at) {
             const double value =
                 (random() % 4 == 0 ? -1 : 1) *
                 static_cast<double>(random() % (apart % 3 == 0 ? 1 << 19 : 1 << 24));
-            return std::ldexp(value, apart % 4 - (at[2] % 2 == 0 ? 0 : apart));
+            return std::ldexp(value, highest - (at[2] % 2 == 0 ? 0 : apart));
           }).view();
       SliceJob job = oblique_job(view, {.filter = Filter::linear});
       job.height = 20;
