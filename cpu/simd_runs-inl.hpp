@@ -14,9 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace voxscope::HWY_NAMESPACE {
 
-// Each kind of run has sample(), for up to run_length coordinates, and resample(), for when they
-// have all moved to another fraction between the same two texels of an axis. That takes the same
-// results.
+// A run has sample(), for up to run_length coordinates. All but ModelRun also have resample(),
+// which updates the results once the coordinates have moved between the same two texels of one
+// axis.
 
 HWY_NOINLINE inline void ask_the_model(const Setup& setup, const Coordinates& at, std::size_t first,
                                        std::size_t end, std::uint32_t* results) {
@@ -106,7 +106,6 @@ class LinearRun {
       // Along a slice's row these are all in one stretch.
       const auto first = static_cast<std::size_t>(std::countr_zero(interior.vectors())) % 32;
       const auto count = static_cast<std::size_t>(std::countr_one(interior.vectors() >> first));
-
       if (interior.is_flat()) {
         read_stretch<true>(interior.texels(first), count, &cells_[first]);
       } else {
