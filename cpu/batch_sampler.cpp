@@ -30,7 +30,7 @@ constexpr BatchSampler::Kernels kernels_of{
 
 template <TexelType Type>
 BatchSampler::Kernels kernels_for(Filter filter) {
-  if constexpr (is_float(Type) || can_normalize(Type)) {
+  if constexpr (can_filter(Type)) {
     if (filter == Filter::linear) return kernels_of<LinearRun<Type>>;
   }
   return kernels_of<PointRun<Type>>;

@@ -10,13 +10,16 @@ namespace {
 using texture_unit::border_texel;
 using texture_unit::Trace;
 
+double in_result_units(TexelType type, ReadMode read_mode, std::uint32_t texel) {
+  const double value = texel_value(type, texel);
+  return read_mode == ReadMode::element ? value : std::max(value / normalized_one(type), -1.0);
+}
+
 double value_read(const VoxelView& view, const Descriptor& descriptor, const Int3& at) {
   const TexelType type = texel_type(view);
   const bool is_border = std::ranges::count(at, border_texel) > 0;
-  const std::uint32_t texel = is_border ? border_as_texel(type, descriptor) : load_texel(view, at);
-  const double value = texel_value(type, texel);
-  return descriptor.read_mode == ReadMode::element ? value
-                                                   : std::max(value / normalized_one(type), -1.0);
+  return in_result_units(type, descriptor.read_mode,
+                         is_border ? border_as_texel(type, descriptor) : load_texel(view, at));
 }
 
 double exact_trilinear(const Explanation& about, const VoxelView& view) {
@@ -62,7 +65,8 @@ Explanation explain(const VoxelView& view, const Descriptor& descriptor, Float3 
                     .result_type = result_type(texel_type(view), descriptor.read_mode),
                     .trace = trace_fetch(view, descriptor, coordinate)};
   for (unsigned k = 0; k < 8; ++k)
-    about.texel_values[k] = value_read(view, descriptor, about.trace.index(k));
+    about.texel_values[k] =
+        in_result_units(texel_type(view), descriptor.read_mode, about.trace.texels[k]);
   about.value = result_value(about.result_type, about.trace.result);
   about.real = real_value(view, descriptor, about.value);
   about.exact = exact_trilinear(about, view);

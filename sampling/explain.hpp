@@ -15,7 +15,7 @@ struct Explanation {
   Int3 dims;
   ResultType result_type;
   texture_unit::Trace trace;
-  std::array<double, 8> texel_values;  ///< In the units of the result.
+  std::array<double, 8> texel_values;  ///< In the units of the result; 0 if not in use.
   double value;                        ///< What tex3D returns.
   double real;                         ///< The same in the file's units.
   double exact;  ///< Trilinear, in double precision, in the units of the result.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "volume/error.hpp"
+#include "volume/text.hpp"
 
 namespace voxscope {
 
@@ -23,6 +24,8 @@ Count product(const Int3& factors) {
 }
 
 std::string count_text(Count count) { return fmt::format("{}", count); }
+
+std::string counted(Count count) { return with_commas(count_text(count)); }
 
 std::string thread_count_text(const Launch& launch) {
   if (product(launch.grid) == 0 || product(launch.block) == 0) return "0";

@@ -11,8 +11,6 @@ namespace {
 using texture_unit::Status;
 using About = Advice::About;
 
-bool can_filter(TexelType type) { return is_float(type) || can_normalize(type); }
-
 bool passes_normalized(const Sampler& sampler) {
   return sampler.units == CoordinateUnits::matching ? sampler.normalized
                                                     : sampler.units == CoordinateUnits::normalized;

@@ -36,6 +36,9 @@ inline TexelType texel_type(const VoxelView& view) { return texel_type(view.layo
 constexpr DType dtype_of(TexelType type) { return static_cast<DType>(type); }
 constexpr std::int64_t size_of(TexelType type) { return texture_unit::bit_count(type) / 8; }
 
+/// Whether linear filtering is accepted in some read mode.
+constexpr bool can_filter(TexelType type) { return is_float(type) || can_normalize(type); }
+
 /// What to tell the user if the texture cannot hold the stored values as they are.
 std::optional<std::string> narrowing_notice(DType dtype);
 

@@ -203,8 +203,9 @@ std::optional<RawLayout> guess_from_content(const Volume& bytes) {
       const std::int64_t count = bytes.storage->size() / size_of(dtype);
       if (count < 8) continue;
       const Resemblance values({.storage = bytes.storage, .layout = to_layout(raw)}, count);
-      if (values.roughness() > 0.8 * least || !values.has_ordinary_magnitudes()) continue;
-      least = values.roughness();
+      const double roughness = values.roughness();
+      if (roughness > 0.8 * least || !values.has_ordinary_magnitudes()) continue;
+      least = roughness;
       best = raw;
     }
   }

@@ -83,6 +83,7 @@ void draw_texels(const Context& context, const ProbeReading& probe) {
   const ImVec2 size(is_point ? width / 2 : std::floor((width - px(14)) / 4), px(48));
   const ColourTable& colours =
       ui::colour_table(context.scene.contrast.map, context.scene.contrast.inverted);
+  const Range contrast = context.workspace.contrast();
   const ValueScale scale = result_scale(probe.view, about.descriptor.read_mode);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const ui::Font font(ui::Face::text, 13);
@@ -95,8 +96,7 @@ void draw_texels(const Context& context, const ProbeReading& probe) {
     list.AddRectFilled(low, low + size, ui::faded(ui::well, used ? 1 : 0.35F), px(3));
     if (!used) continue;
     const int weight = about.trace.weights[k];
-    const double shade =
-        context.workspace.contrast().fraction_of(scale.real(about.texel_values[k]));
+    const double shade = contrast.fraction_of(scale.real(about.texel_values[k]));
     list.AddRectFilled(
         low, low + ImVec2(px(4), size.y),
         colours[std::isnan(shade) ? 0

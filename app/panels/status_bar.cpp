@@ -18,8 +18,7 @@ std::string backend_text(const Context& context) {
 
 std::string voxel_text(const Context& context) {
   if (!context.probe) return "";
-  const auto& pointer = context.readings.pointer;
-  const dvec3 position = pointer ? to_vec(*pointer) : context.workspace.space().crosshair();
+  const dvec3 position = context.pointed_position();
   const Int3 voxel = voxel_of(position);
   const Resident* buffer = context.workspace.launch_run().buffer();
   const VoxelView& view = buffer != nullptr ? buffer->view() : context.probe->view;

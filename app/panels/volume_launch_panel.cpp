@@ -11,8 +11,6 @@
 namespace voxscope {
 namespace {
 
-std::string counted(Count count) { return with_commas(count_text(count)); }
-
 void draw_figures(const Context& context, const KernelShape& shape) {
   const Coverage coverage = analyse(shape, context.limits());
   const Count voxels = product(shape.extent);
@@ -52,8 +50,7 @@ void draw_figures(const Context& context, const KernelShape& shape) {
 }
 
 void draw_writers(const Context& context, const KernelShape& shape) {
-  const auto& pointer = context.readings.pointer;
-  const Int3 voxel = voxel_of(pointer ? to_vec(*pointer) : context.workspace.space().crosshair());
+  const Int3 voxel = voxel_of(context.pointed_position());
   if (!contains(shape.extent, voxel))
     return ui::readout("launch.voxel", "Voxel", "outside the volume", ui::muted);
   const Writers writers = writers_of(shape, voxel);

@@ -12,7 +12,6 @@
 namespace voxscope {
 namespace {
 
-std::string counted(Count count) { return with_commas(count_text(count)); }
 std::string listed(const auto& values) { return fmt::format("{}", fmt::join(values, ", ")); }
 
 Facts sampling_facts(const Scene& scene, const Volume& volume) {

@@ -69,6 +69,17 @@ struct Context {
   [[nodiscard]] Resident& second_resident() const {
     return workspace.second() != nullptr ? *workspace.second() : workspace.first();
   }
+  /// What is in front in a mode of comparing: B when flipped, else A.
+  [[nodiscard]] const Sampler& front_sampler(CompareMode mode) const {
+    return mode == CompareMode::flip ? second_sampler() : scene.sampler;
+  }
+  [[nodiscard]] Resident& front_resident(CompareMode mode) const {
+    return mode == CompareMode::flip ? second_resident() : workspace.first();
+  }
+  /// Under the pointer if that is over a slice, else at the crosshair.
+  [[nodiscard]] dvec3 pointed_position() const {
+    return readings.pointer ? to_vec(*readings.pointer) : workspace.space().crosshair();
+  }
   [[nodiscard]] DeviceLimits limits() const { return workspace.backends().best().limits(); }
 
   Workspace& workspace;

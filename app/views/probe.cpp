@@ -4,23 +4,12 @@
 #include "sampling/single_fetch.hpp"
 
 namespace voxscope {
-namespace {
-
-bool is_flipped(const Context& context) {
-  return context.scene.comparison.mode == CompareMode::flip;
-}
-
-Resident& probed_resident(const Context& context) {
-  return is_flipped(context) ? context.second_resident() : context.workspace.first();
-}
-
-}  // namespace
 
 void explain_probe(Context& context) {
-  const Resident& resident = probed_resident(context);
+  const Resident& resident = context.front_resident(context.scene.comparison.mode);
   const VoxelView& view = resident.view();
-  const Sampling sampling = resolve_single_fetch(
-      is_flipped(context) ? context.second_sampler() : context.scene.sampler, view);
+  const Sampling sampling =
+      resolve_single_fetch(context.front_sampler(context.scene.comparison.mode), view);
   const Float3 at = probe_coordinate(context.scene, context.workspace.space(), sampling,
                                      context.readings.pointer);
   context.probe = {
@@ -29,7 +18,7 @@ void explain_probe(Context& context) {
 }
 
 void fetch_probe(Context& context) {
-  Resident& resident = probed_resident(context);
+  Resident& resident = context.front_resident(context.scene.comparison.mode);
   if (!context.probe || !resident.is_on_gpu()) return;
   const Explanation& about = context.probe->explanation;
   context.probe->hardware = resident.use([&](Texture& texture) {

@@ -134,9 +134,8 @@ void SliceView::draw(Context& context, const SliceCell& cell, Presenter& present
   const bool shows_launch = run.buffer() != nullptr && !cell.sampler;
   const CompareMode mode = shows_launch || cell.sampler ? CompareMode::off : scene.comparison.mode;
 
-  Resident* resident = mode == CompareMode::flip ? &context.second_resident() : &workspace.first();
-  Sampler sampler =
-      cell.sampler.value_or(mode == CompareMode::flip ? context.second_sampler() : scene.sampler);
+  Resident* resident = &context.front_resident(mode);
+  Sampler sampler = cell.sampler.value_or(context.front_sampler(mode));
   if (shows_launch) {
     resident = run.buffer();
     sampler = {.address = {Address::border, Address::border, Address::border}};

@@ -28,11 +28,9 @@ void scan_folder(const Path& folder, const ReadRequest& request, std::vector<Dic
   std::size_t done = 0;
   for (const Path& file : files) {
     request.progress->report(++done, 4 * files.size());
-    const auto has_magic = [](std::string_view head) {
-      return head.size() >= 132 && head.substr(128, 4) == "DICM";
-    };
+
     const bool claims = lower_case(file.extension().native()) == ".dcm" ||
-                        !files_starting_like({file}, has_magic).empty();
+                        !files_starting_like({file}, has_dicom_magic).empty();
     if (!claims && files_starting_like({file}, looks_like_dicom).empty()) continue;
     try {
       const auto found = naming(file, request, [&] { return scan_dicom_file(file); });
@@ -158,13 +156,17 @@ void read_pixels(const DicomStack& stack, const ReadRequest& request, Volume& vo
 
 }  // namespace
 
+bool has_dicom_magic(std::string_view head) {
+  return head.size() >= 132 && head.substr(128, 4) == "DICM";
+}
+
 bool looks_like_dicom(std::string_view head) {
   using namespace std::string_view_literals;
   if (head.size() < 132) return false;
   // Old files have no preamble, and start with an early element of group 2 or 8.
   const bool starts_with_element = (head.starts_with("\x02\0"sv) || head.starts_with("\x08\0"sv)) &&
                                    head[3] == 0 && static_cast<std::uint8_t>(head[2]) <= 0x16;
-  return head.substr(128, 4) == "DICM" ||
+  return has_dicom_magic(head) ||
          (starts_with_element && head.find("1.2.840.10008") != std::string_view::npos);
 }
 

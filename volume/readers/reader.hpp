@@ -30,6 +30,8 @@ Volume read_hdf5(const ReadRequest& request);
 Volume read_tiff(const ReadRequest& request);
 Volume read_dicom(const ReadRequest& request);
 
+bool has_dicom_magic(std::string_view head);
+/// With the magic or without.
 bool looks_like_dicom(std::string_view head);
 bool looks_like_tiff(std::string_view head);
 
