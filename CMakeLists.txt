@@ -5,6 +5,7 @@ option(VOXSCOPE_APP "Build the viewer; off leaves only the model of the texture 
 option(VOXSCOPE_CUDA "Build the CUDA back end if there is a CUDA compiler" ON)
 option(VOXSCOPE_TESTS "Build the tests and benchmarks" ON)
 option(VOXSCOPE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
+set(VOXSCOPE_GPUS "" CACHE STRING "GPUs that get machine code besides the PTX, such as 61-real;86-real")
 
 include(GNUInstallDirs)
 add_subdirectory(sampling/model)

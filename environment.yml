@@ -4,12 +4,11 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain
-  - cxx-compiler=2.0
-  - gxx=15
+  - gxx=14
   - cmake=4
   - ninja=1
   - ccache=4
-  - cuda-version=13.0
+  - cuda-version=12.9
   - cuda-nvcc
   - cuda-cudart-dev
   # Window
@@ -27,10 +26,16 @@ dependencies:
   - hdf5=1.14
   - libtiff=4.7
   - libpng=1.6
-  - expat=2
+  - pugixml=1.15
+  - minizip=4
   - isa-l=2.32
   - bzip2=1.0
   - zlib=1.3
+  - zstd=1.5
+  - lz4-c=1.10
+  - liblzf=3.6
+  - liblzma-devel=5
+  - blosc=1.21
   # Everything else
   - libhwy=1.4
   - tbb-devel=2023
@@ -40,7 +45,8 @@ dependencies:
   # Tests and linters
   - gtest=1
   - clang-tools=22.1
-  - clang=22.1
+  - clangxx=22.1
+  - compiler-rt=22.1
   - xdotool
   - xorg-libx11
   - xorg-xorgproto

@@ -10,6 +10,11 @@ namespace voxscope {
 namespace cuda {
 namespace {
 
+bool means_missing_code(cudaError_t status) {
+  return status == cudaErrorUnsupportedPtxVersion || status == cudaErrorNoKernelImageForDevice ||
+         status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend() {
@@ -22,9 +27,13 @@ class CudaBackend final : public Backend {
     check(cudaGetDeviceProperties(&properties_, 0), "asking about the GPU");
     // Loads a kernel, so that a GPU this build has no code for shows up here and not in a frame.
     int blocks = 0;
-    check(plain_copy_occupancy(ResultType::float32, warp_size, &blocks),
-          fmt::format("loading kernels for compute capability {}.{}", properties_.major,
-                      properties_.minor));
+    const cudaError_t loaded = plain_copy_occupancy(ResultType::float32, warp_size, &blocks);
+    if (means_missing_code(loaded)) {
+      throw BackendError(
+          missing_code_problem(cudaGetErrorName(loaded), properties_.major, properties_.minor),
+          true);
+    }
+    check(loaded, "loading kernels");
   }
 
   [[nodiscard]] bool is_gpu() const override { return true; }

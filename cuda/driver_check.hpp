@@ -16,10 +16,19 @@ inline std::string cuda_version_text(int version) {
 inline std::optional<std::string> driver_problem(int driver, int runtime) {
   if (driver == 0) return "no NVIDIA driver";
   if (driver / 1000 >= runtime / 1000) return std::nullopt;
+  const int major = runtime / 1000;
   return fmt::format(
       "the NVIDIA driver is too old: it supports CUDA {}, and this build needs {}.0{}",
-      cuda_version_text(driver), runtime / 1000,
-      runtime / 1000 == 13 ? " (driver 580 or later)" : "");
+      cuda_version_text(driver), major,
+      major <= 13 ? fmt::format(" (driver {} or later)", major == 12 ? 525 : 580) : "");
+}
+
+/// Why the kernels do not load on a GPU, for which `error` is CUDA's name.
+inline std::string missing_code_problem(std::string_view error, int major, int minor) {
+  return fmt::format(
+      "this build has no machine code for compute capability {}.{}, and the driver cannot make it "
+      "({}). Build on this machine with scripts/run, or with -DVOXSCOPE_GPUS={}{}-real",
+      major, minor, error, major, minor);
 }
 
 }  // namespace voxscope

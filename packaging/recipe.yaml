@@ -15,11 +15,11 @@ build:
 
 requirements:
   build:
-    - gcc_linux-64 15.*
-    - gxx_linux-64 15.*
+    - gcc_linux-64 14.*
+    - gxx_linux-64 14.*
     - sysroot_linux-64 2.28.*
     - cuda-nvcc
-    - cuda-version 13.0.*
+    - cuda-version 12.9.*
     - cmake
     - ninja
   host:
@@ -36,10 +36,16 @@ requirements:
     - hdf5 1.14.*
     - libtiff
     - libpng
-    - expat
+    - pugixml
+    - minizip 4.*
     - isa-l
     - bzip2
     - zlib
+    - zstd
+    - lz4-c
+    - liblzf
+    - liblzma-devel
+    - blosc
     - libhwy
     - tbb-devel
     - cli11

@@ -13,13 +13,13 @@ __extension__ using Count = unsigned __int128;
 /// The most that a member of dim3 holds.
 inline constexpr std::int64_t max_dim3 = 0xFFFFFFFF;
 
-/// The defaults are those of every GPU from compute capability 7.5 on.
+/// The defaults are those of every GPU from compute capability 6.0 on.
 struct DeviceLimits {
   Int3 max_grid{2147483647, 65535, 65535};
   Int3 max_block{1024, 1024, 64};
   std::int64_t max_threads_per_block = 1024;
   Int3 max_texture{16384, 16384, 16384};
-  std::string source = "compute capability 7.5 and later";
+  std::string source = "compute capability 6.0 and later";
 };
 
 inline constexpr std::int64_t warp_size = 32;
@@ -53,9 +53,11 @@ std::string thread_count_text(const Launch& launch);
 /// "<<<dim3(4, 4, 1), dim3(16, 16, 1)>>>"
 std::string launch_text(const Launch& launch);
 
-/// Every limit broken, with the numbers. CUDA answers any of them with this error.
+/// Every limit broken, with the numbers. CUDA answers any of them with `launch_error`.
 std::vector<std::string> launch_problems(const Launch& launch, const DeviceLimits& limits);
-inline constexpr std::string_view launch_error = "cudaErrorInvalidValue";
+inline constexpr std::string_view launch_error =
+    "cudaErrorInvalidConfiguration (\"invalid configuration argument\") in CUDA 12, or "
+    "cudaErrorInvalidValue (\"invalid argument\") in CUDA 13";
 /// Throws InputError with those.
 void require_valid(const Launch& launch, const DeviceLimits& limits);
 

@@ -42,21 +42,42 @@ make_environment() {
   client=$(conda_client) || return
   echo "Making the environment in $folder (once)" >&2
   rm -rf "$folder"
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$client" env create --quiet --prefix "$folder" --file "$file" >&2 || return
+  # The solver would refuse CUDA on a machine whose driver is too old for it. The compilers need no
+  # driver, and voxscope then runs on the CPU.
+  CONDA_OVERRIDE_CUDA=12.9 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$client" env create --prefix "$folder" --file "$file" >&2 || {
+    echo "Could not make the environment from $file. The reason is above." >&2
+    return 1
+  }
   cp "$file" "$folder/environment.yml"
 }
 
-# build TARGET...: configures when needed and builds in build/, with the environment's tools.
-build() {
+# Prints CMake's names for the GPUs here that nvcc knows, such as "61-real;86-real". They get machine
+# code, because a driver that is older than the toolkit cannot compile its PTX.
+local_gpus() {
+  local capabilities
+  capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || return 0
+  nvcc --list-gpu-code | sed 's/^sm_//' | { grep -Fxf <(tr -d '. ' <<<"$capabilities") || true; } |
+    sed 's/$/-real/' | paste -sd ';'
+}
+
+# configure PRESET FOLDER C_COMPILER CXX_COMPILER: starts afresh unless FOLDER is of this environment.
+configure() {
   make_environment "$prefix" "$root/environment.yml" || return
   export PATH=$prefix/bin:$PATH CCACHE_BASEDIR=$root
-  if [[ ! -e $root/build/build.ninja ]] || ! grep -qF "$prefix/" "$root/build/CMakeCache.txt"; then
-    # Flags from another active environment would mix two toolchains.
-    env -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS -u NVCC_PREPEND_FLAGS \
-      CC="$prefix/bin/gcc" CXX="$prefix/bin/g++" CUDAHOSTCXX="$prefix/bin/g++" \
-      CUDACXX="$prefix/bin/nvcc" \
-      cmake -S "$root" --preset default --fresh -DCMAKE_PREFIX_PATH="$prefix" >&2 || return
-  fi
+  if [[ -e $root/$2/build.ninja ]] && grep -qF "$prefix/" "$root/$2/CMakeCache.txt"; then return; fi
+  # Flags from another active environment would mix two toolchains.
+  env -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS -u NVCC_PREPEND_FLAGS \
+    CC="$prefix/bin/$3" CXX="$prefix/bin/$4" CUDAHOSTCXX="$prefix/bin/g++" CUDACXX="$prefix/bin/nvcc" \
+    cmake -S "$root" --preset "$1" --fresh -DCMAKE_PREFIX_PATH="$prefix" >&2
+}
+
+# build TARGET...: builds in build/, with the environment's tools, for the GPUs of this machine.
+build() {
+  local gpus
+  configure default build gcc g++ || return
+  gpus=$(local_gpus)
+  grep -qxF "VOXSCOPE_GPUS:STRING=$gpus" "$root/build/CMakeCache.txt" ||
+    cmake -S "$root" -B "$root/build" -DVOXSCOPE_GPUS:STRING="$gpus" >&2 || return
   ninja -C "$root/build" "$@" | sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
 }

@@ -39,6 +39,6 @@ gtest_discover_tests(voxscope_tests TEST_FILTER "-${window_tests}" DISCOVERY_MOD
 # One at a time, since a starved window would take a double click for two single ones.
 gtest_discover_tests(voxscope_tests TEST_FILTER "${window_tests}" DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
-add_test(NAME Scripts.FetchMicromamba COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/environment_test.sh)
+add_test(NAME Scripts.MakeTheEnvironment COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/environment_test.sh)
 add_test(NAME Scripts.InstallAndUseFromOutside
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

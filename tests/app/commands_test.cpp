@@ -75,6 +75,9 @@ TEST_P(Commands, LaunchPrintsItsFiguresEvenWhenRefused) {
       {"launch", "--extent", "4,3,2", "--grid", "6,6,6", "--block", "512,512,512", "--json"});
   const json figures = json::parse(refused.out);
   EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.error, AllOf(HasSubstr("cudaErrorInvalidConfiguration"),
+                                   HasSubstr("invalid configuration argument"),
+                                   HasSubstr("cudaErrorInvalidValue")));
   EXPECT_EQ(figures["valid"], false);
   EXPECT_EQ(figures["problems"].size(), 2);
   EXPECT_EQ(figures["threads"], 28991029248);
@@ -133,7 +136,7 @@ TEST(CommandLine, TheProgramCompilesAndPrintsWhatTheProbeShows) {
     const std::string expected = command("sample");
     const std::string program = command("code");
     EXPECT_THAT(program, HasSubstr("// It prints " + expected));
-    const Finished compiled = run({"nvcc", "-Werror", "all-warnings",
+    const Finished compiled = run({"nvcc", "-Werror", "all-warnings", "-Wno-deprecated-gpu-targets",
                                    folder.write("program.cu", program), "-o", folder / "program"});
     ASSERT_EQ(compiled.status, 0) << compiled.error;
     if (gpu())

@@ -57,6 +57,8 @@ TEST(Fallback, OneVolumeThatDoesNotFitLeavesTheGpuToOthers) {
 TEST(Fallback, AnOldDriverIsNamed) {
   EXPECT_THAT(driver_problem(12040, 13000).value(),
               AllOf(HasSubstr("too old"), HasSubstr("12.4"), HasSubstr("580")));
+  EXPECT_THAT(driver_problem(11080, 12090).value(), AllOf(HasSubstr("11.8"), HasSubstr("525")));
+  EXPECT_EQ(driver_problem(12000, 12090), std::nullopt);
   EXPECT_EQ(driver_problem(0, 13000), "no NVIDIA driver");
   EXPECT_EQ(driver_problem(13000, 13020), std::nullopt);
 }

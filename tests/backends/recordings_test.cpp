@@ -93,7 +93,8 @@ TEST_P(Recorded, Launches) {
     const bool valid =
         launch_problems({.grid = entry["grid"], .block = entry["block"]}, backend().limits())
             .empty();
-    EXPECT_EQ(valid ? "cudaSuccess" : launch_error, entry["status"].get<std::string>()) << entry;
+    // They were recorded with CUDA 13.
+    EXPECT_EQ(valid ? "cudaSuccess" : "cudaErrorInvalidValue", entry["status"]) << entry;
   }
 }
 
