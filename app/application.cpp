@@ -3,12 +3,11 @@
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "app/cli/commands.hpp"
-#include "app/engine/value_export.hpp"
 #include "app/scene/navigation.hpp"
 #include "app/ui/controls.hpp"
+#include "volume/process.hpp"
 
 namespace voxscope {
 namespace {
@@ -17,13 +16,16 @@ namespace {
 constexpr int frames_after_an_event = 3;
 constexpr double busy_seconds = 0.05;
 constexpr double tooltip_seconds = 0.45;
-constexpr std::size_t most_recent_files = 10;
 
 /// Starts the first load, so that it runs while the window opens. Returns the preferences as they
 /// are on disk.
 std::optional<Preferences> begin(const Options& options, Context& context) {
   std::optional<Preferences> saved;
-  context.attempt([&] { context.preferences = saved.emplace(load_preferences()); });
+  context.attempt([&] {
+    const StoredPreferences stored = update_preferences({}, {});
+    context.preferences = saved.emplace(stored.values);
+    if (!stored.notice.empty()) context.tell(stored.notice);
+  });
   if (!options.screenshot.empty()) {
     context.preferences.lessons_offered = true;
     saved.reset();
@@ -59,6 +61,7 @@ void on_drop(GLFWwindow* window, int count, const char** paths) {
 
 Application::Application(const Options& options)
     : options_(options),
+      report_(options.report.empty() ? std::nullopt : std::optional<ReportFile>(options.report)),
       backends_(options.backend),
       workspace_(backends_),
       context_(workspace_),
@@ -77,7 +80,7 @@ void Application::notice_loads() {
     if (!options_.screenshot.empty()) std::rethrow_exception(failure->error);
     screen_.dialogs().handle(context_, *failure);
     if (!workspace_.has_volume() && context_.wanted_dialog == Dialog::none)
-      fmt::print(stderr, "voxscope: {}\n", context_.messages.back().text);
+      print_error(fmt::format("voxscope: {}\n", context_.messages.back().text));
   }
   if (!workspace_.has_volume() && !workspace_.is_loading()) {
     // With nothing else to show, the first file's failure is told over a built-in volume.
@@ -86,16 +89,28 @@ void Application::notice_loads() {
     loads_noticed_ = workspace_.loads();
   }
   if (std::exchange(loads_noticed_, workspace_.loads()) == workspace_.loads()) return;
-  if (loads_noticed_ > 1) context_.messages.clear();
-  for (const std::string& notice : workspace_.loaded().notices) context_.tell(notice);
+  show_notices();
   glfwSetWindowTitle(window_.handle(), (workspace_.volume().name + " – voxscope").c_str());
   if (!workspace_.scene.source.is_file()) return;
   Source source = workspace_.scene.source;
   source.path = absolute(Path(source.path)).lexically_normal();
-  std::vector<Source>& recent = context_.preferences.recent;
-  std::erase_if(recent, [&](const Source& other) { return other.path == source.path; });
-  recent.insert(recent.begin(), source);
-  recent.resize(std::min(recent.size(), most_recent_files));
+  context_.preferences.remember(source);
+}
+
+/// A reload does not bring back the notices that the user has dismissed.
+void Application::show_notices() {
+  const std::pair present(workspace_.scene.source.path, workspace_.notices());
+  const bool are_new = std::exchange(notices_shown_, present) != present;
+  std::erase_if(context_.messages, [&](const Message& message) {
+    return message.is_notice ? are_new : loads_noticed_ > 1;
+  });
+  if (!are_new) return;
+  const std::optional<AxesDoubt>& doubt = workspace_.loaded().axes_doubt;
+  for (const std::string& notice : present.second) {
+    const bool offers_axes = doubt && notice.starts_with(doubt->reason);
+    context_.messages.push_back(
+        {.text = notice, .is_notice = true, .other_axes = offers_axes ? doubt->other_roles : ""});
+  }
 }
 
 void Application::play() {
@@ -116,39 +131,18 @@ void Application::play() {
   go_to_slice(scene, space, scene.view.axis, next > range.high ? range.low : next);
 }
 
-Picture Application::picture_of(const Area& area) const {
-  const dvec2 corner = Area{}.to_pixel(area.low);
-  const dvec2 size = area.pixels();
-  return window_.read_pixels(static_cast<int>(corner.x), static_cast<int>(corner.y),
-                             static_cast<int>(size.x), static_cast<int>(size.y));
-}
-
-void Application::save(const Dialogs::SaveRequest& request) {
-  const std::vector<Path> inputs = workspace_.input_files();
-  if (request.kind == Dialog::save_scene) save_scene(workspace_.scene, request.path, inputs);
-  if (request.kind == Dialog::save_code)
-    write_file(request.path, present_program(context_), inputs);
-  if (request.kind == Dialog::export_picture)
-    write_file(request.path, encode_png(picture_of(screen_.view_area())), inputs);
-  if (request.kind == Dialog::export_view_values)
-    write_file(request.path, screen_.views().values_as_npy(), inputs);
-  if (request.kind == Dialog::export_slice_values) {
-    const Space space = workspace_.space();
-    const auto [axis, index] = space.stored_slice(workspace_.scene.view.axis);
-    SliceJob job = storage_slice(space.dims(), axis, index);
-    job.sampling = resolve({}, workspace_.first().view());
-    write_file(request.path, sample_slice(workspace_.first(), job).to_npy(), inputs);
-  }
-  context_.tell("Saved " + request.path.string());
-}
-
 void Application::keep_preferences() {
   if (!saved_preferences_ || *saved_preferences_ == context_.preferences) return;
-  saved_preferences_ = context_.preferences;
   try {
-    save_preferences(context_.preferences);
-  } catch (const InputError& error) {
+    const StoredPreferences stored = update_preferences(*saved_preferences_, context_.preferences);
+    if (!stored.notice.empty()) context_.tell(stored.notice);
+    context_.preferences.recent = stored.values.recent;
+    saved_preferences_ = context_.preferences;
+  } catch (const std::runtime_error& error) {
     print_notice("the preferences are not saved", error.what());
+    context_.tell(fmt::format("The preferences are not saved: {}", error.what()));
+    saved_preferences_.reset();
+    frames_owed_ = frames_after_an_event;
   }
 }
 
@@ -167,13 +161,14 @@ void Application::draw_frame() {
   ui::Toolkit::end_frame();
   ++frames_drawn_;
 
-  // A picture is taken once the dialog has gone from it, and the views are in full quality.
-  if (to_save_ && !screen_.is_busy()) {
-    context_.attempt([&] { save(*to_save_); });
-    to_save_.reset();
-    frames_owed_ = frames_after_an_event;
+  if (request) saving_.add(*request, context_);
+  if (glfwWindowShouldClose(window_.handle()) != 0) context_.quitting = true;
+  glfwSetWindowShouldClose(window_.handle(), GLFW_FALSE);
+  if (saving_.is_pending()) {
+    // If a save fails on the way out, the window stays, so that the user can try again.
+    if (!saving_.update(context_, screen_, window_)) context_.quitting = false;
+    if (!saving_.is_pending()) frames_owed_ = frames_after_an_event;
   }
-  if (request) to_save_ = request;
   const bool work_ended = was_busy && !workspace_.is_busy() && !screen_.is_busy();
 
   const bool changed = workspace_.scene != before && is_comparable(before);
@@ -183,7 +178,7 @@ void Application::draw_frame() {
 
 bool Application::is_settled() const {
   return frames_owed_ == 0 && workspace_.has_volume() && !workspace_.is_busy() &&
-         !screen_.is_busy() && !to_save_ && !ui::Toolkit::has_queued_input();
+         !screen_.is_busy() && !saving_.is_pending() && !ui::Toolkit::has_queued_input();
 }
 
 void Application::wait_for_a_reason() {
@@ -205,30 +200,22 @@ void Application::wait_for_a_reason() {
     tooltip_is_due_ = true;
   }
   while (glfwGetWindowAttrib(window_.handle(), GLFW_ICONIFIED) != 0 &&
-         glfwWindowShouldClose(window_.handle()) == 0)
+         glfwWindowShouldClose(window_.handle()) == 0 && !saving_.is_pending())
     glfwWaitEvents();
 }
 
-void Application::write_report() const {
-  const Path draft = options_.report.native() + ".part";
-  std::ofstream(draft)
-      << ui::control_report()
-      << fmt::format("frames\t0\t0\t0\t0\t{}\nmarks\t0\t0\t0\t0\t{}\nsettled\t0\t0\t0\t0\t{}\n",
-                     frames_drawn_, marks_, is_settled() ? "yes" : "no");
-  rename(draft, options_.report);
-}
-
 void Application::run() {
-  while (glfwWindowShouldClose(window_.handle()) == 0 && !context_.quitting) {
+  while (true) {
     draw_frame();
     if (!options_.screenshot.empty() && is_settled()) {
       return write_file(options_.screenshot,
-                        encode_png(picture_of({.size = ImGui::GetIO().DisplaySize})),
+                        encode_png(picture_of(window_, {.size = ImGui::GetIO().DisplaySize})),
                         workspace_.input_files());
     }
     glfwSwapBuffers(window_.handle());
-    if (!options_.report.empty()) write_report();
     keep_preferences();
+    if (report_) report_->write(frames_drawn_, marks_, is_settled());
+    if (context_.quitting && !saving_.is_pending()) return;
     wait_for_a_reason();
   }
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "app/main_screen.hpp"
+#include "app/report_file.hpp"
+#include "app/saving.hpp"
 #include "app/ui/style.hpp"
 #include "app/ui/toolkit.hpp"
 
@@ -12,7 +13,7 @@ class Application {
  public:
   explicit Application(const Options& options);
 
-  /// Until the window is closed, or the screenshot is saved.
+  /// Until the window is closed and what was asked for is saved, or until the screenshot is.
   void run();
 
   /// One frame into the back buffer, without waiting and without a swap.
@@ -26,12 +27,11 @@ class Application {
   void wait_for_a_reason();
   void notice_loads();
   void play();
-  void save(const Dialogs::SaveRequest& request);
+  void show_notices();
   void keep_preferences();
-  void write_report() const;
-  [[nodiscard]] Picture picture_of(const Area& area) const;
 
   Options options_;
+  std::optional<ReportFile> report_;
   Backends backends_;
   Workspace workspace_;
   Context context_;
@@ -46,7 +46,8 @@ class Application {
   bool tooltip_is_due_ = false;
   int loads_noticed_ = 0;
   Stopwatch since_played_;
-  std::optional<Dialogs::SaveRequest> to_save_;
+  std::pair<std::string, std::vector<std::string>> notices_shown_;  ///< And of which file.
+  Saving saving_;
 };
 
 }  // namespace voxscope

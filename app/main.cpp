@@ -1,3 +1,9 @@
 #include "app/cli/options.hpp"
+#include "volume/process.hpp"
+#include "volume/workers/serve.hpp"
 
-int main(int argc, char** argv) { return voxscope::run_command_line(argc, argv); }
+int main(int argc, char** argv) {
+  voxscope::prepare_process();
+  voxscope::serve_if_worker(argc, argv);
+  return voxscope::run_command_line(argc, argv);
+}

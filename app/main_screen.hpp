@@ -13,6 +13,7 @@ class MainScreen {
   std::optional<Dialogs::SaveRequest> draw(Context& context);
 
   [[nodiscard]] bool is_busy() const { return views_.is_busy() || launch_panel_.is_busy(); }
+  [[nodiscard]] bool has_dialog() const { return dialogs_.was_drawn(); }
   [[nodiscard]] const Views& views() const { return views_; }
   [[nodiscard]] const Area& view_area() const { return view_area_; }
   [[nodiscard]] Dialogs& dialogs() { return dialogs_; }

@@ -20,7 +20,7 @@ target_link_libraries(voxscope_fuzz PRIVATE voxscope_mutations)
 add_executable(voxscope_tests ${sources})
 add_dependencies(voxscope_tests voxscope)
 target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(voxscope_tests PRIVATE voxscope_mutations GTest::gmock_main X11::X11 ZLIB::ZLIB)
+target_link_libraries(voxscope_tests PRIVATE voxscope_mutations GTest::gmock X11::X11 ZLIB::ZLIB)
 
 add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)

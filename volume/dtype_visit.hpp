@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <limits>
 
 #include "volume/dtype.hpp"
 
@@ -29,6 +30,17 @@ decltype(auto) visit_dtype(DType dtype, Function&& function) {
     case DType::float128: return function(0.0L);
     default: return function(std::uint8_t{});
   }
+}
+
+/// Whether the value is within an integer type's range. Any value fits a float.
+inline bool fits(DType dtype, double value) {
+  return visit_dtype(dtype, [value]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<long double>(value) >= std::numeric_limits<T>::min() &&
+             static_cast<long double>(value) <= std::numeric_limits<T>::max();
+    }
+    return true;
+  });
 }
 
 /// Reads a T from any address.

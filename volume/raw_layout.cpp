@@ -60,6 +60,7 @@ RawLayout to_raw_layout(const Layout& layout) {
 Volume reinterpret(const Volume& source, const RawLayout& raw) {
   Volume volume = source;
   volume.layout = to_layout(raw);
+  volume.is_complex = false;
   if (raw.dims != source.layout.dims) volume.geometry = {};
   if (raw.dtype != source.layout.dtype) volume.scale = {};
 

@@ -16,14 +16,14 @@ namespace {
 // MADV_POPULATE_READ, which older C libraries do not name and older kernels refuse harmlessly.
 constexpr int populate_read = 22;
 
+}  // namespace
+
 void check_fits_in_memory(std::int64_t size) {
   if (size > physical_memory()) {
     refuse("it needs {} bytes once decoded, over the limit of this machine's memory, {} bytes",
            size, physical_memory());
   }
 }
-
-}  // namespace
 
 void Storage::Unmap::operator()(std::byte* address) const { munmap(address, length); }
 
@@ -72,6 +72,18 @@ std::shared_ptr<Storage> Storage::allocate_in(int memory_file, std::int64_t size
     refuse("no memory for {} bytes: {}", size, system_error_text());
   }
   return std::shared_ptr<Storage>(new Storage(size, PROT_READ | PROT_WRITE, memory_file));
+}
+
+std::shared_ptr<Storage> Storage::map_shared(int memory_file) {
+  struct stat status{};
+  if (fstat(memory_file, &status) != 0) refuse("no shared memory: {}", system_error_text());
+  return std::shared_ptr<Storage>(new Storage(status.st_size, PROT_READ | PROT_WRITE, memory_file));
+}
+
+FileDescriptor make_memory_file() {
+  FileDescriptor file(memfd_create("voxscope", MFD_CLOEXEC));
+  if (!file) refuse("no shared memory: {}", system_error_text());
+  return file;
 }
 
 bool Storage::intact() const {

@@ -22,8 +22,10 @@ class Storage {
   static std::shared_ptr<Storage> map_file(const Path& path);
   /// Zeroed memory. Throws InputError for more than this machine has.
   static std::shared_ptr<Storage> allocate(std::int64_t size);
-  /// The same in a memory file, which two processes can share.
+  /// The same in a memory file, which processes can share.
   static std::shared_ptr<Storage> allocate_in(int memory_file, std::int64_t size);
+  /// All of a memory file, as another process has allocated it.
+  static std::shared_ptr<Storage> map_shared(int memory_file);
 
   [[nodiscard]] std::byte* data() { return mapping_.get(); }
   [[nodiscard]] const std::byte* data() const { return mapping_.get(); }
@@ -63,5 +65,11 @@ class Storage {
   bool sparse_ = false;
   std::optional<TruncationGuard> guard_;
 };
+
+/// Throws InputError for more bytes than this machine has.
+void check_fits_in_memory(std::int64_t size);
+
+/// An empty file in memory, for Storage::allocate_in().
+FileDescriptor make_memory_file();
 
 }  // namespace voxscope

@@ -10,6 +10,8 @@ namespace voxscope {
 
 inline constexpr std::string_view white_space{" \t\r\n\f\v\0", 7};
 
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 /// ASCII letters only, so the result does not depend on the locale.
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);

@@ -1,22 +1,11 @@
 #include "volume/volume.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "volume/dtype_visit.hpp"
 
 namespace voxscope {
 namespace {
-
-bool fits(DType dtype, double value) {
-  return visit_dtype(dtype, [value]<class T>(T) {
-    if constexpr (std::is_integral_v<T>) {
-      return static_cast<long double>(value) >= std::numeric_limits<T>::min() &&
-             static_cast<long double>(value) <= std::numeric_limits<T>::max();
-    }
-    return true;
-  });
-}
 
 std::shared_ptr<const Storage> copy_of(std::span<const std::byte> bytes) {
   const std::shared_ptr<Storage> storage = Storage::allocate(std::ssize(bytes));

@@ -17,6 +17,22 @@ using Affine = std::array<std::array<double, 4>, 3>;
 struct Geometry {
   std::optional<Double3> spacing;
   std::optional<Affine> ras_affine;
+  /// The first voxel's centre, if the file gives one other than zero in a space that is not
+  /// anatomical.
+  std::optional<Double3> origin;
+};
+
+/// One axis of a stored array; see axes.hpp.
+struct Axis {
+  char role;
+  std::int64_t length;
+  std::int64_t stride;  ///< In bytes.
+};
+
+/// Why the roles of the axes may be wrong.
+struct AxesDoubt {
+  std::string reason;
+  std::string other_roles;  ///< The next most likely ones; may be empty.
 };
 
 struct Volume {
@@ -29,6 +45,12 @@ struct Volume {
   std::vector<Path> files;           ///< Every file that was read.
   std::vector<std::string> notices;  ///< What the user should know about how it was read.
   std::vector<Choice> choices;       ///< The datasets or series of its source, this one included.
+  /// Slowest first. A reader may leave them out if its layout says it all.
+  std::vector<Axis> axes;
+  std::optional<AxesDoubt> axes_doubt;
+  bool is_complex = false;        ///< Components are pairs of a real and an imaginary part.
+  bool is_column_major = false;   ///< Its owner lists the axes fastest first.
+  std::int64_t derived_from = 0;  ///< How many components made each magnitude or phase.
 
   /// Throws InputError for a frame or component that does not exist.
   [[nodiscard]] VoxelView view(std::int64_t frame = 0, std::int64_t component = 0) const;

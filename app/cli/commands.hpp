@@ -23,6 +23,8 @@ struct Subject {
 
   /// Throws InputError, with CUDA's error, if CUDA would refuse the sampler.
   [[nodiscard]] Sampling strict_sampling() const;
+  /// Throws InputError if the output is a file that the command or its scene reads.
+  void write_output(const Options& options, std::string_view content) const;
 
   Scene scene;
   Volume volume;

@@ -77,8 +77,7 @@ int run_slice(const Options& options) {
                  fmt::format("The launch writes {}×{} of {}×{} pixels; the rest are NaN.",
                              job.covered_width(), job.covered_height(), job.width, job.height));
   }
-  write_file(options.output, encode(sample_slice(resident, job), options, subject),
-             subject.volume.files);
+  subject.write_output(options, encode(sample_slice(resident, job), options, subject));
   return 0;
 }
 
@@ -128,7 +127,7 @@ int run_render(const Options& options) {
   } else {
     file = encode_colours(pixels, rays, wants_npy(options));
   }
-  write_file(options.output, file, subject.volume.files);
+  subject.write_output(options, file);
   return 0;
 }
 

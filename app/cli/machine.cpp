@@ -5,6 +5,7 @@
 #include "app/scene/documents.hpp"
 #include "render/gl_objects.hpp"
 #include "sampling/verify.hpp"
+#include "volume/process.hpp"
 #include "volume/text.hpp"
 
 namespace voxscope {
@@ -32,9 +33,9 @@ void draw_progress(double fraction, int& drawn) {
   const int filled = static_cast<int>(fraction * width);
   if (filled < drawn + (redraws ? 1 : width / 10)) return;
   drawn = filled;
-  fmt::print(stderr, "{}[{:<{}}] {:3.0f}%{}", redraws ? "\r" : "",
-             std::string(static_cast<std::size_t>(filled), '#'), width, 100 * fraction,
-             redraws && filled < width ? "" : "\n");
+  print_error(fmt::format("{}[{:<{}}] {:3.0f}%{}", redraws ? "\r" : "",
+                          std::string(static_cast<std::size_t>(filled), '#'), width, 100 * fraction,
+                          redraws && filled < width ? "" : "\n"));
 }
 
 }  // namespace

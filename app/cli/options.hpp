@@ -26,6 +26,8 @@ struct Options {
   std::optional<Int3> grid;
   std::optional<std::int64_t> frame;
   std::optional<std::int64_t> component;
+  std::optional<Derived> derived;
+  std::optional<std::string> axes;
   std::optional<Range> window;
 
   std::string lesson;

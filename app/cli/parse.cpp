@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "volume/axes.hpp"
+#include "volume/process.hpp"
 #include "volume/text.hpp"
 
 namespace voxscope {
@@ -131,6 +133,24 @@ std::size_t read_axis(std::string_view text) {
   return static_cast<std::size_t>(letter[0] - 'x');
 }
 
+std::string read_roles(std::string_view text) {
+  const std::string roles = lower_case(trimmed(text));
+  if (const auto problem = roles_problem(roles))
+    throw std::invalid_argument("usable: the axes " + *problem);
+  return roles;
+}
+
+void read_component(std::string_view text, Options& options) {
+  const std::string name = lower_case(trimmed(text));
+  if (const auto derived = enum_named<Derived>(name)) {
+    options.derived = derived;
+  } else if (const auto index = parse_number<std::int64_t>(name)) {
+    options.component = index;
+  } else {
+    throw std::invalid_argument("a whole number, magnitude or phase");
+  }
+}
+
 auto ending_in(const std::vector<std::string>& endings) {
   return [=](const std::string& text) {
     if (std::ranges::count(endings, lower_case(Path(text).extension().native())) == 0) {
@@ -213,9 +233,14 @@ class CommandLine {
 
     const Adder file(app, "FILE");
     file.value("--frame", "N", options_.frame, read_number<std::int64_t>, "Of a 4D volume, from 0");
-    file.value("--component", "N", options_.component, read_number<std::int64_t>,
-               "Colour or channel, from 0");
-    file.text("--dataset", "PATH", dataset_, "An HDF5 dataset or a DICOM series");
+    file.add(
+            "--component", "N|magnitude|phase",
+            [this](const std::string& text) { read_component(text, options_); },
+            "Colour or channel, from 0; or what to show of complex numbers or vectors")
+        ->take_all();
+    file.text("--dataset", "PATH", dataset_, "One of several arrays, images or DICOM series");
+    file.value("--axes", "LETTERS", options_.axes, read_roles,
+               "The roles of an array's axes, slowest first, from n t c z y x");
 
     const Adder raw(app, "HEADERLESS FILES");
     raw.add(
@@ -358,12 +383,13 @@ int run_command_line(int argc, const char* const* argv) {
     int status = 0;
     if (const std::optional<Options> options = CommandLine().parse(argc, argv, status))
       status = options->command(*options);
-    if (std::fflush(stdout) != 0) refuse("cannot write to standard output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      refuse("cannot write to standard output");
     return status;
   } catch (const std::bad_alloc&) {
-    fmt::print(stderr, "voxscope: out of memory\n");
+    print_error("voxscope: out of memory\n");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "voxscope: {}\n", error.what());
+    print_error(fmt::format("voxscope: {}\n", error.what()));
   }
   return exit_refused;
 }

@@ -5,6 +5,7 @@
 #include "sampling/coverage.hpp"
 #include "sampling/explain.hpp"
 #include "sampling/launch_parser.hpp"
+#include "volume/axes.hpp"
 #include "volume/readers/npy_header.hpp"
 #include "volume/writers.hpp"
 
@@ -22,7 +23,7 @@ Json voxel_json(const VoxelView& view, const Int3& at) {
 
 Json info_json(const Subject& subject, const Summary& summary, const std::vector<Int3>& voxels) {
   const Volume& volume = subject.volume;
-  const auto& [spacing, affine] = volume.geometry;
+  const auto& [spacing, affine, origin] = volume.geometry;
   Json json{{"dims", volume.layout.dims},
             {"frames", volume.layout.frames},
             {"components", volume.layout.components},
@@ -30,6 +31,9 @@ Json info_json(const Subject& subject, const Summary& summary, const std::vector
             {"spacing", spacing ? Json(*spacing) : Json()},
             {"spacing_unit", volume.unit.empty() ? Json() : Json(volume.unit)},
             {"ras_affine", affine ? Json(*affine) : Json()},
+            {"origin", origin ? Json(*origin) : Json()},
+            {"axes", roles_of(volume.axes)},
+            {"datasets", Json::array()},
             {"min", summary.min},
             {"max", summary.max},
             {"mean", summary.mean},
@@ -38,6 +42,7 @@ Json info_json(const Subject& subject, const Summary& summary, const std::vector
             {"voxels", Json::array()},
             {"notices", volume.notices}};
   if (affine) json["ras_affine"].push_back({0.0, 0.0, 0.0, 1.0});
+  for (const Choice& choice : volume.choices) json["datasets"].push_back(choice.key);
   for (const Int3& at : voxels) json["voxels"].push_back(voxel_json(subject.view, at));
   return json;
 }
@@ -47,6 +52,8 @@ void print_info(const Subject& subject, const Summary& summary, const std::vecto
   fmt::print("{}\n  voxels   {}\n", volume.name, describe(volume.layout));
   if (const auto& spacing = volume.geometry.spacing)
     fmt::print("  spacing  {:.7g} {}\n", fmt::join(*spacing, " × "), volume.unit);
+  if (const auto& origin = volume.geometry.origin)
+    fmt::print("  origin   {:.7g} {}\n", fmt::join(*origin, ", "), volume.unit);
   if (const auto& affine = volume.geometry.ras_affine) {
     for (std::size_t row = 0; row < 3; ++row)
       fmt::print("  to {}     {:11.6g}\n", "RAS"[row], fmt::join((*affine)[row], " "));
@@ -68,6 +75,7 @@ std::vector<Float3> read_coordinates(const Path& path) try {
   if (header.shape.size() != 2 || header.shape[1] != 3) {
     refuse("coordinates must have the shape (n, 3), not ({})", fmt::join(header.shape, ", "));
   }
+  if (header.is_complex) refuse("coordinates cannot be complex");
   const std::int64_t count = header.shape[0];
   const std::int64_t size = size_of(header.dtype);
   const std::int64_t needed = checked_sum({header.data_offset, checked_product({count, 3, size})});
@@ -179,13 +187,11 @@ int run_sample(const Options& options) {
                  resident.is_on_gpu() ? backends.best() : backends.cpu());
     return 0;
   }
-  std::vector<Path> inputs = subject.volume.files;
-  inputs.push_back(options.coordinates);
   const auto type =
       static_cast<std::size_t>(result_type(texel_type(subject.view), descriptor.read_mode));
   const DType dtype = std::array{DType::float32, DType::int32, DType::uint32}[type];
-  write_file(options.output,
-             encode_npy(std::as_bytes(std::span(results)), dtype, {std::ssize(results)}), inputs);
+  subject.write_output(options,
+                       encode_npy(std::as_bytes(std::span(results)), dtype, {std::ssize(results)}));
   return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "app/cli/commands.hpp"
 #include "app/scene/lesson_facts.hpp"
+#include "volume/process.hpp"
+#include "volume/writers.hpp"
 
 namespace voxscope {
 
@@ -18,19 +20,25 @@ void Options::apply_to(Scene& scene) const {
   scene.slice_launch.block = block.value_or(scene.slice_launch.block);
   scene.frame = frame.value_or(scene.frame);
   scene.component = component.value_or(scene.component);
+  scene.source.axes = axes.value_or(scene.source.axes);
+  scene.source.derived = derived.value_or(scene.source.derived);
   scene.view.arrangement = arrangement.value_or(scene.view.arrangement);
   scene.watch = scene.watch || watch;
   if (!compare.empty()) {
     scene.comparison.second = {.path = compare};
-    // A raw file is compared with another laid out like it.
-    if (Path(compare).extension() == Path(scene.source.path).extension())
+    // A file is compared with another of its kind that is laid out like it.
+    if (Path(compare).extension() == Path(scene.source.path).extension()) {
       scene.comparison.second->raw = scene.source.raw;
+      scene.comparison.second->axes = scene.source.axes;
+    }
     scene.comparison.mode = CompareMode::difference;
   }
+  if (scene.comparison.second && (derived || !compare.empty()))
+    scene.comparison.second->derived = scene.source.derived;
 }
 
 void print_notice(std::string_view subject, std::string_view notice) {
-  fmt::print(stderr, "voxscope: {}: {}\n", subject, notice);
+  print_error(fmt::format("voxscope: {}: {}\n", subject, notice));
 }
 
 Subject::Subject(const Options& options) {
@@ -41,6 +49,15 @@ Subject::Subject(const Options& options) {
   volume = shown_volume(scene, open_volume(scene.source, unwatched));
   view = volume.view(scene.frame, scene.component);
   for (const std::string& notice : volume.notices) print_notice(scene.source.path, notice);
+}
+
+void Subject::write_output(const Options& options, std::string_view content) const {
+  std::vector<Path> inputs = volume.files;
+  inputs.insert(inputs.end(), {options.source.value_or(Source{}).path, options.coordinates});
+  std::error_code absent;
+  if (const auto& second = scene.comparison.second; second && exists(options.output, absent))
+    std::ranges::copy(files_of(*second), std::back_inserter(inputs));
+  write_file(options.output, content, inputs);
 }
 
 Sampling Subject::strict_sampling() const {

@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t largest_snapshot = std::int64_t{1} << 30;
 
 Volume load(const Source& source, bool is_watched, Progress& progress) {
-  Volume volume = open_volume(source, progress);
+  Volume volume = read_stored(source, progress);
   return is_watched && volume.storage->size() <= largest_snapshot ? snapshot(std::move(volume))
                                                                   : volume;
 }
@@ -32,45 +32,85 @@ Workspace::Workspace(Backends& backends) : backends_(&backends) {}
 
 void Workspace::open(const Scene& next, bool is_fresh) {
   next_ = next;
-  is_reload_ = false;
   is_fresh_ = is_fresh;
-  start_loading();
+  start_loading(Purpose::open);
 }
 
 void Workspace::reload() {
   next_ = scene;
-  is_reload_ = true;
-  start_loading();
+  start_loading(Purpose::reload);
 }
 
-void Workspace::start_loading() {
+void Workspace::rearrange(const std::string& axes, Derived derived, std::int64_t component) {
+  next_ = scene;
+  next_.component = component;
+  next_.reinterpretation.reset();
+  next_.source.derived = derived;
+  next_.source.axes = axes;
+  if (auto& second = next_.comparison.second) {
+    if (second->axes == scene.source.axes) second->axes = axes;
+    second->derived = derived;
+  }
+  start_loading(Purpose::rearrange);
+}
+
+void Workspace::start_loading(Purpose purpose) {
+  purpose_ = purpose;
   loading_ = {};
   since_opening_ = {};
-  loading_ = Task<Loaded>([next = next_](Progress& progress) {
-    Loaded loaded{.first = load(next.source, next.watch, progress)};
-    if (!next.comparison.second) return loaded;
-    const Volume& second =
-        loaded.second.emplace(load(*next.comparison.second, next.watch, progress));
+  const auto kept = purpose == Purpose::rearrange ? std::optional(stored_) : std::nullopt;
+  loading_ = Task<Result>([next = next_, kept](Progress& progress) {
+    Result result;
+    auto& [stored, arranged] = result;
+    stored.first = kept ? kept->first : load(next.source, next.watch, progress);
+    arranged.first = arrange(stored.first, next.source, progress);
+    const std::optional<Source>& source = next.comparison.second;
+    if (!source) return result;
+    stored.second = kept && kept->second ? *kept->second : load(*source, next.watch, progress);
+    const Volume& second = arranged.second.emplace(arrange(*stored.second, *source, progress));
     const Int3 dims =
-        next.reinterpretation ? next.reinterpretation->dims : loaded.first.layout.dims;
+        next.reinterpretation ? next.reinterpretation->dims : arranged.first.layout.dims;
     if (second.layout.dims != dims) {
-      refuse("{}: it is {}, and cannot be compared with a volume of {}",
-             next.comparison.second->path, dims_text(second.layout.dims), dims_text(dims));
+      refuse("{}: it is {}, and cannot be compared with a volume of {}", source->path,
+             dims_text(second.layout.dims), dims_text(dims));
     }
-    return loaded;
+    return result;
   });
 }
 
 void Workspace::finish_loading() {
-  loaded_ = loading_.take();
+  Result result = loading_.take();
+  stored_ = std::move(result.stored);
+  loaded_ = std::move(result.arranged);
   ++loads_;
-  if (!is_reload_) {
+  if (purpose_ == Purpose::rearrange) take_arrangement();
+  if (purpose_ == Purpose::open) {
     scene = next_;
     if (is_fresh_) fit_to_volume(scene, loaded_.first);
-    launch_run_.clear();
   }
+  if (purpose_ != Purpose::reload) launch_run_.clear();
   shown_ = loaded_.first;
   select();
+}
+
+/// Keeps the settings, but for those that were about other values or another shape.
+void Workspace::take_arrangement() {
+  if (next_.source.axes != scene.source.axes) {
+    scene.frame = 0;
+    scene.view.crosshair.reset();
+    scene.view.ruler.reset();
+    scene.view.zoom = ViewSettings{}.zoom;
+    scene.view.pan = {};
+  }
+  if (next_.source.derived != scene.source.derived) {
+    scene.contrast.window.reset();
+    scene.rendering.transfer.reset();
+    scene.rendering.iso_value.reset();
+  }
+  scene.source = next_.source;
+  scene.component = next_.component;
+  if (scene.comparison.second) scene.comparison.second = next_.comparison.second;
+  scene.reinterpretation.reset();
 }
 
 void Workspace::select() {
@@ -127,7 +167,8 @@ void Workspace::update() {
     if (loading_.is_done()) finish_loading();
     if (has_volume()) watch();
   } catch (const std::exception&) {
-    failure_ = {.error = std::current_exception(), .scene = next_, .was_reload = is_reload_};
+    failure_ = {
+        .error = std::current_exception(), .scene = next_, .was_reload = purpose_ != Purpose::open};
   }
   if (!has_volume()) return;
   select();
@@ -153,6 +194,14 @@ bool Workspace::is_busy() const {
 
 Range Workspace::contrast() const {
   return scene.contrast.window.value_or(first_->statistics().automatic_contrast());
+}
+
+std::vector<std::string> Workspace::notices() const {
+  std::vector<std::string> all = loaded_.first.notices;
+  if (!loaded_.second) return all;
+  for (const std::string& notice : loaded_.second->notices)
+    all.push_back(fmt::format("{}: {}", loaded_.second->name, notice));
+  return all;
 }
 
 std::vector<Path> Workspace::input_files() const {

@@ -17,6 +17,9 @@ class Workspace {
   /// If `is_fresh`, its settings are defaults, and may be fitted to the volume.
   void open(const Scene& next, bool is_fresh = false);
   void reload();
+  /// Gives the axes other roles, or shows a magnitude or phase, without reading the file again.
+  void rearrange(const std::string& axes, Derived derived = Derived::none,
+                 std::int64_t component = 0);
   void cancel_loading() { loading_ = {}; }
   /// Brings everything in line with the scene. Call it before each frame.
   void update();
@@ -45,6 +48,8 @@ class Workspace {
   [[nodiscard]] bool has_volume() const { return first_ != nullptr; }
   /// As its source holds it.
   [[nodiscard]] const Volume& loaded() const { return loaded_.first; }
+  /// Those of both volumes.
+  [[nodiscard]] std::vector<std::string> notices() const;
   /// As the scene reinterprets it.
   [[nodiscard]] const Volume& volume() const { return shown_; }
   [[nodiscard]] const std::string& layout_problem() const { return layout_problem_; }
@@ -69,6 +74,11 @@ class Workspace {
     Volume first;
     std::optional<Volume> second;
   };
+  struct Result {
+    Loaded stored;  ///< Before the axes are arranged.
+    Loaded arranged;
+  };
+  enum class Purpose : std::uint8_t { open, reload, rearrange };
   struct Selection {
     int load;
     std::optional<RawLayout> reinterpretation;
@@ -78,11 +88,13 @@ class Workspace {
     bool operator==(const Selection&) const = default;
   };
 
-  void start_loading();
+  void start_loading(Purpose purpose);
+  void take_arrangement();
   void select();
   void watch();
 
   Backends* backends_;
+  Loaded stored_;
   Loaded loaded_;
   Volume shown_;
   std::string layout_problem_;
@@ -97,11 +109,11 @@ class Workspace {
 
   Scene next_;
   Stopwatch since_opening_;
-  bool is_reload_ = false;
+  Purpose purpose_ = Purpose::open;
   bool is_fresh_ = false;
   int loads_ = 0;
   std::optional<Failure> failure_;
-  Task<Loaded> loading_;
+  Task<Result> loading_;
   Task<Difference> comparing_;
 };
 

@@ -78,10 +78,14 @@ void draw_banners(Context& context) {
   }
   for (std::size_t i = 0; i < context.messages.size(); ++i) {
     const Message& message = context.messages[i];
-    if (banner(fmt::format("message.{}", i), message.text,
-               message.is_error ? ui::danger : ui::warning, "OK")) {
-      context.messages.erase(context.messages.begin() + static_cast<std::ptrdiff_t>(i));
+    const std::string name = fmt::format("message.{}", i);
+    const bool closes =
+        banner(name, message.text, message.is_error ? ui::danger : ui::warning, "OK");
+    if (!message.other_axes.empty() && ui::button({name + ".axes", "The View tab has every choice"},
+                                                  "Read it as " + message.other_axes)) {
+      workspace.rearrange(message.other_axes);
     }
+    if (closes) context.messages.erase(context.messages.begin() + static_cast<std::ptrdiff_t>(i));
   }
   if (!context.preferences.lessons_offered && !context.lesson && context.messages.empty() &&
       banner("welcome",

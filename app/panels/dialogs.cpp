@@ -72,7 +72,7 @@ void Dialogs::start(Context& context, Dialog kind) {
     for_second_ = kind == Dialog::open_second;
   if (kind == Dialog::choose && choices_.empty()) {
     choices_ = context.workspace.loaded().choices;
-    choosing_in_ = context.scene.source;
+    choosing_in_ = {.path = context.scene.source.path};
     for_second_ = false;
   }
   if (folder_ == "." && context.scene.source.is_file())
@@ -99,7 +99,10 @@ bool Dialogs::draw_choices(Context& context) {
       ImGui::SetCursorPos(start);
       ui::text(choices_[i].description);
       ui::text(choices_[i].key, ui::muted);
-      if (clicked) open(context, {.path = choosing_in_.path, .dataset = choices_[i].key});
+      if (clicked) {
+        choosing_in_.dataset = choices_[i].key;
+        open(context, choosing_in_);
+      }
       chosen |= clicked;
     }
   }
@@ -142,10 +145,10 @@ std::optional<Dialogs::SaveRequest> Dialogs::draw(Context& context, Presenter& p
   const float width = std::min(ui::px(kind_of(shown_).width), screen.x - ui::px(16));
   ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y - ui::px(16)});
-  if (!ImGui::BeginPopupModal(fmt::format("{}###dialog", kind_of(shown_).title).c_str(), nullptr,
-                              ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove)) {
-    return request;
-  }
+  was_drawn_ =
+      ImGui::BeginPopupModal(fmt::format("{}###dialog", kind_of(shown_).title).c_str(), nullptr,
+                             ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
+  if (!was_drawn_) return request;
   ui::name_area("dialog", ImGui::GetWindowPos(), ImGui::GetWindowPos() + ImGui::GetWindowSize(),
                 kind_of(shown_).title);
   const bool is_done = draw_content(context, presenter, request);

@@ -17,6 +17,8 @@ class Dialogs {
   std::optional<SaveRequest> draw(Context& context, Presenter& presenter);
   /// Asks the user for what the load lacked, or else says why it failed.
   void handle(Context& context, const Workspace::Failure& failure);
+  /// Whether the last frame had a dialog in it.
+  [[nodiscard]] bool was_drawn() const { return was_drawn_; }
 
  private:
   void start(Context& context, Dialog kind);
@@ -25,6 +27,7 @@ class Dialogs {
   void open(Context& context, const Source& source) const;
 
   Dialog shown_ = Dialog::none;
+  bool was_drawn_ = false;
   bool for_second_ = false;
   Path folder_ = ".";
   FileDialog files_;

@@ -20,6 +20,7 @@ void draw_sampler_panel(Context& context);
 void draw_compare_panel(Context& context);
 void draw_slice_launch_panel(Context& context);
 void draw_view_panel(Context& context);
+void draw_axes_panel(Context& context);
 void draw_rendering_panel(Context& context);
 void draw_probe_panel(Context& context);
 void draw_contrast_panel(Context& context);

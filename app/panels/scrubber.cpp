@@ -8,8 +8,8 @@ namespace {
 using ui::px;
 
 bool has_second_row(const Context& context) {
-  const Layout& layout = context.workspace.volume().layout;
-  return layout.frames > 1 || layout.components > 1;
+  const Volume& volume = context.workspace.volume();
+  return volume.layout.frames > 1 || volume.layout.components > 1 || volume.derived_from > 0;
 }
 
 void draw_play_button(Context& context) {
@@ -51,23 +51,71 @@ void draw_slice_slider(Context& context, const Space& space) {
                                             {x_of(stack.last + 0.5), high.y}, ui::muted);
 }
 
+/// What is shown of a complex number: a part, its magnitude or its phase.
+void draw_complex_choice(Context& context, std::int64_t channel) {
+  Scene& scene = context.scene;
+  const bool is_part = scene.source.derived == Derived::none;
+  auto chosen = is_part ? static_cast<std::size_t>(scene.component % 2)
+                        : 1 + static_cast<std::size_t>(scene.source.derived);
+  if (!ui::drop_down({"scrub.derived", "What to show of each complex number. Phase is in radians."},
+                     name_list("Real", "Imaginary", "Magnitude", "Phase"), chosen)) {
+    return;
+  }
+  if (chosen >= 2)
+    return context.workspace.rearrange(scene.source.axes, static_cast<Derived>(chosen - 1),
+                                       channel);
+  const std::int64_t component = 2 * channel + static_cast<std::int64_t>(chosen);
+  if (is_part) scene.component = component;
+  if (!is_part) context.workspace.rearrange(scene.source.axes, Derived::none, component);
+}
+
+void draw_vector_choice(Context& context, std::int64_t length) {
+  static constexpr auto titles = name_list("Each alone", "Magnitude", "Phase");
+  auto chosen = static_cast<std::size_t>(context.scene.source.derived);
+  if (ui::drop_down({"scrub.derived", "One component, or the vector that all of them make"},
+                    std::span(titles).first(length == 2 ? 3 : 2), chosen)) {
+    context.workspace.rearrange(context.scene.source.axes, static_cast<Derived>(chosen));
+  }
+}
+
 void draw_frames(Context& context) {
-  const Layout& layout = context.workspace.volume().layout;
-  const auto slider = [&](const char* title, const ui::About& about, std::int64_t& value,
-                          std::int64_t count, float share) {
+  Scene& scene = context.scene;
+  const Volume& volume = context.workspace.volume();
+  const Layout& layout = volume.layout;
+  const std::int64_t length = std::max(layout.components, volume.derived_from);
+  const std::int64_t parts = volume.is_complex && volume.derived_from == 0 ? 2 : 1;
+  const std::int64_t channels = layout.components / parts;
+  const float choice_width = px(112);
+  const float reserved = length > 1 ? choice_width + ImGui::GetStyle().ItemSpacing.x : 0;
+  const auto title = [](const char* text) {
     ImGui::AlignTextToFramePadding();
-    ui::text(title, ui::muted);
+    ui::text(text, ui::muted);
     ImGui::SameLine();
-    ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x * share);
-    ui::slider(about, value, 0, count - 1);
   };
-  if (layout.frames > 1)
-    slider("Frame", {"scrub.frame", "Along the fourth axis ([ and ])"}, context.scene.frame,
-           layout.frames, layout.components > 1 ? 0.55F : 1);
-  if (layout.frames > 1 && layout.components > 1) ImGui::SameLine();
-  if (layout.components > 1)
-    slider("Component", {"scrub.component", "The colour or channel; red is 0"},
-           context.scene.component, layout.components, 1);
+  const auto slider = [&](const ui::About& about, std::int64_t& value, std::int64_t count,
+                          float share) {
+    ImGui::SetNextItemWidth(
+        std::max((ImGui::GetContentRegionAvail().x - reserved) * share, px(24)));
+    const bool changed = ui::slider(about, value, 0, count - 1);
+    ImGui::SameLine();
+    return changed;
+  };
+  if (layout.frames > 1) {
+    title("Frame");
+    slider({"scrub.frame", "Along the fourth axis ([ and ])"}, scene.frame, layout.frames,
+           channels > 1 ? 0.42F : 1);
+  }
+  std::int64_t channel = scene.component / parts;
+  if (channels > 1) {
+    title(volume.is_complex ? "Channel" : "Component");
+    if (slider({"scrub.component", "The colour or channel; red is 0"}, channel, channels, 1))
+      scene.component = channel * parts + scene.component % parts;
+  }
+  if (length == 1) return;
+  if (layout.frames == 1 && channels == 1) title("Show");
+  ImGui::SetNextItemWidth(choice_width);
+  if (volume.is_complex) return draw_complex_choice(context, channel);
+  draw_vector_choice(context, length);
 }
 
 }  // namespace

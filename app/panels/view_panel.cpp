@@ -35,6 +35,7 @@ void draw_view_panel(Context& context) {
     context.preferences.orientation = view.orientation;
   }
   draw_datasets(context);
+  draw_axes_panel(context);
 
   ui::heading("Oblique plane");
   for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -24,11 +24,7 @@ namespace {
 constexpr const char* version_key = "voxscope_scene";
 
 std::string dump(const Json& json) {
-  try {
-    return json.dump(2) + "\n";
-  } catch (const Json::exception&) {
-    refuse("a file name is not UTF-8, which JSON cannot hold");
-  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 void read_scene(const Json& json, Scene& scene) {
@@ -128,32 +124,18 @@ std::optional<Scene> scene_saved_in(const Source& source) {
   return load_scene(source.path);
 }
 
-Path preferences_path() {
-  const auto folder = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return Path(value == nullptr ? "" : value);
-  };
-  // The XDG specification says to ignore a relative path.
-  const Path config = folder("XDG_CONFIG_HOME").is_absolute() ? folder("XDG_CONFIG_HOME")
-                                                              : folder("HOME") / ".config";
-  return config.is_absolute() ? config / "voxscope" / "preferences.json" : Path();
+std::string preferences_to_json(Preferences preferences) {
+  return dump(JsonWriter::write(preferences));
 }
 
-Preferences load_preferences() {
+Preferences preferences_from_json(std::string_view text) {
+  const Json json = parse_json(text);
   Preferences preferences;
-  std::error_code absent;
-  if (!exists(preferences_path(), absent)) return preferences;
-  reading(preferences_path(),
-          [&](std::string_view text) { JsonReader::read(parse_json(text), preferences, "", {}); });
+  if (json.contains("version") && json["version"].is_number_integer() &&
+      json["version"] > preferences.version)
+    throw LaterVersion("they are of a later voxscope, so this one leaves them alone");
+  JsonReader::read(json, preferences, "", {});
   return preferences;
-}
-
-void save_preferences(Preferences preferences) {
-  const Path path = preferences_path();
-  if (path.empty()) return;
-  std::error_code left_to_write_file;
-  create_directories(path.parent_path(), left_to_write_file);
-  write_file(path, dump(JsonWriter::write(preferences)));
 }
 
 const std::vector<Lesson>& lessons() {

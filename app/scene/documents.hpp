@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "app/scene/scene.hpp"
+#include "app/scene/preferences.hpp"
 
 namespace voxscope {
 
@@ -19,21 +19,14 @@ Scene load_scene(const Path& path);
 /// The scene in the file, or nothing if the source is a volume.
 std::optional<Scene> scene_saved_in(const Source& source);
 
-struct Preferences {
-  int version = 1;
-  std::vector<Source> recent;
-  Orientation orientation = Orientation::radiological;
-  double scale = 0;  ///< 0: the desktop's.
-  bool lessons_offered = false;
-
-  bool operator==(const Preferences&) const = default;
+/// The document is sound, but of a later release.
+class LaterVersion : public InputError {
+ public:
+  using InputError::InputError;
 };
 
-/// In the XDG config folder; empty if there is no home.
-Path preferences_path();
-/// The defaults if there is no file yet.
-Preferences load_preferences();
-void save_preferences(Preferences preferences);
+std::string preferences_to_json(Preferences preferences);
+Preferences preferences_from_json(std::string_view text);
 
 /// In its texts, ${fact} is from the scene on screen, and ${state.fact} from one of its states.
 struct Lesson {

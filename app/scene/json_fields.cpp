@@ -24,6 +24,20 @@ Json parse_json(std::string_view text) {
   }
 }
 
+void JsonWriter::operator()(const char* key, std::string& text) {
+  const Json& json = object_[key] = text;
+  const auto dumped = [&](Json::error_handler_t way) { return json.dump(-1, ' ', false, way); };
+  if (dumped(Json::error_handler_t::ignore) == dumped(Json::error_handler_t::replace)) return;
+  object_[fmt::format("{}_bytes", key)] = std::vector<std::uint8_t>(text.begin(), text.end());
+}
+
+void JsonReader::operator()(const char* key, std::string& text) {
+  take(key, text, {});
+  std::optional<std::vector<std::uint8_t>> bytes;
+  take(fmt::format("{}_bytes", key).c_str(), bytes, {.least = 0, .most = UINT8_MAX});
+  if (bytes) text.assign(bytes->begin(), bytes->end());
+}
+
 JsonReader::JsonReader(const Json& object, std::string where)
     : object_(&object), where_(std::move(where)) {
   require(object.is_object(), where_, "an object");

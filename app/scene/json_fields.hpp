@@ -47,6 +47,8 @@ class JsonWriter {
   }
 
   void operator()(const char* key, auto& value, auto... /*bounds*/) { object_[key] = write(value); }
+  /// A file's name need not be UTF-8, which JSON's text must be. It then also goes as its bytes.
+  void operator()(const char* key, std::string& text);
   void unbounded(const char* key, auto& value) { (*this)(key, value); }
 
  private:
@@ -93,6 +95,7 @@ class JsonReader {
   }
 
   void operator()(const char* key, auto& value) { take(key, value, {}); }
+  void operator()(const char* key, std::string& text);
   void operator()(const char* key, auto& value, auto least, auto most) {
     take(key, value, {.least = static_cast<double>(least), .most = static_cast<double>(most)});
   }
@@ -115,7 +118,7 @@ class JsonReader {
 
   const Json* object_;
   std::string where_;
-  std::vector<std::string_view> known_;
+  std::vector<std::string> known_;
 };
 
 }  // namespace voxscope

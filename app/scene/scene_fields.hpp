@@ -34,6 +34,8 @@ void fields(auto& visit, Source& source) {
   visit("dataset", source.dataset);
   visit("raw", source.raw);
   visit("inline", source.values);
+  visit("axes", source.axes);
+  visit("derived", source.derived);
 }
 
 void fields(auto& visit, Sampler& sampler) {

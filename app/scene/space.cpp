@@ -34,7 +34,7 @@ Space::Space(const Volume& volume, const ViewSettings& view)
       anatomical_(volume.geometry.ras_affine && view.orientation != Orientation::storage),
       between_slices_(view.between_slices),
       show_outside_(view.show_outside) {
-  const auto& [spacing, affine] = volume.geometry;
+  const auto& [spacing, affine, origin] = volume.geometry;
   for (int j = 0; j < 3; ++j) {
     if (spacing) to_world_[j][j] = to_vec(*spacing)[j];
     if (affine) to_world_[j][j] = length(linear_part(*affine)[j]);
@@ -151,11 +151,12 @@ std::vector<dvec3> Space::cut(std::size_t axis, double index) const {
 }
 
 std::optional<dvec3> file_position(const Volume& volume, const dvec3& position) {
-  const auto& [spacing, affine] = volume.geometry;
+  const auto& [spacing, affine, origin] = volume.geometry;
   const dvec3 index = position - 0.5;
   if (affine)
     return linear_part(*affine) * index + dvec3((*affine)[0][3], (*affine)[1][3], (*affine)[2][3]);
-  return spacing ? std::optional(index * to_vec(*spacing)) : std::nullopt;
+  if (!spacing) return std::nullopt;
+  return index * to_vec(*spacing) + to_vec(origin.value_or(Double3{}));
 }
 
 Viewport::Viewport(const Space& space, const ViewSettings& view, std::size_t axis, double index,

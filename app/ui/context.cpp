@@ -1,5 +1,7 @@
 #include "app/ui/context.hpp"
 
+#include <algorithm>
+
 namespace voxscope {
 
 void Context::open(const Source& source) {
@@ -18,6 +20,9 @@ void Context::open(const Source& source) {
 void Context::open_second(const Source& source) {
   Scene next = scene;
   next.comparison.second = source;
+  next.comparison.second->derived = scene.source.derived;
+  if (Path(source.path).extension() == Path(scene.source.path).extension())
+    next.comparison.second->axes = scene.source.axes;
   next.comparison.mode = CompareMode::difference;
   workspace.open(next);
   reveal("compare");
@@ -45,10 +50,11 @@ void Context::show_lesson_state(const std::string& state) {
 }
 
 void Context::tell(const std::string& text, bool is_error) {
-  constexpr std::size_t most_shown = 3;
+  constexpr std::ptrdiff_t most_shown = 3;
   std::erase_if(messages, [&](const Message& message) { return message.text == text; });
   messages.push_back({.text = text, .is_error = is_error});
-  if (messages.size() > most_shown) messages.erase(messages.begin());
+  if (std::ranges::count(messages, false, &Message::is_notice) > most_shown)
+    messages.erase(std::ranges::find(messages, false, &Message::is_notice));
 }
 
 void Context::attempt(const std::function<void()>& action) {

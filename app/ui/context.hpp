@@ -40,7 +40,9 @@ struct ProbeReading {
 
 struct Message {
   std::string text;
-  bool is_error;
+  bool is_error = false;
+  bool is_notice = false;  ///< About how the volume was read. It stays until it is dismissed.
+  std::string other_axes;  ///< Roles that it offers.
 };
 
 struct OpenLesson {

@@ -17,6 +17,7 @@
 #include "app/ui/controls.hpp"
 #include "volume/system.hpp"
 #include "volume/text.hpp"
+#include "volume/workers/serve.hpp"
 
 namespace voxscope {
 namespace {
@@ -188,6 +189,7 @@ void soak(int changes) {
 }  // namespace voxscope
 
 int main(int argc, char** argv) try {
+  voxscope::serve_if_worker(argc, argv);
   // The temporary file is not to show up among the user's recent ones.
   unsetenv("XDG_CONFIG_HOME");
   unsetenv("HOME");

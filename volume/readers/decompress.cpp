@@ -2,6 +2,9 @@
 
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
+#include <lz4.h>
+#include <lzma.h>
+#include <zstd.h>
 
 #include <algorithm>
 
@@ -18,17 +21,25 @@ Byte* library_pointer(std::span<const std::byte> bytes) {
 
 class Inflater final : public Decompressor {
  public:
-  explicit Inflater(std::span<const std::byte> input) : Decompressor(input) { start(input); }
+  explicit Inflater(std::span<const std::byte> input) : Decompressor(input) {
+    start(is_gzip(input) ? ISAL_GZIP : ISAL_ZLIB);
+  }
+  Inflater(std::span<const std::byte> input, std::optional<std::uint32_t> crc)
+      : Decompressor(input), crc_(crc) {
+    start(ISAL_GZIP_NO_HDR);
+  }
 
  private:
-  void start(std::span<const std::byte> in) {
+  void start(std::uint32_t wrapper) {
     isal_inflate_init(&state_);
-    state_.crc_flag = is_gzip(in) ? ISAL_GZIP : ISAL_ZLIB;
+    state_.crc_flag = wrapper;
   }
 
   bool restart(std::span<const std::byte> in) override {
-    if (is_gzip(in)) start(in);
-    return is_gzip(in);
+    if (crc_ && *crc_ != state_.crc) refuse("the compressed data is corrupt (wrong checksum)");
+    const bool goes_on = state_.crc_flag != ISAL_GZIP_NO_HDR && is_gzip(in);
+    if (goes_on) start(ISAL_GZIP);
+    return goes_on;
   }
 
   Step step(std::span<const std::byte> in, std::span<std::byte> out) override {
@@ -46,6 +57,7 @@ class Inflater final : public Decompressor {
   }
 
   inflate_state state_{};
+  std::optional<std::uint32_t> crc_;
 };
 
 class Bunzipper final : public Decompressor {
@@ -82,7 +94,36 @@ class Bunzipper final : public Decompressor {
   bz_stream stream_{};
 };
 
+bool fills(Codec codec, std::span<const std::byte> block, std::span<std::byte> out) {
+  if (codec == Codec::zstd)
+    return ZSTD_decompress(out.data(), out.size(), block.data(), block.size()) == out.size();
+  if (codec == Codec::lz4) {
+    const auto size = static_cast<int>(out.size());
+    return LZ4_decompress_safe(library_pointer<char>(block), reinterpret_cast<char*>(out.data()),
+                               static_cast<int>(block.size()), size) == size;
+  }
+  if (codec == Codec::lzma) {
+    std::uint64_t most_memory = 1U << 30;
+    std::size_t read = 0;
+    std::size_t written = 0;
+    return lzma_stream_buffer_decode(
+               &most_memory, 0, nullptr, library_pointer<std::uint8_t>(block), &read, block.size(),
+               reinterpret_cast<std::uint8_t*>(out.data()), &written, out.size()) == LZMA_OK &&
+           written == out.size();
+  }
+  const std::unique_ptr<Decompressor> stream = Decompressor::deflate(block);
+  std::byte beyond{};
+  return stream->read(out) == std::ssize(out) && stream->read({&beyond, 1}) == 0 &&
+         stream->complete();
+}
+
 }  // namespace
+
+void decompress_block(Codec codec, std::span<const std::byte> block, std::span<std::byte> out) {
+  if (std::max(block.size(), out.size()) > INT32_MAX)
+    refuse("a compressed block is over the limit of 2 GiB");
+  if (!fills(codec, block, out)) refuse("the compressed data is corrupt");
+}
 
 bool is_gzip(std::span<const std::byte> bytes) {
   return bytes.size() >= 3 && bytes[0] == std::byte{0x1F} && bytes[1] == std::byte{0x8B} &&
@@ -91,6 +132,11 @@ bool is_gzip(std::span<const std::byte> bytes) {
 
 std::unique_ptr<Decompressor> Decompressor::deflate(std::span<const std::byte> input) {
   return std::make_unique<Inflater>(input);
+}
+
+std::unique_ptr<Decompressor> Decompressor::bare_deflate(std::span<const std::byte> input,
+                                                         std::optional<std::uint32_t> crc) {
+  return std::make_unique<Inflater>(input, crc);
 }
 
 std::unique_ptr<Decompressor> Decompressor::bzip2(std::span<const std::byte> input) {

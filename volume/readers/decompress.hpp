@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace voxscope {
@@ -11,6 +12,9 @@ class Decompressor {
  public:
   /// gzip, with any number of members, or zlib.
   static std::unique_ptr<Decompressor> deflate(std::span<const std::byte> input);
+  /// With no wrapper. The CRC-32 of the content is checked if it is given.
+  static std::unique_ptr<Decompressor> bare_deflate(std::span<const std::byte> input,
+                                                    std::optional<std::uint32_t> crc);
   static std::unique_ptr<Decompressor> bzip2(std::span<const std::byte> input);
 
   Decompressor(const Decompressor&) = delete;
@@ -41,5 +45,10 @@ class Decompressor {
 };
 
 bool is_gzip(std::span<const std::byte> bytes);
+
+enum class Codec : std::uint8_t { zlib, lz4, lzma, zstd };
+
+/// For a block whose size is known. Throws InputError unless it fills `out` exactly.
+void decompress_block(Codec codec, std::span<const std::byte> block, std::span<std::byte> out);
 
 }  // namespace voxscope

@@ -1,116 +1,155 @@
 // A DICOM series, from its folder or from any one of its files.
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 
 #include "volume/readers/dicom_stack.hpp"
-#include "volume/readers/reader.hpp"
 #include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
 
+using namespace dicom;
+using Files = std::vector<ScannedFile>;
+
 constexpr int deepest_subfolder = 6;
 
-/// Puts a file's name before any error, unless it is the file that the user named.
-template <class Work>
-auto naming(const Path& file, const ReadRequest& request, Work work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    if (file == request.path) throw;
-    refuse("{}: {}", file.filename().string(), error.what());
-  }
-}
-
-/// A file that says it is DICOM must be readable; one that only looks like it may be a stray.
-void scan_folder(const Path& folder, const ReadRequest& request, std::vector<DicomImage>& images) {
+void scan_folder(const Path& folder, const ReadRequest& request, Files& scanned) {
   const std::vector<Path> files = files_in(folder);
-  std::size_t done = 0;
-  for (const Path& file : files) {
-    request.progress->report(++done, 4 * files.size());
-
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Path& file = files[i];
+    allow_work_on(0);
     const bool claims = lower_case(file.extension().native()) == ".dcm" ||
                         !files_starting_like({file}, has_dicom_magic).empty();
     if (!claims && files_starting_like({file}, looks_like_dicom).empty()) continue;
-    try {
-      const auto found = naming(file, request, [&] { return scan_dicom_file(file); });
-      images.insert(images.end(), found.begin(), found.end());
-    } catch (const InputError&) {
-      if (claims) throw;
-    }
+    request.scanning(file, static_cast<double>(i) / static_cast<double>(files.size()));
+    const auto lost = std::ranges::find(request.unreadable, file, &UnreadableFile::file);
+    scanned.push_back(lost == request.unreadable.end()
+                          ? scan_file(file)
+                          : ScannedFile{.file = file, .problem = lost->cause});
   }
+  request.scanning({}, 1);
+}
+
+bool has_main_image(const ScannedFile& file) {
+  return !file.images.empty() && !file.images[0].is_auxiliary;
 }
 
 /// Exports from scanners and archives keep the images some folders down.
-void scan_tree(const Path& folder, int depth, const ReadRequest& request,
-               std::vector<DicomImage>& images) {
-  const std::size_t before = images.size();
-  scan_folder(folder, request, images);
-  if (images.size() > before || depth == deepest_subfolder) return;
+void scan_tree(const Path& folder, int depth, const ReadRequest& request, Files& scanned) {
+  const std::ptrdiff_t before = std::ssize(scanned);
+  scan_folder(folder, request, scanned);
+  if (std::any_of(scanned.begin() + before, scanned.end(), has_main_image) ||
+      depth == deepest_subfolder)
+    return;
   std::vector<Path> subfolders;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const bool hidden = entry.path().filename().native().starts_with('.');
-    if (!hidden && !entry.is_symlink() && entry.is_directory()) subfolders.push_back(entry.path());
+    if (!hidden && !entry.is_symlink() && entry.is_directory() &&
+        access(entry.path().c_str(), R_OK) == 0)
+      subfolders.push_back(entry.path());
   }
   std::ranges::sort(subfolders);
-  for (const Path& subfolder : subfolders) scan_tree(subfolder, depth + 1, request, images);
+  for (const Path& subfolder : subfolders) scan_tree(subfolder, depth + 1, request, scanned);
 }
 
-std::vector<DicomImage> find_images(const ReadRequest& request) {
-  std::vector<DicomImage> images;
+Files scan(const ReadRequest& request) {
+  Files scanned;
   if (is_directory(request.path)) {
-    scan_tree(request.path, 0, request, images);
-    if (images.empty()) refuse("the folder holds no DICOM images or TIFF slices");
-    return images;
+    scan_tree(request.path, 0, request, scanned);
+    return scanned;
   }
-  std::vector<DicomImage> own = scan_dicom_file(request.path);
-  if (own.empty()) refuse("it is a DICOM file without an image; open its folder instead");
-  if (own.size() > 1 || own[0].series.empty()) return own;
-  scan_folder(request.path.parent_path(), request, images);
-  const auto is_own = [&](const DicomImage& image) {
-    return image.file.filename() == request.path.filename();
-  };
-  if (std::ranges::none_of(images, is_own)) images.push_back(own[0]);
-  return images;
+  const ScannedFile own = scan_file(request.path);
+  if (!own.problem.empty()) throw InputError(own.problem);
+  if (own.images.empty())
+    refuse("it is a DICOM file without an image, or is truncated before it; try its folder");
+  if (own.images.size() == 1 && !own.series.empty())
+    scan_folder(request.path.parent_path(), request, scanned);
+  const auto name_of = [](const ScannedFile& file) { return file.file.filename(); };
+  if (std::ranges::count(scanned, request.path.filename(), name_of) == 0) scanned.push_back(own);
+  return scanned;
 }
 
-std::vector<Choice> list_choices(const std::vector<std::vector<DicomImage>>& groups) {
+std::vector<Group> groups_of(const Files& scanned) {
+  std::vector<Image> images;
+  for (const ScannedFile& file : scanned)
+    images.insert(images.end(), file.images.begin(), file.images.end());
+  allow_work_on(1000 * std::ssize(images));
+  if (!images.empty()) return group_images(std::move(images));
+  for (const ScannedFile& file : scanned) {
+    if (!file.problem.empty()) refuse("{}: {}", file.file.filename().string(), file.problem);
+  }
+  refuse("the folder holds no DICOM images or TIFF slices");
+}
+
+std::vector<Choice> list_choices(const std::vector<Group>& groups) {
   std::vector<Choice> choices;
   std::map<std::string, int> parts;
-  for (const auto& group : groups) {
-    const DicomImage& first = group[0];
+  for (const auto& [images, distinction] : groups) {
+    const Image& first = images[0];
     const std::string series = first.series.empty() ? "unnamed" : first.series;
     const int part = ++parts[series];
     choices.push_back({part == 1 ? series : fmt::format("{}/{}", series, part),
-                       fmt::format("{}, {} images of {}×{}", trimmed(first.series_title),
-                                   group.size(), first.columns, first.rows)});
+                       fmt::format("{}{}{}, {} image{} of {}×{}", trimmed(first.series_title),
+                                   distinction.empty() ? "" : ", ", distinction, images.size(),
+                                   images.size() == 1 ? "" : "s", first.columns, first.rows)});
   }
   return choices;
 }
 
-std::size_t pick(const std::vector<std::vector<DicomImage>>& groups,
-                 const std::vector<Choice>& choices, const ReadRequest& request) {
-  for (std::size_t i = 0; i < groups.size() && request.dataset.empty(); ++i) {
-    const auto is_named = [&](const DicomImage& image) {
-      return image.file.lexically_normal() == request.path.lexically_normal();
-    };
-    if (std::ranges::any_of(groups[i], is_named)) return i;
+/// The group of the file that was named, or else the only one that is not auxiliary.
+std::size_t pick(const std::vector<Group>& groups, const ReadRequest& request, Volume& volume) {
+  const auto is_named = [path = request.path.lexically_normal()](const Image& image) {
+    return image.file.lexically_normal() == path;
+  };
+  std::vector<std::size_t> named;
+  std::vector<std::size_t> main;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (std::ranges::any_of(groups[i].images, is_named)) named.push_back(i);
+    if (!groups[i].images[0].is_auxiliary) main.push_back(i);
   }
-  return choose(choices, request.dataset, "series");
+  if (!named.empty() && request.dataset.empty()) {
+    const auto is_same_series = [&](const Group& group) {
+      return group.images[0].series == groups[named[0]].images[0].series;
+    };
+    if (std::ranges::count_if(groups, is_same_series) == 1) return named[0];
+    return choose_or(named[0], volume, "", "stacks");
+  }
+  return main.size() == 1 ? choose_or(main[0], volume, request.dataset, "series")
+                          : choose(volume.choices, request.dataset, "series");
 }
 
-void write_real_values(const DicomImage& image, std::span<const std::byte> pixels, std::byte* out) {
-  const Int3 line{image.columns * image.samples, image.rows, 1};
-  VoxelView view = volume_of_bytes(line, image.dtype, pixels).view();
-  view.scale = image.scale;
-  auto* values = reinterpret_cast<float*>(out);
-  for (std::int64_t i = 0; i < voxel_count(line); ++i)
-    values[i] = static_cast<float>(view.real(voxel_at(line, i)));
+/// A file whose images cannot be read stops the series only if it is, or may well be, part of it.
+void weigh_other_files(const Files& scanned, const Image& chosen, const ReadRequest& request,
+                       Volume& volume) {
+  std::vector<const ScannedFile*> left_out;
+  for (const ScannedFile& file : scanned) {
+    if (!file.images.empty()) continue;
+    const bool may_be_same_class = file.sop_class.empty() || file.sop_class == chosen.sop_class;
+    const bool is_same_series = file.series.empty()
+                                    ? name_pattern(file.file) == name_pattern(chosen.file)
+                                    : file.series == chosen.series;
+    if (may_be_same_class && is_same_series) {
+      refuse("{}: {}", file.file.filename().string(),
+             file.problem.empty() ? "truncated: it ends before its pixels" : file.problem);
+    }
+    const bool is_of_interest = file.series.empty() || is_directory(request.path);
+    const bool is_damaged = !file.problem.empty() || (file.series.empty() && may_be_same_class);
+    if (is_damaged && is_of_interest) left_out.push_back(&file);
+  }
+  if (left_out.empty()) return;
+  const ScannedFile& first = *left_out[0];
+  volume.notices.push_back(fmt::format(
+      "{}{} cannot be read, and {} left out ({}).", first.file.filename().string(),
+      left_out.size() > 1 ? fmt::format(" and {} more", left_out.size() - 1) : "",
+      left_out.size() > 1 ? "are" : "is", first.problem.empty() ? "truncated" : first.problem));
 }
 
-void read_pixels(const DicomStack& stack, const ReadRequest& request, Volume& volume) {
-  const DicomImage& first = stack.images[0];
-  const bool uniform = std::ranges::all_of(stack.images, [&](const DicomImage& image) {
+void plan_pixels(const Stack& stack, Plan& plan) {
+  Volume& volume = plan.volume;
+  const Image& first = stack.images[0];
+  const bool uniform = std::ranges::all_of(stack.images, [&](const Image& image) {
     return image.scale == first.scale && image.dtype == first.dtype;
   });
   if (uniform) {
@@ -121,37 +160,39 @@ void read_pixels(const DicomStack& stack, const ReadRequest& request, Volume& vo
   volume.layout = packed_layout({first.columns, first.rows, stack.depth},
                                 uniform ? first.dtype : DType::float32,
                                 std::ssize(stack.images) / stack.depth, first.samples);
-
-  std::map<Path, std::vector<std::int64_t>> places;
-  std::int64_t place = 0;
-  for (const DicomImage& image : stack.images) places[image.file].push_back(place++);
-  const auto image_at = [&](std::int64_t i) -> const DicomImage& {
-    return stack.images[static_cast<std::size_t>(i)];
-  };
-  for (const auto& [file, indices] : places) {
-    naming(file, request, [&] { check_dicom_complete(image_at(indices[0])); });
-    request.progress->report(1, 4);
+  const std::int64_t size = volume.layout.stride[2];
+  for (const Image& image : stack.images) {
+    plan.pieces.push_back({.file = image.file,
+                           .index = image.frame,
+                           .offset = std::ssize(plan.pieces) * size,
+                           .size = size,
+                           .rescale = uniform ? std::nullopt : std::optional(image.scale)});
   }
-
-  const std::shared_ptr<Storage> storage = request.allocate(span_bytes(volume.layout));
-  std::size_t done = 0;
-  for (const auto& [file, indices] : places) {
-    const auto bytes =
-        naming(file, request, [&] { return decode_dicom_file(image_at(indices[0])); });
-    for (const std::int64_t index : indices) {
-      const DicomImage& image = image_at(index);
-      const std::span pixels(bytes.data() + image.frame * image.bytes(),
-                             static_cast<std::size_t>(image.bytes()));
-      std::byte* out = storage->data() + index * volume.layout.stride[2];
-      if (uniform) {
-        std::ranges::copy(pixels, out);
-      } else {
-        write_real_values(image, pixels, out);
-      }
-    }
-    request.progress->report(places.size() + 3 * ++done, 4 * places.size());
+  // File by file, so that a worker reads each header once.
+  if (stack.images.back().frame > 0 || first.frame > 0)
+    std::ranges::stable_sort(plan.pieces, {}, &Piece::file);
+  if (first.is_cine && stack.depth > 1 && !volume.geometry.ras_affine) {
+    volume.axes_doubt = {
+        .reason = "Its images follow one another in time, but are shown as slices.",
+        .other_roles = first.samples > 1 ? "tyxc" : "tyx"};
   }
-  volume.storage = storage;
+}
+
+Plan plan_dicom(const ReadRequest& request) {
+  const Files scanned = scan(request);
+  const std::vector<Group> groups = groups_of(scanned);
+  Plan plan;
+  Volume& volume = plan.volume;
+  volume.choices = list_choices(groups);
+  const Group& group = groups[pick(groups, request, volume)];
+  weigh_other_files(scanned, group.images[0], request, volume);
+  const Stack stack = stack_images(group.images);
+  volume.geometry = stack.geometry;
+  volume.unit = "mm";
+  volume.notices.insert(volume.notices.end(), stack.notices.begin(), stack.notices.end());
+  for (const ScannedFile& file : scanned) volume.files.push_back(file.file);
+  plan_pixels(stack, plan);
+  return plan;
 }
 
 }  // namespace
@@ -170,21 +211,6 @@ bool looks_like_dicom(std::string_view head) {
          (starts_with_element && head.find("1.2.840.10008") != std::string_view::npos);
 }
 
-Volume read_dicom(const ReadRequest& request) {
-  const std::vector<DicomImage> images = find_images(request);
-  const auto groups = group_dicom_images(images);
-  Volume volume;
-  volume.choices = list_choices(groups);
-  const DicomStack stack = stack_dicom_images(groups[pick(groups, volume.choices, request)]);
-  volume.geometry = stack.geometry;
-  volume.unit = "mm";
-  volume.notices = stack.notices;
-  if (!stack.images[0].notice.empty()) volume.notices.push_back(stack.images[0].notice);
-  for (const DicomImage& image : images) {
-    if (image.frame == 0) volume.files.push_back(image.file);
-  }
-  read_pixels(stack, request, volume);
-  return volume;
-}
+const WorkerFormat dicom_format{.name = "DICOM", .plan = plan_dicom, .open = open_decoder};
 
 }  // namespace voxscope

@@ -2,21 +2,27 @@
 // straightens a tilted gantry without a word, and spreads a missing slice over the whole stack.
 #pragma once
 
-#include "volume/readers/dicom_file.hpp"
+#include "volume/readers/dicom_image.hpp"
 
-namespace voxscope {
+namespace voxscope::dicom {
 
-/// Images of one series, size and orientation. A series with a localizer in it gives several.
-std::vector<std::vector<DicomImage>> group_dicom_images(const std::vector<DicomImage>& images);
+/// Images that make one volume.
+struct Group {
+  std::vector<Image> images;
+  std::string distinction;  ///< From the rest of its series, such as "acquisition 2".
+};
 
-struct DicomStack {
-  std::vector<DicomImage> images;  ///< z fastest, rising along the slice normal, then time.
+/// A series gives several groups if its images differ in size or orientation, or overlap in part.
+std::vector<Group> group_images(std::vector<Image> images);
+
+struct Stack {
+  std::vector<Image> images;  ///< z fastest, rising along the slice normal, then time.
   std::int64_t depth = 1;
   Geometry geometry;
   std::vector<std::string> notices;
 };
 
 /// Throws InputError if the images do not make whole volumes.
-DicomStack stack_dicom_images(std::vector<DicomImage> group);
+Stack stack_images(std::vector<Image> images);
 
-}  // namespace voxscope
+}  // namespace voxscope::dicom

@@ -1,187 +1,198 @@
-#include <hdf5.h>
-
+// An HDF5 file: which datasets it offers, and what their attributes say.
 #include <algorithm>
+#include <deque>
+#include <regex>
+#include <set>
 
-#include "volume/readers/array_shape.hpp"
-#include "volume/readers/reader.hpp"
+#include "volume/axes.hpp"
+#include "volume/readers/hdf5_dataset.hpp"
+#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
 
-using Handle = OwnedId<hid_t, H5Idec_ref>;
+using namespace hdf5;
 
-/// Throws with the innermost cause on HDF5's error stack if a call returned a negative number.
-template <class Result>
-Result check(Result result) {
-  if (result >= 0) return result;
-  std::string cause;
-  H5Ewalk2(
-      H5E_DEFAULT, H5E_WALK_DOWNWARD,
-      [](unsigned /*depth*/, const H5E_error2_t* error, void* text) {
-        *static_cast<std::string*>(text) = error->desc;
-        return 0;
-      },
-      &cause);
-  refuse("HDF5 cannot read it: {}", cause);
-}
+/// The datasets of numbers that links of any kind lead to, each under one name.
+class Catalogue {
+ public:
+  Catalogue(hid_t file, const std::string& wanted) : file_(file) {
+    if (!wanted.empty()) add(wanted, false);
+    // Hard links go first, so that a dataset is listed under its own name.
+    add("/", false);
+    for (; !other_links_.empty(); other_links_.pop_front()) add(other_links_.front(), true);
+    std::ranges::sort(datasets, {}, &NamedArray::key);
+  }
 
-struct Dataset {
-  std::string path;
-  DType dtype;
-  std::vector<std::int64_t> fastest_first;
+  std::vector<NamedArray> datasets;
+  std::vector<std::string> broken_links;
+
+ private:
+  void add(const std::string& path, bool is_link) {
+    allow_work_on(0);
+    const Handle object(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
+    if (!object && is_link) broken_links.push_back(path + target_of(path));
+    if (!object) return;
+    H5O_info2_t about{};
+    check(H5Oget_info3(object.get(), &about, H5O_INFO_BASIC));
+    const std::string token(reinterpret_cast<const char*>(&about.token), sizeof about.token);
+    if (!seen_.emplace(weakly_canonical(file_of(object.get())), token).second) return;
+    if (about.type == H5O_TYPE_GROUP) add_members(object.get(), path == "/" ? "" : path);
+    if (about.type != H5O_TYPE_DATASET) return;
+    const std::optional<Element> element = element_of(object.get());
+    std::vector<std::int64_t> lengths = lengths_of(object.get());
+    if (element && !lengths.empty()) datasets.push_back({path, lengths, element->dtype});
+  }
+
+  void add_members(hid_t group, const std::string& path) {
+    constexpr std::ptrdiff_t deepest = 200;
+    if (std::ranges::count(path, '/') > deepest) refuse("its groups nest deeper than {}", deepest);
+    using Links = std::vector<std::pair<std::string, bool>>;
+    Links links;
+    allow_work_on(static_cast<std::int64_t>(file_size(file_of(group))));
+    check(H5Literate2(
+        group, H5_INDEX_NAME, H5_ITER_INC, nullptr,
+        [](hid_t /*group*/, const char* name, const H5L_info2_t* link, void* list) {
+          static_cast<Links*>(list)->emplace_back(name, link->type == H5L_TYPE_HARD);
+          return 0;
+        },
+        &links));
+    for (const auto& [name, is_hard] : links) {
+      if (is_hard) add(fmt::format("{}/{}", path, name), false);
+      if (!is_hard) other_links_.push_back(fmt::format("{}/{}", path, name));
+    }
+  }
+
+  /// " to FILE" for an external link.
+  [[nodiscard]] std::string target_of(const std::string& path) const {
+    H5L_info2_t link{};
+    if (H5Lget_info2(file_, path.c_str(), &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_EXTERNAL)
+      return "";
+    std::vector<char> value(link.u.val_size);
+    const char* file = nullptr;
+    check(H5Lget_val(file_, path.c_str(), value.data(), value.size(), H5P_DEFAULT));
+    check(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, nullptr));
+    return fmt::format(" to {}", file);
+  }
+
+  hid_t file_;
+  std::set<std::pair<Path, std::string>> seen_;
+  std::deque<std::string> other_links_;
 };
 
-std::optional<DType> number_type(hid_t type) {
-  const auto size = static_cast<std::int64_t>(H5Tget_size(type));
-  switch (H5Tget_class(type)) {
-    case H5T_FLOAT: return dtype_of('f', size);
-    case H5T_INTEGER: return dtype_of(H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i', size);
-    // h5py writes bool as an enumeration.
-    case H5T_ENUM:
-      if (size == 1 && H5Tget_nmembers(type) == 2) return DType::boolean;
-      return number_type(Handle(check(H5Tget_super(type))).get());
-    default: return std::nullopt;
+/// An attribute's values; none if it is absent or of another kind.
+class Attribute {
+ public:
+  Attribute(hid_t dataset, const char* name) {
+    if (H5Aexists(dataset, name) <= 0) return;
+    attribute_ = Handle(check(H5Aopen(dataset, name, H5P_DEFAULT)));
+    type_ = Handle(check(H5Aget_type(attribute_.get())));
+    const Handle space(check(H5Aget_space(attribute_.get())));
+    count_ = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space.get())));
   }
-}
 
-std::optional<Dataset> inspect(hid_t file, const std::string& path) {
-  const Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
-  if (!dataset) return std::nullopt;
-  const std::optional<DType> dtype = number_type(Handle(check(H5Dget_type(dataset.get()))).get());
-  const Handle space(check(H5Dget_space(dataset.get())));
-  std::vector<hsize_t> lengths(
-      static_cast<std::size_t>(check(H5Sget_simple_extent_ndims(space.get()))));
-  check(H5Sget_simple_extent_dims(space.get(), lengths.data(), nullptr));
-  if (!dtype || lengths.empty()) return std::nullopt;
-  return Dataset{
-      .path = path, .dtype = *dtype, .fastest_first = {lengths.rbegin(), lengths.rend()}};
-}
+  [[nodiscard]] std::vector<double> numbers() const {
+    std::vector<double> values(count_);
+    if (count_ > 0 && H5Aread(attribute_.get(), H5T_NATIVE_DOUBLE, values.data()) < 0) return {};
+    return values;
+  }
 
-/// Volumes if there are any, else images; and the one asked for, whatever it is.
-std::vector<Dataset> candidates(hid_t file, const std::string& wanted) {
-  std::vector<std::string> paths;
-  check(H5Lvisit2(
-      file, H5_INDEX_NAME, H5_ITER_INC,
-      [](hid_t /*group*/, const char* name, const H5L_info2_t* link, void* list) {
-        if (link->type == H5L_TYPE_HARD) {
-          static_cast<std::vector<std::string>*>(list)->push_back(std::string("/") + name);
-        }
-        return 0;
-      },
-      &paths));
-  if (!wanted.empty() && std::ranges::count(paths, wanted) == 0) paths.push_back(wanted);
-
-  std::vector<Dataset> datasets;
-  std::size_t least_rank = 2;
-  for (const std::string& path : paths) {
-    if (const auto dataset = inspect(file, path)) {
-      datasets.push_back(*dataset);
-      if (dataset->fastest_first.size() >= 3) least_rank = 3;
+  [[nodiscard]] std::vector<std::string> texts() const {
+    std::vector<std::string> values;
+    if (count_ == 0 || H5Tget_class(type_.get()) != H5T_STRING) return values;
+    if (H5Tis_variable_str(type_.get()) > 0) {
+      std::vector<char*> pointers(count_);
+      check(H5Aread(attribute_.get(), type_.get(), static_cast<void*>(pointers.data())));
+      for (char* pointer : pointers) {
+        const Owned<char, H5free_memory> text(pointer);
+        values.emplace_back(text ? text.get() : "");
+      }
+      return values;
     }
+    const std::size_t size = H5Tget_size(type_.get());
+    std::string all(count_ * size, '\0');
+    check(H5Aread(attribute_.get(), type_.get(), all.data()));
+    for (std::size_t i = 0; i < count_; ++i)
+      values.emplace_back(trimmed(all.substr(i * size, size)));
+    return values;
   }
-  std::erase_if(datasets, [&](const Dataset& dataset) {
-    return dataset.fastest_first.size() < least_rank && dataset.path != wanted;
-  });
-  if (datasets.empty()) refuse("it holds no dataset of numbers with two or more axes");
-  return datasets;
+
+ private:
+  Handle attribute_;
+  Handle type_;
+  std::size_t count_ = 0;
+};
+
+/// From HDF5's own labels, or from ilastik's.
+std::string labelled_roles(hid_t dataset, std::size_t rank) {
+  std::string roles;
+  for (const std::string& label : Attribute(dataset, "DIMENSION_LABELS").texts())
+    roles += role_named(label);
+  for (const std::string& tags : Attribute(dataset, "axistags").texts()) {
+    static const std::regex key(R"key("key": ?"(\w{1,9})")key");
+    roles.clear();
+    for (std::sregex_iterator match(tags.begin(), tags.end(), key), end; match != end; ++match)
+      roles += role_named(match->str(1));
+  }
+  return roles.size() == rank ? roles : std::string(rank, unnamed_role);
 }
 
-void check_readable(hid_t dataset, std::int64_t size) {
-  const Handle properties(check(H5Dget_create_plist(dataset)));
-  for (int i = 0; i < H5Pget_nfilters(properties.get()); ++i) {
-    std::array<char, 64> name{};
-    const H5Z_filter_t filter = H5Pget_filter2(properties.get(), static_cast<unsigned>(i), nullptr,
-                                               nullptr, nullptr, name.size(), name.data(), nullptr);
-    if (H5Zfilter_avail(filter) <= 0) {
-      refuse(
-          "it is compressed with HDF5 filter {} ({}), which is not installed. Point "
-          "HDF5_PLUGIN_PATH at it, or save with gzip",
-          filter, name.data());
-    }
+void read_attributes(hid_t dataset, Volume& volume) {
+  // The convention of Fiji's HDF5 plug-in.
+  if (const auto size = Attribute(dataset, "element_size_um").numbers(); size.size() == 3) {
+    volume.geometry.spacing = {size[2], size[1], size[0]};
+    volume.unit = "um";
   }
-  const bool stored_here = H5Pget_layout(properties.get()) != H5D_VIRTUAL &&
-                           H5Pget_external_count(properties.get()) == 0;
-  if (stored_here && H5Dget_storage_size(dataset) == 0) {
-    refuse("the dataset claims {} bytes, but nothing was ever written to it", size);
-  }
-}
-
-/// In slabs of whole chunks along the slowest axis, for progress, with no chunk decoded twice.
-void read_values(hid_t dataset, const Dataset& about, Storage& out, Progress& progress) {
-  std::vector<hsize_t> count(about.fastest_first.rbegin(), about.fastest_first.rend());
-  std::vector<hsize_t> start(count.size());
-  std::vector<hsize_t> chunk(count.size(), 1);
-  const Handle properties(check(H5Dget_create_plist(dataset)));
-  if (H5Pget_layout(properties.get()) == H5D_CHUNKED) {
-    check(H5Pget_chunk(properties.get(), static_cast<int>(chunk.size()), chunk.data()));
-  }
-  const hsize_t layers = count[0];
-  const hsize_t layer_bytes = static_cast<hsize_t>(out.size()) / layers;
-  const hsize_t step = chunk[0] * std::max<hsize_t>(1, (16U << 20) / (layer_bytes * chunk[0]));
-
-  const Handle stored_type(check(H5Dget_type(dataset)));
-  const Handle type(check(H5Tget_native_type(stored_type.get(), H5T_DIR_ASCEND)));
-  if (std::cmp_not_equal(H5Tget_size(type.get()), size_of(about.dtype))) {
-    refuse("its type of number has no match on this machine");
-  }
-  const Handle space(check(H5Dget_space(dataset)));
-  for (; start[0] < layers; start[0] += step) {
-    count[0] = std::min(step, layers - start[0]);
-    check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
-                              nullptr));
-    const Handle slab(
-        check(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr)));
-    check(H5Dread(dataset, type.get(), slab.get(), space.get(), H5P_DEFAULT,
-                  out.data() + start[0] * layer_bytes));
-    progress.report(start[0] + count[0], layers);
+  // Those of netCDF.
+  const auto number = [dataset](const char* name) {
+    const std::vector<double> values = Attribute(dataset, name).numbers();
+    return values.size() == 1 && std::isfinite(values[0]) ? std::optional(values[0]) : std::nullopt;
+  };
+  if (const auto slope = number("scale_factor"); slope && *slope != 0) volume.scale.slope = *slope;
+  volume.scale.intercept = number("add_offset").value_or(0);
+  if (const auto fill = number("_FillValue") ? number("_FillValue") : number("missing_value")) {
+    volume.notices.push_back(
+        fmt::format("The value {:.9g} marks missing data. It is shown and counted like any other.",
+                    volume.scale.real(*fill)));
   }
 }
 
-// The convention of Fiji's HDF5 plug-in, in the order z, y, x.
-std::optional<Double3> element_size(hid_t dataset) {
-  constexpr const char* name = "element_size_um";
-  if (H5Aexists(dataset, name) <= 0) return std::nullopt;
-  const Handle attribute(check(H5Aopen(dataset, name, H5P_DEFAULT)));
-  const Handle space(check(H5Aget_space(attribute.get())));
-  Double3 size{};
-  if (H5Sget_simple_extent_npoints(space.get()) != 3 ||
-      H5Aread(attribute.get(), H5T_NATIVE_DOUBLE, size.data()) < 0) {
-    return std::nullopt;
+Plan plan_hdf5(const ReadRequest& request) {
+  const Handle file = open_file(request.path);
+  const bool is_rooted = request.dataset.empty() || request.dataset.starts_with('/');
+  const std::string wanted = is_rooted ? request.dataset : "/" + request.dataset;
+  const Catalogue catalogue(file.get(), wanted);
+  Plan plan;
+  Volume& volume = plan.volume;
+  for (const std::string& link : catalogue.broken_links) {
+    const auto is_image = [](const NamedArray& array) { return array.lengths.size() > 1; };
+    if (link.starts_with(wanted + " ") || std::ranges::none_of(catalogue.datasets, is_image))
+      refuse("its link {} leads nowhere", link);
   }
-  return Double3{size[2], size[1], size[0]};
+  if (!catalogue.broken_links.empty() && wanted.empty()) {
+    volume.notices.push_back(fmt::format("{} of its links lead nowhere, such as {}.",
+                                         catalogue.broken_links.size(), catalogue.broken_links[0]));
+  }
+  const NamedArray& chosen =
+      catalogue.datasets[choose_array(catalogue.datasets, volume, wanted, "datasets")];
+
+  const Handle dataset = open_dataset(file.get(), chosen.key);
+  const Element element = element_of(check(dataset.get())).value();
+  std::vector<std::int64_t> lengths = chosen.lengths;
+  std::string roles = labelled_roles(dataset.get(), lengths.size());
+  lengths.insert(lengths.end(), element.lengths.begin(), element.lengths.end());
+  roles.resize(lengths.size(), 'c');
+  volume.is_complex = element.is_complex;
+  describe_array(volume, lengths, element.dtype, roles);
+  read_attributes(dataset.get(), volume);
+  check_values_exist(dataset.get(), volume);
+  plan.dataset = chosen.key;
+  plan.pieces = pieces_of(dataset.get(), request.path, span_bytes(volume.layout));
+  return plan;
 }
 
 }  // namespace
 
-Volume read_hdf5(const ReadRequest& request) {
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)));
-  // A lock would make the user's own program fail when it rewrites the file.
-  check(H5Pset_file_locking(access.get(), false, true));
-  const Handle file(check(H5Fopen(request.path.c_str(), H5F_ACC_RDONLY, access.get())));
-
-  const bool is_rooted = request.dataset.empty() || request.dataset.starts_with('/');
-  const std::string wanted = is_rooted ? request.dataset : "/" + request.dataset;
-  const std::vector<Dataset> datasets = candidates(file.get(), wanted);
-  Volume volume;
-  for (const Dataset& dataset : datasets) {
-    std::string shape;
-    for (const std::int64_t length : dataset.fastest_first) {
-      shape += fmt::format("{}{}", shape.empty() ? "" : "×", length);
-    }
-    volume.choices.push_back({dataset.path, fmt::format("{} {}", shape, name_of(dataset.dtype))});
-  }
-  const Dataset& chosen = datasets[choose(volume.choices, wanted, "datasets")];
-  volume.layout = layout_of_shape(chosen.fastest_first, chosen.dtype);
-
-  const Handle dataset(check(H5Dopen2(file.get(), chosen.path.c_str(), H5P_DEFAULT)));
-  check_readable(dataset.get(), span_bytes(volume.layout));
-  const std::shared_ptr<Storage> storage = request.allocate(span_bytes(volume.layout));
-  read_values(dataset.get(), chosen, *storage, *request.progress);
-  volume.storage = storage;
-  volume.geometry.spacing = element_size(dataset.get());
-  volume.unit = "um";
-  return volume;
-}
+const WorkerFormat hdf5_format{.name = "HDF5", .plan = plan_hdf5, .open = open_decoder};
 
 }  // namespace voxscope

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "volume/readers/payload.hpp"
+#include "volume/readers/geometry.hpp"
 #include "volume/text.hpp"
+#include "volume/workers/plan.hpp"
 
 namespace voxscope {
 namespace {
@@ -21,7 +22,9 @@ class Header : public MetaImage {
 };
 
 DType voxel_type(MET_ValueEnumType type) {
-  switch (type) {
+  // The array types follow the plain ones, in the same order, and ITK reads them alike.
+  const bool is_array = type >= MET_CHAR_ARRAY && type <= MET_DOUBLE_ARRAY;
+  switch (is_array ? type - MET_CHAR_ARRAY + MET_CHAR : type) {
     case MET_CHAR: return DType::int8;
     case MET_UCHAR: return DType::uint8;
     case MET_SHORT: return DType::int16;
@@ -38,7 +41,7 @@ DType voxel_type(MET_ValueEnumType type) {
   }
 }
 
-Geometry read_geometry(Header& header) {
+void read_geometry(Header& header, Volume& volume) {
   const int axes = std::min(header.NDims(), 3);
   Double3 spacing{1, 1, 1};
   Double3 origin{};
@@ -53,13 +56,23 @@ Geometry read_geometry(Header& header) {
       steps[axis][static_cast<std::size_t>(j)] = header.TransformMatrix(i, j) * size;
     }
   }
-  Geometry geometry;
-  if (header.states("ElementSpacing") || header.states("ElementSize")) geometry.spacing = spacing;
-  if (header.states("TransformMatrix") || header.states("Orientation") ||
-      header.states("Rotation")) {
-    geometry.ras_affine = affine_from_lps(steps, origin);
+  const auto states_any = [&](std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names, [&](const char* name) { return header.states(name); });
+  };
+  const bool has_matrix = states_any({"TransformMatrix", "Orientation", "Rotation"});
+  const bool is_placed = has_matrix || states_any({"Offset", "Position", "Origin"});
+  if (states_any({"ElementSpacing", "ElementSize"})) volume.geometry.spacing = spacing;
+  if (is_placed) volume.geometry.ras_affine = affine_from_lps(steps, origin);
+  if (!is_placed && volume.geometry.spacing) place_on_grid(volume, steps, origin);
+  const std::string letters = header.AnatomicalOrientationAcronym();
+  if (!has_matrix && letters.find('?') == std::string::npos && !letters.starts_with("RAI")) {
+    volume.notices.push_back(
+        fmt::format("It has the AnatomicalOrientation {} but no TransformMatrix. Like ITK, the "
+                    "views ignore it.",
+                    letters));
   }
-  return geometry;
+  volume.unit =
+      header.DistanceUnits() == MET_DISTANCE_UNITS_UNKNOWN ? "mm" : header.DistanceUnitsName();
 }
 
 /// `rest` is what follows the header in its own file.
@@ -75,19 +88,25 @@ std::vector<Path> data_files(std::string_view value, std::string_view rest, cons
     return files;
   }
   std::error_code absent;
-  if (parts[0].find('%') == std::string_view::npos || exists(folder / value, absent)) {
+  if (value.find('%') == std::string_view::npos || exists(folder / value, absent))
     return {folder / value};
-  }
-  const auto number = [&](std::size_t i, std::int64_t otherwise) {
-    return i < parts.size() ? parse_number<std::int32_t>(parts[i]).value_or(0) : otherwise;
-  };
-  const std::int64_t first = number(1, 1);
-  return numbered_files(folder, parts[0], first, number(2, first + slices - 1), number(3, 1));
+  return numbered_files(folder, value, slices);
 }
 
-}  // namespace
+/// Like MetaIO, takes NAME.gz for a data file that is missing.
+Payload in_file(Payload payload, const Path& path) {
+  std::error_code absent;
+  const Path packed = path.native() + ".gz";
+  payload.file = exists(path, absent) || !exists(packed, absent) ? path : packed;
+  if (payload.file == packed || path.extension() == ".gz") {
+    if (payload.encoding == Encoding::raw && payload.start > 0)
+      payload.skip = std::exchange(payload.start, 0);
+    payload.encoding = Encoding::deflate;
+  }
+  return payload;
+}
 
-Volume read_metaimage(const ReadRequest& request) {
+Plan plan_metaimage(const ReadRequest& request) {
   const std::shared_ptr<Storage> file = Storage::map_file(request.path);
   std::ifstream stream(request.path, std::ios::binary);
   Header header;
@@ -98,12 +117,12 @@ Volume read_metaimage(const ReadRequest& request) {
   if (header.NDims() < 1 || header.NDims() > 4) refuse("NDims is {}, not 1 to 4", header.NDims());
   const auto length = [&](int axis) { return axis < header.NDims() ? header.DimSize(axis) : 1; };
 
-  Volume volume;
+  Plan plan;
+  Volume& volume = plan.volume;
   volume.layout = packed_layout({length(0), length(1), length(2)}, voxel_type(header.ElementType()),
                                 length(3), header.ElementNumberOfChannels());
   volume.layout.byte_order = header.BinaryDataByteOrderMSB() ? ByteOrder::big : ByteOrder::little;
-  volume.geometry = read_geometry(header);
-  volume.unit = "mm";
+  read_geometry(header, volume);
   if (header.ElementToIntensityFunctionSlope() != 0) {
     volume.scale = {.slope = header.ElementToIntensityFunctionSlope(),
                     .intercept = header.ElementToIntensityFunctionOffset()};
@@ -118,20 +137,21 @@ Volume read_metaimage(const ReadRequest& request) {
     payload.start = header.HeaderSize();
   }
   const std::string_view name = trimmed(header.ElementDataFileName());
-  std::vector<Payload> parts;
   if (lower_case(name) == "local") {
     if (payload.start == 0) payload.start = header_end;
-    parts.push_back(payload);
+    plan.payloads.push_back(payload);
   } else {
     const std::string_view rest = file->text().substr(static_cast<std::size_t>(header_end));
     for (const Path& path :
          data_files(name, rest, request.path.parent_path(), length(header.NDims() - 1))) {
-      payload.file = path;
-      parts.push_back(payload);
+      plan.payloads.push_back(in_file(payload, path));
     }
   }
-  read_payload(volume, parts, request);
-  return volume;
+  return plan;
 }
+
+}  // namespace
+
+const WorkerFormat metaimage_format{.name = "MetaImage", .plan = plan_metaimage};
 
 }  // namespace voxscope

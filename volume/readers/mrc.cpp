@@ -1,8 +1,11 @@
 // MRC and CCP4. ITK's reader is passed over: it takes signed bytes for unsigned ones, lacks
 // float16, and ignores which cell axis the columns, rows and sections are.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "volume/dtype_visit.hpp"
+#include "volume/readers/geometry.hpp"
 #include "volume/readers/payload.hpp"
 
 namespace voxscope {
@@ -10,17 +13,25 @@ namespace {
 
 constexpr std::size_t header_size = 1024;
 constexpr std::int32_t imod_stamp = 1146047817;
+constexpr std::int16_t priism_stamp = -16224;
 
 // The header is a run of 32-bit words.
 constexpr std::size_t word_lengths = 0;
 constexpr std::size_t word_mode = 3;
+constexpr std::size_t word_starts = 4;
 constexpr std::size_t word_cell_samples = 7;
 constexpr std::size_t word_cell_size = 10;
+constexpr std::size_t word_cell_angles = 13;
 constexpr std::size_t word_cell_axes = 16;
+constexpr std::size_t word_least = 19;
+constexpr std::size_t word_greatest = 20;
 constexpr std::size_t word_space_group = 22;
 constexpr std::size_t word_extended_size = 23;
+constexpr std::size_t word_priism_stamp = 24;
+constexpr std::size_t word_version = 27;
 constexpr std::size_t word_imod_stamp = 38;
 constexpr std::size_t word_imod_flags = 39;
+constexpr std::size_t word_origin = 49;
 
 struct Header {
   std::string bytes;
@@ -38,11 +49,33 @@ struct Header {
   }
 };
 
-std::pair<DType, std::int64_t> voxel_type(const Header& header) {
-  const bool unsigned_bytes =
-      header.word(word_imod_stamp) == imod_stamp && (header.word(word_imod_flags) & 1) == 0;
+/// The standard of 2014 made bytes signed. Before it, most programs wrote them unsigned.
+DType byte_type(const Header& header, Volume& volume) {
+  if (header.word(word_imod_stamp) == imod_stamp)
+    return (header.word(word_imod_flags) & 1) == 0 ? DType::uint8 : DType::int8;
+  const auto least = header.word<float>(word_least);
+  const auto greatest = header.word<float>(word_greatest);
+  const bool is_standard =
+      header.word(word_version) / 10 >= 2014 && header.word(word_version) < 22000;
+  if (least >= 0 && least <= greatest && greatest > 127 && greatest <= 255) {
+    if (is_standard) {
+      volume.notices.push_back(fmt::format(
+          "Its bytes should be signed, but are read as unsigned: its header says they reach {}.",
+          greatest));
+    }
+    return DType::uint8;
+  }
+  if (!is_standard && !(least < greatest && least >= -128 && greatest <= 127)) {
+    volume.notices.emplace_back(
+        "Its header does not say whether its bytes are signed. They are read as signed, so any "
+        "value over 127 shows as negative.");
+  }
+  return DType::int8;
+}
+
+std::pair<DType, std::int64_t> voxel_type(const Header& header, Volume& volume) {
   switch (header.word(word_mode)) {
-    case 0: return {unsigned_bytes ? DType::uint8 : DType::int8, 1};
+    case 0: return {byte_type(header, volume), 1};
     case 1: return {DType::int16, 1};
     case 2: return {DType::float32, 1};
     case 3: return {DType::int16, 2};
@@ -54,20 +87,49 @@ std::pair<DType, std::int64_t> voxel_type(const Header& header) {
   }
 }
 
-std::optional<Double3> read_spacing(const Header& header) {
+void note_cell(const Header& header, const std::array<std::int32_t, 3>& axes, Volume& volume) {
+  std::array<float, 3> angles{};
+  for (std::size_t i = 0; i < 3; ++i) angles[i] = header.word<float>(word_cell_angles + i);
+  if (std::ranges::any_of(angles, [](float one) { return one > 0 && std::abs(one - 90) > 0.01; })) {
+    volume.notices.push_back(
+        fmt::format("Its cell has the angles {:.5g}°, but is shown with right angles.",
+                    fmt::join(angles, "°, ")));
+  }
+  if (!std::ranges::is_sorted(axes)) {
+    volume.notices.push_back(
+        fmt::format("Here x, y and z are its columns, rows and sections, which run along its "
+                    "cell's {}, {} and {}.",
+                    "XYZ"[axes[0] - 1], "XYZ"[axes[1] - 1], "XYZ"[axes[2] - 1]));
+  }
+}
+
+void read_geometry(const Header& header, Volume& volume) {
   std::array<std::int32_t, 3> axes{header.word(word_cell_axes), header.word(word_cell_axes + 1),
                                    header.word(word_cell_axes + 2)};
+  if (axes[1] == -2)
+    volume.notices.emplace_back("Its rows are stored from the top down, against the MRC custom.");
   constexpr std::array<std::int32_t, 3> usual{1, 2, 3};
   if (!std::ranges::is_permutation(axes, usual)) axes = usual;
+  note_cell(header, axes, volume);
+
   Double3 spacing{};
+  Double3 origin{};
+  Double3 start{};
   for (std::size_t i = 0; i < 3; ++i) {
     const auto axis = static_cast<std::size_t>(axes[i] - 1);
     const double size = header.word<float>(word_cell_size + axis);
     const std::int32_t samples = header.word(word_cell_samples + axis);
-    if (size == 0 || samples == 0) return std::nullopt;
+    if (size == 0 || samples == 0) return;
     spacing[i] = size / samples;
+    origin[i] = header.word<float>(word_origin + axis);
+    start[i] = header.word(word_starts + i) * spacing[i];
   }
-  return spacing;
+  // Files from before 2000 keep other things where the origin is, and IMOD gives it another sign.
+  const bool has_origin = header.bytes.compare(208, 4, "MAP ") == 0 && origin != Double3{};
+  if (header.word(word_imod_stamp) == imod_stamp && (header.word(word_imod_flags) & 4) == 0) {
+    for (double& coordinate : origin) coordinate = 0 - coordinate;
+  }
+  place_on_grid(volume, spacing, has_origin ? origin : start);
 }
 
 }  // namespace
@@ -94,12 +156,18 @@ Volume read_mrc(const ReadRequest& request) {
   const std::int64_t extended = header.word(word_extended_size);
   if (extended < 0) refuse("its extended header has the size {}", extended);
 
-  const auto [dtype, components] = voxel_type(header);
   Volume volume;
+  const auto [dtype, components] = voxel_type(header, volume);
+  volume.is_complex = components == 2;
   volume.layout = packed_layout(dims, dtype, frames, components);
   volume.layout.byte_order = header.order;
-  volume.geometry.spacing = read_spacing(header);
+  read_geometry(header, volume);
   volume.unit = "angstrom";
+  if (header.word<std::int16_t>(word_priism_stamp) == priism_stamp) {
+    volume.geometry = {};
+    volume.notices.emplace_back(
+        "It is a DeltaVision file. Its wavelengths and time points are run together along z.");
+  }
   read_payload(volume, {payload_at(*file, std::int64_t{header_size} + extended)}, request);
   return volume;
 }

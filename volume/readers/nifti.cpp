@@ -6,6 +6,7 @@
 
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/payload.hpp"
+#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
@@ -124,6 +125,9 @@ Layout read_layout(const Header& header, std::int64_t datatype) {
     refuse("its header gives {} dimensions", header.rank());
   const auto [dtype, interleaved] = voxel_type(datatype);
   const Int3 dims{header.length(1), header.length(2), header.length(3)};
+  for (std::int64_t axis = 4; axis <= 7; ++axis) {
+    if (header.length(axis) < 1) refuse("its axis {} has the length {}", axis, header.length(axis));
+  }
   const std::int64_t planes =
       checked_product({header.length(5), header.length(6), header.length(7)});
   Layout layout =
@@ -134,17 +138,17 @@ Layout read_layout(const Header& header, std::int64_t datatype) {
   return layout;
 }
 
-Geometry read_geometry(const Header& header) {
-  const Version& at = header.version;
-  Double3 spacing{};
-  for (std::int64_t axis = 1; axis <= 3; ++axis) {
-    const double size = std::abs(header.real(at.pixdim, axis));
-    spacing[static_cast<std::size_t>(axis - 1)] = axis > header.rank() || size == 0 ? 1 : size;
-  }
-  const bool has_qform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 0) > 0;
-  const bool has_sform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 1) > 0;
-  if (!has_qform && !has_sform) return {.spacing = spacing};
+Double3 column_of(const Affine& affine, std::size_t j) {
+  return {affine[0][j], affine[1][j], affine[2][j]};
+}
 
+bool is_right_handed(const Affine& affine) {
+  using namespace vector_math;
+  return dot(column_of(affine, 0), cross(column_of(affine, 1), column_of(affine, 2))) > 0;
+}
+
+Affine read_qform(const Header& header) {
+  const Version& at = header.version;
   const auto narrow = [&](std::size_t field, int i) {
     return static_cast<float>(header.real(field, i));
   };
@@ -153,21 +157,57 @@ Geometry read_geometry(const Header& header) {
       narrow(at.quatern, 4), narrow(at.quatern, 5), std::abs(narrow(at.pixdim, 1)),
       std::abs(narrow(at.pixdim, 2)), std::abs(narrow(at.pixdim, 3)), narrow(at.pixdim, 0));
   Affine affine{};
-  for (unsigned i = 0; i < 12; ++i) {
-    affine[i / 4][i % 4] = has_sform ? header.real(at.srow, i) : qform.m[i / 4][i % 4];
+  for (unsigned i = 0; i < 12; ++i) affine[i / 4][i % 4] = qform.m[i / 4][i % 4];
+  return affine;
+}
+
+/// Analyze keeps an orientation in places that programs do not agree on.
+void note_analyze_orientation(const Header& header, const Path& path, Volume& volume) {
+  constexpr std::size_t orient = 252;
+  const auto is_flipped = [&](int axis) { return header.real(header.version.pixdim, axis) < 0; };
+  if (is_flipped(1) || is_flipped(2) || is_flipped(3) ||
+      (!header.is_nifti() && (header.bytes[orient] != 0 || companion_file(path, ".mat")))) {
+    volume.notices.emplace_back(
+        "It has an orientation in the manner of Analyze or SPM, which is not applied: left and "
+        "right are unknown.");
   }
-  return {.spacing = spacing, .ras_affine = affine};
+}
+
+void read_geometry(const Header& header, const Path& path, Volume& volume) {
+  const Version& at = header.version;
+  Double3& spacing = volume.geometry.spacing.emplace();
+  for (std::int64_t axis = 1; axis <= 3; ++axis) {
+    const double size = std::abs(header.real(at.pixdim, axis));
+    spacing[static_cast<std::size_t>(axis - 1)] = axis > header.rank() || size == 0 ? 1 : size;
+  }
+  const bool has_qform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 0) > 0;
+  const bool has_sform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 1) > 0;
+  if (!has_qform && !has_sform) return note_analyze_orientation(header, path, volume);
+  Affine& affine = volume.geometry.ras_affine.emplace(read_qform(header));
+  if (!has_sform) return;
+
+  const bool qform_is_right_handed = is_right_handed(affine);
+  for (unsigned i = 0; i < 12; ++i) affine[i / 4][i % 4] = header.real(at.srow, i);
+  if (has_qform && is_right_handed(affine) != qform_is_right_handed) {
+    volume.notices.emplace_back(
+        "Its sform and qform disagree about left and right. The views follow the sform.");
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double size = vector_math::length(column_of(affine, axis));
+    if (volume.layout.dims[axis] == 1 || !(std::abs(size / spacing[axis] - 1) > 0.01)) continue;
+    volume.notices.push_back(
+        fmt::format("Along {}, its sform makes a voxel {:.6g} long, and its pixdim {:.6g}. The "
+                    "views follow the sform.",
+                    axis_letters[axis], size, spacing[axis]));
+    break;
+  }
 }
 
 Payload find_voxels(const Header& header, const Storage& file) {
   const std::int64_t offset = header.integer(header.version.offset_type, header.version.vox_offset);
   if (header.is_single_file()) {
-    const std::int64_t earliest = header.version.header_size + 4;
-    // Some writers leave the offset at zero.
-    if (offset != 0 && offset < header.version.header_size) {
-      refuse("its data offset, {}, lies inside its header", offset);
-    }
-    return payload_at(file, offset == 0 ? earliest : offset);
+    // The standard takes any smaller offset to mean the end of the header and its extension flag.
+    return payload_at(file, offset < 0 ? offset : std::max(offset, header.version.header_size + 4));
   }
   const std::optional<Path> image = companion_file(file.path(), ".img");
   if (!image) refuse("it is the header of a pair, and there is no .img file beside it");
@@ -184,7 +224,14 @@ Volume read_nifti(const ReadRequest& request) {
 
   Volume volume;
   volume.layout = read_layout(header, datatype);
-  volume.geometry = read_geometry(header);
+  volume.is_complex = datatype == DT_COMPLEX64 || datatype == DT_COMPLEX128;
+  if (header.length(6) > 1 || header.length(7) > 1 ||
+      (header.length(5) > 1 && voxel_type(datatype).second > 1)) {
+    volume.notices.push_back(
+        fmt::format("Its axes beyond the fourth are run together as {}.",
+                    voxel_type(datatype).second > 1 ? "frames" : "components"));
+  }
+  read_geometry(header, request.path, volume);
   const auto unit = header.is_nifti() ? XYZT_TO_SPACE(header.integer(at.units_type, at.units)) : 0;
   volume.unit = "mm";
   if (unit == NIFTI_UNITS_METER) volume.unit = "m";

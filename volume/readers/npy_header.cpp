@@ -1,8 +1,9 @@
 #include "volume/readers/npy_header.hpp"
 
+#include <algorithm>
 #include <set>
 
-#include "volume/error.hpp"
+#include "volume/axes.hpp"
 #include "volume/text.hpp"
 
 namespace voxscope {
@@ -67,7 +68,7 @@ class Dictionary {
 
   void read_type(NpyHeader& header) {
     if (next_is("[")) {
-      refuse(
+      throw NotNumbers(
           "it is an array of records. Save one field, or open it with --dims, --dtype, "
           "--offset, --record-stride and --field-offset");
     }
@@ -76,10 +77,12 @@ class Dictionary {
     header.byte_order = code.starts_with('>') ? ByteOrder::big : ByteOrder::little;
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
     const auto size = code.empty() ? std::nullopt : parse_number<std::int64_t>(code.substr(1));
-    const auto dtype = size ? dtype_of(code[0], *size) : std::nullopt;
+    header.is_complex = code.starts_with('c');
+    std::optional<DType> dtype;
+    if (size) dtype = header.is_complex ? dtype_of('f', *size / 2) : dtype_of(code[0], *size);
     if (!dtype) {
-      refuse("its type {} is {}, not a real number", excerpt(descr),
-             code.starts_with('c') ? "complex" : "text, a time or an object");
+      throw NotNumbers(
+          fmt::format("its type {} is text, a time or an object, not a number", excerpt(descr)));
     }
     header.dtype = *dtype;
   }
@@ -124,6 +127,16 @@ NpyHeader parse_npy_header(std::string_view head) {
   header.data_offset = static_cast<std::int64_t>(start + length);
   Dictionary(head.substr(start, length)).read(header);
   return header;
+}
+
+Volume describe_npy(const NpyHeader& header) {
+  Volume volume{.layout = {.byte_order = header.byte_order},
+                .is_complex = header.is_complex,
+                .is_column_major = header.fortran_order};
+  std::vector<std::int64_t> lengths = header.shape;
+  if (header.fortran_order) std::ranges::reverse(lengths);
+  describe_array(volume, lengths, header.dtype);
+  return volume;
 }
 
 }  // namespace voxscope

@@ -5,9 +5,11 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "volume/readers/payload.hpp"
+#include "volume/axes.hpp"
+#include "volume/readers/geometry.hpp"
 #include "volume/readers/vector_math.hpp"
 #include "volume/text.hpp"
+#include "volume/workers/plan.hpp"
 
 namespace voxscope {
 namespace {
@@ -68,11 +70,9 @@ std::vector<Path> data_files(std::string_view value, std::string_view& rest, con
     }
     return files;
   }
-  if (parts.size() >= 4 && parts[0].find('%') != std::string_view::npos) {
-    const auto number = [&](std::size_t i) {
-      return parse_number<std::int64_t>(parts[i]).value_or(0);
-    };
-    return numbered_files(folder, parts[0], number(1), number(2), number(3));
+  if (parts.size() >= 4 && value.find('%') != std::string_view::npos &&
+      parse_number<std::int64_t>(parts.back())) {
+    return numbered_files(folder, value, 0);
   }
   return {folder / value};
 }
@@ -96,54 +96,52 @@ HeaderText split_header(const Storage& file) {
   return header;
 }
 
-enum class Role : std::uint8_t { space, frame, component };
+bool has_direction(const NrrdAxisInfo& axis) { return !std::isnan(axis.spaceDirection[0]); }
 
-Role role_of(const Nrrd& nrrd, const NrrdAxisInfo& axis) {
-  if (nrrd.spaceDim > 0 && !std::isnan(axis.spaceDirection[0])) {
-    return axis.kind == nrrdKindTime ? Role::frame : Role::space;
-  }
-  switch (axis.kind) {
-    case nrrdKindUnknown: {
-      const auto has_direction = [](const NrrdAxisInfo& other) {
-        return !std::isnan(other.spaceDirection[0]);
-      };
-      return std::any_of(&nrrd.axis[0], &nrrd.axis[nrrd.dim], has_direction) ? Role::frame
-                                                                             : Role::space;
-    }
-    case nrrdKindDomain:
-    case nrrdKindSpace: return Role::space;
-    case nrrdKindTime:
-    case nrrdKindList: return Role::frame;
-    default: return Role::component;
-  }
+/// The signed distance between samples, or NaN if it is not known.
+double step_of(const NrrdAxisInfo& axis) {
+  if (!std::isnan(axis.spacing)) return axis.spacing;
+  const auto count = static_cast<double>(axis.size);
+  return (axis.max - axis.min) / (axis.center == nrrdCenterNode ? count - 1 : count);
 }
 
-/// Sets the layout, and returns the axes that are x, y and z.
-std::vector<const NrrdAxisInfo*> read_axes(const Nrrd& nrrd, Layout& layout) {
-  std::vector<const NrrdAxisInfo*> spatial;
-  layout.dtype = voxel_type(nrrd.type);
-  std::int64_t stride = size_of(layout.dtype);
-  for (const NrrdAxisInfo& axis : std::span(&nrrd.axis[0], nrrd.dim)) {
-    const auto length = static_cast<std::int64_t>(std::min<std::size_t>(axis.size, INT64_MAX));
-    const Role role = role_of(nrrd, axis);
-    if (role == Role::space && spatial.size() < 3) {
-      layout.dims[spatial.size()] = length;
-      layout.stride[spatial.size()] = stride;
-      spatial.push_back(&axis);
-    } else if (layout.frames == 1 && (role != Role::component || layout.components > 1)) {
-      layout.frames = length;
-      layout.frame_stride = stride;
-    } else if (layout.components == 1) {
-      layout.components = length;
-      layout.component_stride = stride;
-    } else if (length > 1) {
-      refuse("it has more axes than x, y, z, frames and components");
-    }
-    stride = checked_product({stride, length});
+/// 'x' for any spatial axis.
+char role_of(const Nrrd& nrrd, const NrrdAxisInfo& axis) {
+  const std::span axes(&nrrd.axis[0], nrrd.dim);
+  const bool has_time = std::ranges::count(axes, nrrdKindTime, &NrrdAxisInfo::kind) > 0;
+  if (axis.kind == nrrdKindTime) return 't';
+  if (axis.kind == nrrdKindList && !has_direction(axis)) return has_time ? 'c' : 't';
+  if (has_direction(axis)) return 'x';
+  if (axis.kind > nrrdKindList) return 'c';
+  if (std::ranges::any_of(axes, has_direction)) return 't';
+  if (axis.kind != nrrdKindUnknown) return 'x';
+  // Of four axes, the one without a spacing is not spatial.
+  const auto has_step = [](const NrrdAxisInfo& one) { return !std::isnan(step_of(one)); };
+  if (!has_step(axis) && std::ranges::count_if(axes, has_step) >= 3)
+    return &axis == axes.data() ? 'c' : 't';
+  return has_step(axis) ? 'x' : unnamed_role;
+}
+
+/// Sets the axes and layout, and returns the axes that are x, y and z.
+std::vector<const NrrdAxisInfo*> read_axes(const Nrrd& nrrd, Volume& volume) {
+  volume.is_complex =
+      nrrd.dim > 1 && nrrd.axis[0].kind == nrrdKindComplex && nrrd.axis[0].size == 2;
+  const std::span stored = std::span(&nrrd.axis[0], nrrd.dim).subspan(volume.is_complex ? 1 : 0);
+  std::vector<std::int64_t> lengths;
+  std::string roles;
+  for (const NrrdAxisInfo& axis : stored) {
+    lengths.insert(lengths.begin(),
+                   static_cast<std::int64_t>(std::min<std::size_t>(axis.size, INT64_MAX)));
+    char role = role_of(nrrd, axis);
+    // A second list makes the components, and a second vector the frames.
+    if ((role == 't' || role == 'c') && roles.find(role) != std::string::npos) role = unnamed_role;
+    roles.insert(roles.begin(), role);
   }
-  for (std::size_t missing = spatial.size(); missing < 3; ++missing)
-    layout.stride[missing] = stride;
-  check_dims(layout.dims);
+  describe_array(volume, lengths, voxel_type(nrrd.type), roles);
+  std::vector<const NrrdAxisInfo*> spatial;
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (volume.axes[stored.size() - 1 - i].role >= 'x') spatial.push_back(&stored[i]);
+  }
   return spatial;
 }
 
@@ -160,32 +158,62 @@ std::optional<Double3> signs_to_lps(int space) {
   }
 }
 
+std::string_view unit_named(const char* name) { return name == nullptr ? "" : name; }
+
+/// For a file that describes each axis by itself. An unknown spacing is 1.
+void read_spacings(const std::vector<const NrrdAxisInfo*>& axes, Volume& volume) {
+  Double3 steps{1, 1, 1};
+  Double3 origin{};
+  bool is_known = false;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const NrrdAxisInfo& axis = *axes[i];
+    if (!std::isfinite(step_of(axis))) continue;
+    if (!std::exchange(is_known, true)) volume.unit = standard_unit(unit_named(axis.units));
+    const double factor = in_unit_of(volume, 1, unit_named(axis.units));
+    steps[i] = step_of(axis) * factor;
+    if (!std::isnan(axis.min))
+      origin[i] = axis.min * factor + (axis.center == nrrdCenterNode ? 0 : steps[i] / 2);
+  }
+  if (is_known) place_on_grid(volume, steps, origin);
+}
+
 void read_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axes, Volume& volume) {
-  if (axes.empty()) return;
+  if (axes.empty() || !has_direction(*axes[0])) return read_spacings(axes, volume);
   const std::optional<Double3> signs = signs_to_lps(nrrd.space);
+  volume.unit = standard_unit(unit_named(nrrd.spaceUnits[0]));
+  if (signs && volume.unit.empty()) volume.unit = "mm";
+  Double3 factors = signs.value_or(Double3{1, 1, 1});
+  const unsigned rank = std::min(nrrd.spaceDim, 3U);
+  for (unsigned i = 0; i < rank; ++i)
+    factors[i] = in_unit_of(volume, factors[i], unit_named(nrrd.spaceUnits[i]));
   const auto vector = [&](const double* entries) {
     Double3 result{};
-    for (unsigned i = 0; i < std::min(nrrd.spaceDim, 3U); ++i) {
-      result[i] = entries[i] * (signs ? (*signs)[i] : 1);
-    }
+    for (unsigned i = 0; i < rank; ++i) result[i] = entries[i] * factors[i];
     return result;
   };
-  const bool has_directions = nrrd.spaceDim > 0 && !std::isnan(axes[0]->spaceDirection[0]);
-  std::array<Double3, 3> steps{};
-  Double3 spacing{1, 1, 1};
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    steps[i] = vector(&axes[i]->spaceDirection[0]);
-    spacing[i] = has_directions ? length(steps[i]) : std::abs(axes[i]->spacing);
-  }
-  if (!std::isnan(spacing[0])) volume.geometry.spacing = spacing;
-
-  const char* unit = has_directions ? nrrd.spaceUnits[0] : axes[0]->units;
-  volume.unit = standard_unit(unit == nullptr ? "" : unit);
-  if (!signs || !has_directions || axes.size() < 2) return;
-  if (volume.unit.empty()) volume.unit = "mm";
-  if (axes.size() == 2) steps[2] = unit_normal(steps[0], steps[1]);
+  std::array<Double3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  std::size_t known = 0;
+  for (; known < axes.size() && has_direction(*axes[known]); ++known)
+    steps[known] = vector(&axes[known]->spaceDirection[0]);
   const Double3 origin = std::isnan(nrrd.spaceOrigin[0]) ? Double3{} : vector(&nrrd.spaceOrigin[0]);
-  volume.geometry.ras_affine = affine_from_lps(steps, origin);
+  if (!signs || known < 2) return place_on_grid(volume, steps, origin);
+  if (known == 2) steps[2] = unit_normal(steps[0], steps[1]);
+  volume.geometry = {.spacing = Double3{length(steps[0]), length(steps[1]), length(steps[2])},
+                     .ras_affine = affine_from_lps(steps, origin)};
+}
+
+void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
+  if (kind_of(volume.layout.dtype) != 'f' && nrrd.oldMin < nrrd.oldMax) {
+    volume.notices.push_back(fmt::format(
+        "Its integers were made from values between {:g} and {:g}, and are shown as stored.",
+        nrrd.oldMin, nrrd.oldMax));
+  }
+  bool is_turned = false;
+  for (unsigned i = 0; i < nrrd.spaceDim; ++i) is_turned |= nrrd.measurementFrame[i][i] < 1 - 1e-6;
+  if (is_turned && volume.layout.components > 1) {
+    volume.notices.emplace_back(
+        "Its components are in a measurement frame of their own, which is not applied.");
+  }
 }
 
 Payload locate(const Path& path, std::int64_t start, const NrrdIoState& io) {
@@ -201,9 +229,7 @@ Payload locate(const Path& path, std::int64_t start, const NrrdIoState& io) {
   return payload;
 }
 
-}  // namespace
-
-Volume read_nrrd(const ReadRequest& request) {
+Plan plan_nrrd(const ReadRequest& request) {
   const HeaderText header = split_header(*Storage::map_file(request.path));
   const Owned<Nrrd, nrrdNuke> nrrd(nrrdNew());
   const Owned<NrrdIoState, nrrdIoStateNix> io(nrrdIoStateNew());
@@ -212,15 +238,18 @@ Volume read_nrrd(const ReadRequest& request) {
     refuse("its header is damaged: {}", library_error());
   }
 
-  Volume volume;
-  read_geometry(*nrrd, read_axes(*nrrd, volume.layout), volume);
+  Plan plan;
+  Volume& volume = plan.volume;
+  read_geometry(*nrrd, read_axes(*nrrd, volume), volume);
+  note_meaning_of_values(*nrrd, volume);
   volume.layout.byte_order = io->endian == airEndianBig ? ByteOrder::big : ByteOrder::little;
-  std::vector<Payload> parts;
-  parts.reserve(header.data_files.size());
-  for (const Path& file : header.data_files) parts.push_back(locate(file, 0, *io));
-  if (parts.empty()) parts.push_back(locate(request.path, header.end, *io));
-  read_payload(volume, parts, request);
-  return volume;
+  for (const Path& file : header.data_files) plan.payloads.push_back(locate(file, 0, *io));
+  if (plan.payloads.empty()) plan.payloads.push_back(locate(request.path, header.end, *io));
+  return plan;
 }
+
+}  // namespace
+
+const WorkerFormat nrrd_format{.name = "NRRD", .plan = plan_nrrd};
 
 }  // namespace voxscope

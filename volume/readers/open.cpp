@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "volume/axes.hpp"
 #include "volume/builtin.hpp"
-#include "volume/readers/payload.hpp"
-#include "volume/readers/vector_math.hpp"
+#include "volume/readers/geometry.hpp"
 #include "volume/text.hpp"
+#include "volume/workers/plan.hpp"
 
 namespace voxscope {
 namespace {
@@ -16,34 +17,56 @@ bool has_at(std::string_view head, std::size_t offset, std::string_view magic) {
   return head.size() >= offset && head.substr(offset).starts_with(magic);
 }
 
+template <const WorkerFormat& Format>
+Volume in_workers(const ReadRequest& request) {
+  return read_in_workers(Format, request);
+}
+
 struct Format {
   bool (*recognizes)(std::string_view head);
   std::string_view endings;
-  Reader read;
-  bool isolated;  ///< Whether a library that is not ours parses the file.
+  Volume (*read)(const ReadRequest&);
 };
 
-constexpr std::array<Format, 9> formats{{
-    {[](std::string_view head) { return head.starts_with("\x93NUMPY"); }, ".npy", read_npy, false},
+constexpr std::string_view hdf5_magic = "\x89HDF\r\n\x1A\n";
+
+constexpr std::array<Format, 11> formats{{
+    {[](std::string_view head) { return head.starts_with("\x93NUMPY"); }, ".npy", read_npy},
+    {[](std::string_view head) {
+       return head.starts_with("PK\3\4") && head.find(".npy") != std::string_view::npos;
+     },
+     ".npz", in_workers<npz_format>},
     {[](std::string_view head) {
        return has_at(head, 344, "n+1\0"sv) || has_at(head, 344, "ni1\0"sv) ||
               has_at(head, 4, "n+2\0"sv) || has_at(head, 4, "ni2\0"sv);
      },
-     ".nii .hdr", read_nifti, false},
-    {[](std::string_view head) { return head.starts_with("NRRD"); }, ".nrrd .nhdr", read_nrrd,
-     true},
-    {[](std::string_view head) { return head.starts_with("# vtk "); }, ".vtk", read_vtk, false},
-    {[](std::string_view head) { return head.starts_with("\x89HDF"); }, ".h5 .hdf5 .hdf .nxs",
-     read_hdf5, true},
-    {has_dicom_magic, ".dcm .dicom .ima", read_dicom, true},
-    {looks_like_tiff, ".tif .tiff .btf .tf8", read_tiff, true},
+     ".nii .hdr", read_nifti},
+    {[](std::string_view head) { return head.starts_with("NRRD"); }, ".nrrd .nhdr",
+     in_workers<nrrd_format>},
+    {[](std::string_view head) { return head.starts_with("# vtk "); }, ".vtk", read_vtk},
+    {[](std::string_view head) {
+       return head.starts_with('<') && head.find("<VTKFile") != std::string_view::npos;
+     },
+     ".vti .pvti", read_vti},
+    {[](std::string_view head) { return head.starts_with(hdf5_magic); }, ".h5 .hdf5 .hdf .nxs",
+     in_workers<hdf5_format>},
+    {has_dicom_magic, ".dcm .dicom .ima", in_workers<dicom_format>},
+    {looks_like_tiff, ".tif .tiff .btf .tf8 .stk .lsm", in_workers<tiff_format>},
     {[](std::string_view head) { return has_at(head, 208, "MAP "); },
-     ".mrc .mrcs .map .ccp4 .rec .st .ali", read_mrc, false},
+     ".mrc .mrcs .map .ccp4 .rec .st .ali", read_mrc},
     {[](std::string_view head) {
        return head.starts_with("ObjectType") || head.starts_with("NDims");
      },
-     ".mha .mhd", read_metaimage, true},
+     ".mha .mhd", in_workers<metaimage_format>},
 }};
+
+/// Any bytes may come before an HDF5 file's own: 512 of them, or twice that, and so on.
+bool has_hdf5_user_block(const Storage& file) {
+  for (std::size_t offset = 512; offset < file.text().size(); offset *= 2) {
+    if (has_at(file.text(), offset, hdf5_magic)) return true;
+  }
+  return false;
+}
 
 /// In lower case, and looking through ".gz".
 std::string ending_of(const Path& path) {
@@ -55,26 +78,28 @@ Volume read_folder(const ReadRequest& request) {
   const std::vector<Path> files = files_in(request.path);
   const bool is_tiff = files_starting_like(files, looks_like_dicom).empty() &&
                        !files_starting_like(files, looks_like_tiff).empty();
-  return read_isolated(is_tiff ? read_tiff : read_dicom, request);
+  return read_in_workers(is_tiff ? tiff_format : dicom_format, request);
 }
 
 Volume read_file(ReadRequest request) {
   if (ending_of(request.path) == ".img") {
     if (const auto header = companion_file(request.path, ".hdr")) request.path = *header;
   }
-  const std::string head = read_head(*Storage::map_file(request.path), 1024);
+  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const std::string head = read_head(*file, 1024);
   const std::string ending = ending_of(request.path);
   const auto* format = std::ranges::find_if(
       formats, [&](const Format& candidate) { return candidate.recognizes(head); });
   if (format == formats.end()) {
+    if (has_hdf5_user_block(*file)) return read_in_workers(hdf5_format, request);
     format = std::ranges::find_if(formats, [&](const Format& candidate) {
       return std::ranges::count(words(candidate.endings), ending) > 0;
     });
   }
-  if (format != formats.end()) {
-    return format->isolated ? read_isolated(format->read, request) : format->read(request);
-  }
-  if (ending != ".raw" && looks_like_dicom(head)) return read_isolated(read_dicom, request);
+  if (format != formats.end()) return format->read(request);
+  if (ending != ".raw" && looks_like_dicom(head)) return read_in_workers(dicom_format, request);
+  if (head.starts_with("MATLAB 5"))
+    refuse("it is in MATLAB's format from before 7.3. Save it again with the option -v7.3");
   throw RawLayoutNeeded(
       "it is in no format that voxscope knows. If it is a headerless file, give --dims x,y,z and "
       "--dtype");
@@ -87,29 +112,6 @@ Volume make_inline(const InlineVolume& given) {
   std::vector<double> values = given.values;
   while (std::ssize(values) < count) values.push_back(values.empty() ? 0 : values.back() + 1);
   return make_volume(given.dims, given.dtype, values);
-}
-
-// A view built on a zero, infinite or flat voxel would show nothing.
-void drop_unusable_geometry(Volume& volume) {
-  using namespace vector_math;
-  const auto usable = [](double size) { return size > 1e-15 && size < 1e15; };
-  auto& [spacing, affine] = volume.geometry;
-  if (spacing && !std::ranges::all_of(*spacing, usable)) {
-    spacing.reset();
-    volume.notices.emplace_back("The voxel size in the file is not usable, and is ignored.");
-  }
-  if (!spacing) volume.unit.clear();
-  if (!affine) return;
-  const auto column = [&rows = *affine](std::size_t j) {
-    return Double3{rows[0][j], rows[1][j], rows[2][j]};
-  };
-  const Double3 sizes{length(column(0)), length(column(1)), length(column(2))};
-  const double content = std::abs(dot(column(0), cross(column(1), column(2))));
-  if (!std::ranges::all_of(sizes, usable) || !usable(length(column(3)) + 1) ||
-      content < 1e-4 * sizes[0] * sizes[1] * sizes[2]) {
-    affine.reset();
-    volume.notices.emplace_back("The orientation in the file is not usable, and is ignored.");
-  }
 }
 
 Volume read_source(const Source& source, Progress& progress) {
@@ -128,24 +130,13 @@ Volume read_source(const Source& source, Progress& progress) {
   return volume;
 }
 
-}  // namespace
-
-bool Source::is_file() const { return !values && !path.starts_with(builtin_prefix); }
-
-Volume open_bytes(const Path& path) {
-  return {.name = path.filename(), .storage = Storage::map_file(path), .files = {path}};
-}
-
-Volume open_volume(const Source& source, Progress& progress) {
+/// Puts the source's path before any error.
+Volume naming(const Source& source, const auto& work) {
   const auto named = [&](const std::exception& error) {
     return fmt::format("{}: {}", source.path, error.what());
   };
   try {
-    Volume volume = read_source(source, progress);
-    const Path path(source.path);
-    if (volume.name.empty())
-      volume.name = (path.has_filename() ? path : path.parent_path()).filename();
-    return volume;
+    return work();
   } catch (const ChoiceNeeded& error) {
     throw ChoiceNeeded(named(error), error.choices);
   } catch (const RawLayoutNeeded& error) {
@@ -155,6 +146,41 @@ Volume open_volume(const Source& source, Progress& progress) {
   } catch (const std::exception& error) {
     throw InputError(named(error));
   }
+}
+
+}  // namespace
+
+bool Source::is_file() const { return !values && !path.starts_with(builtin_prefix); }
+
+Volume open_bytes(const Path& path) {
+  return {.name = path.filename(), .storage = Storage::map_file(path), .files = {path}};
+}
+
+Volume read_stored(const Source& source, Progress& progress) {
+  Volume volume = naming(source, [&] { return read_source(source, progress); });
+  const Path path(source.path);
+  if (volume.name.empty())
+    volume.name = (path.has_filename() ? path : path.parent_path()).filename();
+  return volume;
+}
+
+Volume arrange(const Volume& stored, const Source& source, Progress& progress) {
+  return naming(source, [&] {
+    return derive(arrange_axes(stored, source.axes, progress), source.derived, progress);
+  });
+}
+
+std::vector<Path> files_of(const Source& source) {
+  Progress unwatched;
+  try {
+    return read_stored(source, unwatched).files;
+  } catch (const InputError&) {
+    return {source.path};
+  }
+}
+
+Volume open_volume(const Source& source, Progress& progress) {
+  return arrange(read_stored(source, progress), source, progress);
 }
 
 }  // namespace voxscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/progress.hpp"
+#include "volume/derived.hpp"
 #include "volume/raw_layout.hpp"
 
 namespace voxscope {
@@ -22,6 +22,8 @@ struct Source {
   std::string dataset;                  ///< The key of a Choice.
   std::optional<RawLayout> raw;         ///< Read the file this way, whatever its header says.
   std::optional<InlineVolume> values;   ///< Used instead of `path`, which is then only a name.
+  std::string axes;                     ///< Their roles, slowest first. Empty: the reader's.
+  Derived derived = Derived::none;
 
   [[nodiscard]] bool is_file() const;
   bool operator==(const Source&) const = default;
@@ -29,6 +31,14 @@ struct Source {
 
 /// Throws InputError, or one of its kinds, with the path in front of the cause.
 Volume open_volume(const Source& source, Progress& progress);
+
+/// Its two steps, so that `axes` and `derived` can change without another reading. Only the second
+/// gives a volume whose voxels can be used.
+Volume read_stored(const Source& source, Progress& progress);
+Volume arrange(const Volume& stored, const Source& source, Progress& progress);
+
+/// The files that a source is read from, as far as it can be read.
+std::vector<Path> files_of(const Source& source);
 
 /// A file's bytes, as a volume of one voxel to reinterpret.
 Volume open_bytes(const Path& path);

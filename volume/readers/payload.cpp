@@ -47,7 +47,9 @@ class Part {
       std::memcpy(out, file_->data() + raw_offset(), static_cast<std::size_t>(size_));
       extra = raw_extra();
     } else if (payload_.encoding == Encoding::text) {
-      extra = parse_numbers(out);
+      std::string_view rest = text();
+      parse_numbers(rest, layout_.dtype, size_ / size_of(layout_.dtype), out, *progress_);
+      extra = std::ssize(trimmed(rest));
     } else if (payload_.encoding == Encoding::hex) {
       parse_hex(out);
     } else {
@@ -69,13 +71,15 @@ class Part {
 
   void check_can_hold() const {
     const std::int64_t available = file_->size() - payload_.start;
+    const bool is_deflated =
+        payload_.encoding == Encoding::deflate || payload_.encoding == Encoding::bare_deflate;
     std::int64_t least = 1;
     if (payload_.encoding == Encoding::raw) least = decoded_size();
-    if (payload_.encoding == Encoding::deflate) least = decoded_size() / best_deflate_ratio + 1;
+    if (is_deflated) least = decoded_size() / best_deflate_ratio + 1;
     if (payload_.encoding == Encoding::text) least = 2 * (size_ / size_of(layout_.dtype)) - 1;
     if (payload_.encoding == Encoding::hex) least = checked_product({2, size_});
     if (available >= least) return;
-    if (payload_.encoding == Encoding::deflate) {
+    if (is_deflated) {
       refuse_short(decoded_size(), fmt::format("has {}, too few to unpack to that", file_->size()));
     }
     refuse_short(checked_sum({payload_.start, least}), fmt::format("has {}", file_->size()));
@@ -83,6 +87,8 @@ class Part {
 
   [[nodiscard]] std::unique_ptr<Decompressor> open_stream() const {
     const auto input = file_->bytes().subspan(static_cast<std::size_t>(payload_.start));
+    if (payload_.encoding == Encoding::bare_deflate)
+      return Decompressor::bare_deflate(input, payload_.crc);
     return payload_.encoding == Encoding::bzip2 ? Decompressor::bzip2(input)
                                                 : Decompressor::deflate(input);
   }
@@ -122,29 +128,6 @@ class Part {
 
   [[nodiscard]] std::string_view text() const {
     return file_->text().substr(static_cast<std::size_t>(payload_.start));
-  }
-
-  std::int64_t parse_numbers(std::byte* out) const {
-    constexpr std::string_view separators = " \t\r\n\f\v,";
-    std::string_view rest = text();
-    const std::int64_t count = size_ / size_of(layout_.dtype);
-    visit_dtype(layout_.dtype, [&]<class T>(T) {
-      for (std::int64_t i = 0; i < count; ++i) {
-        const std::string_view word = take_word(rest, separators);
-        if (word.empty()) refuse("truncated: {} has {} of its {} numbers", subject_, i, count);
-        const auto number = parse_number<long double>(word);
-        bool fits = number.has_value();
-        if constexpr (std::is_integral_v<T>) {
-          fits = fits && *number == std::trunc(*number) &&
-                 *number >= std::numeric_limits<T>::min() &&
-                 *number <= std::numeric_limits<T>::max();
-        }
-        if (!fits) refuse("value {}, {}, is no {}", i, excerpt(word), name_of(layout_.dtype));
-        store(out + i * size_of(layout_.dtype), layout_.dtype, *number);
-        if (i % 65536 == 0) progress_->report(i, count);
-      }
-    });
-    return std::ssize(trimmed(rest));
   }
 
   void parse_hex(std::byte* out) const {
@@ -192,7 +175,7 @@ void read_payload(Volume& volume, const std::vector<Payload>& parts, const ReadR
     volume.layout.offset = part.raw_offset();
     extra = part.raw_extra();
   } else {
-    const std::shared_ptr<Storage> storage = request.allocate(size);
+    const std::shared_ptr<Storage> storage = Storage::allocate(size);
     std::int64_t done = 0;
     for (const Payload& part : parts) {
       extra = std::max(extra, open(part).decode(storage->data() + done));
@@ -207,6 +190,26 @@ void read_payload(Volume& volume, const std::vector<Payload>& parts, const ReadR
                     "picture is wrong, so is the header.",
                     extra, size));
   }
+}
+
+void parse_numbers(std::string_view& text, DType dtype, std::int64_t count, std::byte* out,
+                   Progress& progress) {
+  constexpr std::string_view separators = " \t\r\n\f\v,";
+  visit_dtype(dtype, [&]<class T>(T) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const std::string_view word = take_word(text, separators);
+      if (word.empty()) refuse("truncated: it has {} of its {} numbers", i, count);
+      const auto number = parse_number<long double>(word);
+      bool fits = number.has_value();
+      if constexpr (std::is_integral_v<T>) {
+        fits = fits && *number == std::trunc(*number) && *number >= std::numeric_limits<T>::min() &&
+               *number <= std::numeric_limits<T>::max();
+      }
+      if (!fits) refuse("value {}, {}, is no {}", i, excerpt(word), name_of(dtype));
+      store(out + i * size_of(dtype), dtype, *number);
+      if (i % 65536 == 0) progress.report(i, count);
+    }
+  });
 }
 
 std::string read_head(const Storage& file, std::size_t count) {
@@ -237,8 +240,19 @@ std::optional<Path> companion_file(const Path& path, std::string_view ending) {
   return std::nullopt;
 }
 
-std::vector<Path> numbered_files(const Path& folder, std::string_view pattern, std::int64_t first,
-                                 std::int64_t last, std::int64_t step) {
+std::vector<Path> numbered_files(const Path& folder, std::string_view value, std::int64_t count) {
+  std::string_view pattern = trimmed(value);
+  std::vector<std::int64_t> numbers;
+  for (std::size_t gap = 0; (gap = pattern.find_last_of(" \t")) != std::string_view::npos;) {
+    const auto parsed = parse_number<std::int32_t>(pattern.substr(gap));
+    if (!parsed) break;
+    numbers.insert(numbers.begin(), *parsed);
+    pattern = trimmed(pattern.substr(0, gap));
+  }
+  const std::int64_t first = numbers.empty() ? 1 : numbers[0];
+  const std::int64_t last = numbers.size() > 1 ? numbers[1] : first + count - 1;
+  const std::int64_t step = numbers.size() > 2 ? numbers[2] : 1;
+
   static const std::regex number(R"(%(0?)(\d?)[diu])");
   const std::string text(pattern.substr(0, 4096));
   std::smatch match;

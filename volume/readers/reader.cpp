@@ -1,8 +1,11 @@
 #include "volume/readers/reader.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <ranges>
 
 #include "volume/text.hpp"
 
@@ -23,6 +26,40 @@ std::size_t choose(const std::vector<Choice>& choices, const std::string& key,
   throw ChoiceNeeded(message, choices);
 }
 
+std::size_t choose_or(std::size_t usual, Volume& volume, const std::string& key,
+                      std::string_view plural) {
+  const std::vector<Choice>& choices = volume.choices;
+  if (!key.empty() || choices.size() == 1) return choose(choices, key, plural);
+  constexpr std::size_t most_listed = 4;
+  std::vector<std::string> others;
+  for (const Choice& choice : choices) {
+    if (&choice != &choices[usual] && others.size() < most_listed)
+      others.push_back(fmt::format("{} ({})", choice.key, choice.description));
+  }
+  volume.notices.push_back(fmt::format(
+      "It holds {} {}, and this is {} ({}). --dataset or the View tab chooses another: {}{}.",
+      choices.size(), plural, choices[usual].key, choices[usual].description,
+      fmt::join(others, "; "), others.size() + 1 < choices.size() ? "; and more" : ""));
+  return usual;
+}
+
+std::size_t choose_array(const std::vector<NamedArray>& arrays, Volume& volume,
+                         const std::string& key, std::string_view plural) {
+  const auto is_volume = [](const NamedArray& array) { return array.lengths.size() >= 3; };
+  const std::size_t least_rank = std::ranges::any_of(arrays, is_volume) ? 3 : 2;
+  std::vector<std::size_t> offered;
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const auto& [name, lengths, dtype] = arrays[i];
+    if (lengths.size() < least_rank && name != key) continue;
+    offered.push_back(i);
+    volume.choices.push_back(
+        {name,
+         fmt::format("{} {}", fmt::join(lengths.rbegin(), lengths.rend(), "×"), name_of(dtype))});
+  }
+  if (offered.empty()) refuse("it holds no {} of numbers with two or more axes", plural);
+  return offered[choose(volume.choices, key, plural)];
+}
+
 std::vector<Path> files_in(const Path& folder) {
   std::vector<Path> files;
   std::error_code dangling;
@@ -33,20 +70,22 @@ std::vector<Path> files_in(const Path& folder) {
     }
   }
   // Leading zeros go, since strverscmp would take them for a fraction.
-  const auto key = [](const Path& path) {
+  const auto key = [](const std::string& name) {
     std::string text;
-    const std::string& name = path.native();
-    const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
     for (std::size_t i = 0; i < name.size(); ++i) {
       const bool starts_number = text.empty() || !is_digit(text.back());
       if (name[i] != '0' || !starts_number || !is_digit(name[i + 1])) text += name[i];
     }
     return lower_case(text);
   };
-  std::ranges::sort(files, [&](const Path& a, const Path& b) {
-    const int order = strverscmp(key(a).c_str(), key(b).c_str());
-    return order != 0 ? order < 0 : a < b;
+  std::vector<std::pair<std::string, Path>> keyed;
+  keyed.reserve(files.size());
+  for (const Path& file : files) keyed.emplace_back(key(file.filename()), file);
+  std::ranges::sort(keyed, [](const auto& a, const auto& b) {
+    const int order = strverscmp(a.first.c_str(), b.first.c_str());
+    return order != 0 ? order < 0 : a.second < b.second;
   });
+  std::ranges::copy(std::views::values(keyed), files.begin());
   return files;
 }
 
@@ -62,26 +101,12 @@ std::vector<Path> files_starting_like(const std::vector<Path>& files,
   return accepted;
 }
 
-std::string standard_unit(std::string_view unit) {
-  const std::string lower = lower_case(trimmed(unit));
-  // Micro as its own sign, as Greek mu, in Latin-1, and as ImageJ escapes it.
-  for (const std::string_view spelling : {"µm", "μm", "\xB5m", "\\u00b5m"}) {
-    if (lower == spelling) return "um";
+std::string name_pattern(const Path& file) {
+  std::string pattern;
+  for (const char letter : lower_case(file.filename().native())) {
+    if (!is_digit(letter) || !pattern.ends_with('#')) pattern += is_digit(letter) ? '#' : letter;
   }
-  if (lower.starts_with("micro")) return "um";
-  if (lower.starts_with("milli")) return "mm";
-  if (lower.starts_with("nano")) return "nm";
-  return std::string(trimmed(unit));
-}
-
-Affine affine_from_lps(const std::array<Double3, 3>& steps, const Double3& origin) {
-  Affine affine{};
-  for (std::size_t row = 0; row < 3; ++row) {
-    affine[row] = {steps[0][row], steps[1][row], steps[2][row], origin[row]};
-    if (row == 2) continue;
-    for (double& entry : affine[row]) entry = 0 - entry;
-  }
-  return affine;
+  return pattern;
 }
 
 }  // namespace voxscope

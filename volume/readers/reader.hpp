@@ -9,39 +9,63 @@
 
 namespace voxscope {
 
+struct UnreadableFile {
+  Path file;
+  std::string cause;
+};
+
 struct ReadRequest {
   Path path;
   std::string dataset;
   Progress* progress = nullptr;
-  /// Gives the memory for decoded voxels. A reader calls it once at most.
-  std::function<std::shared_ptr<Storage>(std::int64_t size)> allocate = Storage::allocate;
+  /// A reader calls this before each of many headers, with the share of them that it has read.
+  std::function<void(const Path& file, double fraction)> scanning = [](const Path&, double) {};
+  /// Files of a folder that an earlier worker did not survive.
+  std::vector<UnreadableFile> unreadable;
 };
 
-using Reader = Volume (*)(const ReadRequest&);
-
+/// The formats that are parsed in this process. The others are in workers/plan.hpp.
 Volume read_npy(const ReadRequest& request);
 Volume read_nifti(const ReadRequest& request);
 Volume read_mrc(const ReadRequest& request);
 Volume read_vtk(const ReadRequest& request);
-Volume read_nrrd(const ReadRequest& request);
-Volume read_metaimage(const ReadRequest& request);
-Volume read_hdf5(const ReadRequest& request);
-/// These two also take a folder.
-Volume read_tiff(const ReadRequest& request);
-Volume read_dicom(const ReadRequest& request);
+Volume read_vti(const ReadRequest& request);
 
 bool has_dicom_magic(std::string_view head);
 /// With the magic or without.
 bool looks_like_dicom(std::string_view head);
 bool looks_like_tiff(std::string_view head);
 
-/// Runs a reader in a child process, so that a library which crashes, hangs or allocates wildly on
-/// a corrupt file gives an InputError, and so that Cancel always works.
-Volume read_isolated(Reader reader, const ReadRequest& request);
+/// Puts a file's name before any error, unless it is the file that the user named.
+template <class Work>
+auto naming_file(const Path& file, const ReadRequest& request, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    if (file == request.path) throw;
+    refuse("{}: {}", file.filename().string(), error.what());
+  }
+}
 
-/// The index of the choice that the request names, or of the only one. Throws ChoiceNeeded.
+/// The index of the choice that the key names, or of the only one. Throws ChoiceNeeded.
 std::size_t choose(const std::vector<Choice>& choices, const std::string& key,
                    std::string_view plural);
+
+/// The same among the volume's choices, except that with no key it is `usual`, with a notice.
+std::size_t choose_or(std::size_t usual, Volume& volume, const std::string& key,
+                      std::string_view plural);
+
+/// An array that may be chosen from a file of several.
+struct NamedArray {
+  std::string key;
+  std::vector<std::int64_t> lengths;  ///< Slowest first.
+  DType dtype;
+};
+
+/// Offers the volumes if there are any, else the images; and the one asked for, whatever it is.
+/// Returns the index of the chosen one.
+std::size_t choose_array(const std::vector<NamedArray>& arrays, Volume& volume,
+                         const std::string& key, std::string_view plural);
 
 /// A folder's regular files that are not hidden, with numbers in their names in numeric order.
 std::vector<Path> files_in(const Path& folder);
@@ -50,10 +74,7 @@ std::vector<Path> files_in(const Path& folder);
 std::vector<Path> files_starting_like(const std::vector<Path>& files,
                                       bool (*accept)(std::string_view head));
 
-/// "um" for "microns", and so on.
-std::string standard_unit(std::string_view unit);
-
-/// From columns i, j, k and an origin in left, posterior, superior.
-Affine affine_from_lps(const std::array<Double3, 3>& steps, const Double3& origin);
+/// In lower case, with each number replaced by '#'. The slices of one stack share it.
+std::string name_pattern(const Path& file);
 
 }  // namespace voxscope

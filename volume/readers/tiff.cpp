@@ -1,158 +1,185 @@
-// TIFF stacks: one file of pages, or a folder with a file for each slice.
-#include <algorithm>
-#include <map>
+// From a TIFF file or folder to the plan of its voxels.
+#include <tiff.h>
 
-#include "volume/readers/payload.hpp"
-#include "volume/readers/tiff_description.hpp"
-#include "volume/text.hpp"
+#include <algorithm>
+
+#include "volume/axes.hpp"
+#include "volume/readers/tiff_stack.hpp"
 
 namespace voxscope {
 namespace {
 
-Volume start_volume(const TiffPage& page, const TiffStack& stack) {
-  Volume volume;
-  volume.layout =
-      stack.samples_are_slices
-          ? packed_layout({page.width, page.height, page.samples}, page.dtype)
-          : planar_layout({page.width, page.height, stack.depth}, page.dtype, stack.frames,
-                          checked_product({stack.channels, page.samples}));
-  volume.geometry.spacing = stack.spacing;
-  volume.unit = stack.unit;
-  return volume;
-}
-
-/// Where in the volume a page's first sample goes.
-std::int64_t page_offset(std::int64_t page, const TiffStack& stack, const Layout& layout) {
-  std::int64_t offset = 0;
-  for (const char axis : stack.order) {
-    std::pair step{stack.depth, layout.stride[2]};
-    if (axis == 'T') step = {stack.frames, layout.frame_stride};
-    if (axis == 'C')
-      step = {stack.channels, layout.components / stack.channels * layout.component_stride};
-    offset += page % step.first * step.second;
-    page /= step.first;
+/// Pages of one size and type. A file may also hold a label, an overview or another array.
+std::vector<std::vector<TiffPage>> by_shape(const std::vector<TiffPage>& pages) {
+  std::vector<std::vector<TiffPage>> groups;
+  for (const TiffPage& page : pages) {
+    if (page.is_thumbnail) continue;
+    auto group = std::ranges::find_if(
+        groups, [&](const auto& other) { return other[0].shape == page.shape; });
+    if (group == groups.end()) group = groups.emplace(groups.end());
+    group->push_back(page);
   }
-  return offset;
+  if (groups.empty()) refuse("it holds only thumbnails");
+  return groups;
 }
 
-// Past 4 GB, ImageJ lists only the first page, and the others follow it with no gaps.
-Volume read_unlisted_pages(const TiffFile& file, const TiffStack& stack, std::int64_t offset,
-                           const ReadRequest& request) {
-  const TiffPage& page = file.shape();
-  Volume volume = start_volume(page, stack);
-  Layout& layout = volume.layout;
-  layout.byte_order = file.byte_order();
-  layout.component_stride = layout.stride[2];
-  layout.stride[2] *= stack.channels;
-  layout.frame_stride *= stack.channels;
-  read_payload(volume, {{.file = request.path, .start = offset, .may_go_on = true}}, request);
-  return volume;
-}
-
-Volume read_stack(const ReadRequest& request) {
-  TiffFile file(request.path);
-  const TiffStack stack = describe_stack(file);
-  const std::optional<std::int64_t> offset = file.raw_offset();
-  if (stack.pages() > 1 && file.page_count() == 1 && offset && file.shape().samples == 1 &&
-      file.description().starts_with("ImageJ=")) {
-    return read_unlisted_pages(file, stack, *offset, request);
+std::vector<TiffPage> choose_pages(const std::vector<TiffPage>& pages, const std::string& key,
+                                   Volume& volume) {
+  const std::vector<std::vector<TiffPage>> groups = by_shape(pages);
+  for (std::size_t i = 0; groups.size() > 1 && i < groups.size(); ++i) {
+    const TiffShape& shape = groups[i][0].shape;
+    volume.choices.push_back(
+        {std::to_string(i), fmt::format("{} pages of {}×{} {}", groups[i].size(), shape.width,
+                                        shape.height, name_of(shape.dtype))});
   }
-  if (stack.pages() > file.page_count()) {
+  const auto& chosen =
+      groups[groups.size() == 1 ? 0 : choose(volume.choices, key, "sizes of page")];
+  for (const TiffPage& page : chosen) {
+    if (!page.problem.empty()) throw InputError(page.problem);
+  }
+  return chosen;
+}
+
+void note_appearance(const TiffStack& stack, Volume& volume) {
+  const TiffDetails& details = stack.details;
+  if (details.photometric == PHOTOMETRIC_MINISWHITE && !details.is_one_bit)
+    volume.notices.emplace_back("It is meant to be shown inverted, with 0 as white.");
+  if (details.photometric == PHOTOMETRIC_PALETTE)
+    volume.notices.emplace_back("Its values are indices into a palette, which is not applied.");
+  if (details.photometric == PHOTOMETRIC_SEPARATED || details.photometric > PHOTOMETRIC_YCBCR)
+    volume.notices.emplace_back("Its components are of another colour space than RGB.");
+  if (details.orientation > ORIENTATION_TOPLEFT) {
+    volume.notices.push_back(fmt::format(
+        "Its Orientation tag, {}, flips or turns the pages. They are shown as they are stored.",
+        details.orientation));
+  }
+  const auto [across, down] = details.resolution;
+  if (!volume.geometry.spacing && across > 0 && down > 0 && std::abs(across / down - 1) > 0.01) {
+    volume.notices.push_back(
+        fmt::format("Its pixels are {:.4g} times as high as they are wide, but are shown square.",
+                    across / down));
+  }
+}
+
+/// Sets the volume's axes, as they lie in a file with no gaps.
+void describe_axes(const TiffStack& stack, Volume& volume) {
+  const TiffShape& shape = stack.shape;
+  std::vector<std::int64_t> lengths = stack.lengths;
+  std::string page_roles = "yx";
+  lengths.insert(lengths.end(), {shape.height, shape.width});
+  if (shape.samples > 1) {
+    lengths.insert(lengths.end() - (stack.details.is_planar ? 2 : 0), shape.samples);
+    page_roles = stack.details.is_planar ? "cyx" : "yxc";
+  }
+  volume.is_complex = shape.is_complex;
+  describe_array(volume, lengths, shape.dtype,
+                 stack.roles + (stack.page_roles.empty() ? page_roles : stack.page_roles));
+}
+
+/// Sets the strides so that each frame of each component lies by itself, which samples fastest.
+/// Returns the stride between a page's samples.
+std::int64_t make_planar(const TiffStack& stack, Volume& volume) {
+  std::vector<Axis*> others;
+  for (Axis& axis : volume.axes) others.push_back(&axis);
+  const bool has_samples = stack.shape.samples > 1;
+  const auto rows = others.end() - (has_samples && !stack.details.is_planar ? 3 : 2);
+  rows[1]->stride = stack.shape.value_size();
+  rows[0]->stride = rows[1]->stride * stack.shape.width;
+  std::int64_t stride = rows[0]->stride * stack.shape.height;
+  others.erase(rows, rows + 2);
+  const Axis* samples = has_samples ? others.back() : nullptr;
+  std::ranges::reverse(others);
+  std::ranges::stable_sort(
+      others, {}, [](const Axis* axis) { return std::string_view("xyztnc").find(axis->role); });
+  for (Axis* axis : others) axis->stride = std::exchange(stride, stride * axis->length);
+  return has_samples ? samples->stride : 0;
+}
+
+Plan plan_pages(const TiffStack& stack) {
+  Plan plan{.volume = stack.volume};
+  Volume& volume = plan.volume;
+  note_appearance(stack, volume);
+  describe_axes(stack, volume);
+  const std::int64_t wanted = stack.wanted_pages();
+  const std::int64_t listed = std::ssize(stack.pages);
+  if (wanted > 1 && listed == 1 && stack.may_be_unlisted && stack.details.raw_offset) {
+    volume.layout.byte_order = stack.details.byte_order;
+    plan.payloads = {
+        {.file = stack.pages[0].file, .start = *stack.details.raw_offset, .may_go_on = true}};
+    return plan;
+  }
+  if (wanted > listed) {
     refuse(
         "truncated or one of a set: its description needs {} pages, but it has {}. For a set "
         "with a slice in each file, open the folder",
-        stack.pages(), file.page_count());
+        wanted, listed);
   }
-  Volume volume = start_volume(file.shape(), stack);
-  if (stack.pages() < file.page_count()) {
-    volume.notices.push_back(
-        fmt::format("Its description covers {} of its {} pages; the rest are ignored.",
-                    stack.pages(), file.page_count()));
+  if (wanted < listed) {
+    volume.notices.push_back(fmt::format(
+        "Its description covers {} of its {} pages; the rest are ignored.", wanted, listed));
   }
-  const Layout& layout = volume.layout;
-  const std::shared_ptr<Storage> storage = request.allocate(span_bytes(layout));
-  for (std::int64_t page = 0; page < stack.pages(); ++page) {
-    file.read_page(page, storage->data() + page_offset(page, stack, layout),
-                   stack.samples_are_slices ? layout.stride[2] : layout.component_stride);
-    request.progress->report(page + 1, stack.pages());
+  Piece piece{.size = stack.shape.width * stack.shape.height * stack.shape.value_size(),
+              .planes = stack.shape.samples,
+              .plane_stride = make_planar(stack, volume)};
+  for (std::int64_t page = 0; page < wanted; ++page) {
+    const auto& [file, directory] = stack.pages[static_cast<std::size_t>(page)];
+    if (directory == 0) continue;
+    piece.file = file;
+    piece.index = directory;
+    piece.offset = 0;
+    std::int64_t rest = page;
+    for (std::size_t axis = stack.lengths.size(); axis-- > 0; rest /= stack.lengths[axis])
+      piece.offset += rest % stack.lengths[axis] * volume.axes[axis].stride;
+    plan.pieces.push_back(piece);
+    if (volume.files.empty() || volume.files.back() != file) volume.files.push_back(file);
   }
-  volume.storage = storage;
-  return volume;
+  return plan;
 }
 
-/// A file name without its digits, and the last number in it.
-std::pair<std::string, std::optional<std::int64_t>> split_number(const Path& path) {
-  std::string name = lower_case(path.stem().native());
-  constexpr std::string_view digits = "0123456789";
-  const std::size_t end = name.find_last_of(digits) + 1;
-  const std::size_t start = end == 0 ? 0 : name.find_last_not_of(digits, end - 1) + 1;
-  const auto number = parse_number<std::int64_t>(std::string_view(name).substr(start, end - start));
-  std::erase_if(name, [&](char letter) { return digits.find(letter) != std::string_view::npos; });
-  return {name, number};
-}
-
-/// The largest family of TIFF files whose names differ only in their numbers.
-std::vector<Path> slice_files(const Path& folder, std::vector<std::string>& notices) {
-  std::vector<Path> files = files_in(folder);
-  // By name too, so that an empty or damaged slice is reported and not skipped.
-  std::erase_if(files, [](const Path& file) {
-    return !lower_case(file.extension().native()).starts_with(".tif") &&
-           files_starting_like({file}, looks_like_tiff).empty();
-  });
-  std::map<std::string, std::vector<Path>> families;
-  for (const Path& file : files) families[split_number(file).first].push_back(file);
-  const auto size = [](const auto& family) { return family.second.size(); };
-  const std::vector<Path> slices = std::ranges::max_element(families, {}, size)->second;
-  if (families.size() > 1 && slices.size() == 1) {
-    refuse("its TIFF files are not numbered slices; open one of them");
-  }
-  if (slices.size() < files.size()) {
-    notices.push_back(fmt::format("{} TIFF files that are not named like {} are ignored.",
-                                  files.size() - slices.size(), slices[0].filename().string()));
-  }
-  const auto number = [&](std::size_t i) { return split_number(slices[i]).second.value_or(0); };
-  for (std::size_t i = 2; i < slices.size(); ++i) {
-    if (number(i) - number(i - 1) == number(1) - number(0)) continue;
-    notices.push_back(fmt::format("The numbering is uneven near {}: a slice may be missing.",
-                                  slices[i - 1].filename().string()));
-    break;
-  }
-  return slices;
-}
-
-Volume read_folder(const ReadRequest& request) {
-  std::vector<std::string> notices;
-  const std::vector<Path> slices = slice_files(request.path, notices);
-  Volume volume;
-  std::shared_ptr<Storage> storage;
-  TiffPage shape;
-  std::int64_t z = 0;
-  for (const Path& path : slices) {
-    try {
-      TiffFile file(path);
-      if (file.page_count() != 1) refuse("it is a stack, not a slice; open it by itself");
-      if (z == 0) {
-        const TiffStack own = describe_stack(file);
-        shape = file.shape();
-        volume = start_volume(
-            shape, {.depth = std::ssize(slices), .spacing = own.spacing, .unit = own.unit});
-        storage = request.allocate(span_bytes(volume.layout));
-      }
-      if (file.shape() != shape) refuse("its size or type is not that of the first slice");
-      file.read_page(0, storage->data() + z * volume.layout.stride[2],
-                     volume.layout.component_stride);
-    } catch (const InputError& error) {
-      refuse("{}: {}", path.filename().string(), error.what());
-    }
-    request.progress->report(++z, slices.size());
-  }
-  volume.storage = storage;
-  volume.files = slices;
-  volume.notices = notices;
-  return volume;
+Plan plan_tiff(const ReadRequest& request) {
+  return plan_pages(is_directory(request.path)
+                        ? read_tiff_folder(request)
+                        : read_tiff_stack(request.path, request, OtherFiles::follow));
 }
 
 }  // namespace
+
+void TiffStack::set_axes(std::string_view slowest_first, std::int64_t z, std::int64_t c,
+                         std::int64_t t) {
+  for (const char role : slowest_first) {
+    const std::int64_t length = role == 'z' ? z : (role == 'c' ? c : t);
+    if (length == 1 && role != 'z') continue;
+    lengths.push_back(length);
+    roles += role;
+  }
+}
+
+std::int64_t TiffStack::wanted_pages() const {
+  std::int64_t count = 1;
+  for (const std::int64_t length : lengths) count = checked_product({count, length});
+  return count;
+}
+
+TiffStack read_tiff_stack(const Path& path, const ReadRequest& request, OtherFiles others) {
+  TiffFile file(path);
+  const std::vector<TiffPage> all_pages = file.list_pages();
+  if (std::optional<TiffStack> image = read_ome(file, all_pages, request, others))
+    return std::move(*image);
+
+  TiffStack stack;
+  const std::vector<TiffPage> pages = choose_pages(all_pages, request.dataset, stack.volume);
+  stack.shape = pages[0].shape;
+  stack.details = file.details(pages[0]);
+  for (const TiffPage& page : pages) stack.pages.push_back({path, page.directory});
+  const std::string& description = pages[0].description;
+  const std::shared_ptr<Storage> bytes = Storage::map_file(path);
+  note_foreign_metadata(*bytes, description, stack);
+  if (!read_imagej(description, stack) && !read_metamorph(*bytes, stack) &&
+      !read_lsm(*bytes, stack) && !read_tifffile_shape(description, stack)) {
+    stack.set_axes("z", std::ssize(pages), 1, 1);
+  }
+  return stack;
+}
 
 bool looks_like_tiff(std::string_view head) {
   using namespace std::string_view_literals;
@@ -160,8 +187,6 @@ bool looks_like_tiff(std::string_view head) {
                              [head](std::string_view magic) { return head.starts_with(magic); });
 }
 
-Volume read_tiff(const ReadRequest& request) {
-  return is_directory(request.path) ? read_folder(request) : read_stack(request);
-}
+const WorkerFormat tiff_format{.name = "TIFF", .plan = plan_tiff, .open = open_tiff_decoder};
 
 }  // namespace voxscope

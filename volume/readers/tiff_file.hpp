@@ -1,22 +1,44 @@
 #pragma once
 
-#include "volume/readers/reader.hpp"
+#include "volume/workers/plan.hpp"
 
 using TIFF = struct tiff;
 
 namespace voxscope {
 
-/// The shape of one page.
-struct TiffPage {
+struct TiffShape {
   std::int64_t width = 0;
   std::int64_t height = 0;
   std::int64_t samples = 1;
   DType dtype = DType::uint8;
+  bool is_complex = false;  ///< Then `dtype` is that of each part.
 
-  bool operator==(const TiffPage&) const = default;
+  [[nodiscard]] std::int64_t value_size() const { return size_of(dtype) * (is_complex ? 2 : 1); }
+  bool operator==(const TiffShape&) const = default;
 };
 
-/// A TIFF file through libtiff, whose errors become InputError. Thumbnails are not pages.
+struct TiffPage {
+  std::int64_t directory = 0;  ///< Where its tags are in the file.
+  TiffShape shape;
+  bool is_thumbnail = false;
+  std::string description;
+  std::string problem;  ///< Why it cannot be decoded, which matters only if it is wanted.
+};
+
+/// What else a page's tags say.
+struct TiffDetails {
+  bool is_planar = false;
+  std::array<double, 2> resolution{};  ///< Pixels a unit along x and y; 0 if not given.
+  /// Where its pixels start, if they are one run of whole values.
+  std::optional<std::int64_t> raw_offset;
+  ByteOrder byte_order = ByteOrder::little;
+  int photometric = 0;
+  int orientation = 1;
+  bool is_one_bit = false;
+  std::string software;
+};
+
+/// A TIFF file through libtiff, whose errors become InputError.
 class TiffFile {
  public:
   explicit TiffFile(const Path& path);
@@ -24,31 +46,28 @@ class TiffFile {
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
 
-  /// Every page has this shape.
-  [[nodiscard]] const TiffPage& shape() const { return shape_; }
-  [[nodiscard]] std::int64_t page_count() const { return std::ssize(pages_); }
-  [[nodiscard]] const std::string& description() const { return description_; }
-  /// Pixels a unit along x and y; 0 if not given.
-  [[nodiscard]] std::array<double, 2> resolution() const { return resolution_; }
-  /// Where the first page's pixels start, if they are not compressed.
-  [[nodiscard]] std::optional<std::int64_t> raw_offset() const { return raw_offset_; }
-  [[nodiscard]] ByteOrder byte_order() const;
+  [[nodiscard]] const Path& path() const { return path_; }
+  /// Reads every directory. Call it first, if at all.
+  std::vector<TiffPage> list_pages();
+  TiffDetails details(const TiffPage& page);
 
-  /// Writes each sample of a page as a packed image, `sample_stride` bytes after the one before.
-  void read_page(std::int64_t page, std::byte* out, std::int64_t sample_stride);
+  /// For decoding: moves to a page, and gives its shape.
+  TiffShape go_to(std::int64_t directory);
+  [[nodiscard]] TIFF* handle() const { return tiff_.get(); }
+  /// Also throws if libtiff has reported damage and gone on.
+  void check(bool succeeded) const;
 
  private:
-  void check(bool succeeded) const;
-  void add_page(std::int64_t file_size);
-  [[nodiscard]] TiffPage present_shape() const;
+  [[nodiscard]] TiffShape present_shape() const;
+  void check_pixels_exist(const TiffShape& shape, std::size_t number) const;
 
+  Path path_;
+  std::int64_t size_;
   std::string error_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_;
-  std::vector<std::uint64_t> pages_;
-  TiffPage shape_;
-  std::string description_;
-  std::array<double, 2> resolution_{};
-  std::optional<std::int64_t> raw_offset_;
 };
+
+/// A piece is a page, by its directory, and each of its samples is a plane.
+std::unique_ptr<Decoder> open_tiff_decoder(const Path& file, const std::string& dataset);
 
 }  // namespace voxscope

@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+#include "volume/axes.hpp"
+
+namespace voxscope {
+
+void draw_axes_panel(Context& context) {
+  constexpr std::size_t most_in_a_row = 5;
+  // In the order of axis_roles.
+  static constexpr auto titles = name_list("batch", "time", "channel", "z", "y", "x");
+  Workspace& workspace = context.workspace;
+  const Source& source = context.scene.source;
+  const std::vector<Axis> axes = workspace.loaded().axes;
+  ui::heading("Axes, slowest first");
+  const std::size_t columns = std::min(axes.size(), most_in_a_row);
+  const float width = ui::share_of_row(columns);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (i % columns != 0) ui::next_in_row();
+    ImGui::BeginGroup();
+    ui::text(std::to_string(axes[i].length), ui::muted);
+    ImGui::SetNextItemWidth(width);
+    std::size_t chosen = axis_roles.find(axes[i].role);
+    if (ui::drop_down(
+            {fmt::format("view.axis.{}", i),
+             fmt::format("What the axis of {} is (--axes {})", axes[i].length, roles_of(axes))},
+            titles, chosen)) {
+      workspace.rearrange(with_role(roles_of(axes), i, axis_roles[chosen]));
+    }
+    ImGui::EndGroup();
+  }
+  if (!source.axes.empty() &&
+      ui::button({"view.axes.restore", "The roles that it had when it was opened without --axes"},
+                 "Restore the axes", -1))
+    workspace.rearrange("");
+}
+
+}  // namespace voxscope

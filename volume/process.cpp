@@ -1,0 +1,112 @@
+#include "volume/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <vector>
+
+#include "volume/error.hpp"
+#include "volume/system.hpp"
+
+namespace voxscope {
+namespace {
+
+void check_start(int error) {
+  if (error == 0) return;
+  errno = error;
+  refuse("cannot start another process: {}", system_error_text());
+}
+
+/// Whether it is a child that has not been reaped, so that its number is still its own.
+bool look_at(int child, siginfo_t& state, int options) {
+  int result = 0;
+  do {
+    result = waitid(P_PID, static_cast<id_t>(child), &state, WEXITED | options);
+  } while (result != 0 && errno == EINTR);
+  return result == 0;
+}
+
+}  // namespace
+
+void prepare_process() {
+  // Otherwise the next file to be opened would stand in for a closed stream. Opened the wrong way
+  // round, the stream still fails when it is used.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  // A write past `ulimit -f` then fails like any other.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}
+
+void print_error(std::string_view text) noexcept {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+std::pair<FileDescriptor, FileDescriptor> connected_sockets() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) check_start(errno);
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
+}
+
+bool send_all(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    if (sent > 0) bytes.remove_prefix(static_cast<std::size_t>(sent));
+  }
+  return true;
+}
+
+bool receive_all(int socket, std::span<char> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t got = recv(socket, bytes.data(), bytes.size(), 0);
+    if (got == 0 || (got < 0 && errno != EINTR)) return false;
+    if (got > 0) bytes = bytes.subspan(static_cast<std::size_t>(got));
+  }
+  return true;
+}
+
+ChildProcess::ChildProcess(const std::string& argument, std::span<const int> shared) {
+  posix_spawn_file_actions_t actions;
+  check_start(posix_spawn_file_actions_init(&actions));
+  const Owned<posix_spawn_file_actions_t, posix_spawn_file_actions_destroy> owner(&actions);
+  // From copies with high numbers, so that placing one cannot replace another.
+  std::vector<FileDescriptor> copies;
+  int place = first_shared;
+  for (const int descriptor : shared) {
+    copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, first_shared + std::ssize(shared)));
+    if (!copies.back()) check_start(errno);
+    check_start(posix_spawn_file_actions_adddup2(&actions, copies.back().get(), place++));
+  }
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    check_start(posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0));
+
+  std::string name = "voxscope";
+  std::string word = argument;
+  const std::array<char*, 3> words{name.data(), word.data(), nullptr};
+  pid_t child = 0;
+  // This path stays the running program even after it has been rebuilt or removed.
+  check_start(posix_spawn(&child, "/proc/self/exe", &actions, nullptr, words.data(), environ));
+  id_ = OwnedId<int, end>(child);
+}
+
+std::optional<int> ChildProcess::wait() {
+  siginfo_t state{};
+  if (!look_at(id_.get(), state, WNOWAIT) || state.si_code == CLD_EXITED) return std::nullopt;
+  return state.si_status;
+}
+
+void ChildProcess::end(int child) {
+  siginfo_t state{};
+  if (!look_at(child, state, WNOWAIT | WNOHANG)) return;
+  kill(child, SIGKILL);
+  look_at(child, state, 0);
+}
+
+}  // namespace voxscope

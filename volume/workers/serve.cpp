@@ -1,0 +1,168 @@
+// The inside of a worker.
+#include "volume/workers/serve.hpp"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <mutex>
+#include <thread>
+
+#include "volume/system.hpp"
+#include "volume/workers/messages.hpp"
+
+namespace voxscope {
+namespace workers {
+namespace {
+
+// What one step may take, however small, and for each byte that it works on. A parsed header is at
+// most about ten times its size on disk.
+constexpr double base_memory = 256 << 20;
+constexpr double memory_a_byte = 32;
+constexpr double base_seconds = 5;
+constexpr double seconds_a_byte = 1e-6;
+
+bool may_start = false;
+bool is_worker = false;
+std::mutex sending;
+clockid_t working_clock{};
+std::atomic<double> memory_limit;
+std::atomic<double> time_limit;
+
+void say(Kind kind, std::string_view content = {}) {
+  const std::scoped_lock lock(sending);
+  if (!send(socket_number, kind, content)) _exit(1);
+}
+
+[[noreturn]] void give_up(Kind why) {
+  say(why);
+  _exit(1);
+}
+
+/// Time on a processor, which stands still while the worker is suspended or waits for its turn.
+double seconds_worked() {
+  timespec now{};
+  clock_gettime(working_clock, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
+/// Without mapped files and the shared voxels.
+double private_memory() {
+  std::int64_t mapped = 0;
+  std::int64_t resident = 0;
+  std::int64_t shared = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
+  return static_cast<double>((resident - shared) * page_size());
+}
+
+/// Ends the worker from outside the library. A limit that made an allocation fail could be
+/// swallowed there, and leave wrong voxels.
+void keep_watch() {
+  pollfd parent{.fd = socket_number, .events = POLLRDHUP, .revents = 0};
+  while (poll(&parent, 1, 20) <= 0) {
+    if (private_memory() > memory_limit) give_up(Kind::too_much_memory);
+    if (seconds_worked() > time_limit) give_up(Kind::too_much_time);
+  }
+  _exit(0);
+}
+
+class Server {
+ public:
+  explicit Server(std::span<const WorkerFormat> more)
+      : formats_{dicom_format, hdf5_format, metaimage_format,
+                 npz_format,   nrrd_format, tiff_format} {
+    formats_.insert(formats_.end(), more.begin(), more.end());
+  }
+
+  void answer(Message& message) {
+    try {
+      std::string name;
+      message.unpack(name);
+      const auto format = std::ranges::find(formats_, name, &WorkerFormat::name);
+      if (format == formats_.end()) refuse("there is no reader for {}", name);
+      if (message.kind == Kind::plan_it) plan(*format, message);
+      if (message.kind == Kind::decode_it) decode(*format, message);
+    } catch (const ChoiceNeeded& error) {
+      say(Kind::choice_needed, pack(std::string(error.what()), error.choices));
+    } catch (const InputError& error) {
+      say(Kind::refused, pack(std::string(error.what())));
+    } catch (const std::filesystem::filesystem_error& error) {
+      say(Kind::refused,
+          pack(fmt::format("{}: {}", error.path1().string(), error.code().message())));
+    } catch (const std::exception& error) {
+      say(Kind::refused, pack(fmt::format("corrupt: {}", error.what())));
+    }
+  }
+
+ private:
+  static void plan(const WorkerFormat& format, Message& message) {
+    Progress unwatched;
+    ReadRequest request{.progress = &unwatched, .scanning = [](const Path& file, double fraction) {
+                          say(Kind::scanning, pack(file, fraction));
+                        }};
+    message.unpack(request.path, request.dataset, request.unreadable);
+    allow_work_on(0);
+    say(Kind::planned, pack(format.plan(request)));
+  }
+
+  void decode(const WorkerFormat& format, Message& message) {
+    std::string dataset;
+    Piece piece;
+    message.unpack(dataset, piece);
+    if (const std::pair wanted(piece.file, dataset); !decoder_ || wanted != opened_) {
+      decoder_.reset();
+      allow_work_on(0);
+      decoder_ = format.open(piece.file, dataset);
+      opened_ = wanted;
+    }
+    const std::int64_t end = piece.offset + (piece.planes - 1) * piece.plane_stride + piece.size;
+    if (!memory_ || end > memory_->size()) memory_ = Storage::map_shared(memory_number);
+    if (end > memory_->size()) refuse("a piece of it lies outside the volume");
+    allow_work_on(piece.size * piece.planes);
+    decoder_->decode(piece, memory_->data() + piece.offset);
+    say(Kind::decoded);
+  }
+
+  std::vector<WorkerFormat> formats_;
+  std::pair<Path, std::string> opened_;
+  std::unique_ptr<Decoder> decoder_;
+  std::shared_ptr<Storage> memory_;
+};
+
+[[noreturn]] void serve(std::span<const WorkerFormat> more_formats) {
+  is_worker = true;
+  const rlimit no_core_dump{};
+  setrlimit(RLIMIT_CORE, &no_core_dump);
+  pthread_getcpuclockid(pthread_self(), &working_clock);
+  std::set_new_handler([] { give_up(Kind::out_of_memory); });
+  allow_work_on(0);
+  std::thread(keep_watch).detach();
+  Server server(more_formats);
+  while (std::optional<Message> message = receive(socket_number)) server.answer(*message);
+  _exit(0);
+}
+
+}  // namespace
+
+bool can_start() { return may_start; }
+
+}  // namespace workers
+
+void allow_work_on(std::int64_t bytes) {
+  using namespace workers;
+  if (!is_worker) return;
+  memory_limit = private_memory() + base_memory + memory_a_byte * static_cast<double>(bytes);
+  time_limit = seconds_worked() + base_seconds + seconds_a_byte * static_cast<double>(bytes);
+}
+
+void serve_if_worker(int argc, const char* const* argv,
+                     std::span<const WorkerFormat> more_formats) {
+  if (argc == 2 && argv[1] == workers::start_argument) workers::serve(more_formats);
+  workers::may_start = true;
+}
+
+}  // namespace voxscope

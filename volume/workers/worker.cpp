@@ -1,0 +1,64 @@
+#include "volume/workers/worker.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace voxscope::workers {
+namespace {
+
+std::string checked_start_argument() {
+  if (!can_start()) throw std::logic_error("main() has not called serve_if_worker()");
+  return std::string(start_argument);
+}
+
+[[noreturn]] void report_end(std::optional<int> signal) {
+  for (const int crash : {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL}) {
+    if (signal == crash) throw Lost("probably corrupt: the library for its format crashed", true);
+  }
+  throw Lost(signal == SIGKILL ? "its reader was killed, perhaps because memory ran out"
+                               : "its reader ended early",
+             false);
+}
+
+}  // namespace
+
+Worker::Worker(int memory_file) : Worker(memory_file, connected_sockets()) {}
+
+Worker::Worker(int memory_file, std::pair<FileDescriptor, FileDescriptor> sockets)
+    : socket_(std::move(sockets.first)),
+      process_(checked_start_argument(), std::array{sockets.second.get(), memory_file}) {}
+
+// If the worker has gone, answer() says why.
+void Worker::ask(Kind kind, std::string_view content) { send(socket_.get(), kind, content); }
+
+Message Worker::answer() {
+  std::optional<Message> message = receive(socket_.get());
+  if (!message) report_end(process_.wait());
+  std::string text;
+  std::vector<Choice> choices;
+  switch (message->kind) {
+    case Kind::refused: message->unpack(text); throw InputError(text);
+    case Kind::choice_needed: message->unpack(text, choices); throw ChoiceNeeded(text, choices);
+    case Kind::too_much_memory:
+      throw Lost("probably corrupt: it asks for far more memory than its size explains", true);
+    case Kind::too_much_time:
+      throw Lost("probably corrupt: it takes far more work than its size explains", true);
+    case Kind::out_of_memory: throw Lost("it asks for more memory than there is", false);
+    default: return std::move(*message);
+  }
+}
+
+std::size_t Worker::first_to_answer(std::span<const Worker* const> busy, const Progress& progress) {
+  std::vector<pollfd> sockets;
+  for (const Worker* worker : busy)
+    sockets.push_back({.fd = worker->socket_.get(), .events = POLLIN, .revents = 0});
+  do {
+    progress.check();
+  } while (poll(sockets.data(), sockets.size(), 20) <= 0);
+  const auto ready = std::ranges::find_if(sockets, [](pollfd one) { return one.revents != 0; });
+  return static_cast<std::size_t>(ready - sockets.begin());
+}
+
+}  // namespace voxscope::workers
