@@ -1,21 +1,11 @@
-// One frame's pixels. GDCM only decompresses: which bits count, and what they mean, is decided
-// here, alike for every codec.
-#include <gdcmImage.h>
-#include <gdcmJPEG2000Codec.h>
-#include <gdcmJPEGCodec.h>
-#include <gdcmJPEGLSCodec.h>
-#include <gdcmSequenceOfFragments.h>
-
+// One frame's pixels. Which bits count, and what they mean, is decided here, alike for every codec.
 #include <algorithm>
-#include <sstream>
 
-#include "volume/readers/dicom_file.hpp"
+#include "volume/readers/dicom_codecs.hpp"
 #include "volume/readers/dicom_image.hpp"
 
 namespace voxscope::dicom {
 namespace {
-
-using Buffer = std::vector<std::byte>;
 
 struct ModalityTable {
   std::int64_t first = 0;
@@ -40,17 +30,6 @@ ModalityTable read_table(const gdcm::DataSet& set, const PixelFormat& format) {
     if (!has_bytes) std::memcpy(table.values.data(), data.data(), 2 * count);
   });
   return table;
-}
-
-Buffer interleaved(const Buffer& planes, const PixelFormat& format) {
-  Buffer pixels(planes.size());
-  const std::int64_t size = size_of(format.dtype);
-  const std::int64_t count = format.columns * format.rows;
-  for (std::int64_t i = 0; i < format.values(); ++i) {
-    std::copy_n(planes.data() + i * size, size,
-                pixels.data() + (i % count * format.samples + i / count) * size);
-  }
-  return pixels;
 }
 
 /// From Y Y Cb Cr for each two pixels.
@@ -146,87 +125,12 @@ class FrameDecoder final : public Decoder {
     return format_.is_planar ? interleaved(bytes, format_) : bytes;
   }
 
-  [[nodiscard]] gdcm::PixelFormat library_format() const {
-    const auto narrow = [](auto number) { return static_cast<unsigned short>(number); };
-    const int bits = is_jpeg() ? format_.bits_stored : format_.bits_allocated;
-    return gdcm::PixelFormat{narrow(format_.samples), narrow(format_.bits_allocated), narrow(bits),
-                             narrow(bits - 1), narrow(kind_of(format_.dtype) == 'i')};
-  }
-
-  /// GDCM would copy as many bytes as the DICOM header says, whatever the codec gave it. Returns
-  /// the bits that the codec gives a sample.
-  [[nodiscard]] int check_jpeg_size(const std::string& bytes) const {
-    gdcm::JPEGCodec jpeg;
-    gdcm::JPEGLSCodec lossless;
-    gdcm::JPEG2000Codec wavelets;
-    for (gdcm::ImageCodec* codec : std::array<gdcm::ImageCodec*, 3>{&jpeg, &lossless, &wavelets}) {
-      if (!codec->CanDecode(file_.syntax())) continue;
-      std::istringstream stream(bytes);
-      gdcm::TransferSyntax found;
-      codec->SetPixelFormat(library_format());
-      if (!codec->GetHeaderInfo(stream, found)) refuse("corrupt: its pixels cannot be decoded");
-      const unsigned* size = codec->GetDimensions();
-      const gdcm::PixelFormat& own = codec->GetPixelFormat();
-      if (size[0] == format_.columns && size[1] == format_.rows &&
-          own.GetSamplesPerPixel() == format_.samples &&
-          own.GetBitsAllocated() <= format_.bits_allocated) {
-        return own.GetBitsAllocated();
-      }
-      refuse(
-          "inconsistent: its header says {}×{} pixels of {} bits, and its compressed pixels {}×{} "
-          "of {}",
-          format_.columns, format_.rows, format_.samples * format_.bits_allocated, size[0], size[1],
-          own.GetSamplesPerPixel() * own.GetBitsAllocated());
-    }
-    const char* name = file_.syntax().GetString();
-    refuse("its compression, {}, is not supported", name == nullptr ? "which is unknown" : name);
-  }
-
   [[nodiscard]] Buffer decompress(std::int64_t frame) const {
     if (format_.bits_allocated == 1) refuse("compressed pixels of 1 bit are not supported");
-    std::string bytes;
+    Buffer bytes;
     for (const Bytes fragment : frames_[static_cast<std::size_t>(frame)])
-      bytes.append(reinterpret_cast<const char*>(fragment.data()), fragment.size());
-    gdcm::PixelFormat pixel_format = library_format();
-    const bool is_narrow = is_jpeg() && check_jpeg_size(bytes) == 8 && format_.bits_allocated > 8;
-    if (is_narrow) pixel_format.SetBitsAllocated(8);
-
-    gdcm::Fragment fragment;
-    fragment.SetByteValue(bytes.data(), static_cast<std::uint32_t>(bytes.size()));
-    const gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
-    fragments->AddFragment(fragment);
-    gdcm::DataElement element(key(Tag::pixels));
-    element.SetValue(*fragments);
-    gdcm::Image image;
-    image.SetNumberOfDimensions(2);
-    image.SetColumns(static_cast<unsigned>(format_.columns));
-    image.SetRows(static_cast<unsigned>(format_.rows));
-    image.SetPixelFormat(pixel_format);
-    using Colours = gdcm::PhotometricInterpretation;
-    image.SetPhotometricInterpretation(
-        format_.samples == 1 ? Colours::MONOCHROME2
-                             : Colours::GetPIType(text_of(file_.set(), Tag::photometric).c_str()));
-    image.SetTransferSyntax(file_.syntax());
-    image.SetDataElement(element);
-
-    Buffer pixels(
-        static_cast<std::size_t>(format_.values() * (is_narrow ? 1 : size_of(format_.dtype))));
-    if (image.GetBufferLength() != pixels.size() ||
-        !image.GetBuffer(reinterpret_cast<char*>(pixels.data())) ||
-        image.GetBufferLength() != pixels.size()) {
-      refuse("corrupt: its pixels cannot be decoded");
-    }
-    if (is_narrow) pixels = widened(pixels);
-    return format_.samples > 1 && image.GetPlanarConfiguration() == 1 ? interleaved(pixels, format_)
-                                                                      : pixels;
-  }
-
-  /// A codec gives bytes for 8 bits stored, even if 16 are allocated.
-  [[nodiscard]] Buffer widened(const Buffer& bytes) const {
-    const auto size = static_cast<std::size_t>(size_of(format_.dtype));
-    Buffer wide(bytes.size() * size);
-    for (std::size_t i = 0; i < bytes.size(); ++i) wide[i * size] = bytes[i];
-    return wide;
+      bytes.insert(bytes.end(), fragment.begin(), fragment.end());
+    return is_jpeg() ? decode_jpeg(bytes, format_, file_) : decode_rle(bytes, format_);
   }
 
   File file_;

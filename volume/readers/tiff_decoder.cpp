@@ -25,8 +25,13 @@ void unpack_bits(const std::byte* packed, int bits, std::int64_t count, DType dt
 
 /// What a tile that is left out holds: GDAL's "no data" value, or else zero.
 void fill_left_out(TIFF* tiff, DType dtype, Storage& tile) {
-  const char* text = tiff_field<const char*>(tiff, TIFFTAG_GDAL_NODATA);
-  const double value = parse_number<double>(text == nullptr ? "" : text).value_or(0);
+  // libtiff does not know the tag, so it comes with a count.
+  const TIFFField* field = TIFFFindField(tiff, TIFFTAG_GDAL_NODATA, TIFF_ASCII);
+  std::uint32_t count = 0;
+  const char* text = "";
+  if (field != nullptr && TIFFFieldIsAnonymous(field) != 0)
+    TIFFGetField(tiff, TIFFTAG_GDAL_NODATA, &count, &text);
+  const double value = parse_number<double>({text, count}).value_or(0);
   const double storable = fits(dtype, value) ? value : 0;
   for (std::int64_t at = 0; at + size_of(dtype) <= tile.size(); at += size_of(dtype))
     store(tile.data() + at, dtype, storable);

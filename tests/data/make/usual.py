@@ -1,11 +1,4 @@
-"""Writes the reader fixtures in volumes/ with each format's usual library, and what they hold.
-
-Run it with the environment of tests/benchmarks/peers.yml.
-"""
-
-import json
-import shutil
-from pathlib import Path
+"""Files of each format as its usual library writes them."""
 
 import h5py
 import mrcfile
@@ -15,46 +8,8 @@ import numpy as np
 import pydicom
 import tifffile
 import vtk
+from common import BASE, FRAMES, LPS, OUT, SHEARED, SHEARED_SPACING, dicom_item, expect, write_dicom_file
 from vtk.util import numpy_support
-
-OUT = Path(__file__).parent / "volumes"
-# Indexed [z, y, x], with unequal sides and no symmetry.
-BASE = (np.arange(5 * 6 * 7).reshape(5, 6, 7) * 37 + 11) % 113
-FRAMES = np.stack([BASE, BASE + 1])
-SHEARED = np.array([[0, -2, 0.5, 10], [1.5, 0, 0, -20], [0, 0.3, 3, 30], [0, 0, 0, 1]])
-SHEARED_SPACING = np.linalg.norm(SHEARED[:3, :3], axis=0).tolist()
-LPS = np.diag([-1.0, -1, 1, 1])
-cases = []
-
-
-def expect(path, values, dtype, spacing=None, unit=None, affine=None, **more):
-    """`values` is indexed [component, frame, z, y, x]; leading axes may be left out."""
-    values = values.reshape((1,) * (5 - values.ndim) + values.shape).astype(float)
-    first = values[0, 0]
-    z, y, x = (n - 1 for n in first.shape)
-    last = {"frame": values.shape[1] - 1, "component": values.shape[0] - 1}
-    cases.append(
-        {
-            "path": path,
-            "dims": first.shape[::-1],
-            "frames": values.shape[1],
-            "components": values.shape[0],
-            "dtype": dtype,
-            "spacing": spacing,
-            "spacing_unit": unit,
-            "ras_affine": None if affine is None else affine.tolist(),
-            "min": np.nanmin(first),
-            "max": np.nanmax(first),
-            "mean": np.nanmean(first),
-            "nan_count": int(np.isnan(first).sum()),
-            "probes": [
-                {"ijk": [i, j, k], "value": first[k, j, i]}
-                for i, j, k in ((x, 0, 0), (1, y, 0), (2, 1, z))
-            ],
-            "extra_probe": {"ijk": [1, 2, z], "value": values[-1, -1, z, 2, 1], **last},
-            **more,
-        }
-    )
 
 
 def write_npy():
@@ -155,23 +110,6 @@ def write_mrc_and_hdf5():
     expect("several.h5", FRAMES, "float64", dataset="second")
 
 
-def dicom_item(**fields):
-    item = pydicom.Dataset()
-    item.update(fields)
-    return item
-
-
-def write_dicom_file(path, series, pixels, packed=False, **fields):
-    item = dicom_item(SOPClassUID=pydicom.uid.CTImageStorage, Modality="CT")
-    item.update({"SeriesInstanceUID": f"2.25.{series}", **fields})
-    item.set_pixel_data(pixels.astype("i2"), "MONOCHROME2", 16)
-    if packed:
-        item.compress(pydicom.uid.RLELossless)
-    item.SOPInstanceUID = pydicom.uid.generate_uid(entropy_srcs=[path.name, str(series)])
-    path.parent.mkdir(exist_ok=True)
-    item.save_as(path, enforce_file_format=True)
-
-
 def write_dicom():
     # A tilted gantry: the slices step along z, but their normal leans.
     lps = np.array([[0.5, 0, 0, 1], [0, 0.6, 0, 2], [0, 0.45, 2, 3], [0, 0, 0, 1]])
@@ -185,7 +123,7 @@ def write_dicom():
         write_dicom_file(OUT / f"rescaled/x{z}.DCM", 2, BASE[z], True, RescaleSlope=z + 1, **fields)
     expect("tilted", BASE * 2 - 1000, "int16", *geometry)
     slopes = np.arange(1, 6)[:, None, None]
-    expect("rescaled/x3.DCM", BASE * slopes - 1000, "float32", *geometry, notices=1)
+    expect("rescaled/x3.DCM", BASE * slopes - 1000, "float32", *geometry, notices=["float32"])
     shared = dicom_item(
         PlaneOrientationSequence=[dicom_item(**leaning)],
         PixelMeasuresSequence=[dicom_item(**sizes)],
@@ -200,15 +138,3 @@ def write_dicom():
         PerFrameFunctionalGroupsSequence=frames,
     )
     expect("enhanced.dcm", FRAMES, "int16", *geometry)
-
-
-shutil.rmtree(OUT, ignore_errors=True)
-OUT.mkdir()
-write_npy()
-write_nifti()
-write_nrrd()
-write_vtk()
-write_tiff()
-write_mrc_and_hdf5()
-write_dicom()
-(OUT / "expected.json").write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")
