@@ -12,10 +12,15 @@ optimize_lightly(benchmarks/gpu_bench.cpp benchmarks/window_bench.cpp)
 # GoogleTest's macros end in an `else`.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
 
-add_library(voxscope_mutations STATIC fuzz/mutations.cpp)
+add_library(voxscope_mutations STATIC ${fuzzer})
+target_include_directories(voxscope_mutations SYSTEM PRIVATE $<TARGET_PROPERTY:voxscope_volume,INCLUDE_DIRECTORIES>)
 target_link_libraries(voxscope_mutations PUBLIC voxscope_app)
-add_executable(voxscope_fuzz fuzz/main.cpp)
-target_link_libraries(voxscope_fuzz PRIVATE voxscope_mutations)
+# The `fuzz` preset: libFuzzer brings main().
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(voxscope_fuzz fuzz/main.cpp)
+  target_link_options(voxscope_fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(voxscope_fuzz PRIVATE voxscope_mutations)
+endif()
 
 add_executable(voxscope_tests ${sources})
 add_dependencies(voxscope_tests voxscope)

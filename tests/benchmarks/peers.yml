@@ -16,3 +16,6 @@ dependencies:
   - pydicom
   - pynrrd
   - tifffile
+  - hdf5plugin
+  - imagecodecs
+  - pyjpegls

@@ -1,14 +1,17 @@
-// voxscope_fuzz [ROUNDS [SEED]]: best built with the `sanitize` preset.
-#include <fmt/format.h>
+// libFuzzer's way in; scripts/fuzz runs it. VOXSCOPE_FUZZ_TARGET names the parser.
+#include <cstdint>
+#include <cstdlib>
 
-#include "tests/fuzz/mutations.hpp"
+#include "tests/fuzz/targets.hpp"
+#include "volume/error.hpp"
 
-int main(int argc, char** argv) try {
-  const std::int64_t rounds = argc > 1 ? std::stoll(argv[1]) : 100'000;
-  const std::int64_t accepted =
-      voxscope::test::fuzz_parsers(rounds, argc > 2 ? std::stoull(argv[2]) : 1);
-  fmt::print("{} inputs, {} accepted, no fault\n", 3 * rounds, accepted);
-} catch (const std::exception& error) {
-  std::puts(error.what());
-  return 1;
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const char* const name = std::getenv("VOXSCOPE_FUZZ_TARGET");
+  try {
+    voxscope::test::fuzz_target(name == nullptr ? "" : name)
+        .parse({reinterpret_cast<const char*>(data), size});
+  } catch (const voxscope::InputError&) {
+    return 0;
+  }
+  return 0;
 }

@@ -1,5 +1,5 @@
 #include "tests/support/support.hpp"
-#include "tests/support/unruly_formats.hpp"
+#include "tests/support/unruly_format.hpp"
 #include "volume/workers/serve.hpp"
 
 int main(int argc, char** argv) {

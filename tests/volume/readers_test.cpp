@@ -1,9 +1,10 @@
-// tests/data/make_volumes.py wrote the fixtures with each format's usual Python library.
+// tests/data/make wrote the fixtures with each format's usual Python library.
 #include <nlohmann/json.hpp>
 
 #include <random>
 
 #include "tests/support/support.hpp"
+#include "volume/readers/decompress.hpp"
 #include "volume/readers/reader.hpp"
 
 namespace voxscope::test {
@@ -27,99 +28,161 @@ void expect_close(const json& found, const json& expected, double tolerance) {
   }
 }
 
-/// Runs `voxscope info` on each case of an expected.json.
-void expect_cases(const Path& folder) {
-  for (const json& entry : json::parse(read_file(folder / "expected.json"))) {
-    if (entry.value("format", "") == "zarr") continue;
-    SCOPED_TRACE(entry["path"].dump());
-    std::vector<std::string> command{"info", folder / entry["path"].get<std::string>(), "--json"};
-    if (entry.contains("dataset")) command.insert(command.end(), {"--dataset", entry["dataset"]});
-    if (const json raw = entry.value("raw_options", json()); !raw.is_null()) {
-      command.insert(command.end(),
-                     {"--dims", triple(raw["dims"]), "--dtype", raw["dtype"], "--byte-order",
-                      raw["byte_order"], "--offset", raw["offset"].dump()});
-    }
-    const auto info = [&](const json& probes) {
-      std::vector<std::string> full = command;
-      for (const json& probe : probes) full.insert(full.end(), {"--voxel", triple(probe["ijk"])});
-      if (probes[0].contains("frame"))
-        full.insert(full.end(), {"--frame", probes[0]["frame"].dump(), "--component",
-                                 probes[0]["component"].dump()});
-      const Finished finished = run_voxscope(full);
-      EXPECT_EQ(std::ranges::count(finished.error, '\n'), entry.value("notices", 0))
-          << finished.error;
-      json found = json::parse(finished.out.empty() ? "{}" : finished.out);
-      for (std::size_t i = 0; i < probes.size(); ++i)
-        expect_close(found["voxels"][i], probes[i]["value"], 1e-5);
-      return found;
-    };
-    json found = info(entry["probes"]);
-    for (const char* key : {"dims", "frames", "components", "dtype", "spacing", "spacing_unit",
-                            "min", "max", "mean", "nan_count"}) {
-      SCOPED_TRACE(key);
-      expect_close(found[key], entry[key], 1e-5);
-    }
-    expect_close(found["ras_affine"], entry["ras_affine"], 1.1e-4);
-    if (entry.contains("extra_probe")) info(json::array({entry["extra_probe"]}));
+std::vector<std::string> info_command(const Path& folder, const json& entry) {
+  const Path path = folder / entry["path"].get<std::string>();
+  std::vector<std::string> command{
+      "info", entry.contains("open") ? path / entry["open"].get<std::string>() : path, "--json"};
+  if (entry.contains("dataset")) command.insert(command.end(), {"--dataset", entry["dataset"]});
+  for (const json& option : entry.value("options", json::array())) command.push_back(option);
+  if (const json raw = entry.value("raw_options", json()); !raw.is_null()) {
+    command.insert(command.end(),
+                   {"--dims", triple(raw["dims"]), "--dtype", raw["dtype"], "--byte-order",
+                    raw["byte_order"], "--offset", raw["offset"].dump()});
   }
+  return command;
 }
+
+/// Returns what `voxscope info` says, having checked the probes and the notices.
+json expect_probes(std::vector<std::string> command, const json& probes, const json& notices) {
+  for (const json& probe : probes) command.insert(command.end(), {"--voxel", triple(probe["ijk"])});
+  if (!probes.empty() && probes[0].contains("frame")) {
+    command.insert(command.end(), {"--frame", probes[0]["frame"].dump(), "--component",
+                                   probes[0]["component"].dump()});
+  }
+  const Finished finished = run_voxscope(command);
+  EXPECT_EQ(std::ranges::count(finished.error, '\n'), notices.size()) << finished.error;
+  for (const json& notice : notices)
+    EXPECT_THAT(finished.error, HasSubstr(notice.get<std::string>()));
+  json found = json::parse(finished.out.empty() ? "{}" : finished.out);
+  for (std::size_t i = 0; i < probes.size(); ++i)
+    expect_close(found["voxels"][i], probes[i]["value"], 1e-5);
+  return found;
+}
+
+/// One case of an expected.json, whose keys tests/data/README.md describes.
+void expect_case(const Path& folder, const json& entry) {
+  const std::vector<std::string> command = info_command(folder, entry);
+  SCOPED_TRACE(testing::PrintToString(command));
+  if (entry.contains("refused")) {
+    EXPECT_THAT(run_voxscope(command),
+                testing::FieldsAre(1, "", HasSubstr(entry["refused"].get<std::string>())));
+    return;
+  }
+  const json notices = entry.value("notices", json::array());
+  json found = expect_probes(command, entry.value("probes", json::array()), notices);
+  for (const char* key : {"dims", "frames", "components", "dtype", "spacing", "spacing_unit",
+                          "origin", "min", "max", "mean", "nan_count"}) {
+    SCOPED_TRACE(key);
+    if (entry.contains(key)) expect_close(found[key], entry[key], 1e-5);
+  }
+  if (entry.contains("ras_affine")) expect_close(found["ras_affine"], entry["ras_affine"], 1.1e-4);
+  if (entry.contains("extra_probe"))
+    expect_probes(command, json::array({entry["extra_probe"]}), notices);
+}
+
+json cases_in(const Path& folder) { return json::parse(read_file(folder / "expected.json")); }
 
 Path fixtures() { return source_path("tests/data/volumes"); }
 
-TEST(Readers, OurFixturesHaveTheirValuesAndGeometry) { expect_cases(fixtures()); }
+TEST(Readers, OurFixturesHaveTheirValuesAndGeometry) {
+  for (const json& entry : cases_in(fixtures())) expect_case(fixtures(), entry);
+}
+
+TEST(Readers, OddFilesHaveTheirValuesAndGeometry) {
+  const Folder unpacked;
+  const Path folder = source_path("tests/data/odd-files");
+  for (json entry : cases_in(folder)) {
+    if (entry.contains("unpacked_size")) {
+      const Path path = entry["path"].get<std::string>();
+      std::string content(entry["unpacked_size"].get<std::size_t>(), '\0');
+      decompress_block(Codec::lzma, Storage::map_file(folder / path)->bytes(),
+                       std::as_writable_bytes(std::span(content)));
+      entry["path"] = unpacked.write(path.stem(), content);
+    }
+    expect_case(folder, entry);
+  }
+}
 
 TEST(Readers, RealFilesHaveTheirValuesAndGeometry) {
   const char* given = std::getenv("VOXSCOPE_SAMPLE_VOLUMES");
   const Path folder = given != nullptr ? Path(given) : source_path("../shared/volumes");
   if (!exists(folder / "expected.json"))
     GTEST_SKIP() << "set VOXSCOPE_SAMPLE_VOLUMES to a folder with an expected.json";
-  expect_cases(folder);
+  for (json entry : cases_in(folder)) {
+    if (entry["path"] == "mrc/EMD-3001.map") entry["notices"] = {"94.326°", "Z, X and Y"};
+    if (entry.value("format", "") != "zarr") expect_case(folder, entry);
+  }
 }
 
-TEST(Readers, ATruncatedFileIsRefusedByNameOrIsWhole) {
-  const Folder folder;
+/// Each takes a share of the fixtures, so that they can run side by side.
+class DamagedFiles : public testing::TestWithParam<std::size_t> {
+ public:
+  static constexpr std::size_t shares = 4;
+
+ protected:
+  void SetUp() override {
+    const std::vector<Path> all = files_in(fixtures());
+    for (std::size_t i = GetParam(); i < all.size(); i += shares) originals.push_back(all[i]);
+  }
+  [[nodiscard]] std::string write_as(const Path& original, std::string_view content) const {
+    return folder.write(original.filename() / original.filename(), content);
+  }
+
+  Folder folder;
+  std::vector<Path> originals;
+};
+INSTANTIATE_TEST_SUITE_P(Readers, DamagedFiles,
+                         testing::Range<std::size_t>(0, DamagedFiles::shares));
+
+TEST_P(DamagedFiles, ATruncatedOneIsRefusedByNameOrIsWhole) {
   int refused = 0;
-  for (const Path& original : files_in(fixtures())) {
-    const Source intact{.path = original};
-    if (!refusal([&] { open(intact); }).empty() ||
-        open(intact).files.front() != open(intact).files.back())
-      continue;
+  for (const Path& original : originals) {
     const std::string content = read_file(original);
+    Volume intact;
+    if (!refusal([&] { intact = snapshot(open({.path = write_as(original, content)})); }).empty())
+      continue;
     for (const std::size_t size : {std::size_t{0}, std::size_t{9}, content.size() / 3,
                                    content.size() * 2 / 3, content.size() - 20}) {
-      const std::string path =
-          folder.write(original.stem() / original.filename(), content.substr(0, size));
-      // Some formats end in bytes that the voxels do not need.
+      const std::string path = write_as(original, content.substr(0, size));
+      // Some formats end in bytes that the voxels do not need, or in another array.
       const std::string message = refusal([&] {
-        EXPECT_EQ(values_of(open({.path = path}).view()), values_of(open(intact).view()))
-            << path << size;
+        const Volume volume = open({.path = path});
+        if (volume.choices.size() < intact.choices.size() &&
+            values_of(volume.view()) != values_of(intact.view())) {
+          EXPECT_THAT(volume.notices, testing::Contains(HasSubstr("truncated"))) << path << size;
+        } else {
+          EXPECT_EQ(values_of(volume.view()), values_of(intact.view())) << path << size;
+        }
       });
       if (!message.empty()) EXPECT_THAT(message, HasSubstr(path));
       refused += message.empty() ? 0 : 1;
     }
   }
-  EXPECT_GT(refused, 100);
+  EXPECT_GT(refused, 50);
 }
 
-TEST(Readers, CorruptFilesGiveAnErrorOrAVolumeThatCanBeRead) {
-  const Folder folder;
+TEST_P(DamagedFiles, ACorruptOneGivesAnErrorOrAVolumeThatCanBeRead) {
   std::mt19937 random(5);
   int refused = 0;
-  for (const Path& original : files_in(fixtures())) {
+  for (const Path& original : originals) {
     for (int round = 0; round < 12; ++round) {
       std::string content = read_file(original);
       for (int flips = 0; flips < 4; ++flips)
         content[random() % std::min<std::size_t>(content.size(), 900)] =
             static_cast<char>(random());
-      const std::string path = folder.write(original.stem() / original.filename(), content);
+      const std::string path = write_as(original, content);
       const std::string message = refusal([&] {
         const Volume volume = open({.path = path});
-        EXPECT_LE(volume.layout.offset + span_bytes(volume.layout), volume.storage->size()) << path;
+        const Layout& layout = volume.layout;
+        ASSERT_LE(layout.offset + span_bytes(layout), volume.storage->size()) << path;
+        const VoxelView last = volume.view(layout.frames - 1, layout.components - 1);
+        EXPECT_NE(last.stored_text({layout.dims[0] - 1, layout.dims[1] - 1, layout.dims[2] - 1}),
+                  "");
       });
       refused += message.empty() ? 0 : 1;
     }
   }
-  EXPECT_GT(refused, 100);
+  EXPECT_GT(refused, 50);
 }
 
 TEST(Readers, AHeaderThatClaimsTooMuchIsRefusedUnderAMemoryCap) {
@@ -208,6 +271,22 @@ TEST_F(Series, ATruncatedSliceIsNamed) {
   EXPECT_THAT(refusal([&] { open({.path = folder.path()}); }), HasSubstr("IM3: truncated"));
 }
 
+TEST_F(Series, ASliceThatIsCutAnywhereStopsIt) {
+  const std::string whole = read_file(folder / "IM3");
+  for (std::size_t size = 132; size < whole.size(); size += 14) {
+    folder.write("IM3", whole.substr(0, size));
+    EXPECT_THAT(refusal([&] { open({.path = folder.path()}); }), HasSubstr("IM3: ")) << size;
+  }
+}
+
+TEST_F(Series, ADamagedFileOfAnotherSeriesOrOfNoneIsOnlyNamed) {
+  const std::string other = read_file(fixtures() / "rescaled/x0.DCM");
+  for (const std::size_t size : {std::size_t{0}, std::size_t{150}, other.size() - 10}) {
+    folder.write("other.dcm", other.substr(0, size));
+    EXPECT_THAT(open({.path = folder.path()}).notices, ElementsAre(HasSubstr("other.dcm"))) << size;
+  }
+}
+
 TEST_F(Series, SeveralAreAChoice) {
   copy(fixtures() / "rescaled", folder.path());
   EXPECT_THAT(refusal([&] { open({.path = folder.path()}); }), HasSubstr("2 series"));
@@ -215,20 +294,6 @@ TEST_F(Series, SeveralAreAChoice) {
   EXPECT_EQ(own.layout.dtype, DType::int16);
   EXPECT_EQ(open({.path = folder.path(), .dataset = own.choices.at(1).key}).layout.dtype,
             DType::float32);
-}
-
-TEST(Isolation, ACrashIsAnErrorAndAHangCanBeCancelled) {
-  Progress progress;
-  EXPECT_THAT(refusal([&] {
-                read_isolated([](const ReadRequest&) -> Volume { std::abort(); },
-                              {.progress = &progress});
-              }),
-              HasSubstr("corrupt"));
-  progress.cancel();
-  const Reader hangs = [](const ReadRequest&) -> Volume {
-    while (true) pause();
-  };
-  EXPECT_THROW(read_isolated(hangs, {.progress = &progress}), Cancelled);
 }
 
 }  // namespace

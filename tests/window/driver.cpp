@@ -69,11 +69,21 @@ void Viewer::read_report() {
   }
 }
 
+bool Viewer::has_ended() const {
+  siginfo_t end{};
+  return waitid(P_PID, static_cast<id_t>(process_.get()), &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         end.si_pid != 0;
+}
+
 void Viewer::wait_until(const std::function<bool()>& condition) {
+  wait_for([&] { return has("settled") && text("settled") == "yes" && condition(); });
+}
+
+void Viewer::wait_for(const std::function<bool()>& condition) {
   poll_until(
       [&] {
         read_report();
-        return has("settled") && text("settled") == "yes" && condition();
+        return condition();
       },
       [&] {
         return "the window did not settle: " + read_file(folder_ / "error") +
@@ -84,15 +94,8 @@ void Viewer::wait_until(const std::function<bool()>& condition) {
 void Viewer::xdotool(const std::vector<std::string>& arguments) {
   // F12 does nothing but mark the end of the input, and is counted in the report.
   const std::string marks = text("marks");
-  const auto send = [](const std::vector<std::string>& words) {
-    std::vector<std::string> command{"env", "DISPLAY=" + test_display(), "bash",
-                                     "-c",  R"(xdotool "$@")",           "xdotool"};
-    command.insert(command.end(), words.begin(), words.end());
-    const Finished finished = run(command);
-    if (finished.status != 0) throw std::runtime_error("xdotool failed: " + finished.error);
-  };
-  send(arguments);
-  send({"key", "F12"});
+  send_input(arguments);
+  send_input({"key", "F12"});
   wait_until([&] { return text("marks") != marks; });
 }
 
@@ -166,6 +169,14 @@ std::vector<Colour> Viewer::pixels(const std::string& control) const {
 Colour Viewer::pixel(const std::string& control, double x, double y) const {
   const Point at = in(control, x, y);
   return grab_screen(test_display(), at.x, at.y, 1, 1)[0];
+}
+
+void send_input(const std::vector<std::string>& arguments) {
+  std::vector<std::string> command{"env", "DISPLAY=" + test_display(), "bash",
+                                   "-c",  R"(xdotool "$@")",           "xdotool"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const Finished finished = run(command);
+  if (finished.status != 0) throw std::runtime_error("xdotool failed: " + finished.error);
 }
 
 double changed(const std::vector<Colour>& a, const std::vector<Colour>& b) {

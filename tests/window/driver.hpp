@@ -36,7 +36,10 @@ class Viewer {
   void xdotool(const std::vector<std::string>& arguments);
   /// Throws if it does not come true in time.
   void wait_until(const std::function<bool()>& condition);
+  /// The same, whether the window has settled or not.
+  void wait_for(const std::function<bool()>& condition);
 
+  [[nodiscard]] bool has_ended() const;
   [[nodiscard]] bool has(const std::string& control) const { return controls_.contains(control); }
   [[nodiscard]] std::string text(const std::string& control) const { return find(control).text; }
   /// A point in a control, by fractions of its size.
@@ -57,6 +60,9 @@ class Viewer {
   Process process_;
   std::map<std::string, Control> controls_;
 };
+
+/// Runs xdotool on the test display, and does not wait for any window.
+void send_input(const std::vector<std::string>& arguments);
 
 /// The share of pixels that differ.
 double changed(const std::vector<Colour>& a, const std::vector<Colour>& b);

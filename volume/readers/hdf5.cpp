@@ -41,7 +41,8 @@ class Catalogue {
     if (about.type != H5O_TYPE_DATASET) return;
     const std::optional<Element> element = element_of(object.get());
     std::vector<std::int64_t> lengths = lengths_of(object.get());
-    if (element && !lengths.empty()) datasets.push_back({path, lengths, element->dtype});
+    if (element && !lengths.empty())
+      datasets.push_back({path, lengths, element->dtype, element->is_complex});
   }
 
   void add_members(hid_t group, const std::string& path) {
@@ -170,8 +171,9 @@ Plan plan_hdf5(const ReadRequest& request) {
       refuse("its link {} leads nowhere", link);
   }
   if (!catalogue.broken_links.empty() && wanted.empty()) {
-    volume.notices.push_back(fmt::format("{} of its links lead nowhere, such as {}.",
-                                         catalogue.broken_links.size(), catalogue.broken_links[0]));
+    volume.notices.push_back(
+        fmt::format("Its link {} leads nowhere{}.", catalogue.broken_links[0],
+                    catalogue.broken_links.size() > 1 ? ", and so do others" : ""));
   }
   const NamedArray& chosen =
       catalogue.datasets[choose_array(catalogue.datasets, volume, wanted, "datasets")];

@@ -98,7 +98,7 @@ Plan plan_npz(const ReadRequest& request) {
   for (const Member& member : members_of(request.path)) {
     try {
       const NpyHeader& header = readable.emplace_back(member, header_of(member, *file)).second;
-      arrays.push_back({member.name, header.shape, header.dtype});
+      arrays.push_back({member.name, header.shape, header.dtype, header.is_complex});
       if (header.fortran_order) std::ranges::reverse(arrays.back().lengths);
     } catch (const NotNumbers& error) {
       if (member.name == key) refuse("its array {}: {}", excerpt(member.name), error.what());

@@ -132,7 +132,7 @@ NumberedFiles arrange_by_numbers(const std::vector<Path>& files) {
     return result;
   }
   if (result.roles.find_first_of("ct") != std::string::npos) {
-    refuse("its names number {} slices, channels and time points, but there are only {} files",
+    refuse("a file is missing: the numbers in the names call for {}, but there are only {} files",
            fmt::format("{}", fmt::join(result.lengths, " × ")), files.size());
   }
   result.lengths = {std::ssize(files)};

@@ -49,12 +49,12 @@ std::size_t choose_array(const std::vector<NamedArray>& arrays, Volume& volume,
   const std::size_t least_rank = std::ranges::any_of(arrays, is_volume) ? 3 : 2;
   std::vector<std::size_t> offered;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    const auto& [name, lengths, dtype] = arrays[i];
+    const auto& [name, lengths, dtype, is_complex] = arrays[i];
     if (lengths.size() < least_rank && name != key) continue;
     offered.push_back(i);
     volume.choices.push_back(
-        {name,
-         fmt::format("{} {}", fmt::join(lengths.rbegin(), lengths.rend(), "×"), name_of(dtype))});
+        {name, fmt::format("{} {}{}", fmt::join(lengths.rbegin(), lengths.rend(), "×"),
+                           is_complex ? "complex " : "", name_of(dtype))});
   }
   if (offered.empty()) refuse("it holds no {} of numbers with two or more axes", plural);
   return offered[choose(volume.choices, key, plural)];

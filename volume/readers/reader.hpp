@@ -60,6 +60,7 @@ struct NamedArray {
   std::string key;
   std::vector<std::int64_t> lengths;  ///< Slowest first.
   DType dtype;
+  bool is_complex;
 };
 
 /// Offers the volumes if there are any, else the images; and the one asked for, whatever it is.

@@ -29,8 +29,9 @@ std::vector<TiffPage> choose_pages(const std::vector<TiffPage>& pages, const std
   for (std::size_t i = 0; groups.size() > 1 && i < groups.size(); ++i) {
     const TiffShape& shape = groups[i][0].shape;
     volume.choices.push_back(
-        {std::to_string(i), fmt::format("{} pages of {}×{} {}", groups[i].size(), shape.width,
-                                        shape.height, name_of(shape.dtype))});
+        {std::to_string(i),
+         fmt::format("{} {}", dims_text({shape.width, shape.height, std::ssize(groups[i])}),
+                     name_of(shape.dtype))});
   }
   const auto& chosen =
       groups[groups.size() == 1 ? 0 : choose(volume.choices, key, "sizes of page")];

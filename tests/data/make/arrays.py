@@ -22,7 +22,9 @@ def write_shapes():
     expect("channels-last.npy", HYPER[:, :1], "uint8", options=axes("zyxc"))
     expect("channels-last.npy", last.T[:, None], "uint8", options=axes("xyzc"))
     length = np.linalg.norm(last, axis=-1)
-    expect("channels-last.npy", length, "float32", options=[*axes("zyxc"), "--component", "magnitude"])
+    expect(
+        "channels-last.npy", length, "float32", options=[*axes("zyxc"), "--component", "magnitude"]
+    )
     refused("channels-last.npy", "names 3 axes, but it has 4", options=axes("zyx"))
     refused("channels-last.npy", "needs two", options=[*axes("zyxc"), "--component", "phase"])
     np.save(OUT / "five.npy", np.moveaxis(HYPER, 0, 1))
@@ -49,7 +51,12 @@ def write_complex():
     np.save(OUT / "coils.npy", coils)
     parts = np.stack([coils[0].real, coils[0].imag, coils[1].real, coils[1].imag])
     expect("coils.npy", parts[:, None], "float32", options=axes("czyx"))
-    expect("coils.npy", abs(coils)[:, None], "float32", options=[*axes("czyx"), "--component", "magnitude"])
+    expect(
+        "coils.npy",
+        abs(coils)[:, None],
+        "float32",
+        options=[*axes("czyx"), "--component", "magnitude"],
+    )
 
 
 def write_npz():
@@ -131,7 +138,9 @@ def write_hdf5_meanings():
             dimension.label = label
         expect(path, HYPER[:, :1], "uint8", dataset="labelled")
         file["tagged"] = vectors
-        file["tagged"].attrs["axistags"] = str({"axes": [{"key": k} for k in "zyxc"]}).replace("'", '"')
+        file["tagged"].attrs["axistags"] = str({"axes": [{"key": k} for k in "zyxc"]}).replace(
+            "'", '"'
+        )
         file["tagged"].attrs["element_size_um"] = [3, 2, 1]
         expect(path, HYPER[:, :1], "uint8", [1, 2, 3], "um", dataset="tagged")
         file["packed"] = BASE.astype("i2")

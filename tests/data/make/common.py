@@ -38,6 +38,7 @@ def expect(path, values, dtype, spacing=None, unit=None, affine=None, **more):
             "spacing": spacing,
             "spacing_unit": unit,
             "ras_affine": None if affine is None else affine.tolist(),
+            "origin": None,
             "min": np.nanmin(first),
             "max": np.nanmax(first),
             "mean": np.nanmean(first),

@@ -13,7 +13,16 @@ GEOMETRY = ([0.5, 0.5, 2], "mm", LPS @ np.diag([0.5, 0.5, 2, 1]))
 RGB = np.stack([BASE, BASE + 100, 255 - BASE], -1).astype("u1")
 
 
-def save(name, pixels, syntax=uid.ExplicitVRLittleEndian, shape=BASE.shape, bits=(16, 16), signed=False, tag="PixelData", **fields):
+def save(
+    name,
+    pixels,
+    syntax=uid.ExplicitVRLittleEndian,
+    shape=BASE.shape,
+    bits=(16, 16),
+    signed=False,
+    tag="PixelData",
+    **fields,
+):
     item = dicom_item(SOPClassUID=uid.EnhancedMRImageStorage, SOPInstanceUID="2.25.1")
     item.NumberOfFrames, item.Rows, item.Columns = shape[:3]
     item.SamplesPerPixel = 3 if len(shape) == 4 else 1
@@ -34,8 +43,16 @@ def write_signs():
     twelve = {"bits": (16, 12), "signed": True}
     codecs = {
         "jls": (uid.JPEGLSLossless, imagecodecs.jpegls_encode),
-        "jpeg": (uid.JPEGLosslessSV1, lambda a: imagecodecs.jpeg8_encode(a, lossless=True, bitspersample=12)),
-        "j2k": (uid.JPEG2000Lossless, lambda a: imagecodecs.jpeg2k_encode(a, codecformat="j2k", bitspersample=12, reversible=True)),
+        "jpeg": (
+            uid.JPEGLosslessSV1,
+            lambda a: imagecodecs.jpeg8_encode(a, lossless=True, bitspersample=12),
+        ),
+        "j2k": (
+            uid.JPEG2000Lossless,
+            lambda a: imagecodecs.jpeg2k_encode(
+                a, codecformat="j2k", bitspersample=12, reversible=True
+            ),
+        ),
     }
     for name, (syntax, encode) in codecs.items():
         # Each frame in two fragments, with and without a table of offsets.
@@ -43,9 +60,21 @@ def write_signs():
         save(f"signed-{name}.dcm", pixels, syntax, **twelve)
     signed = [bytes(codecs["j2k"][1](frame)) for frame in values]
     save("signed-j2k-own.dcm", encapsulate(signed), uid.JPEG2000Lossless, **twelve)
-    about = {"rows": 6, "columns": 7, "number_of_frames": 1, "samples_per_pixel": 1, "bits_allocated": 16}
-    about |= {"bits_stored": 16, "pixel_representation": 0, "photometric_interpretation": "MONOCHROME2"}
-    rle = [pydicom.pixels.encoders.RLELosslessEncoder.encode(frame | 0x5000, **about) for frame in low]
+    about = {
+        "rows": 6,
+        "columns": 7,
+        "number_of_frames": 1,
+        "samples_per_pixel": 1,
+        "bits_allocated": 16,
+    }
+    about |= {
+        "bits_stored": 16,
+        "pixel_representation": 0,
+        "photometric_interpretation": "MONOCHROME2",
+    }
+    rle = [
+        pydicom.pixels.encoders.RLELosslessEncoder.encode(frame | 0x5000, **about) for frame in low
+    ]
     save("signed-rle.dcm", encapsulate(rle), uid.RLELossless, **twelve)
     save("signed-overlay.dcm", (low | 0x5000).tobytes(), uid.ImplicitVRLittleEndian, **twelve)
     save("signed-high.dcm", (low << 4 | 3).tobytes(), HighBit=15, **twelve)
@@ -81,13 +110,29 @@ def write_colours():
     planes = np.moveaxis(RGB, -1, 0)[:, None]
     colour = {"shape": RGB.shape, "bits": (8, 8)}
     save("planar.dcm", np.moveaxis(RGB, -1, 1).tobytes(), PlanarConfiguration=1, **colour)
-    about = {"rows": 6, "columns": 7, "number_of_frames": 1, "samples_per_pixel": 3, "bits_allocated": 8, "planar_configuration": 0}
+    about = {
+        "rows": 6,
+        "columns": 7,
+        "number_of_frames": 1,
+        "samples_per_pixel": 3,
+        "bits_allocated": 8,
+        "planar_configuration": 0,
+    }
     about |= {"bits_stored": 8, "pixel_representation": 0, "photometric_interpretation": "RGB"}
     codecs = {
-        "rle": (uid.RLELossless, lambda a: pydicom.pixels.encoders.RLELosslessEncoder.encode(a, **about)),
+        "rle": (
+            uid.RLELossless,
+            lambda a: pydicom.pixels.encoders.RLELosslessEncoder.encode(a, **about),
+        ),
         "jls": (uid.JPEGLSLossless, imagecodecs.jpegls_encode),
-        "jls-planes": (uid.JPEGLSLossless, lambda a: jpeg_ls.encode_array(np.moveaxis(a, -1, 0).copy(), interleave_mode=0)),
-        "j2k": (uid.JPEG2000Lossless, lambda a: imagecodecs.jpeg2k_encode(a, codecformat="j2k", reversible=True)),
+        "jls-planes": (
+            uid.JPEGLSLossless,
+            lambda a: jpeg_ls.encode_array(np.moveaxis(a, -1, 0).copy(), interleave_mode=0),
+        ),
+        "j2k": (
+            uid.JPEG2000Lossless,
+            lambda a: imagecodecs.jpeg2k_encode(a, codecformat="j2k", reversible=True),
+        ),
     }
     for name, (syntax, encode) in codecs.items():
         pixels = encapsulate([bytes(encode(frame)) for frame in RGB])
@@ -95,16 +140,31 @@ def write_colours():
         expect(f"colour-{name}.dcm", planes, "uint8")
     expect("planar.dcm", planes, "uint8")
     pairs = RGB[:, :, :6].reshape(5, 6, 3, 6)[..., [0, 3, 1, 2]]
-    save("subsampled.dcm", pairs.tobytes(), shape=(5, 6, 6, 3), bits=(8, 8), PhotometricInterpretation="YBR_FULL_422")
+    save(
+        "subsampled.dcm",
+        pairs.tobytes(),
+        shape=(5, 6, 6, 3),
+        bits=(8, 8),
+        PhotometricInterpretation="YBR_FULL_422",
+    )
     full = pairs[..., [0, 2, 3, 1, 2, 3]].reshape(5, 6, 6, 3)
     expect("subsampled.dcm", np.moveaxis(full, -1, 0)[:, None], "uint8", notices=["Cb and Cr"])
 
 
 def write_frames():
-    detector = dicom_item(ImagePositionPatient=[0, 0, 8], ImageOrientationPatient=[1, 0, 0, 0, 1, 0])
+    detector = dicom_item(
+        ImagePositionPatient=[0, 0, 8], ImageOrientationPatient=[1, 0, 0, 0, 1, 0]
+    )
     gated = {"ImageType": ["ORIGINAL", "PRIMARY", "RECON GATED TOMO"], "PixelSpacing": [0.5, 0.5]}
     gated |= {"SliceVector": [1, 2, 3, 4, 5] * 2, "TimeSlotVector": [1] * 5 + [2] * 5}
-    save("gated.dcm", FRAMES[:, ::-1].astype("u2").tobytes(), shape=(10, 6, 7), SpacingBetweenSlices=-2, DetectorInformationSequence=[detector], **gated)
+    save(
+        "gated.dcm",
+        FRAMES[:, ::-1].astype("u2").tobytes(),
+        shape=(10, 6, 7),
+        SpacingBetweenSlices=-2,
+        DetectorInformationSequence=[detector],
+        **gated,
+    )
     expect("gated.dcm", FRAMES, "uint16", *GEOMETRY)
     save("cine.dcm", BASE.astype("u2").tobytes(), FrameIncrementPointer=0x00181063, FrameTime=40)
     expect("cine.dcm", BASE, "uint16", notices=["--axes tyx"])
@@ -139,7 +199,12 @@ def write_series():
     expect("rounded", BASE, "int16", *GEOMETRY)
 
     series("crowded", even)
-    write_dicom_file(OUT / "crowded/dose report.dcm", 8, BASE[0, :3], SOPClassUID=uid.SecondaryCaptureImageStorage)
+    write_dicom_file(
+        OUT / "crowded/dose report.dcm",
+        8,
+        BASE[0, :3],
+        SOPClassUID=uid.SecondaryCaptureImageStorage,
+    )
     save("crowded/packed.dcm", bytes(315), bits=(12, 12), SeriesInstanceUID="2.25.9")
     save("crowded/video.dcm", encapsulate([b"ab"]), uid.MPEG2MPML, SeriesInstanceUID="2.25.10")
     save("crowded/spectrum.dcm", bytes(8), tag="SpectroscopyData", SeriesInstanceUID="2.25.7")

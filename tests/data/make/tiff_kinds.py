@@ -21,8 +21,21 @@ def write_imagej():
     lines = "ImageJ=1.54f\nimages=20\nchannels=2\nslices=5\nframes=2\norder=tzc\ncf=0\nc0=7\nc1=0.5"
     save("ordered.tif", HYPER.transpose(0, 2, 1, 3, 4), lines)
     expect("ordered.tif", HYPER / 2 + 7, "uint8")
-    save("curved.tif", PLANES, "ImageJ=1.54f\ncf=4\nc0=1\nc1=2\nunit=nm\nxorigin=2", resolution=(2, 2))
-    expect("curved.tif", BASE, "uint16", [0.5, 0.5, 1], "nm", origin=[-1, 0, 0], notices=["calibration"])
+    save(
+        "curved.tif",
+        PLANES,
+        "ImageJ=1.54f\ncf=4\nc0=1\nc1=2\nunit=nm\nxorigin=2",
+        resolution=(2, 2),
+    )
+    expect(
+        "curved.tif",
+        BASE,
+        "uint16",
+        [0.5, 0.5, 1],
+        "nm",
+        origin=[-1, 0, 0],
+        notices=["calibration"],
+    )
 
 
 def write_shapes():
@@ -47,10 +60,18 @@ def write_shapes():
     with tifffile.TiffWriter(OUT / "two-sizes.tif") as file:
         file.write(PLANES[0, :3])
         file.write(FRAMES.astype("u1"))
-    refused("two-sizes.tif", "10 pages of 7×6 uint8")
+    refused("two-sizes.tif", "7×6×10 uint8")
     expect("two-sizes.tif", FRAMES, "uint8", dataset="1")
     tile = np.arange(256, dtype="u1").reshape(16, 16)
-    save("sparse.tif", iter([tile, None]), shape=(16, 32), dtype="u1", tile=(16, 16), compression="zlib", extratags=[(42113, "s", 0, "9")])
+    save(
+        "sparse.tif",
+        iter([tile, None]),
+        shape=(16, 32),
+        dtype="u1",
+        tile=(16, 16),
+        compression="zlib",
+        extratags=[(42113, "s", 0, "9")],
+    )
     expect("sparse.tif", np.hstack([tile, tile * 0 + 9]), "uint8")
 
 
@@ -67,11 +88,14 @@ def write_ome():
     recorded = BASE * (np.arange(5) < 3)[:, None, None]
     expect("stopped.ome.tif", recorded, "uint16", notices=["2 of its 5 planes"])
     runs = "".join(
-        f'<TiffData FirstC="{c}" PlaneCount="5"><UUID FileName="{name}.tif">{name}</UUID></TiffData>'
+        f'<TiffData FirstC="{c}" PlaneCount="5">'
+        f'<UUID FileName="{name}.tif">{name}</UUID></TiffData>'
         for c, name in enumerate(("red", "green"))
     )
     save("set/red.tif", HYPER[0, 0], ome("red", runs, 2))
-    save("set/green.tif", HYPER[1, 0], '<OME UUID="green"><BinaryOnly MetadataFile="red.tif"/></OME>')
+    save(
+        "set/green.tif", HYPER[1, 0], '<OME UUID="green"><BinaryOnly MetadataFile="red.tif"/></OME>'
+    )
     for path in ("set", "set/red.tif", "set/green.tif"):
         expect(path, HYPER[:, :1], "uint8")
     save("renamed.ome.tif", HYPER[0, 0], ome("red", runs, 2))

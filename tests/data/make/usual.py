@@ -8,7 +8,17 @@ import numpy as np
 import pydicom
 import tifffile
 import vtk
-from common import BASE, FRAMES, LPS, OUT, SHEARED, SHEARED_SPACING, dicom_item, expect, write_dicom_file
+from common import (
+    BASE,
+    FRAMES,
+    LPS,
+    OUT,
+    SHEARED,
+    SHEARED_SPACING,
+    dicom_item,
+    expect,
+    write_dicom_file,
+)
 from vtk.util import numpy_support
 
 

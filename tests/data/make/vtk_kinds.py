@@ -83,5 +83,7 @@ def write_pieces():
         save(vtk.vtkXMLImageDataWriter(), f"pieces/{first}.vti", part)
         listed.append(f'<Piece Source="{first}.vti"/>')
     image = '<PImageData WholeExtent="1 7 0 5 0 4" Origin="10 20 30" Spacing="1 2 3">'
-    (OUT / "pieces/all.pvti").write_text(f"<VTKFile>{image}{''.join(listed)}</PImageData></VTKFile>")
+    (OUT / "pieces/all.pvti").write_text(
+        f"<VTKFile>{image}{''.join(listed)}</PImageData></VTKFile>"
+    )
     expect_simulation("pieces/all.pvti")

@@ -1,0 +1,185 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "app/scene/documents.hpp"
+#include "sampling/coverage.hpp"
+#include "sampling/launch_parser.hpp"
+#include "volume/axes.hpp"
+#include "volume/readers/dicom_codecs.hpp"
+#include "volume/readers/geometry.hpp"
+#include "volume/readers/hdf5_filters.hpp"
+#include "volume/readers/npy_header.hpp"
+#include "volume/readers/numbered_names.hpp"
+#include "volume/readers/tiff_stack.hpp"
+#include "volume/text.hpp"
+
+namespace voxscope::test {
+namespace {
+
+// Larger volumes would only slow the search.
+constexpr std::int64_t most_bytes = 1 << 18;
+
+void require(bool holds, const std::string& input) {
+  if (!holds) throw std::logic_error("wrongly accepted: " + excerpt(input));
+}
+
+/// In a folder of its own, for readers that look beside the file.
+class InputFile {
+ public:
+  explicit InputFile(const std::string& content) {
+    create_directories(folder_);
+    std::ofstream(request.path, std::ios::binary) << content;
+  }
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile() {
+    std::error_code ignored;
+    remove_all(folder_, ignored);
+  }
+
+ private:
+  Path folder_ = std::filesystem::temp_directory_path() / fmt::format("voxscope-fuzz-{}", getpid());
+  Progress progress_;
+
+ public:
+  ReadRequest request{.path = folder_ / "input", .progress = &progress_};
+};
+
+/// Every voxel must lie in the storage, however the axes are then arranged.
+void use(Volume stored, const std::string& input) {
+  Progress unwatched;
+  drop_unusable_geometry(stored);
+  const auto check = [&](const Volume& volume) {
+    const Layout& layout = volume.layout;
+    require(layout.offset >= 0 && layout.offset + span_bytes(layout) <= volume.storage->size(),
+            input);
+    return volume;
+  };
+  if (span_bytes(stored.layout) > most_bytes) return;
+  const Volume usual = check(arrange_axes(stored, "", unwatched));
+  const std::size_t pick = std::hash<std::string>()(input);
+  const std::string roles = with_role(roles_of(usual.axes), pick % usual.axes.size(),
+                                      axis_roles[pick / 64 % axis_roles.size()]);
+  if (roles_problem(roles)) return;
+  const Volume other = check(arrange_axes(stored, roles, unwatched));
+  if (other.layout.components > 1) check(derive(other, Derived::magnitude, unwatched));
+}
+
+template <Volume (*Read)(const ReadRequest&)>
+void try_reader(const std::string& input) {
+  const InputFile file(input);
+  use(Read(file.request), input);
+}
+
+/// Here, and not in a worker, so that the sanitizers see it.
+template <const WorkerFormat& Format>
+void try_worker_format(const std::string& input) {
+  const InputFile file(input);
+  Plan plan = Format.plan(file.request);
+  const std::int64_t size = span_bytes(plan.volume.layout);
+  if (size > most_bytes) return;
+  if (plan.pieces.empty()) {
+    read_payload(plan.volume, plan.payloads, file.request);
+    return use(plan.volume, input);
+  }
+  std::vector<std::byte> voxels(static_cast<std::size_t>(size));
+  const std::unique_ptr<Decoder> decoder = Format.open(plan.pieces[0].file, plan.dataset);
+  for (const Piece& piece : plan.pieces) {
+    require(piece.offset + (piece.planes - 1) * piece.plane_stride + piece.size <= size, input);
+    decoder->decode(piece, voxels.data() + piece.offset);
+  }
+  plan.volume.storage = Storage::allocate(size);
+  use(plan.volume, input);
+}
+
+void try_npy_header(const std::string& text) {
+  const NpyHeader header = parse_npy_header(text);
+  require(header.data_offset <= std::ssize(text) && span_bytes(describe_npy(header).layout) > 0,
+          text);
+}
+
+/// A filter, the size of a value, a method, and then the chunk.
+void try_hdf5_filter(const std::string& input) {
+  if (input.size() < 3) return;
+  const auto byte = [&](std::size_t i) { return static_cast<std::uint8_t>(input[i]); };
+  const hdf5::Filter& filter = hdf5::filters()[byte(0) % hdf5::filters().size()];
+  filter.unpack(std::as_bytes(std::span(input)).subspan(3),
+                std::array<unsigned, 5>{0, 0, byte(1), 0, byte(2)});
+}
+
+/// DICOM's compressed pixels: the count of frames, and then their fragments.
+void try_fragments(const std::string& input) {
+  if (input.empty()) return;
+  const auto frames =
+      dicom::compressed_frames(std::as_bytes(std::span(input)).subspan(1), 1 + (input[0] & 7));
+  dicom::decode_rle(frames[0][0], {.columns = 7, .rows = 6, .dtype = DType::int16});
+}
+
+/// A name on each line.
+void try_names(const std::string& input) {
+  std::vector<Path> files;
+  for (const std::string_view line : words(input, "\n")) {
+    if (files.empty() || name_pattern(line) == name_pattern(files[0])) files.emplace_back(line);
+  }
+  if (files.empty()) return;
+  const NumberedFiles found = arrange_by_numbers(files);
+  TiffStack stack{.lengths = found.lengths};
+  require(stack.wanted_pages() == std::ssize(files) && found.files.size() == files.size(), input);
+}
+
+void try_scene(const std::string& text) {
+  const std::string saved = scene_to_json(scene_from_json(text));
+  require(scene_to_json(scene_from_json(saved)) == saved, text);
+}
+
+void try_preferences(const std::string& text) {
+  const std::string saved = preferences_to_json(preferences_from_json(text));
+  require(preferences_to_json(preferences_from_json(saved)) == saved, text);
+}
+
+void try_launch(const std::string& text) {
+  const Launch launch = parse_launch(text).launch;
+  const Coverage coverage =
+      analyse({.extent = {100, 30, 7}, .launch = launch, .guarded = false}, {});
+  require(parse_launch(launch_text(launch)).launch == launch &&
+              coverage.written + coverage.unwritten == 21000 &&
+              launch_problems(nearest_valid(launch, {}), {}).empty(),
+          text);
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr auto targets = std::to_array<FuzzTarget>({
+      {"npy-header", try_npy_header},
+      {"npy", try_reader<read_npy>},
+      {"nifti", try_reader<read_nifti>},
+      {"mrc", try_reader<read_mrc>},
+      {"vtk", try_reader<read_vtk>},
+      {"vti", try_reader<read_vti>},
+      {"npz", try_worker_format<npz_format>},
+      {"nrrd", try_worker_format<nrrd_format>},
+      {"metaimage", try_worker_format<metaimage_format>},
+      {"tiff", try_worker_format<tiff_format>},
+      {"dicom", try_worker_format<dicom_format>},
+      {"fragments", try_fragments},
+      {"hdf5-filter", try_hdf5_filter},
+      {"names", try_names},
+      {"scene", try_scene},
+      {"preferences", try_preferences},
+      {"launch", try_launch},
+  });
+  return targets;
+}
+
+const FuzzTarget& fuzz_target(std::string_view name) {
+  const auto found = std::ranges::find(fuzz_targets(), name, &FuzzTarget::name);
+  if (found == fuzz_targets().end()) throw std::invalid_argument(fmt::format("no target {}", name));
+  return *found;
+}
+
+}  // namespace voxscope::test

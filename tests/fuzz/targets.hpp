@@ -1,0 +1,18 @@
+// The parsers that voxscope has written, each behind a function that takes any bytes.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace voxscope::test {
+
+struct FuzzTarget {
+  std::string_view name;
+  /// Throws InputError if it refuses the input, and std::logic_error if it wrongly accepts it.
+  void (*parse)(const std::string& input);
+};
+
+std::span<const FuzzTarget> fuzz_targets();
+const FuzzTarget& fuzz_target(std::string_view name);
+
+}  // namespace voxscope::test
