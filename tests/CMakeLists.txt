@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
   app/*.cpp backends/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
-file(GLOB fuzzer CONFIGURE_DEPENDS fuzz/*.cpp)
+set(fuzzer fuzz/mutations.cpp fuzz/targets.cpp)
 # Tests spend their time in the product, so they are compiled as quickly as can be.
 set_property(SOURCE ${sources} ${fuzzer} APPEND PROPERTY COMPILE_OPTIONS -O0)
 # Not so the benchmarks: the linker would take their copies of inline functions for the product's.
