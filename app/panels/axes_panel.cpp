@@ -19,6 +19,7 @@ void draw_axes_panel(Context& context) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
     if (i % columns != 0) ui::next_in_row();
     ImGui::BeginGroup();
+    ImGui::AlignTextToFramePadding();
     ui::text(std::to_string(axes[i].length), ui::muted);
     ImGui::SetNextItemWidth(width);
     std::size_t chosen = axis_roles.find(axes[i].role);

@@ -32,8 +32,9 @@ bool edit_launch(const std::string& name, LaunchSettings& settings, const Int3& 
   if (problems.empty()) return true;
   const Launch nearest = nearest_valid(launch, limits);
   const std::string message =
-      fmt::format("{}:\n{}.\nThe nearest valid launch is grid {}, block {}.", launch_error,
-                  fmt::join(problems, ";\n"), dims_text(nearest.grid), dims_text(nearest.block));
+      fmt::format("Refused: {}.\nThe error is {}.\nThe nearest valid launch is grid {}, block {}.",
+                  fmt::join(problems, ". And "), launch_error, dims_text(nearest.grid),
+                  dims_text(nearest.block));
   if (ui::advice(name + ".advice", message, ui::danger, "Use that launch")) {
     settings.block = nearest.block;
     if (settings.grid) settings.grid = nearest.grid;
