@@ -246,6 +246,19 @@ TEST(Readers, AWrongChecksumIsCaught) {
               HasSubstr("checksum"));
 }
 
+TEST(Readers, ADeflateStreamInSmallReadsEndsWhereItsInputDoes) {
+  const std::string content = npy_of(counting_volume({7, 6, 5}));
+  const std::string gzip = gzipped(content);
+  constexpr std::size_t header = 10;
+  constexpr std::int64_t trailer = 8;
+  const auto stream = Decompressor::bare_deflate(std::as_bytes(std::span(gzip)).subspan(header), {});
+  std::string unpacked;
+  for (char letter = 0; stream->read(std::as_writable_bytes(std::span(&letter, 1))) > 0;)
+    unpacked += letter;
+  EXPECT_EQ(unpacked, content);
+  EXPECT_EQ(stream->input_left(), trailer);
+}
+
 class Series : public testing::Test {
  protected:
   void SetUp() override { copy(fixtures() / "tilted", folder.path()); }

@@ -51,7 +51,7 @@ class Inflater final : public Decompressor {
     if (status == ISAL_INCORRECT_CHECKSUM)
       refuse("the compressed data is corrupt (wrong checksum)");
     if (status != ISAL_DECOMP_OK) refuse("the compressed data is corrupt");
-    return {.consumed = in.size() - state_.avail_in,
+    return {.consumed = std::ssize(in) - state_.avail_in,
             .produced = out.size() - state_.avail_out,
             .member_ended = state_.block_state == ISAL_BLOCK_FINISH};
   }
@@ -86,7 +86,7 @@ class Bunzipper final : public Decompressor {
     stream_.avail_out = static_cast<unsigned>(out.size());
     const int status = BZ2_bzDecompress(&stream_);
     if (status != BZ_OK && status != BZ_STREAM_END) refuse("the bzip2 data is corrupt");
-    return {.consumed = in.size() - stream_.avail_in,
+    return {.consumed = std::ssize(in) - stream_.avail_in,
             .produced = out.size() - stream_.avail_out,
             .member_ended = status == BZ_STREAM_END};
   }
@@ -149,7 +149,7 @@ std::int64_t Decompressor::read(std::span<std::byte> out) {
   while (filled < out.size() && !complete_) {
     const Step done =
         step(input_.first(std::min(input_.size(), most_at_once)), out.subspan(filled));
-    input_ = input_.subspan(done.consumed);
+    input_ = {input_.data() + done.consumed, input_.data() + input_.size()};
     filled += done.produced;
     if (done.member_ended) {
       complete_ = !restart(input_);

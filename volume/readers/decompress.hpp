@@ -31,7 +31,7 @@ class Decompressor {
   explicit Decompressor(std::span<const std::byte> input) : input_(input) {}
 
   struct Step {
-    std::size_t consumed;
+    std::int64_t consumed;  ///< Negative if it gives back bytes that it had read ahead.
     std::size_t produced;
     bool member_ended;
   };
