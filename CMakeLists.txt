@@ -16,10 +16,12 @@ endif()
 include(cmake/Compilers.cmake)
 include(cmake/Embed.cmake)
 
+add_subdirectory(base)
 add_subdirectory(volume)
 add_subdirectory(sampling)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(engine)
 add_subdirectory(render)
 add_subdirectory(app)
 

@@ -1,8 +1,6 @@
 find_package(CLI11 REQUIRED)
-find_package(glm REQUIRED)
 find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -11,7 +9,7 @@ optimize_lightly(${sources})
 target_compile_definitions(voxscope_app
   PUBLIC IMGUI_DEFINE_MATH_OPERATORS PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxscope_app
-  PUBLIC voxscope_cpu voxscope_cuda voxscope_render glm::glm imgui::imgui nlohmann_json::nlohmann_json
+  PUBLIC voxscope_engine voxscope_render imgui::imgui
   PRIVATE CLI11::CLI11 implot::implot)
 
 set(fonts "")
@@ -21,10 +19,7 @@ foreach(font Roboto-Regular Roboto-Medium SourceCodePro-Regular)
   list(APPEND fonts ${FONT_${font}})
 endforeach()
 set(assets ${PROJECT_SOURCE_DIR}/assets)
-file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.json)
 embed_files(voxscope_app embedded_fonts ${fonts})
-embed_files(voxscope_app embedded_lessons ${lessons})
-embed_files(voxscope_app embedded_templates ${assets}/program.cu.in)
 
 add_executable(voxscope main.cpp)
 target_link_libraries(voxscope PRIVATE voxscope_app)

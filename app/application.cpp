@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
-#include "app/scene/navigation.hpp"
 #include "app/ui/controls.hpp"
-#include "volume/process.hpp"
+#include "base/process.hpp"
+#include "engine/scene/layer_edits.hpp"
 
 namespace voxscope {
 namespace {
@@ -17,44 +17,62 @@ constexpr int frames_after_an_event = 3;
 constexpr double busy_seconds = 0.05;
 constexpr double tooltip_seconds = 0.45;
 
+std::vector<Opening> first_openings(const Options& options, Orientation orientation) {
+  std::vector<Opening> openings =
+      openings_for(options.sources.empty() ? std::vector{Source{}} : options.sources);
+  make_first(openings[0], orientation,
+             openings.size() > 1 ? std::optional(Arrangement::four) : std::nullopt);
+  Scene& scene = openings[0].scene;
+  options.apply_to(scene);
+  for (Opening& opening : openings) {
+    if (&opening.scene != &scene) options.apply_to(opening.scene.layer().sampler);
+    if (options.filter || options.read_mode) opening.defaults.sampler = false;
+  }
+  if (options.component) openings[0].defaults.channels = Defaults::Channels::one;
+  if (options.compare) {
+    openings[0].defaults = {.sampler = openings[0].defaults.sampler};
+    openings.insert(openings.begin() + 1,
+                    {.scene = {.layers = {other_volume_of(scene.layer(), *options.compare)}},
+                     .place = Opening::Place::above_layer});
+  }
+  return openings;
+}
+
 /// Starts the first load, so that it runs while the window opens. Returns the preferences as they
 /// are on disk.
-std::optional<Preferences> begin(const Options& options, Context& context) {
+std::optional<Preferences> begin(const Options& options, Session& session) {
+  UiState& state = session.state;
   std::optional<Preferences> saved;
-  context.attempt([&] {
+  std::optional<Message> about_preferences;
+  try {
     const StoredPreferences stored = update_preferences({}, {});
-    context.preferences = saved.emplace(stored.values);
-    if (!stored.notice.empty()) context.tell(stored.notice);
-  });
+    state.preferences = saved.emplace(stored.values);
+    if (!stored.notice.empty()) about_preferences = {.text = stored.notice};
+  } catch (const std::runtime_error& error) {
+    about_preferences = {.text = error.what(), .is_error = true};
+  }
   if (!options.screenshot.empty()) {
-    context.preferences.lessons_offered = true;
+    state.preferences.lessons_offered = true;
     saved.reset();
   }
-  if (!options.lesson.empty()) {
-    context.start_lesson(lesson_named(options.lesson));
-    options.apply_to(context.scene);
-    return saved;
+  if (options.lesson.empty()) {
+    session.open(first_openings(options, state.preferences.orientation));
+  } else {
+    session.commands.emplace_back(command::StartLesson{&lesson_named(options.lesson)});
+    session.commands.emplace_back(
+        command::EditLayers{[options](Scene& scene) { options.apply_to(scene); }});
+    if (options.compare) session.commands.emplace_back(command::CompareWith{*options.compare});
   }
-  const Source source = options.source.value_or(Source{});
-  const std::optional<Scene> from_file = scene_saved_in(source);
-  Scene scene = from_file.value_or(scene_for(source));
-  if (!from_file) scene.view.orientation = context.preferences.orientation;
-  options.apply_to(scene);
-  if (scene.comparison.mode != CompareMode::off) context.reveal("compare");
-  context.workspace.open(scene, !from_file && !options.filter && !options.read_mode);
+  if (about_preferences) state.messages.push_back(*about_preferences);
   return saved;
 }
 
 /// A NaN makes a scene unequal to itself, which must not keep the window drawing.
 bool is_comparable(const Scene& scene) { return std::equal_to()(scene, scene); }
 
-Context& context_of(GLFWwindow* window) {
-  return *static_cast<Context*>(glfwGetWindowUserPointer(window));
-}
-
 void on_drop(GLFWwindow* window, int count, const char** paths) {
-  // Several files of one folder are taken to be its slices.
-  context_of(window).open({.path = count > 1 ? Path(paths[0]).parent_path() : Path(paths[0])});
+  if (count > 0)
+    static_cast<Session*>(glfwGetWindowUserPointer(window))->drop({paths, paths + count});
 }
 
 }  // namespace
@@ -62,132 +80,99 @@ void on_drop(GLFWwindow* window, int count, const char** paths) {
 Application::Application(const Options& options)
     : options_(options),
       report_(options.report.empty() ? std::nullopt : std::optional<ReportFile>(options.report)),
-      backends_(options.backend),
-      workspace_(backends_),
-      context_(workspace_),
-      saved_preferences_(begin(options, context_)),
+      session_({.backend = options.backend, .wake = Window::wake}),
+      saved_preferences_(begin(options, session_)),
       window_(options.size ? (*options.size)[0] : 1440, options.size ? (*options.size)[1] : 900,
-              static_cast<float>(options.scale.value_or(context_.preferences.scale)), true),
+              static_cast<float>(options.scale.value_or(session_.state.preferences.scale)), true),
       toolkit_(window_),
+      screen_(session_.engine.scheduler(), session_.engine.backends().cpu()),
       frames_owed_(frames_after_an_event) {
-  glfwSetWindowUserPointer(window_.handle(), &context_);
+  glfwSetWindowUserPointer(window_.handle(), &session_);
   glfwSetDropCallback(window_.handle(), on_drop);
   ui::set_reporting(!options.report.empty());
 }
 
-void Application::notice_loads() {
-  if (const auto failure = workspace_.take_failure()) {
-    if (!options_.screenshot.empty()) std::rethrow_exception(failure->error);
-    screen_.dialogs().handle(context_, *failure);
-    if (!workspace_.has_volume() && context_.wanted_dialog == Dialog::none)
-      print_error(fmt::format("voxscope: {}\n", context_.messages.back().text));
+void Application::update_session() {
+  Engine& engine = session_.engine;
+  playback_.advance(engine, session_.state.playing, screen_.views().is_current());
+  for (const std::exception_ptr& failure : session_.update()) {
+    if (!options_.screenshot.empty()) std::rethrow_exception(failure);
+    session_.state.tell(text_of(failure), true);
+    print_error(fmt::format("voxscope: {}\n", text_of(failure)));
   }
-  if (!workspace_.has_volume() && !workspace_.is_loading()) {
-    // With nothing else to show, the first file's failure is told over a built-in volume.
-    workspace_.open(scene_for({}));
-    workspace_.finish_loading();
-    loads_noticed_ = workspace_.loads();
-  }
-  if (std::exchange(loads_noticed_, workspace_.loads()) == workspace_.loads()) return;
-  show_notices();
-  glfwSetWindowTitle(window_.handle(), (workspace_.volume().name + " – voxscope").c_str());
-  if (!workspace_.scene.source.is_file()) return;
-  Source source = workspace_.scene.source;
-  source.path = absolute(Path(source.path)).lexically_normal();
-  context_.preferences.remember(source);
-}
-
-/// A reload does not bring back the notices that the user has dismissed.
-void Application::show_notices() {
-  const std::pair present(workspace_.scene.source.path, workspace_.notices());
-  const bool are_new = std::exchange(notices_shown_, present) != present;
-  std::erase_if(context_.messages, [&](const Message& message) {
-    return message.is_notice ? are_new : loads_noticed_ > 1;
-  });
-  if (!are_new) return;
-  const std::optional<AxesDoubt>& doubt = workspace_.loaded().axes_doubt;
-  for (const std::string& notice : present.second) {
-    const bool offers_axes = doubt && notice.starts_with(doubt->reason);
-    context_.messages.push_back(
-        {.text = notice, .is_notice = true, .other_axes = offers_axes ? doubt->other_roles : ""});
-  }
-}
-
-void Application::play() {
-  if (!context_.playing || !workspace_.has_volume()) return;
-  Scene& scene = workspace_.scene;
-  const Space space = workspace_.space();
-  const Range range = space.index_range(scene.view.axis);
-  const std::int64_t frames = workspace_.volume().layout.frames;
-  // Through all of it in about six seconds, but never faster than the eye can follow.
-  const double count = frames > 1 ? static_cast<double>(frames) : range.width() + 1;
-  if (since_played_.milliseconds() < std::clamp(6000 / count, 25.0, 200.0)) return;
-  since_played_ = {};
-  if (frames > 1) {
-    scene.frame = (scene.frame + 1) % frames;
-    return;
-  }
-  const double next = space.shown_index(scene.view.axis) + (scene.view.between_slices ? 0.25 : 1);
-  go_to_slice(scene, space, scene.view.axis, next > range.high ? range.low : next);
+  if (!options_.screenshot.empty() && engine.loader().question())
+    std::rethrow_exception(engine.loader().question()->error);
+  if (engine.shown().layers.empty()) return;
+  const std::string title = engine.shown().reference(engine.scene()).volume().name + " – voxscope";
+  if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.handle(), title.c_str());
 }
 
 void Application::keep_preferences() {
-  if (!saved_preferences_ || *saved_preferences_ == context_.preferences) return;
+  if (!saved_preferences_ || *saved_preferences_ == session_.state.preferences) return;
   try {
-    const StoredPreferences stored = update_preferences(*saved_preferences_, context_.preferences);
-    if (!stored.notice.empty()) context_.tell(stored.notice);
-    context_.preferences.recent = stored.values.recent;
-    saved_preferences_ = context_.preferences;
+    const StoredPreferences stored =
+        update_preferences(*saved_preferences_, session_.state.preferences);
+    if (!stored.notice.empty()) session_.state.tell(stored.notice);
+    session_.state.preferences.recent = stored.values.recent;
+    saved_preferences_ = session_.state.preferences;
   } catch (const std::runtime_error& error) {
     print_notice("the preferences are not saved", error.what());
-    context_.tell(fmt::format("The preferences are not saved: {}", error.what()));
+    session_.state.tell(fmt::format("The preferences are not saved: {}", error.what()));
     saved_preferences_.reset();
     frames_owed_ = frames_after_an_event;
   }
 }
 
 void Application::draw_frame() {
-  play();
-  const bool was_busy = workspace_.is_busy() || screen_.is_busy();
-  const Scene before = workspace_.scene;
-  workspace_.update();
-  notice_loads();
+  Engine& engine = session_.engine;
+  UiState& state = session_.state;
+  const bool was_busy = session_.is_busy() || screen_.is_busy();
+  const Scene before = engine.scene();
+  update_session();
 
-  const double scale = options_.scale.value_or(context_.preferences.scale);
+  const double scale = options_.scale.value_or(state.preferences.scale);
   toolkit_.begin_frame(scale > 0 ? std::max(static_cast<float>(scale), 0.5F)
                                  : window_.desktop_scale());
-  const std::optional<Dialogs::SaveRequest> request = screen_.draw(context_);
+  const PanelContext context{engine.scene(), state, engine.shown(), screen_.views().readings(),
+                             session_.commands};
+  if (const auto& question = engine.loader().question()) screen_.dialogs().ask(context, *question);
+  const std::optional<Dialogs::SaveRequest> request = screen_.draw(context);
   if (ImGui::IsKeyPressed(ImGuiKey_F12, false)) ++marks_;
   ui::Toolkit::end_frame();
   ++frames_drawn_;
 
-  if (request) saving_.add(*request, context_);
-  if (glfwWindowShouldClose(window_.handle()) != 0) context_.quitting = true;
+  if (request) saving_.add(*request, state);
+  if (glfwWindowShouldClose(window_.handle()) != 0) state.quitting = true;
   glfwSetWindowShouldClose(window_.handle(), GLFW_FALSE);
   if (saving_.is_pending()) {
     // If a save fails on the way out, the window stays, so that the user can try again.
-    if (!saving_.update(context_, screen_, window_)) context_.quitting = false;
+    if (!saving_.update(context, engine, screen_, window_)) state.quitting = false;
     if (!saving_.is_pending()) frames_owed_ = frames_after_an_event;
   }
-  const bool work_ended = was_busy && !workspace_.is_busy() && !screen_.is_busy();
-
-  const bool changed = workspace_.scene != before && is_comparable(before);
-  frames_owed_ =
-      std::max(frames_owed_ - 1, work_ended || changed || context_.reveal_frames > 0 ? 2 : 0);
+  const bool work_ended = was_busy && !session_.is_busy() && !screen_.is_busy();
+  const bool changed =
+      (engine.scene() != before && is_comparable(before)) || !session_.commands.empty();
+  // Playing brings frames of its own.
+  const bool wants_more = (!state.playing && (work_ended || changed)) || state.reveal_frames > 0;
+  frames_owed_ = std::max(frames_owed_ - 1, wants_more ? 2 : 0);
 }
 
 bool Application::is_settled() const {
-  return frames_owed_ == 0 && workspace_.has_volume() && !workspace_.is_busy() &&
-         !screen_.is_busy() && !saving_.is_pending() && !ui::Toolkit::has_queued_input();
+  const Loader& loader = session_.engine.loader();
+  return frames_owed_ == 0 && (loader.question() ? screen_.has_dialog() : loader.has_data()) &&
+         !session_.is_busy() && !screen_.is_busy() && !saving_.is_pending() &&
+         !ui::Toolkit::has_queued_input();
 }
 
 void Application::wait_for_a_reason() {
   const unsigned inputs = ui::Toolkit::input_count();
   if (frames_owed_ > 0 || ui::Toolkit::has_queued_input()) {
     glfwPollEvents();
-  } else if (!is_settled() || context_.playing || ImGui::IsKeyDown(ImGuiKey_PageUp) ||
+  } else if (!is_settled() || session_.state.playing || ImGui::IsKeyDown(ImGuiKey_PageUp) ||
              ImGui::IsKeyDown(ImGuiKey_PageDown)) {
-    glfwWaitEventsTimeout(context_.playing ? 0.01 : busy_seconds);
+    glfwWaitEventsTimeout(session_.state.playing
+                              ? std::min(playback_.milliseconds_to_wait() / 1000, busy_seconds)
+                              : busy_seconds);
   } else if (std::exchange(tooltip_is_due_, false)) {
     glfwWaitEventsTimeout(tooltip_seconds);
     frames_owed_ = frames_after_an_event;
@@ -210,12 +195,12 @@ void Application::run() {
     if (!options_.screenshot.empty() && is_settled()) {
       return write_file(options_.screenshot,
                         encode_png(picture_of(window_, {.size = ImGui::GetIO().DisplaySize})),
-                        workspace_.input_files());
+                        session_.engine.loader().input_files());
     }
     glfwSwapBuffers(window_.handle());
     keep_preferences();
     if (report_) report_->write(frames_drawn_, marks_, is_settled());
-    if (context_.quitting && !saving_.is_pending()) return;
+    if (session_.state.quitting && !saving_.is_pending()) return;
     wait_for_a_reason();
   }
 }

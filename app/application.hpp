@@ -3,8 +3,10 @@
 #include "app/cli/options.hpp"
 #include "app/report_file.hpp"
 #include "app/saving.hpp"
+#include "app/session.hpp"
 #include "app/ui/style.hpp"
 #include "app/ui/toolkit.hpp"
+#include "engine/playback.hpp"
 
 namespace voxscope {
 
@@ -20,21 +22,18 @@ class Application {
   void draw_frame();
   /// Whether nothing more will change without the user.
   [[nodiscard]] bool is_settled() const;
-  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] Session& session() { return session_; }
+  [[nodiscard]] const Views& views() const { return screen_.views(); }
   [[nodiscard]] const Window& window() const { return window_; }
 
  private:
   void wait_for_a_reason();
-  void notice_loads();
-  void play();
-  void show_notices();
+  void update_session();
   void keep_preferences();
 
   Options options_;
   std::optional<ReportFile> report_;
-  Backends backends_;
-  Workspace workspace_;
-  Context context_;
+  Session session_;
   std::optional<Preferences> saved_preferences_;  ///< Empty if the file must be left alone.
   Window window_;
   ui::Toolkit toolkit_;
@@ -44,9 +43,8 @@ class Application {
   std::int64_t frames_drawn_ = 0;
   int marks_ = 0;  ///< Presses of F12, by which a script knows that its input has been handled.
   bool tooltip_is_due_ = false;
-  int loads_noticed_ = 0;
-  Stopwatch since_played_;
-  std::pair<std::string, std::vector<std::string>> notices_shown_;  ///< And of which file.
+  std::string title_;
+  Playback playback_;
   Saving saving_;
 };
 

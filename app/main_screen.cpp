@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "app/ui/actions.hpp"
 #include "app/ui/widgets.hpp"
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -14,6 +15,9 @@ constexpr float left_width = 316;
 constexpr float right_width = 340;
 constexpr float contrast_height = 176;
 constexpr float least_view_width = 240;
+// How long a frame waits for its pictures: before the panels on the right, and after them.
+constexpr double early_milliseconds = 0.3;
+constexpr double longest_wait_milliseconds = 16;
 
 void region(const char* name, const Area& area, ImVec2 padding, ImGuiWindowFlags flags,
             const auto& content) {
@@ -32,12 +36,12 @@ void region(const char* name, const Area& area, ImVec2 padding, ImGuiWindowFlags
 
 /// A tab that scrolls, and comes forward when a control whose name starts with one of `owns` is
 /// revealed.
-void tab(const Context& context, const char* title, std::string_view owns, float reserved,
+void tab(const PanelContext& context, const char* title, std::string_view owns, float reserved,
          const auto& content) {
   const std::string_view owner =
-      std::string_view(context.revealed).substr(0, context.revealed.find('.'));
+      std::string_view(context.state.revealed).substr(0, context.state.revealed.find('.'));
   const bool comes_forward =
-      context.reveal_frames > 0 && std::ranges::count(words(owns), owner) > 0;
+      context.state.reveal_frames > 0 && std::ranges::count(words(owns), owner) > 0;
   const bool is_open =
       ImGui::BeginTabItem(title, nullptr, comes_forward ? ImGuiTabItemFlags_SetSelected : 0);
   ui::name_item("tab." + lower_case(title), is_open ? "on" : "");
@@ -55,7 +59,7 @@ void tab(const Context& context, const char* title, std::string_view owns, float
 }
 
 /// Returns its height.
-float draw_banner_strip(Context& context, const Area& area) {
+float draw_banner_strip(const PanelContext& context, const Area& area) {
   ImGui::PushStyleColor(ImGuiCol_ChildBg, ImGui::GetColorU32(ImGuiCol_PopupBg));
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(px(12), px(7)));
   ImGui::PushStyleVar(ImGuiStyleVar_ChildRounding, 0);
@@ -71,7 +75,8 @@ float draw_banner_strip(Context& context, const Area& area) {
 
 }  // namespace
 
-void MainScreen::draw_left(Context& context) {
+void MainScreen::draw_left(const PanelContext& context) {
+  draw_layer_list(context);
   if (!ImGui::BeginTabBar("left", ImGuiTabBarFlags_DrawSelectedOverline)) return;
   tab(context, "Sampler", "sampler slice", 0, [&] {
     draw_sampler_panel(context);
@@ -79,7 +84,8 @@ void MainScreen::draw_left(Context& context) {
   });
   tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
   tab(context, "Memory", "layout record", 0, [&] {
-    if (!context.lesson || !context.revealed.starts_with("record")) draw_reinterpret_panel(context);
+    if (!context.state.lesson || !context.state.revealed.starts_with("record"))
+      draw_reinterpret_panel(context);
     draw_record_panel(context);
   });
   tab(context, "View", "view", 0, [&] { draw_view_panel(context); });
@@ -87,18 +93,19 @@ void MainScreen::draw_left(Context& context) {
   ImGui::EndTabBar();
 }
 
-void MainScreen::draw_right(Context& context) {
+void MainScreen::draw_right(const PanelContext& context) {
   if (!ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline)) return;
   tab(context, "Probe", "sampler launch", px(contrast_height), [&] { draw_probe_panel(context); });
-  tab(context, "Layout", "layout", px(contrast_height), [&] { layout_panel_.draw(context); });
+  tab(context, "Layer", "layer", px(contrast_height), [&] { draw_layer_panel(context); });
+  tab(context, "Layout", "layout", px(contrast_height), [&] { draw_layout_panel(context); });
   tab(context, "Code", "code", px(contrast_height), [&] { draw_code_panel(context); });
   tab(context, "Compare", "compare", px(contrast_height), [&] { draw_compare_panel(context); });
   ImGui::EndTabBar();
   draw_contrast_panel(context);
 }
 
-void MainScreen::draw_centre(Context& context, Area area) {
-  const bool has_volume = context.workspace.has_volume();
+void MainScreen::draw_centre(const PanelContext& context, Area area) {
+  const bool has_volume = context.has_volume();
   if (has_volume) {
     const float height = scrubber_height(context);
     area.size.y -= height;
@@ -109,23 +116,22 @@ void MainScreen::draw_centre(Context& context, Area area) {
     const float top = has_banners(context) ? draw_banner_strip(context, area) : 0;
     view_area_ = {.low = area.low + ImVec2(0, top),
                   .size = {area.size.x, std::max(area.size.y - top, 8.0F)}};
-    if (has_volume) views_.draw(context, view_area_, presenter_);
+    if (has_volume) views_.draw(context, view_area_);
   });
-  const dvec2 pixels = Area{.size = ImGui::GetIO().DisplaySize}.pixels();
-  presenter_.paint_backdrop(static_cast<int>(pixels.x), static_cast<int>(pixels.y));
 }
 
-std::optional<Dialogs::SaveRequest> MainScreen::draw(Context& context) {
-  const bool is_revealing = context.reveal_frames > 0;
-  ui::begin_controls(context.lesson || is_revealing ? context.revealed : "", is_revealing);
+std::optional<Dialogs::SaveRequest> MainScreen::draw(const PanelContext& context) {
+  const bool is_revealing = context.state.reveal_frames > 0;
+  ui::begin_controls(context.state.lesson || is_revealing ? context.state.revealed : "",
+                     is_revealing);
   draw_menu_bar(context);
   handle_keys(context);
 
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float top = ImGui::GetFrameHeight();
-  const float status = ImGui::GetTextLineHeight() + px(10);
+  const float status = status_bar_height(context.scene);
   const float height = screen.y - top - status;
-  const bool has_panels = !context.panels_hidden && context.workspace.has_volume();
+  const bool has_panels = !context.state.panels_hidden && context.has_volume();
   const float left =
       has_panels && screen.x >= px(left_width + least_view_width) ? px(left_width) : 0;
   const float right = has_panels && screen.x >= px(left_width + right_width + least_view_width)
@@ -137,6 +143,9 @@ std::optional<Dialogs::SaveRequest> MainScreen::draw(Context& context) {
     region("left", {.low = {0, top}, .size = {left, height}}, {px(12), px(6)}, 0,
            [&] { draw_left(context); });
   draw_centre(context, {.low = {left, top}, .size = {screen.x - left - right, height}});
+  // A GPU has usually drawn the pictures by now, and can paint them while the rest is laid out.
+  const bool is_early = views_.collect(early_milliseconds);
+  if (is_early) views_.present(presenter_);
   if (right > 0)
     region("right", {.low = {screen.x - right, top}, .size = {right, height}}, {px(12), px(6)}, 0,
            [&] { draw_right(context); });
@@ -144,7 +153,11 @@ std::optional<Dialogs::SaveRequest> MainScreen::draw(Context& context) {
   region("status", {.low = {0, screen.y - status}, .size = {screen.x, status}}, {px(12), px(5)}, 0,
          [&] { draw_status_bar(context); });
   ImGui::PopStyleColor();
-  if (is_revealing && context.workspace.has_volume()) --context.reveal_frames;
+  if (!is_early) {
+    views_.collect(longest_wait_milliseconds);
+    views_.present(presenter_);
+  }
+  if (is_revealing && context.has_volume()) --context.state.reveal_frames;
   return dialogs_.draw(context, presenter_);
 }
 

@@ -9,25 +9,26 @@ namespace voxscope {
 /// Lays the panels and the views out over the window.
 class MainScreen {
  public:
-  /// Returns a file that the user wants written.
-  std::optional<Dialogs::SaveRequest> draw(Context& context);
+  MainScreen(Scheduler& scheduler, Backend& cpu) : views_(scheduler, cpu) {}
 
-  [[nodiscard]] bool is_busy() const { return views_.is_busy() || launch_panel_.is_busy(); }
+  /// Returns a file that the user wants written.
+  std::optional<Dialogs::SaveRequest> draw(const PanelContext& context);
+
+  [[nodiscard]] bool is_busy() const { return !views_.is_final() || dialogs_.is_busy(); }
   [[nodiscard]] bool has_dialog() const { return dialogs_.was_drawn(); }
   [[nodiscard]] const Views& views() const { return views_; }
   [[nodiscard]] const Area& view_area() const { return view_area_; }
   [[nodiscard]] Dialogs& dialogs() { return dialogs_; }
 
  private:
-  void draw_left(Context& context);
-  void draw_right(Context& context);
-  void draw_centre(Context& context, Area area);
+  void draw_left(const PanelContext& context);
+  void draw_right(const PanelContext& context);
+  void draw_centre(const PanelContext& context, Area area);
 
   Presenter presenter_;
   Views views_;
   Area view_area_;
   VolumeLaunchPanel launch_panel_;
-  LayoutPanel layout_panel_;
   Dialogs dialogs_;
 };
 

@@ -1,7 +1,7 @@
 #include "app/report_file.hpp"
 
 #include "app/ui/controls.hpp"
-#include "volume/error.hpp"
+#include "base/error.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/storage.hpp"
+#include "base/storage.hpp"
 
 namespace voxscope {
 

@@ -1,8 +1,8 @@
 #include "app/saving.hpp"
 
-#include "app/engine/value_export.hpp"
-#include "app/scene/documents.hpp"
-#include "volume/process.hpp"
+#include "base/process.hpp"
+#include "engine/scene/documents.hpp"
+#include "engine/value_export.hpp"
 
 namespace voxscope {
 namespace {
@@ -14,23 +14,45 @@ bool needs_the_views(Dialog kind) {
   return kind == Dialog::export_picture || kind == Dialog::export_view_values;
 }
 
-void save(const Dialogs::SaveRequest& request, Context& context, const MainScreen& screen,
-          const Window& window) {
-  Workspace& workspace = context.workspace;
-  const std::vector<Path> inputs = workspace.input_files();
-  if (request.kind == Dialog::save_scene) save_scene(workspace.scene, request.path, inputs);
-  if (request.kind == Dialog::save_code) write_file(request.path, present_program(context), inputs);
-  if (request.kind == Dialog::export_picture)
-    write_file(request.path, encode_png(picture_of(window, screen.view_area())), inputs);
-  if (request.kind == Dialog::export_view_values)
-    write_file(request.path, screen.views().values_as_npy(), inputs);
-  if (request.kind == Dialog::export_slice_values) {
-    const Space space = workspace.space();
-    const auto [axis, index] = space.stored_slice(workspace.scene.view.axis);
-    SliceJob job = storage_slice(space.dims(), axis, index);
-    job.sampling = resolve({}, workspace.first().view());
-    write_file(request.path, sample_slice(workspace.first(), job).to_npy(), inputs);
+using MakeContent = std::function<std::string(Progress&)>;
+
+/// Takes from the window what the file needs, and leaves the slow part to the result.
+MakeContent content_for(Dialog kind, const PanelContext& context, const MainScreen& screen,
+                        const Window& window) {
+  if (kind == Dialog::save_code)
+    return [program = present_program(context)](Progress& /*progress*/) { return program; };
+  if (kind == Dialog::export_picture)
+    return [picture = picture_of(window, screen.view_area())](Progress& /*progress*/) {
+      return encode_png(picture);
+    };
+  if (kind == Dialog::export_view_values) {
+    const DrawnPtr drawn = screen.views().picture_with_keys();
+    if (!drawn)
+      refuse("There is no slice view to export. For the 3D view's values, use `voxscope render`.");
+    const std::optional<std::size_t> index = drawn->part_of(context.scene.layer().id);
+    if (!index) refuse("The chosen layer is hidden.");
+    return [drawn, i = *index](Progress& /*progress*/) {
+      const PicturePart& part = drawn->job.parts[i];
+      return real_values(drawn->backend->download(drawn->images[i].pixels), part.view,
+                         get<SliceJob>(part.job))
+          .to_npy();
+    };
   }
+  const ShownLayer& layer = context.chosen();
+  const auto [axis, index] =
+      context.space().stored_slice(context.scene.view.axis, layer.from_reference);
+  if (index < 0 || index >= static_cast<double>(layer.view.dims()[axis]))
+    refuse("The crosshair is outside the chosen layer.");
+  SliceJob job = storage_slice(layer.view.dims(), axis, index);
+  job.sampling = resolve({}, layer.view);
+  return [job, layer](Progress& progress) {
+    return sample_slice(layer.textures, layer.view, job, progress).to_npy();
+  };
+}
+
+void tell_not_saved(UiState& state, const std::exception& error) {
+  state.tell(fmt::format("Not saved: {}", error.what()), true);
+  print_error(fmt::format("voxscope: not saved: {}\n", error.what()));
 }
 
 std::string waiting_text(const Path& path) {
@@ -39,39 +61,67 @@ std::string waiting_text(const Path& path) {
 
 }  // namespace
 
-void Saving::add(const Dialogs::SaveRequest& request, Context& context) {
+void Saving::add(const Dialogs::SaveRequest& request, UiState& state) {
   waiting_.push_back(request);
   since_asked_ = {};
   // Views that are playing would never finish.
-  if (needs_the_views(request.kind)) was_playing_ |= std::exchange(context.playing, false);
+  if (needs_the_views(request.kind)) was_playing_ |= std::exchange(state.playing, false);
 }
 
-bool Saving::update(Context& context, const MainScreen& screen, const Window& window) {
+bool Saving::update(const PanelContext& context, Engine& engine, const MainScreen& screen,
+                    const Window& window) {
+  UiState& state = context.state;
   bool all_written = true;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      tell_not_saved(state, error);
+      all_written = false;
+    }
+  };
   const double seconds = since_asked_.milliseconds() / 1000;
   std::erase_if(waiting_, [&](const Dialogs::SaveRequest& request) {
+    const Path& path = request.path;
     const bool must_wait =
         needs_the_views(request.kind) && (screen.is_busy() || screen.has_dialog());
     if (must_wait && seconds < longest_wait_seconds) {
-      if (seconds > 1) context.tell(waiting_text(request.path));
+      if (seconds > 1) state.tell(waiting_text(path));
       return false;
     }
-    std::erase_if(context.messages, [&](const Message& message) {
-      return message.text == waiting_text(request.path);
-    });
-    try {
+    std::erase_if(state.messages,
+                  [&](const Message& message) { return message.text == waiting_text(path); });
+    attempt([&] {
       if (must_wait)
-        refuse("{}: the views did not finish in {} s", request.path.string(), longest_wait_seconds);
-      save(request, context, screen, window);
-      context.tell("Saved " + request.path.string());
-    } catch (const std::exception& error) {
-      context.tell(fmt::format("Not saved: {}", error.what()), true);
-      print_error(fmt::format("voxscope: not saved: {}\n", error.what()));
-      all_written = false;
-    }
+        refuse("{}: the views did not finish in {} s", path.string(), longest_wait_seconds);
+      const std::vector<Path> inputs = engine.loader().input_files();
+      if (request.kind == Dialog::save_scene) {
+        taken_.push_back({path, [scene = context.scene, path, inputs](Progress& /*progress*/) {
+                            save_scene(scene, path, inputs);
+                          }});
+      } else {
+        taken_.push_back(
+            {path, [make = content_for(request.kind, context, screen, window), path,
+                    inputs](Progress& progress) { write_file(path, make(progress), inputs); }});
+      }
+    });
     return true;
   });
-  if (waiting_.empty()) context.playing |= std::exchange(was_playing_, false);
+  if (waiting_.empty()) state.playing |= std::exchange(was_playing_, false);
+  if (writing_.is_done()) {
+    attempt([&] {
+      writing_.take();
+      state.tell("Saved " + taken_.front().path.string());
+    });
+    taken_.pop_front();
+  }
+  if (!taken_.empty() && !writing_.is_pending()) {
+    writing_ = engine.scheduler().start(Priority::loading,
+                                        [write = taken_.front().write](Progress& progress) {
+                                          write(progress);
+                                          return true;
+                                        });
+  }
   return all_written;
 }
 

@@ -1,21 +1,31 @@
 #pragma once
 
+#include <deque>
+
 #include "app/main_screen.hpp"
 #include "render/window.hpp"
-#include "volume/stopwatch.hpp"
 
 namespace voxscope {
 
-/// Writes the files that the user asks for. Each is either written or reported as not written.
+/// Writes the files that the user asks for, in the background and in turn. Each ends in a message.
 class Saving {
  public:
-  void add(const Dialogs::SaveRequest& request, Context& context);
-  /// Call it after each frame. Returns false if a file could not be written.
-  bool update(Context& context, const MainScreen& screen, const Window& window);
-  [[nodiscard]] bool is_pending() const { return !waiting_.empty(); }
+  void add(const Dialogs::SaveRequest& request, UiState& state);
+  /// Call it after each frame, before the swap. Returns false if a file could not be written.
+  bool update(const PanelContext& context, Engine& engine, const MainScreen& screen,
+              const Window& window);
+  [[nodiscard]] bool is_pending() const { return !waiting_.empty() || !taken_.empty(); }
 
  private:
-  std::vector<Dialogs::SaveRequest> waiting_;
+  /// A file whose content is settled.
+  struct Taken {
+    Path path;
+    std::function<void(Progress&)> write;
+  };
+
+  std::vector<Dialogs::SaveRequest> waiting_;  ///< For the views.
+  std::deque<Taken> taken_;
+  Job<bool> writing_;  ///< The first of those.
   Stopwatch since_asked_;
   bool was_playing_ = false;
 };

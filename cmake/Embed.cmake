@@ -14,7 +14,7 @@ function(embed_files target function)
 
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-#include "volume/embedded_file.hpp"
+#include "base/embedded_file.hpp"
 @blobs@
 namespace voxscope {
 std::span<const EmbeddedFile> @function@() {

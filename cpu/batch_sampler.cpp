@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
+#include "cpu/simd_targets.hpp"
 #include "volume/dtype_visit.hpp"
 
-// Vectors have eight lanes at most, so wider instruction sets would only add to the build time.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_SSE2 | HWY_NEON | HWY_NEON_WITHOUT_AES | HWY_EMU128))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/batch_sampler.cpp"
 // clang-format off

@@ -39,8 +39,8 @@ class BatchSampler {
                : static_cast<float>(bits);
   }
 
-  /// The Fetch of the code that both back ends share.
-  Batch<float> operator()(const Batch<Float3>& coordinates) const {
+  /// These two make it the Fetch of the code that both back ends share.
+  [[nodiscard]] Batch<std::uint32_t> bits(const Batch<Float3>& coordinates) const {
     Batch<float> x;
     Batch<float> y;
     Batch<float> z;
@@ -49,10 +49,16 @@ class BatchSampler {
       y[k] = coordinates[k].y;
       z[k] = coordinates[k].z;
     }
-    Batch<std::uint32_t> bits;
-    sample(x.data(), y.data(), z.data(), batch_size, bits.data());
-    for (std::size_t k = 0; k < batch_size; ++k) x[k] = to_float(bits[k]);
-    return x;
+    Batch<std::uint32_t> results;
+    sample(x.data(), y.data(), z.data(), batch_size, results.data());
+    return results;
+  }
+
+  Batch<float> operator()(const Batch<Float3>& coordinates) const {
+    const Batch<std::uint32_t> results = bits(coordinates);
+    Batch<float> values;
+    for (std::size_t k = 0; k < batch_size; ++k) values[k] = to_float(results[k]);
+    return values;
   }
 
   struct Axis {

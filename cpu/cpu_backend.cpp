@@ -1,15 +1,14 @@
 #include "cpu/cpu_backend.hpp"
 
 #include <fmt/format.h>
-#include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
 #include "cpu/batch_sampler.hpp"
+#include "cpu/simd_blend.hpp"
 #include "sampling/ray.hpp"
-#include "volume/stopwatch.hpp"
 
 namespace voxscope {
 namespace {
@@ -24,15 +23,10 @@ using Run = std::array<T, tile_width>;
 template <class Work>
 void for_each_tile(int width, int height, int tile_height, const Work& work) {
   const auto across = static_cast<int>(divide_up(width, tile_width));
-  // Isolated, so that the window's thread never takes on background work while it waits.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(std::int64_t{0}, across * divide_up(height, tile_height),
-                      [&](std::int64_t tile) {
-                        const int left = static_cast<int>(tile % across) * tile_width;
-                        const int top = static_cast<int>(tile / across) * tile_height;
-                        work(Tile{left, top, std::min(left + tile_width, width),
-                                  std::min(top + tile_height, height)});
-                      });
+  parallel_for(across * divide_up(height, tile_height), [&](std::int64_t tile) {
+    const int left = static_cast<int>(tile % across) * tile_width;
+    const int top = static_cast<int>(tile / across) * tile_height;
+    work(Tile{left, top, std::min(left + tile_width, width), std::min(top + tile_height, height)});
   });
 }
 
@@ -53,57 +47,90 @@ void sample_run(const BatchSampler& sampler, int count, const Coordinate& coordi
   sampler.sample(x.data(), y.data(), z.data(), static_cast<std::size_t>(padded), results.data());
 }
 
-class CpuTexture final : public Texture {
- public:
-  explicit CpuTexture(VoxelView view) : view_(std::move(view)) {}
+struct CpuTexture final : Texture {
+  CpuTexture(std::shared_ptr<Backend> backend, VoxelView voxels)
+      : Texture(std::move(backend)), view(std::move(voxels)) {}
 
-  std::vector<std::uint32_t> sample(const Descriptor& descriptor,
+  VoxelView view;
+};
+
+const VoxelView& view_of(const Texture& texture) {
+  return dynamic_cast<const CpuTexture&>(texture).view;
+}
+
+/// On whole cache lines, so that two tiles share few.
+std::shared_ptr<void> allocate(std::size_t bytes) {
+  static constexpr std::align_val_t line{64};
+  return {operator new(bytes, line), [](void* memory) { operator delete(memory, line); }};
+}
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend() : Backend(allocate) {}
+
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] std::string device() const override {
+    return fmt::format("{}, {} threads", simd_target(), core_count());
+  }
+  std::unique_ptr<Texture> upload(const VoxelView& view, Progress& /*progress*/) override {
+    return std::make_unique<CpuTexture>(shared_from_this(), view);
+  }
+  std::vector<std::uint32_t> download(const Image& image) override {
+    return {image.pixels.get(), image.pixels.get() + image.size()};
+  }
+
+  std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
                                     std::span<const Float3> coordinates) override {
-    const BatchSampler sampler(view_, descriptor);
+    const BatchSampler sampler(view_of(texture), descriptor);
     std::vector<std::uint32_t> results(coordinates.size());
-    tbb::parallel_for(
-        std::size_t{0}, results.size(), std::size_t{tile_width}, [&](std::size_t first) {
-          const auto count =
-              static_cast<int>(std::min<std::size_t>(tile_width, results.size() - first));
-          Run<std::uint32_t> run;
-          sample_run(
-              sampler, count,
-              [&](int i) {
-                return coordinates[first + static_cast<std::size_t>(std::min(i, count - 1))];
-              },
-              run);
-          std::copy_n(run.begin(), count, &results[first]);
-        });
+    parallel_for(divide_up(std::ssize(results), tile_width), [&](std::int64_t index) {
+      const auto first = static_cast<std::size_t>(index * tile_width);
+      const auto count =
+          static_cast<int>(std::min<std::size_t>(tile_width, results.size() - first));
+      Run<std::uint32_t> run;
+      sample_run(
+          sampler, count,
+          [&](int i) {
+            return coordinates[first + static_cast<std::size_t>(std::min(i, count - 1))];
+          },
+          run);
+      std::copy_n(run.begin(), count, &results[first]);
+    });
     return results;
   }
 
-  double slice(const SliceJob& job, const ImageTarget& target) override {
+  double slice(const Texture& texture, const SliceJob& job, const Image& values,
+               Progress& progress) override {
     const Stopwatch stopwatch;
-    const BatchSampler sampler(view_, job.sampling.descriptor);
-    if (!job.covers_image()) std::ranges::fill(target.host, unwritten_pixel);
-    for_each_tile(job.covered_width(), job.covered_height(), 128, [&](const Tile& tile) {
-      if (job.is_plain()) return sampler.slice(job, tile, target.host.data());
-      for (int row = tile.top; row < tile.bottom; ++row) {
-        std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.width;
-        for (int column = tile.left; column < tile.right; ++column)
-          pixels[column] = pixel_of(compound_pixel(job, column, row, sampler));
-      }
+    const BatchSampler sampler(view_of(texture), job.sampling.descriptor);
+    if (!job.covers_image()) std::fill_n(values.pixels.get(), values.size(), unwritten_pixel);
+    // A small image may be a coarse one of a file that is slow to read, so it gets small tiles.
+    const int tile_height = job.is_plain() ? std::clamp(job.height / 8, 4, 128) : 1;
+    for_each_tile(job.covered_width(), job.covered_height(), tile_height, [&](const Tile& tile) {
+      progress.check();
+      if (job.is_plain()) return sampler.slice(job, tile, values.pixels.get());
+      std::uint32_t* pixels = values.pixels.get() + std::int64_t{tile.top} * job.width;
+      for (int column = tile.left; column < tile.right; ++column)
+        pixels[column] = pixel_of(compound_pixel(job, column, tile.top, sampler));
     });
     return stopwatch.milliseconds();
   }
 
-  double render(const RayJob& job, const ImageTarget& target, Progress& progress) override {
+  double render(const Texture& texture, const RayJob& job, const Image& pixels, const Image& depths,
+                Progress& progress) override {
     const Stopwatch stopwatch;
-    const BatchSampler sampler(view_, job.rays.sampling.descriptor);
+    const BatchSampler sampler(view_of(texture), job.rays.sampling.descriptor);
     const RayTables tables = tables_of(job);
     visit_mode(job.rays.mode, [&](auto mode) {
       for_each_tile(job.rays.width, job.rays.height, 4, [&](const Tile& tile) {
         for (int row = tile.top; row < tile.bottom; ++row) {
           progress.check();
-          std::uint32_t* pixels = target.host.data() + std::int64_t{row} * job.rays.width;
           for (int column = tile.left; column < tile.right; ++column) {
-            pixels[column] =
-                Ray(job.rays, tables, sampler, column, row).template pixel<decltype(mode)::value>();
+            const std::int64_t index = std::int64_t{row} * job.rays.width + column;
+            const RayResult result =
+                Ray(job.rays, tables, sampler, column, row).template cast<decltype(mode)::value>();
+            pixels.pixels.get()[index] = result.pixel;
+            if (depths.pixels) depths.pixels.get()[index] = result.depth;
           }
         }
       });
@@ -111,18 +138,31 @@ class CpuTexture final : public Texture {
     return stopwatch.milliseconds();
   }
 
-  CopyResult copy(const CopyJob& job, Progress& progress) override {
+  double blend(const BlendJob& job, std::span<const LayerImages> layers,
+               const Image& colours) override {
+    const Stopwatch stopwatch;
+    const std::vector<BoundLayer> bound = bind_layers(job, layers);
+    constexpr int rows = 16;
+    parallel_for(divide_up(colours.height, rows), [&](std::int64_t band) {
+      const int top = static_cast<int>(band) * rows;
+      for (int row = top; row < std::min(top + rows, colours.height); ++row)
+        blend_row(job.settings, bound, row, colours.pixels.get());
+    });
+    return stopwatch.milliseconds();
+  }
+
+  CopyResult copy(const Texture& texture, const CopyJob& job, Progress& progress) override {
     const KernelShape& shape = job.shape;
     const auto voxels = static_cast<std::size_t>(voxel_count(shape.extent));
     CopyResult result{.marks = std::vector<std::uint64_t>(voxels),
                       .writes = std::vector<std::uint32_t>(voxels)};
-    const BatchSampler sampler(view_, job.sampling.descriptor);
+    const BatchSampler sampler(view_of(texture), job.sampling.descriptor);
     const Int3 span = shape.launch.span();
     const std::int64_t threads = voxel_count(span);
     constexpr std::int64_t threads_a_task = 1 << 12;
-    std::atomic<std::int64_t> done = 0;
-    tbb::parallel_for(std::int64_t{0}, threads, threads_a_task, [&](std::int64_t first) {
-      progress.report(done += threads_a_task, threads + threads_a_task);
+    parallel_for(divide_up(threads, threads_a_task), [&](std::int64_t task) {
+      const std::int64_t first = task * threads_a_task;
+      progress.check();
       PendingWrites pending(job, sampler, result);
       Int3 thread = voxel_at(span, first);
       for (std::int64_t left = std::min(threads_a_task, threads - first); left > 0; --left) {
@@ -180,19 +220,6 @@ class CpuTexture final : public Texture {
     std::size_t count_ = 0;
     std::uint64_t dropped_ = 0;
   };
-
-  VoxelView view_;
-};
-
-class CpuBackend final : public Backend {
- public:
-  [[nodiscard]] bool is_gpu() const override { return false; }
-  [[nodiscard]] std::string device() const override {
-    return fmt::format("{}, {} threads", simd_target(), tbb::info::default_concurrency());
-  }
-  std::unique_ptr<Texture> upload(const VoxelView& view, Progress& /*progress*/) override {
-    return std::make_unique<CpuTexture>(view);
-  }
 };
 
 }  // namespace

@@ -157,7 +157,11 @@ void slice_tile(const Setup& setup, const SliceJob& job, const Tile& tile, std::
       for (std::size_t axis = 0; axis < 3; ++axis) place(axis, row);
       run.sample(setup, at, count, results.data());
     }
-    write_pixels(setup.result_type, results.data(), width, out);
+    if (job.keeps_integers) {
+      std::copy_n(results.begin(), width, out);
+    } else {
+      write_pixels(setup.result_type, results.data(), width, out);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #include "cuda/cuda_backend.hpp"
 
+#include "base/stopwatch.hpp"
 #include "cuda/cuda_texture.hpp"
 #include "cuda/driver_check.hpp"
 #include "cuda/interop.hpp"
@@ -15,9 +16,20 @@ bool means_missing_code(cudaError_t status) {
          status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
 }
 
+const CudaTexture& own(const Texture& texture) { return dynamic_cast<const CudaTexture&>(texture); }
+
+/// `launch()` queues one kernel. Returns its time in milliseconds.
+double run_timed(std::string_view attempt, const auto& launch) {
+  const KernelTimer timer;
+  timer.start();
+  check(launch(), attempt);
+  timer.stop();
+  return timer.milliseconds();
+}
+
 class CudaBackend final : public Backend {
  public:
-  CudaBackend() {
+  CudaBackend() : Backend(allocate) {
     check(cudaDriverGetVersion(&driver_), "asking for the driver's version");
     if (const auto problem = driver_problem(driver_, CUDART_VERSION))
       throw BackendError(*problem, true);
@@ -34,6 +46,7 @@ class CudaBackend final : public Backend {
           true);
     }
     check(loaded, "loading kernels");
+    urgent_ = make_urgent_stream();
   }
 
   [[nodiscard]] bool is_gpu() const override { return true; }
@@ -79,14 +92,132 @@ class CudaBackend final : public Backend {
     }
     Array array = allocate_array(view.dims(), type);
     uploader_.upload(view, array.get(), progress);
-    return make_texture(std::move(array), type, properties_.maxThreadsPerMultiProcessor);
+    return std::make_unique<CudaTexture>(shared_from_this(), std::move(array), type);
+  }
+
+  std::vector<std::uint32_t> download(const Image& image) override {
+    return copy_from_device<std::uint32_t>(image.pixels.get(), image.size());
+  }
+
+  std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
+                                    std::span<const Float3> coordinates) override {
+    if (coordinates.empty()) return {};
+    const auto bound = own(texture).bind(descriptor);
+    const auto places = on_device(coordinates);
+    const auto results = room_for<std::uint32_t>(coordinates.size());
+    check(launch_sample(*bound, places.get(), coordinates.size(), results.get(), stream()),
+          "launching the sample kernel");
+    return copy_from_device<std::uint32_t>(results.get(), coordinates.size());
+  }
+
+  double slice(const Texture& texture, const SliceJob& job, const Image& values,
+               Progress& progress) override {
+    progress.check();
+    const auto bound = own(texture).bind(job.sampling.descriptor);
+    static_assert(unwritten_pixel == 0xFFFFFFFF);
+    if (!job.covers_image()) fill(values.pixels.get(), 0xFF, values.size() * sizeof(std::uint32_t));
+    return run_timed("launching the slice kernel",
+                     [&] { return launch_slice(*bound, job, values.pixels.get(), stream()); });
+  }
+
+  double render(const Texture& texture, const RayJob& job, const Image& pixels, const Image& depths,
+                Progress& progress) override {
+    progress.check();
+    const auto bound = own(texture).bind(job.rays.sampling.descriptor);
+    RayTables tables = tables_of(job);
+    const auto transfer = on_device(std::span(tables.transfer, job.transfer ? transfer_size : 0));
+    tables.transfer = transfer.get();
+    const auto label_colours = move_to_device(tables.label_colours);
+    const SkipCopy skip = own(texture).copy_of(job.skip, [this](const SkipGrid& grid) {
+      return SkipCopy{on_device(std::span(grid.distance)), on_device(std::span(grid.highest))};
+    });
+    tables.distance = skip.distance.get();
+    tables.highest = skip.highest.get();
+    return run_timed("launching the ray kernel", [&] {
+      return launch_rays(*bound, job.rays, tables, pixels.pixels.get(), depths.pixels.get(),
+                         stream());
+    });
+  }
+
+  double blend(const BlendJob& job, std::span<const LayerImages> layers,
+               const Image& colours) override {
+    std::vector<BoundLayer> bound = bind_layers(job, layers);
+    std::vector<std::shared_ptr<LabelColour>> tables;
+    tables.reserve(bound.size());
+    for (BoundLayer& layer : bound) tables.push_back(move_to_device(layer.label_colours));
+    const auto list = on_device<BoundLayer>(bound);
+    return run_timed("launching the blend kernel", [&] {
+      return launch_blend(job.settings, list.get(), static_cast<int>(bound.size()),
+                          colours.pixels.get(), stream());
+    });
+  }
+
+  CopyResult copy(const Texture& texture, const CopyJob& job, Progress& /*progress*/) override {
+    const auto bound = own(texture).bind(job.sampling.descriptor);
+    const auto voxels = static_cast<std::size_t>(voxel_count(job.shape.extent));
+    const auto zeroed = [](std::size_t bytes) {
+      DeviceMemory memory = allocate(bytes);
+      fill(memory.get(), 0, bytes);
+      return memory;
+    };
+    const DeviceMemory marks = zeroed(voxels * sizeof(std::uint64_t));
+    const DeviceMemory writes = zeroed(voxels * sizeof(std::uint32_t));
+    const DeviceMemory dropped = zeroed(sizeof(std::uint64_t));
+    const CopyCounters counters{.marks = static_cast<std::uint64_t*>(marks.get()),
+                                .writes = static_cast<std::uint32_t*>(writes.get()),
+                                .dropped = static_cast<std::uint64_t*>(dropped.get())};
+    check(launch_counted_copy(*bound, job, counters, stream()), "launching the copy kernel");
+    return {.marks = copy_from_device<std::uint64_t>(counters.marks, voxels),
+            .writes = copy_from_device<std::uint32_t>(counters.writes, voxels),
+            .dropped = copy_from_device<std::uint64_t>(counters.dropped, 1)[0]};
+  }
+
+  std::optional<KernelTiming> time_copy(const Texture& texture, const CopyJob& job) override {
+    const auto bound = own(texture).bind(job.sampling.descriptor);
+    const DeviceMemory buffer =
+        allocate(static_cast<std::size_t>(voxel_count(job.shape.extent)) * sizeof(float));
+    std::vector<double> times;
+    for (const Stopwatch spent;
+         times.size() < 2 || (times.size() < 7 && spent.milliseconds() < 20);) {
+      times.push_back(run_timed("launching the copy kernel", [&] {
+        return launch_plain_copy(*bound, job, static_cast<float*>(buffer.get()), stream());
+      }));
+    }
+    times.erase(times.begin());  // The first run loads the kernel and fills the caches.
+
+    const std::int64_t threads = voxel_count(job.shape.launch.block);
+    int blocks = 0;
+    check(plain_copy_occupancy(bound->result_type, static_cast<int>(threads), &blocks),
+          "asking for the occupancy");
+    const std::int64_t resident = blocks * divide_up(threads, warp_size) * warp_size;
+    return KernelTiming{
+        .milliseconds = percentile(times),
+        .occupancy = static_cast<double>(resident) / properties_.maxThreadsPerMultiProcessor};
   }
 
   std::unique_ptr<SharedImage> share(unsigned gl_texture) override {
     return std::make_unique<GlImage>(gl_texture);
   }
 
+  void hand_over(std::span<const Handover> images) override { copy_into_gl(images, urgent_.get()); }
+
  private:
+  /// Null for no values.
+  template <class T>
+  std::shared_ptr<T> on_device(std::span<const T> values) {
+    if (values.empty()) return nullptr;
+    std::shared_ptr<T> copy = room_for<T>(values.size());
+    copy_to_device(copy.get(), std::as_bytes(values));
+    return copy;
+  }
+
+  /// Points the table at a copy, which lives as long as the result.
+  std::shared_ptr<LabelColour> move_to_device(LabelColourTable& table) {
+    auto copy = on_device(std::span(table.entries, static_cast<std::size_t>(table.count)));
+    table.entries = copy.get();
+    return copy;
+  }
+
   static std::int64_t free_bytes() {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -97,6 +228,7 @@ class CudaBackend final : public Backend {
   int driver_ = 0;
   cudaDeviceProp properties_{};
   Uploader uploader_;
+  Stream urgent_;
 };
 
 }  // namespace

@@ -1,10 +1,44 @@
 #pragma once
 
+#include <list>
+#include <mutex>
+
 #include "cuda/device.hpp"
+#include "cuda/kernels.hpp"
 
 namespace voxscope::cuda {
 
-/// Takes a filled array. A new descriptor makes a new texture object over it, and nothing else.
-std::unique_ptr<Texture> make_texture(Array array, TexelType type, int threads_per_multiprocessor);
+/// A SkipGrid's tables on the GPU.
+struct SkipCopy {
+  std::shared_ptr<std::uint8_t> distance;
+  std::shared_ptr<float> highest;
+};
+
+/// A cudaArray, and what has been made for it lately.
+class CudaTexture final : public Texture {
+ public:
+  CudaTexture(std::shared_ptr<Backend> backend, Array array, TexelType type)
+      : Texture(std::move(backend)), array_(std::move(array)), type_(type) {}
+
+  /// The texture object lives at least as long as the result.
+  [[nodiscard]] std::shared_ptr<const BoundTexture> bind(const Descriptor& descriptor) const;
+
+  /// Calls `upload` unless the grid is null, or the same as the last time.
+  SkipCopy copy_of(const std::shared_ptr<const SkipGrid>& grid,
+                   const std::function<SkipCopy(const SkipGrid&)>& upload) const;
+
+ private:
+  struct Object {
+    Descriptor descriptor;
+    TextureObject owner;
+    BoundTexture bound;
+  };
+
+  Array array_;
+  TexelType type_;
+  mutable std::mutex mutex_;
+  mutable std::list<std::shared_ptr<Object>> objects_;
+  mutable std::pair<std::shared_ptr<const SkipGrid>, SkipCopy> skip_;
+};
 
 }  // namespace voxscope::cuda

@@ -36,13 +36,6 @@ Event make_event() {
   return Event(event);
 }
 
-cudaResourceDesc resource_of(cudaArray_t array) {
-  cudaResourceDesc resource{};
-  resource.resType = cudaResourceTypeArray;
-  resource.res.array.array = array;
-  return resource;
-}
-
 Array allocate_array(const Int3& dims, TexelType type) {
   cudaChannelFormatKind kind =
       is_signed_integer(type) ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned;
@@ -56,7 +49,9 @@ Array allocate_array(const Int3& dims, TexelType type) {
 }
 
 TextureObject make_texture_object(cudaArray_t array, const Descriptor& descriptor) {
-  const cudaResourceDesc resource = resource_of(array);
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeArray;
+  resource.res.array.array = array;
   cudaTextureDesc settings{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     settings.addressMode[axis] = static_cast<cudaTextureAddressMode>(descriptor.address[axis]);
@@ -71,14 +66,19 @@ TextureObject make_texture_object(cudaArray_t array, const Descriptor& descripto
   return TextureObject(object);
 }
 
-void Buffer::reserve(std::size_t bytes) {
-  if (bytes <= capacity_) return;
-  memory_.reset();
-  capacity_ = 0;
+DeviceMemory allocate(std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), fmt::format("allocating {} bytes", bytes));
-  memory_.reset(memory);
-  capacity_ = bytes;
+  return DeviceMemory(memory);
+}
+
+void fill(void* device, int byte, std::size_t bytes) {
+  check(cudaMemsetAsync(device, byte, bytes, stream()), "filling a buffer");
+}
+
+void copy_to_device(void* device, std::span<const std::byte> bytes) {
+  check(cudaMemcpyAsync(device, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream()),
+        "copying to the GPU");
 }
 
 void KernelTimer::start() const {

@@ -28,56 +28,29 @@ using PinnedMemory = Handle<void, cudaFreeHost>;
 using DeviceMemory = Handle<void, cudaFree>;
 using TextureObject =
     OwnedId<cudaTextureObject_t, release<cudaDestroyTextureObject, cudaTextureObject_t>>;
-using SurfaceObject =
-    OwnedId<cudaSurfaceObject_t, release<cudaDestroySurfaceObject, cudaSurfaceObject_t>>;
 
 /// Each host thread has its own, so an upload or a copy never holds up the window's slices.
 cudaStream_t stream();
 void synchronize(std::string_view attempt);
 Event make_event();
-cudaResourceDesc resource_of(cudaArray_t array);
 Array allocate_array(const Int3& dims, TexelType type);
 TextureObject make_texture_object(cudaArray_t array, const Descriptor& descriptor);
 
-/// Device memory that only grows, so that a frame allocates nothing.
-class Buffer {
- public:
-  template <class T>
-  T* room_for(std::size_t count) {
-    reserve(count * sizeof(T));
-    return static_cast<T*>(memory_.get());
-  }
+DeviceMemory allocate(std::size_t bytes);
 
-  template <class T>
-  T* zeroed(std::size_t count) {
-    T* values = room_for<T>(count);
-    check(cudaMemsetAsync(values, 0, count * sizeof(T), stream()), "clearing a buffer");
-    return values;
-  }
+/// These two queue their work on stream().
+void fill(void* device, int byte, std::size_t bytes);
+void copy_to_device(void* device, std::span<const std::byte> bytes);
 
-  template <class T>
-  const T* copy_of(std::span<const T> values) {
-    T* copy = room_for<T>(values.size());
-    check(
-        cudaMemcpyAsync(copy, values.data(), values.size_bytes(), cudaMemcpyHostToDevice, stream()),
-        "copying to the GPU");
-    return copy;
-  }
-
-  template <class T>
-  void download(std::span<T> values) const {
-    check(cudaMemcpyAsync(values.data(), memory_.get(), values.size_bytes(), cudaMemcpyDeviceToHost,
-                          stream()),
-          "copying from the GPU");
-    synchronize("copying from the GPU");
-  }
-
- private:
-  void reserve(std::size_t bytes);
-
-  DeviceMemory memory_;
-  std::size_t capacity_ = 0;
-};
+/// Waits for it.
+template <class T>
+std::vector<T> copy_from_device(const void* device, std::size_t count) {
+  std::vector<T> values(count);
+  check(cudaMemcpyAsync(values.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost, stream()),
+        "copying from the GPU");
+  synchronize("copying from the GPU");
+  return values;
+}
 
 /// Times the work that is queued on stream() between start() and stop().
 class KernelTimer {

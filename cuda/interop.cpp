@@ -21,31 +21,61 @@ bool gl_runs_on_our_gpu() {
   return count > 0 && theirs == ours;
 }
 
+/// Lends GL textures to CUDA. GL must not touch them while this lives.
+class Mapping {
+ public:
+  Mapping(std::vector<cudaGraphicsResource_t> resources, cudaStream_t stream)
+      : resources_(std::move(resources)), stream_(stream) {
+    check(cudaGraphicsMapResources(count(), resources_.data(), stream_), "mapping a GL texture");
+  }
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() { check_release(cudaGraphicsUnmapResources(count(), resources_.data(), stream_)); }
+
+ private:
+  [[nodiscard]] int count() const { return static_cast<int>(resources_.size()); }
+
+  std::vector<cudaGraphicsResource_t> resources_;
+  cudaStream_t stream_;
+};
+
 }  // namespace
 
 GlImage::GlImage(unsigned gl_texture) {
   if (!gl_runs_on_our_gpu()) throw BackendError("OpenGL does not run on CUDA's GPU", false);
   cudaGraphicsResource_t resource = nullptr;
   check(cudaGraphicsGLRegisterImage(&resource, gl_texture, GL_TEXTURE_2D,
-                                    cudaGraphicsRegisterFlagsSurfaceLoadStore),
+                                    cudaGraphicsRegisterFlagsWriteDiscard),
         "registering a GL texture");
   resource_.reset(resource);
 }
 
-GlImage::Mapping::Mapping(GlImage& image) {
-  cudaGraphicsResource_t resource = image.resource_.get();
-  check(cudaGraphicsMapResources(1, &resource, stream()), "mapping a GL texture");
-  mapped_.reset(resource);
-  cudaArray_t array = nullptr;
-  check(cudaGraphicsSubResourceGetMappedArray(&array, resource, 0, 0), "mapping a GL texture");
-  const cudaResourceDesc description = resource_of(array);
-  cudaSurfaceObject_t surface = 0;
-  check(cudaCreateSurfaceObject(&surface, &description), "creating a surface object");
-  surface_ = SurfaceObject(surface);
+Stream make_urgent_stream() {
+  int most_urgent = 0;
+  check(cudaDeviceGetStreamPriorityRange(nullptr, &most_urgent), "asking for priorities");
+  cudaStream_t made = nullptr;
+  check(cudaStreamCreateWithPriority(&made, cudaStreamNonBlocking, most_urgent),
+        "creating a stream");
+  return Stream(made);
 }
 
-void GlImage::Mapping::unmap(cudaGraphicsResource_t resource) noexcept {
-  check_release(cudaGraphicsUnmapResources(1, &resource, stream()));
+void copy_into_gl(std::span<const Handover> images, cudaStream_t stream) {
+  std::vector<cudaGraphicsResource_t> resources;
+  for (const Handover& handover : images)
+    resources.push_back(dynamic_cast<GlImage&>(*handover.target).resource());
+  const Mapping mapping(resources, stream);
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const Image& image = images[i].image;
+    cudaArray_t array = nullptr;
+    check(cudaGraphicsSubResourceGetMappedArray(&array, resources[i], 0, 0),
+          "mapping a GL texture");
+    const std::size_t row = sizeof(std::uint32_t) * static_cast<std::size_t>(image.width);
+    check(cudaMemcpy2DToArrayAsync(array, 0, 0, image.pixels.get(), row, row,
+                                   static_cast<std::size_t>(image.height), cudaMemcpyDeviceToDevice,
+                                   stream),
+          "copying into a GL texture");
+  }
+  check(cudaStreamSynchronize(stream), "copying into a GL texture");
 }
 
 }  // namespace voxscope::cuda

@@ -10,22 +10,16 @@ class GlImage final : public SharedImage {
   /// Throws BackendError if OpenGL does not run on CUDA's GPU, or registration fails.
   explicit GlImage(unsigned gl_texture);
 
-  /// Lends the texture to CUDA. GL must not touch it while this lives.
-  class Mapping {
-   public:
-    explicit Mapping(GlImage& image);
-
-    [[nodiscard]] cudaSurfaceObject_t surface() const { return surface_.get(); }
-
-   private:
-    static void unmap(cudaGraphicsResource_t resource) noexcept;
-
-    Owned<cudaGraphicsResource, unmap> mapped_;
-    SurfaceObject surface_;
-  };
+  [[nodiscard]] cudaGraphicsResource_t resource() const { return resource_.get(); }
 
  private:
   Handle<cudaGraphicsResource, cudaGraphicsUnregisterResource> resource_;
 };
+
+/// A stream whose work goes ahead of a long kernel's.
+Stream make_urgent_stream();
+
+/// Maps the GL textures, copies the images into them, and waits for that.
+void copy_into_gl(std::span<const Handover> images, cudaStream_t stream);
 
 }  // namespace voxscope::cuda

@@ -1,4 +1,5 @@
 #include "cuda/kernels.hpp"
+#include "sampling/blend.hpp"
 #include "sampling/ray.hpp"
 
 namespace voxscope::cuda {
@@ -20,6 +21,21 @@ struct Fetch {
     Batch<float> values;
     for (unsigned k = 0; k < batch_size; ++k) values[k] = (*this)(coordinates[k]);
     return values;
+  }
+
+  __device__ std::uint32_t bits(Float3 at) const {
+    const T result = tex3D<T>(texture, at.x, at.y, at.z);
+    if constexpr (std::is_same_v<T, float>) {
+      return bits_of(result);
+    } else {
+      return static_cast<std::uint32_t>(result);
+    }
+  }
+
+  __device__ Batch<std::uint32_t> bits(const Batch<Float3>& coordinates) const {
+    Batch<std::uint32_t> results;
+    for (unsigned k = 0; k < batch_size; ++k) results[k] = bits(coordinates[k]);
+    return results;
   }
 };
 
@@ -47,59 +63,56 @@ __device__ bool my_pixel(int width, int height, int& column, int& row) {
   return column < width && row < height;
 }
 
-/// With streaming stores: no thread reads the image, so it need not push texels out of the cache.
-/// Only PTX can ask for one to a surface.
-__device__ void put(Output output, int width, int column, int row, std::uint32_t pixel) {
-  if (output.pixels != nullptr) {
-    asm volatile("st.cs.b32 [%0], %1;" ::"l"(&output.pixels[std::int64_t{row} * width + column]),
-                 "r"(pixel));
-  } else {
-    asm volatile("sust.b.2d.cs.b32.trap [%0, {%1, %2}], {%3};" ::"l"(output.surface),
-                 "r"(column * 4), "r"(row), "r"(pixel));
-  }
+/// With a streaming store, so that the image does not push texels out of the cache.
+__device__ void put(std::uint32_t* image, int width, int column, int row, std::uint32_t pixel) {
+  __stcs(&image[std::int64_t{row} * width + column], pixel);
 }
 
 template <class T>
 __global__ void sample_kernel(Fetch<T> fetch, const Float3* coordinates, std::size_t count,
                               std::uint32_t* results) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i >= count) return;
-  const Float3 at = coordinates[i];
-  reinterpret_cast<T*>(results)[i] = tex3D<T>(fetch.texture, at.x, at.y, at.z);
-}
-
-__global__ void clear_kernel(Output output, int width, int height) {
-  int column = 0;
-  int row = 0;
-  if (my_pixel(width, height, column, row)) put(output, width, column, row, unwritten_pixel);
+  if (i < count) results[i] = fetch.bits(coordinates[i]);
 }
 
 template <class T>
 __global__ void __launch_bounds__(largest_block)
     slice_kernel(Fetch<T> fetch, Plane plane, CoordinateMap map, int width, int height,
-                 Output output) {
+                 bool keeps_integers, std::uint32_t* pixels) {
   int column = 0;
   int row = 0;
   if (!my_pixel(width, height, column, row)) return;
-  put(output, width, column, row, pixel_of(fetch(map(plane.at(column, row)))));
+  const Float3 at = map(plane.at(column, row));
+  const bool as_integer = std::is_integral_v<T> && keeps_integers;
+  put(pixels, width, column, row, as_integer ? fetch.bits(at) : pixel_of(fetch(at)));
 }
 
 template <class T>
 __global__ void __launch_bounds__(largest_block)
-    compound_slice_kernel(Fetch<T> fetch, SliceJob job, Output output) {
+    compound_slice_kernel(Fetch<T> fetch, SliceJob job, std::uint32_t* pixels) {
   int column = 0;
   int row = 0;
   if (!my_pixel(job.width, job.height, column, row)) return;
-  put(output, job.width, column, row, pixel_of(compound_pixel(job, column, row, fetch)));
+  put(pixels, job.width, column, row, pixel_of(compound_pixel(job, column, row, fetch)));
 }
 
 template <RayMode Mode, class T>
-__global__ void ray_kernel(Fetch<T> fetch, RayParameters rays, RayTables tables, Output output) {
+__global__ void ray_kernel(Fetch<T> fetch, RayParameters rays, RayTables tables,
+                           std::uint32_t* pixels, std::uint32_t* depths) {
   int column = 0;
   int row = 0;
   if (!my_pixel(rays.width, rays.height, column, row)) return;
-  put(output, rays.width, column, row,
-      Ray<Fetch<T>>(rays, tables, fetch, column, row).template pixel<Mode>());
+  const RayResult result = Ray<Fetch<T>>(rays, tables, fetch, column, row).template cast<Mode>();
+  put(pixels, rays.width, column, row, result.pixel);
+  if (depths != nullptr) put(depths, rays.width, column, row, result.depth);
+}
+
+__global__ void blend_kernel(BlendSettings settings, const BoundLayer* __restrict__ layers,
+                             int layer_count, std::uint32_t* picture) {
+  int column = 0;
+  int row = 0;
+  if (my_pixel(settings.width, settings.height, column, row))
+    BlendRun<1>(settings, layers, layer_count, column, row, 1).write(picture);
 }
 
 template <class Write>
@@ -157,13 +170,7 @@ cudaError_t launch_sample(BoundTexture texture, const Float3* coordinates, std::
   });
 }
 
-cudaError_t launch_clear(Output output, int width, int height, cudaStream_t stream) {
-  const dim3 block(4, 256);
-  clear_kernel<<<blocks_for(width, height, block), block, 0, stream>>>(output, width, height);
-  return cudaGetLastError();
-}
-
-cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, Output output,
+cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_t* pixels,
                          cudaStream_t stream) {
   const Launch launch = job.launch_to_run();
   const dim3 grid = to_dim3(launch.grid);
@@ -171,23 +178,32 @@ cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, Output outpu
   return with_fetch(texture, [&](auto fetch) {
     if (job.is_plain()) {
       slice_kernel<<<grid, block, 0, stream>>>(fetch, job.plane, job.sampling.map, job.width,
-                                               job.height, output);
+                                               job.height, job.keeps_integers, pixels);
     } else {
-      compound_slice_kernel<<<grid, block, 0, stream>>>(fetch, job, output);
+      compound_slice_kernel<<<grid, block, 0, stream>>>(fetch, job, pixels);
     }
   });
 }
 
 cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const RayTables& tables,
-                        Output output, cudaStream_t stream) {
+                        std::uint32_t* pixels, std::uint32_t* depths, cudaStream_t stream) {
   // A warp of 8×4 rays stays closer together than one of 32×1.
   const dim3 block(8, 8);
   const dim3 grid = blocks_for(rays.width, rays.height, block);
   return with_fetch(texture, [&](auto fetch) {
     visit_mode(rays.mode, [&](auto mode) {
-      ray_kernel<decltype(mode)::value><<<grid, block, 0, stream>>>(fetch, rays, tables, output);
+      ray_kernel<decltype(mode)::value>
+          <<<grid, block, 0, stream>>>(fetch, rays, tables, pixels, depths);
     });
   });
+}
+
+cudaError_t launch_blend(const BlendSettings& settings, const BoundLayer* layers, int layer_count,
+                         std::uint32_t* picture, cudaStream_t stream) {
+  const dim3 block(64, 4);
+  blend_kernel<<<blocks_for(settings.width, settings.height, block), block, 0, stream>>>(
+      settings, layers, layer_count, picture);
+  return cudaGetLastError();
 }
 
 cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCounters counters,

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "sampling/blend_job.hpp"
 #include "sampling/copy.hpp"
 #include "sampling/ray_job.hpp"
 
@@ -13,12 +14,6 @@ struct BoundTexture {
   ResultType result_type;
 };
 
-/// A surface, or linear memory if `pixels` is set.
-struct Output {
-  cudaSurfaceObject_t surface = 0;
-  std::uint32_t* pixels = nullptr;
-};
-
 struct CopyCounters {
   std::uint64_t* marks;
   std::uint32_t* writes;
@@ -27,11 +22,13 @@ struct CopyCounters {
 
 cudaError_t launch_sample(BoundTexture texture, const Float3* coordinates, std::size_t count,
                           std::uint32_t* results, cudaStream_t stream);
-cudaError_t launch_clear(Output output, int width, int height, cudaStream_t stream);
-cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, Output output,
+cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_t* pixels,
                          cudaStream_t stream);
+/// `depths` may be null.
 cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const RayTables& tables,
-                        Output output, cudaStream_t stream);
+                        std::uint32_t* pixels, std::uint32_t* depths, cudaStream_t stream);
+cudaError_t launch_blend(const BlendSettings& settings, const BoundLayer* layers, int layer_count,
+                         std::uint32_t* picture, cudaStream_t stream);
 cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCounters counters,
                                 cudaStream_t stream);
 cudaError_t launch_plain_copy(BoundTexture texture, const CopyJob& job, float* buffer,

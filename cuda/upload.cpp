@@ -1,10 +1,8 @@
 #include "cuda/upload.hpp"
 
-#include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
+
+#include "base/parallel.hpp"
 
 namespace voxscope::cuda {
 namespace {
@@ -62,25 +60,21 @@ class Pieces {
 
 void Uploader::upload(const VoxelView& view, cudaArray_t array, Progress& progress) {
   const Pieces pieces(view);
-  const std::int64_t threads =
-      std::min({most_threads, pieces.count(), std::int64_t{tbb::info::default_concurrency()}});
+  const std::int64_t threads = std::min({most_threads, pieces.count(), std::int64_t{core_count()}});
   const std::scoped_lock lock(mutex_);
   staging_.resize(std::max(staging_.size(), static_cast<std::size_t>(threads)));
   std::atomic<std::int64_t> next = 0;
-  // Isolated, or this thread could start another upload while it waits with the lock held.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(std::int64_t{0}, threads, [&](std::int64_t thread) {
-      PinnedMemory& staging = staging_[static_cast<std::size_t>(thread)];
-      if (!staging) {
-        void* memory = nullptr;
-        check(cudaMallocHost(&memory, piece_bytes), "pinning memory for the upload");
-        staging.reset(memory);
-      }
-      for (std::int64_t piece = next++; piece < pieces.count(); piece = next++) {
-        progress.report(piece, pieces.count());
-        pieces.send(piece, static_cast<std::byte*>(staging.get()), array);
-      }
-    });
+  parallel_for(threads, [&](std::int64_t thread) {
+    PinnedMemory& staging = staging_[static_cast<std::size_t>(thread)];
+    if (!staging) {
+      void* memory = nullptr;
+      check(cudaMallocHost(&memory, piece_bytes), "pinning memory for the upload");
+      staging.reset(memory);
+    }
+    for (std::int64_t piece = next++; piece < pieces.count(); piece = next++) {
+      progress.report(piece, pieces.count());
+      pieces.send(piece, static_cast<std::byte*>(staging.get()), array);
+    }
   });
 }
 

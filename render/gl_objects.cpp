@@ -31,11 +31,7 @@ void delete_texture(unsigned name) { glDeleteTextures(1, &name); }
 void delete_vertex_array(unsigned name) { glDeleteVertexArrays(1, &name); }
 void delete_program(unsigned name) { glDeleteProgram(name); }
 
-Image::Image(Format format, int width, int height)
-    : layout_(format == Format::bits ? GL_RED_INTEGER : GL_RGBA),
-      type_(format == Format::bits ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE),
-      width_(width),
-      height_(height) {
+Image::Image(int width, int height) : width_(width), height_(height) {
   GLuint name = 0;
   glGenTextures(1, &name);
   name_ = decltype(name_)(name);
@@ -43,21 +39,12 @@ Image::Image(Format format, int width, int height)
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
-  glTexImage2D(GL_TEXTURE_2D, 0, format == Format::bits ? GL_R32UI : GL_RGBA8, width, height, 0,
-               layout_, type_, nullptr);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
 }
 
-void Image::upload(std::span<const std::uint32_t> pixels) const {
+void Image::upload(const std::uint32_t* pixels, int width, int height) const {
   glBindTexture(GL_TEXTURE_2D, name());
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, layout_, type_, pixels.data());
-}
-
-std::vector<std::uint32_t> Image::download() const {
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(width_) *
-                                    static_cast<std::size_t>(height_));
-  glBindTexture(GL_TEXTURE_2D, name());
-  glGetTexImage(GL_TEXTURE_2D, 0, layout_, type_, pixels.data());
-  return pixels;
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
 
 VertexArray make_vertex_array() {

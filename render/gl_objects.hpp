@@ -3,9 +3,8 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "volume/handles.hpp"
+#include "base/handles.hpp"
 
 namespace voxscope::gl {
 
@@ -15,16 +14,14 @@ void delete_program(unsigned name);
 using VertexArray = OwnedId<unsigned, delete_vertex_array>;
 using Program = OwnedId<unsigned, delete_program>;
 
-/// A 2D texture of 32 bits a pixel, with the top row first.
+/// A 2D texture of RGBA bytes, with the top row first.
 class Image {
  public:
-  enum class Format : std::uint8_t { bits, colours };
-
   Image() = default;
-  Image(Format format, int width, int height);
+  Image(int width, int height);
 
-  void upload(std::span<const std::uint32_t> pixels) const;
-  [[nodiscard]] std::vector<std::uint32_t> download() const;
+  /// Into its top left corner.
+  void upload(const std::uint32_t* pixels, int width, int height) const;
 
   [[nodiscard]] unsigned name() const { return name_.get(); }
   [[nodiscard]] int width() const { return width_; }
@@ -35,8 +32,6 @@ class Image {
 
  private:
   OwnedId<unsigned, delete_texture> name_;
-  unsigned layout_ = 0;
-  unsigned type_ = 0;
   int width_ = 0;
   int height_ = 0;
 };

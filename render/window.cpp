@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 
 namespace voxscope {
 namespace {
@@ -31,7 +31,7 @@ Window::Library::Library() {
   if (glfwInit() == GLFW_FALSE) {
     refuse(
         "there is no display to open a window on ({}). These commands need none: info, sample, "
-        "slice, render, launch, code, lessons, doctor, verify, bench",
+        "slice, render, diff, launch, code, lessons, doctor, verify, bench",
         glfw_error());
   }
   const std::scoped_lock lock(library_mutex);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "volume/handles.hpp"
+#include "base/handles.hpp"
 #include "volume/writers.hpp"
 
 struct GLFWwindow;

@@ -1,8 +1,11 @@
+// A back end is a device that holds textures and images, and runs jobs on them.
 #pragma once
 
+#include "base/progress.hpp"
+#include "sampling/blend_job.hpp"
 #include "sampling/copy.hpp"
+#include "sampling/image.hpp"
 #include "sampling/ray_job.hpp"
-#include "volume/progress.hpp"
 
 namespace voxscope {
 
@@ -15,7 +18,28 @@ class BackendError : public std::runtime_error {
   bool is_sticky;  ///< Nothing will work on this back end again.
 };
 
-/// A GL texture that a back end has registered, and can write without a copy through the host.
+/// What cudaMalloc3D gives rows of this many bytes on most GPUs.
+constexpr std::int64_t usual_pitch(std::int64_t row_bytes) {
+  return divide_up(row_bytes, 512) * 512;
+}
+
+class Backend;
+
+/// A volume that a back end holds. It never changes, so any thread may use it.
+class Texture {
+ public:
+  explicit Texture(std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {}
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  virtual ~Texture() = default;
+
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+
+ private:
+  std::shared_ptr<Backend> backend_;
+};
+
+/// A GL texture that a back end has registered, and can fill without a copy through the host.
 class SharedImage {
  public:
   SharedImage() = default;
@@ -24,38 +48,18 @@ class SharedImage {
   virtual ~SharedImage() = default;
 };
 
-/// Where a job's pixels go: `shared` if it is set, else `host`, with the top row first.
-struct ImageTarget {
-  std::span<std::uint32_t> host;
-  SharedImage* shared = nullptr;
+/// An image, and the GL texture whose top left corner it goes to.
+struct Handover {
+  Image image;
+  SharedImage* target;
 };
 
-/// A volume on a back end. Any thread may call it. Descriptors and launches must be valid.
-class Texture {
+/// Any thread may call it, and several at once, but for the two calls that involve OpenGL. A call
+/// returns when its work is done. Textures and images must be its own, and descriptors and launches
+/// valid.
+class Backend : public std::enable_shared_from_this<Backend> {
  public:
-  Texture() = default;
-  Texture(const Texture&) = delete;
-  Texture& operator=(const Texture&) = delete;
-  virtual ~Texture() = default;
-
-  /// The bits that tex3D returns at each coordinate.
-  virtual std::vector<std::uint32_t> sample(const Descriptor& descriptor,
-                                            std::span<const Float3> coordinates) = 0;
-  /// Says that this one sample will soon be asked for, perhaps again and again. A GPU takes it
-  /// along with its next image, which spares it a turn from OpenGL to CUDA, and keeps the result.
-  virtual void announce(const Descriptor& /*descriptor*/, Float3 /*coordinate*/) {}
-  /// These two return the kernel's time in milliseconds.
-  virtual double slice(const SliceJob& job, const ImageTarget& target) = 0;
-  virtual double render(const RayJob& job, const ImageTarget& target, Progress& progress) = 0;
-  /// Runs exactly the launch given; see launch_to_run().
-  virtual CopyResult copy(const CopyJob& job, Progress& progress) = 0;
-  /// Empty without a GPU.
-  virtual std::optional<KernelTiming> time_copy(const CopyJob& /*job*/) { return std::nullopt; }
-};
-
-class Backend {
- public:
-  Backend() = default;
+  explicit Backend(MemoryPool::Allocate allocate) : pool_(std::move(allocate)) {}
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
@@ -70,16 +74,52 @@ class Backend {
   [[nodiscard]] virtual std::optional<std::int64_t> free_memory() const { return std::nullopt; }
   /// The pitch that cudaMalloc3D gives rows of this many bytes.
   [[nodiscard]] virtual std::int64_t pitch_for(std::int64_t row_bytes) const {
-    constexpr std::int64_t usual_alignment = 512;
-    return divide_up(row_bytes, usual_alignment) * usual_alignment;
+    return usual_pitch(row_bytes);
   }
 
   /// Throws BackendError if the volume does not fit.
   virtual std::unique_ptr<Texture> upload(const VoxelView& view, Progress& progress) = 0;
-  /// Registers an R32UI texture of the current GL context. Throws BackendError if it cannot.
+  virtual Image make_image(int width, int height) {
+    Image image{.width = width, .height = height};
+    image.pixels = room_for<std::uint32_t>(image.size());
+    return image;
+  }
+  virtual std::vector<std::uint32_t> download(const Image& image) = 0;
+
+  /// The bits that tex3D returns at each coordinate.
+  virtual std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
+                                            std::span<const Float3> coordinates) = 0;
+  /// These three fill images of the job's size, and return the kernel's time in milliseconds.
+  virtual double slice(const Texture& texture, const SliceJob& job, const Image& values,
+                       Progress& progress) = 0;
+  /// `depths` may be without pixels.
+  virtual double render(const Texture& texture, const RayJob& job, const Image& pixels,
+                        const Image& depths, Progress& progress) = 0;
+  virtual double blend(const BlendJob& job, std::span<const LayerImages> layers,
+                       const Image& colours) = 0;
+  /// Runs exactly the launch given; see launch_to_run().
+  virtual CopyResult copy(const Texture& texture, const CopyJob& job, Progress& progress) = 0;
+  /// Empty without a GPU.
+  virtual std::optional<KernelTiming> time_copy(const Texture& /*texture*/,
+                                                const CopyJob& /*job*/) {
+    return std::nullopt;
+  }
+
+  /// Registers an RGBA8 texture of the current GL context. Throws BackendError if it cannot.
   virtual std::unique_ptr<SharedImage> share(unsigned /*gl_texture*/) {
     throw BackendError("this back end does not share images with OpenGL", false);
   }
+  /// All at once, since a GPU is slow to turn from CUDA to OpenGL and back.
+  virtual void hand_over(std::span<const Handover> /*images*/) {}
+
+ protected:
+  template <class T>
+  std::shared_ptr<T> room_for(std::size_t count) {
+    return std::static_pointer_cast<T>(pool_.take(count * sizeof(T)));
+  }
+
+ private:
+  MemoryPool pool_;
 };
 
 }  // namespace voxscope

@@ -1,8 +1,8 @@
 #include "sampling/bricks.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
+
+#include "base/parallel.hpp"
 
 namespace voxscope {
 namespace {
@@ -89,9 +89,8 @@ BrickRanges measure_bricks(const VoxelView& view, Progress& progress) {
   ranges.low.resize(static_cast<std::size_t>(voxel_count(ranges.bricks)));
   ranges.high.resize(ranges.low.size());
   const std::int64_t rows = ranges.bricks[1] * ranges.bricks[2];
-  std::atomic<std::int64_t> done = 0;
-  tbb::parallel_for(std::int64_t{0}, rows, [&](std::int64_t row) {
-    progress.report(++done, rows);
+  parallel_for(rows, [&](std::int64_t row) {
+    progress.check();
     measure_row(view, row % ranges.bricks[1], row / ranges.bricks[1], ranges);
   });
   return ranges;
@@ -108,6 +107,10 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   }
   const auto matters = [&](float low, float high) {
     if (low > high) return false;
+    if (rays.mode == RayMode::labels) {
+      const auto only = static_cast<float>(rays.labels.value_of(rays.labels.only));
+      return rays.labels.shows_one ? low <= only && only <= high : low != 0 || high != 0;
+    }
     if (rays.mode == RayMode::mip) return high > rays.floor;
     if (rays.mode == RayMode::iso) return high >= rays.iso_value;
     const auto entry = [&](float value) {
@@ -143,6 +146,14 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   if (!skips_any) return nullptr;
   spread_distances(grid->distance, grid->bricks);
   return grid;
+}
+
+bool skip_alike(const RayJob& a, const RayJob& b) {
+  const auto key = [](const RayParameters& rays) {
+    return std::tie(rays.sampling, rays.mode, rays.floor, rays.iso_value, rays.transfer_low,
+                    rays.transfer_scale, rays.sign, rays.labels);
+  };
+  return key(a.rays) == key(b.rays) && a.has_transfer_of(b);
 }
 
 }  // namespace voxscope

@@ -1,8 +1,8 @@
 // Empty-space skipping: which bricks of a volume a ray need not sample.
 #pragma once
 
+#include "base/progress.hpp"
 #include "sampling/ray_job.hpp"
-#include "volume/progress.hpp"
 
 namespace voxscope {
 
@@ -20,5 +20,8 @@ BrickRanges measure_bricks(const VoxelView& view, Progress& progress);
 /// Null if nothing can be skipped, as when the kernel's coordinates do not match the texture's.
 std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const RayJob& job,
                                                TexelType type);
+
+/// Whether one skip grid serves both jobs.
+bool skip_alike(const RayJob& a, const RayJob& b);
 
 }  // namespace voxscope

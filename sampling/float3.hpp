@@ -2,6 +2,7 @@
 // bit, and the build forbids fusing them, so host and device round alike.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -31,6 +32,11 @@ VOXSCOPE_SHARED float dot(Float3 a, Float3 b) { return a.x * b.x + a.y * b.y + a
 // Unlike fminf and fmaxf, these say which zero wins, and keep `a` when `b` is NaN.
 VOXSCOPE_SHARED float lesser(float a, float b) { return b < a ? b : a; }
 VOXSCOPE_SHARED float greater(float a, float b) { return b > a ? b : a; }
+
+/// For a job's parameters: one with a NaN would never equal itself, and be run again and again.
+inline float finite_float(double value) {
+  return std::isnan(value) ? 0 : static_cast<float>(std::fmax(-FLT_MAX, std::fmin(value, FLT_MAX)));
+}
 
 VOXSCOPE_SHARED std::uint32_t bits_of(float value) {
   std::uint32_t bits = 0;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "volume/error.hpp"
-#include "volume/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {

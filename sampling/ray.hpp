@@ -5,7 +5,7 @@
 
 namespace voxscope {
 
-/// `Fetch` is as for interpolate().
+/// `Fetch` is as for interpolate(), and `fetch.bits(coordinates)` gives the results unconverted.
 template <class Fetch>
 class Ray {
  public:
@@ -14,7 +14,8 @@ class Ray {
       : rays_(rays), tables_(tables), fetch_(fetch), start_(rays.start.at(column, row)) {
     const Float3 heading = rays.direction.at(column, row);
     const Float3 sized = heading * rays.voxel_size;
-    step_ = heading * (rays.step / sqrtf(dot(sized, sized)));
+    headings_a_step_ = rays.step / sqrtf(dot(sized, sized));
+    step_ = heading * headings_a_step_;
     per_step_ = {1 / step_.x, 1 / step_.y, 1 / step_.z};
     // A different phase for each pixel turns the rings of a fixed step into fine grain.
     if (rays.jitter)
@@ -35,9 +36,10 @@ class Ray {
   }
 
   template <RayMode Mode>
-  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t pixel() const {
+  [[nodiscard]] VOXSCOPE_SHARED RayResult cast() const {
     if constexpr (Mode == RayMode::mip) return maximum();
     if constexpr (Mode == RayMode::composite) return composite();
+    if constexpr (Mode == RayMode::labels) return label_surface();
     return isosurface();
   }
 
@@ -157,15 +159,6 @@ class Ray {
             lesser(1, colour.b * diffuse + 0.14F * shine), colour.a};
   }
 
-  VOXSCOPE_SHARED static std::uint32_t byte_of(float channel) {
-    return (static_cast<std::uint32_t>(lesser(1, greater(0, channel)) * 510) + 1) / 2;
-  }
-
-  VOXSCOPE_SHARED static std::uint32_t packed(Rgba colour) {
-    return byte_of(colour.r) | byte_of(colour.g) << 8 | byte_of(colour.b) << 16 |
-           byte_of(colour.a) << 24;
-  }
-
   /// The opacity of part of a step: 1 - (1 - opacity)^part, by square roots, which round alike
   /// everywhere, as powf does not.
   VOXSCOPE_SHARED static float partial(float opacity, float part) {
@@ -181,17 +174,26 @@ class Ray {
     return 1 - clear;
   }
 
-  /// Adds what lies behind the volume: a slice, or nothing.
-  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t finish(Rgba sum, float clear) const {
-    if (rays_.wants_depth) return ends_on_slice_ ? pixel_of(exit_) : unwritten_pixel;
-    if (!ends_on_slice_) return packed({sum.r, sum.g, sum.b, 1 - clear});
-    const float grey =
-        clear * lesser(1, greater(0, (slice_value() - rays_.slice_low) / rays_.slice_width));
-    return packed({sum.r + grey, sum.g + grey, sum.b + grey, 1});
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t depth_at(float distance) const {
+    return pixel_of(distance * headings_a_step_);
   }
 
-  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t maximum() const {
-    if (count_ <= 0 && !ends_on_slice_) return unwritten_pixel;
+  [[nodiscard]] VOXSCOPE_SHARED bool paints_slice() const {
+    return ends_on_slice_ && rays_.slice_width != 0;
+  }
+
+  /// Adds what lies behind the volume: a slice, or nothing. `seen` is the sample that counts, if
+  /// any.
+  [[nodiscard]] VOXSCOPE_SHARED RayResult finish(Rgba sum, float clear, int seen = -1) const {
+    const std::uint32_t behind = paints_slice() ? depth_at(exit_) : unwritten_pixel;
+    const std::uint32_t depth = seen < 0 ? behind : depth_at(distance_of(seen));
+    if (!paints_slice()) return {packed({sum.r, sum.g, sum.b, 1 - clear}), depth};
+    const float grey = clear * within_one((slice_value() - rays_.slice_low) / rays_.slice_width);
+    return {packed({sum.r + grey, sum.g + grey, sum.b + grey, 1}), depth};
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED RayResult maximum() const {
+    if (count_ <= 0 && !ends_on_slice_) return {unwritten_pixel};
     float highest = rays_.floor;
     int where = -1;
     for (int first = skip<true>(0, highest); first < count_;
@@ -202,32 +204,38 @@ class Ray {
         highest = greater(highest, values[k]);
       }
     }
-    if (rays_.wants_depth) return where < 0 ? finish({}, 1) : pixel_of(distance_of(where));
     if (ends_on_slice_) highest = greater(highest, slice_value());
-    return pixel_of(highest * rays_.sign);
+    return {pixel_of(highest * rays_.sign), finish({}, 1, where).depth};
   }
 
-  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t composite() const {
+  [[nodiscard]] VOXSCOPE_SHARED RayResult composite() const {
     Rgba sum;
     float clear = 1;
+    int seen = -1;  // The sample at which half of the light has gone.
     for (int first = skip(0); first < count_; first = skip(first + batch_size)) {
       const Batch<float> values = read_from(first);
       Batch<Rgba> colours;
       for (unsigned k = 0; k < batch_size; ++k)
         colours[k] = tables_.transfer[transfer_index(rays_, values[k])];
-      if (rays_.shaded || rays_.wants_depth || first + batch_size >= count_) {
+      const float clear_before = clear;
+      if (rays_.shaded || first + batch_size >= count_) {
         for (unsigned k = 0; k < batch_size; ++k) {
           const int sample = first + static_cast<int>(k);
-          if (sample >= count_ || colours[k].a == 0) continue;
-          blend(refined(colours[k], sample), sum, clear);
-          if (rays_.wants_depth && clear < 0.5F) return pixel_of(distance_of(sample));
+          if (sample < count_ && colours[k].a != 0) blend(refined(colours[k], sample), sum, clear);
         }
       } else {
         for (const Rgba& colour : colours) blend(colour, sum, clear);
       }
+      if (clear < 0.5F && seen < 0) seen = first + samples_to_halve(clear_before, colours);
       if (rays_.stop_early && clear < 1.0F / 512 && is_settled(sum, clear)) break;
     }
-    return finish(sum, clear);
+    return finish(sum, clear, seen);
+  }
+
+  VOXSCOPE_SHARED static int samples_to_halve(float clear, const Batch<Rgba>& colours) {
+    int count = 0;
+    for (const Rgba& colour : colours) count += (clear -= clear * colour.a) >= 0.5F ? 1 : 0;
+    return count;
   }
 
   VOXSCOPE_SHARED static void blend(const Rgba& colour, Rgba& sum, float& clear) {
@@ -247,44 +255,100 @@ class Ray {
     return packed(sum) == packed({sum.r + most, sum.g + most, sum.b + most, 0});
   }
 
-  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t isosurface() const {
+  /// Where a ray first enters something.
+  struct Hit {
+    float distance = -1;  ///< Negative if it never does.
+    bool is_cut =
+        false;  ///< Where the box or the clip plane cuts the object, the cut is the surface.
+  };
+
+  /// `first_inside(positions)` gives the first of them that is inside, or else batch_size.
+  template <class FirstInside>
+  [[nodiscard]] VOXSCOPE_SHARED Hit find_surface(const FirstInside& first_inside) const {
+    Batch<Float3> positions;
     int hit = -1;
     for (int first = skip(0); first < count_ && hit < 0; first = skip(first + batch_size)) {
-      const Batch<float> values = read_from(first);
-      for (unsigned k = batch_size; k-- > 0;) {
-        if (values[k] >= rays_.iso_value) hit = first + static_cast<int>(k);
-      }
+      for (unsigned k = 0; k < batch_size; ++k)
+        positions[k] = at(distance_of(first + static_cast<int>(k)));
+      if (const int k = first_inside(positions); k < batch_size) hit = first + k;
     }
-    if (hit < 0) return finish({}, 1);
-
+    if (hit < 0) return {};
     float outside = hit == 0 ? entry_ : distance_of(hit - 1);
     float inside = distance_of(hit);
-    for (int round = 0; round < 3; ++round) narrow(outside, inside);
-    if (rays_.wants_depth) return pixel_of(inside);
-    // Where the box or the clip plane cuts the object, the cut is the surface.
-    const bool is_cut = hit == 0 && outside == entry_;
-    return packed(lit(rays_.iso_colour, is_cut ? entry_normal_ : gradient(at(inside))));
+    // Each round shrinks the stretch in which the surface lies to an eighth.
+    for (int round = 0; round < 3; ++round) {
+      const float part = (inside - outside) / batch_size;
+      for (unsigned k = 0; k < batch_size; ++k)
+        positions[k] = at(outside + part * static_cast<float>(k + 1));
+      outside += part * lesser(batch_size - 1, static_cast<float>(first_inside(positions)));
+      inside = outside + part;
+    }
+    return {inside, hit == 0 && outside == entry_};
   }
 
-  /// Shrinks the stretch in which the surface lies to an eighth.
-  VOXSCOPE_SHARED void narrow(float& outside, float& inside) const {
-    const float part = (inside - outside) / batch_size;
-    Batch<Float3> positions;
-    for (unsigned k = 0; k < batch_size; ++k)
-      positions[k] = at(outside + part * static_cast<float>(k + 1));
-    const Batch<float> values = read(positions);
-    unsigned first = batch_size - 1;
-    for (unsigned k = batch_size; k-- > 0;) {
-      if (values[k] >= rays_.iso_value) first = k;
+  [[nodiscard]] VOXSCOPE_SHARED RayResult isosurface() const {
+    const Hit hit = find_surface([this](const Batch<Float3>& positions) {
+      const Batch<float> values = read(positions);
+      int first = batch_size;
+      for (unsigned k = batch_size; k-- > 0;) {
+        if (values[k] >= rays_.iso_value) first = static_cast<int>(k);
+      }
+      return first;
+    });
+    if (hit.distance < 0) return finish({}, 1);
+    return {packed(lit(rays_.iso_colour, hit.is_cut ? entry_normal_ : gradient(at(hit.distance)))),
+            depth_at(hit.distance)};
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED RayResult label_surface() const {
+    std::uint32_t label = 0;
+    const Hit hit = find_surface([&](const Batch<Float3>& positions) {
+      const Batch<std::uint32_t> labels = fetch_.bits(positions);
+      int first = batch_size;
+      for (unsigned k = batch_size; k-- > 0;) {
+        if (!rays_.labels.shows(labels[k])) continue;
+        first = static_cast<int>(k);
+        label = labels[k];
+      }
+      return first;
+    });
+    if (hit.distance < 0) return {0};
+    const Rgba colour = unpacked(label_colour(label, tables_.label_colours));
+    if (!rays_.shaded) return {packed(colour), depth_at(hit.distance)};
+    return {packed(lit(colour, hit.is_cut ? entry_normal_ : label_slope(at(hit.distance)))),
+            depth_at(hit.distance)};
+  }
+
+  /// Labels have no gradient. This sums the directions in which they lie, at the corners of five
+  /// boxes around the position, which smooths the steps of their voxels.
+  [[nodiscard]] VOXSCOPE_SHARED Float3 label_slope(Float3 position) const {
+    const Float3 boxes[]{{0.6F, 0.6F, 0.6F},
+                         {1.5F, 1.5F, 1.5F},
+                         {2.2F, 1.0F, 0.4F},
+                         {0.4F, 2.2F, 1.0F},
+                         {1.0F, 0.4F, 2.2F}};
+    Float3 slope;
+    for (const Float3& box : boxes) {
+      Batch<Float3> corners;
+      for (unsigned k = 0; k < batch_size; ++k) {
+        corners[k] =
+            position + box * Float3{(k & 1U) != 0 ? 1.0F : -1.0F, (k & 2U) != 0 ? 1.0F : -1.0F,
+                                    (k & 4U) != 0 ? 1.0F : -1.0F};
+      }
+      const Batch<std::uint32_t> labels = fetch_.bits(corners);
+      for (unsigned k = 0; k < batch_size; ++k) {
+        if (rays_.labels.shows(labels[k]) && rays_.sampling.contains(corners[k]))
+          slope = slope + (corners[k] - position);
+      }
     }
-    outside += part * static_cast<float>(first);
-    inside = outside + part;
+    return slope;
   }
 
   const RayParameters& rays_;
   const RayTables& tables_;
   const Fetch& fetch_;
   Float3 start_;
+  float headings_a_step_;
   Float3 step_;
   Float3 per_step_;
   Float3 entry_normal_;
@@ -300,6 +364,7 @@ template <class Function>
 void visit_mode(RayMode mode, const Function& function) {
   if (mode == RayMode::mip) function(std::integral_constant<RayMode, RayMode::mip>{});
   if (mode == RayMode::composite) function(std::integral_constant<RayMode, RayMode::composite>{});
+  if (mode == RayMode::labels) function(std::integral_constant<RayMode, RayMode::labels>{});
   if (mode == RayMode::iso) function(std::integral_constant<RayMode, RayMode::iso>{});
 }
 

@@ -3,22 +3,14 @@
 #include <limits>
 #include <memory>
 
+#include "sampling/label_style.hpp"
 #include "sampling/slice.hpp"
 
 namespace voxscope {
 
-enum class RayMode : std::uint8_t { mip, composite, iso };
+/// `labels` has no name, since it is not for the user to choose: labels take it whatever the mode.
+enum class RayMode : std::uint8_t { mip, composite, iso, labels };
 constexpr auto enum_names(RayMode /*tag*/) { return name_list("mip", "composite", "iso"); }
-
-/// Colour, not premultiplied, and the opacity of one step.
-struct alignas(16) Rgba {
-  float r = 0;
-  float g = 0;
-  float b = 0;
-  float a = 0;
-
-  bool operator==(const Rgba&) const = default;
-};
 
 inline constexpr int transfer_size = 1024;
 
@@ -31,7 +23,7 @@ struct HalfSpace {
 };
 
 /// What a ray kernel needs, but for its tables. Values are in the units that tex3D returns.
-/// A pixel is a value for `mip`; RGBA bytes, premultiplied, for the others; or a depth.
+/// A pixel is a value for `mip`; RGBA bytes, premultiplied, for the others.
 struct RayParameters {
   int width = 1;
   int height = 1;
@@ -43,7 +35,6 @@ struct RayParameters {
   bool jitter = true;
 
   RayMode mode = RayMode::composite;
-  bool wants_depth = false;  ///< The distance to what is seen, in steps.
   float floor =
       -std::numeric_limits<float>::infinity();  ///< mip: no need to tell lower values apart.
   float transfer_low = 0;
@@ -53,11 +44,13 @@ struct RayParameters {
   Rgba iso_colour{0.93F, 0.87F, 0.76F, 1};
   float sign = 1;  ///< -1 if real values fall as results rise; all values above are times this.
 
+  LabelFilter labels;
+
   HalfSpace clip{.offset = 1};
   int slice_count = 0;  ///< Opaque slices, in grey from slice_low over slice_width.
   std::array<HalfSpace, 3> slices{};
   float slice_low = 0;
-  float slice_width = 1;
+  float slice_width = 1;  ///< If it is 0, rays end there, but another layer paints them.
   bool stop_early = true;
 
   bool operator==(const RayParameters&) const = default;
@@ -71,15 +64,23 @@ struct SkipGrid {
   std::vector<float> highest;  ///< No sample in the brick is above this.
 };
 
+/// Colours, not premultiplied, with the opacity of one step.
 using TransferTable = std::array<Rgba, transfer_size>;
 
-/// Tables are shared, so comparing two jobs is cheap and a back end can keep its copies.
+/// Tables are shared, so that a job is cheap to copy.
 struct RayJob {
   RayParameters rays;
   std::shared_ptr<const TransferTable> transfer;
   std::shared_ptr<const SkipGrid> skip;  ///< May be null; the picture is the same.
+  std::shared_ptr<const LabelColours> label_colours;
 
-  bool operator==(const RayJob&) const = default;
+  [[nodiscard]] bool has_transfer_of(const RayJob& other) const {
+    return transfer && other.transfer ? *transfer == *other.transfer : transfer == other.transfer;
+  }
+  /// Whether they give the same picture.
+  bool operator==(const RayJob& other) const {
+    return rays == other.rays && label_colours == other.label_colours && has_transfer_of(other);
+  }
 };
 
 /// The tables where the kernel can read them.
@@ -89,10 +90,12 @@ struct RayTables {
   const float* highest = nullptr;
   int shift = 0;
   std::array<int, 3> bricks{};
+  LabelColourTable label_colours;
 };
 
 inline RayTables tables_of(const RayJob& job) {
-  RayTables tables{.transfer = job.transfer ? job.transfer->data() : nullptr};
+  RayTables tables{.transfer = job.transfer ? job.transfer->data() : nullptr,
+                   .label_colours = table_of(job.label_colours)};
   if (!job.skip) return tables;
   tables.distance = job.skip->distance.data();
   tables.highest = job.skip->highest.data();
@@ -101,6 +104,12 @@ inline RayTables tables_of(const RayJob& job) {
     tables.bricks[axis] = static_cast<int>(job.skip->bricks[axis]);
   return tables;
 }
+
+/// What a ray saw, and how far away: a multiple of its direction, or NaN if it saw nothing solid.
+struct RayResult {
+  std::uint32_t pixel;
+  std::uint32_t depth = unwritten_pixel;
+};
 
 VOXSCOPE_SHARED int transfer_index(const RayParameters& rays, float value) {
   // NaN lands on entry 0, which is always clear.

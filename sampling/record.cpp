@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 #include "volume/layout.hpp"
 
 namespace voxscope {

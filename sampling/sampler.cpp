@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 #include "voxscope/texture_unit/texel.hpp"
 
 namespace voxscope {
@@ -92,6 +92,10 @@ std::optional<Advice> review_border(Sampler sampler, TexelType type) {
 
 }  // namespace
 
+bool same_descriptor(Descriptor a, Descriptor b) {
+  return bits_of(std::exchange(a.border, 0)) == bits_of(std::exchange(b.border, 0)) && a == b;
+}
+
 Float3 to_float3(const Int3& whole) {
   return {static_cast<float>(whole[0]), static_cast<float>(whole[1]), static_cast<float>(whole[2])};
 }
@@ -125,6 +129,11 @@ Sampling resolve(const Sampler& sampler, const VoxelView& view) {
           .interpolation = working.interpolation,
           .extent = extent,
           .texel = working.normalized ? fraction : whole};
+}
+
+Sampling resolve_single_fetch(Sampler sampler, const VoxelView& view) {
+  sampler.interpolation = Interpolation::hardware;
+  return resolve(sampler, view);
 }
 
 std::vector<Advice> review(const Sampler& sampler, TexelType type) {

@@ -44,6 +44,9 @@ struct CoordinateMap {
   bool operator==(const CoordinateMap&) const = default;
 };
 
+/// By their bits, since a border of NaN equals itself, and one of -0 is not one of 0.
+bool same_descriptor(Descriptor a, Descriptor b);
+
 /// A sampler that CUDA accepts, for one volume.
 struct Sampling {
   Descriptor descriptor;
@@ -58,7 +61,10 @@ struct Sampling {
   }
   /// Whether a position reads the texels that lie there.
   [[nodiscard]] bool is_faithful() const { return map == CoordinateMap{.scale = texel}; }
-  bool operator==(const Sampling&) const = default;
+  bool operator==(const Sampling& other) const {
+    return same_descriptor(descriptor, other.descriptor) && map == other.map &&
+           interpolation == other.interpolation && extent == other.extent && texel == other.texel;
+  }
 };
 
 Float3 to_float3(const Int3& whole);
@@ -68,6 +74,9 @@ Descriptor requested_descriptor(const Sampler& sampler, TexelType type);
 
 /// The nearest sampling that works, so that a refused setting never blanks a view.
 Sampling resolve(const Sampler& sampler, const VoxelView& view);
+
+/// For whatever makes one tex3D call, however the slices are interpolated.
+Sampling resolve_single_fetch(Sampler sampler, const VoxelView& view);
 
 /// Something that CUDA refuses or silently changes, or that reads the wrong texels.
 struct Advice {

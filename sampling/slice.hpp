@@ -45,6 +45,9 @@ struct SliceJob {
   Sampling sampling;
   Slab slab;
   Launch launch;  ///< Must be valid. A thread writes the pixel at its x and y.
+  /// For a plain job whose results are integers: pixels are those, and not floats, which round
+  /// them.
+  bool keeps_integers = false;
 
   /// One fetch a pixel.
   [[nodiscard]] bool is_plain() const {

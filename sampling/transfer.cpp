@@ -5,7 +5,6 @@
 namespace voxscope {
 namespace {
 
-using Colour = std::array<float, 3>;
 constexpr Colour blood{0.62F, 0.1F, 0.08F};
 constexpr Colour flesh{0.9F, 0.52F, 0.4F};
 constexpr Colour ivory{1, 0.94F, 0.82F};
@@ -95,7 +94,8 @@ TransferPoint evaluate(const TransferFunction& function, double value) {
   const auto after = std::ranges::upper_bound(function, value, {}, &TransferPoint::value);
   TransferPoint point = after == function.begin() ? function.front() : after[-1];
   if (after != function.begin() && after != function.end()) {
-    const double t = (value - point.value) / (after->value - point.value);
+    // In halves, which cannot overflow.
+    const double t = (value / 2 - point.value / 2) / (after->value / 2 - point.value / 2);
     point.opacity = std::lerp(point.opacity, after->opacity, t);
     for (std::size_t i = 0; i < 3; ++i)
       point.colour[i] = std::lerp(point.colour[i], after->colour[i], static_cast<float>(t));
@@ -111,13 +111,14 @@ void set_transfer(RayJob& job, const TransferFunction& function, const ValueScal
   constexpr int spans = transfer_size - 2;
   const auto table = std::make_shared<TransferTable>();
   for (std::size_t i = 1; i < transfer_size; ++i) {
-    const TransferPoint point = evaluate(function, range.at(static_cast<double>(i - 1) / spans));
+    const TransferPoint point =
+        evaluate(function, std::lerp(range.low, range.high, static_cast<double>(i - 1) / spans));
     const auto opacity = static_cast<float>(1 - std::pow(1 - point.opacity, rays.step / voxel));
     (*table)[i] = {point.colour[0], point.colour[1], point.colour[2], opacity};
   }
   job.transfer = table;
-  rays.transfer_low = static_cast<float>(scale.stored(range.low));
-  rays.transfer_scale = static_cast<float>(std::min(spans * scale.slope / range.width(), 1e38));
+  rays.transfer_low = finite_float(scale.stored(range.low));
+  rays.transfer_scale = finite_float(spans * scale.slope / range.width());
 }
 
 }  // namespace voxscope

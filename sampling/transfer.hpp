@@ -2,13 +2,14 @@
 
 #include "sampling/ray_job.hpp"
 #include "volume/statistics.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 
 struct TransferPoint {
   double value = 0;    ///< In the file's real units.
   double opacity = 0;  ///< Of a layer one voxel thick.
-  std::array<float, 3> colour{1, 1, 1};
+  Colour colour{1, 1, 1};
 
   bool operator==(const TransferPoint&) const = default;
 };
@@ -24,10 +25,12 @@ enum class TransferPreset : std::uint8_t {
   glow,
   ct_bone,
   ct_soft_tissue,
-  ct_lung
+  ct_lung,
+  colour_map  ///< The colours of the slices; see engine/shading.hpp.
 };
 constexpr auto enum_names(TransferPreset /*tag*/) {
-  return name_list("automatic", "surface", "glow", "CT bone", "CT soft tissue", "CT lung");
+  return name_list("automatic", "surface", "glow", "CT bone", "CT soft tissue", "CT lung",
+                   "colour map");
 }
 
 TransferFunction make_transfer(TransferPreset preset, const Statistics& statistics);

@@ -1,9 +1,8 @@
 #include "sampling/verify.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <mutex>
 
+#include "base/parallel.hpp"
 #include "sampling/explain.hpp"
 
 namespace voxscope {
@@ -40,7 +39,7 @@ Mismatch simplified(Mismatch mismatch, Backend& backend) {
   const auto attempt = [&](const auto& change) {
     Mismatch plainer = mismatch;
     change(plainer);
-    plainer.result = texture->sample(plainer.descriptor, {&plainer.coordinate, 1})[0];
+    plainer.result = backend.sample(*texture, plainer.descriptor, {&plainer.coordinate, 1})[0];
     if (!agrees(plainer)) mismatch = plainer;
   };
   attempt([](Mismatch& m) { m.descriptor.border = 0; });
@@ -62,7 +61,8 @@ Mismatch simplified(Mismatch mismatch, Backend& backend) {
 void verify_volume(Texture& texture, const VoxelView& view, const Descriptor& base,
                    std::size_t shape, std::size_t count, std::uint64_t seed, Verdict& verdict) {
   std::mutex mutex;
-  tbb::parallel_for(std::size_t{0}, 2 * address_combinations / shapes, [&](std::size_t variant) {
+  parallel_for(2 * address_combinations / shapes, [&](std::int64_t index) {
+    const auto variant = static_cast<std::size_t>(index);
     Random random(seed + variant);
     Mismatch sample{.view = view, .descriptor = base};
     const std::size_t modes = variant / 2 * shapes + shape;
@@ -73,7 +73,7 @@ void verify_volume(Texture& texture, const VoxelView& view, const Descriptor& ba
     sample.descriptor.border = random_border(random);
     const auto coordinates =
         random_coordinates(view.dims(), sample.descriptor.normalized, count, random);
-    const auto results = texture.sample(sample.descriptor, coordinates);
+    const auto results = texture.backend().sample(texture, sample.descriptor, coordinates);
     std::int64_t wrong = 0;
     std::optional<Mismatch> first;
     for (std::size_t i = 0; i < count; ++i) {

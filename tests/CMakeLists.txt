@@ -3,7 +3,7 @@ find_package(X11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  app/*.cpp backends/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
+  app/*.cpp backends/*.cpp engine/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
 set(fuzzer fuzz/mutations.cpp fuzz/targets.cpp)
 # Tests spend their time in the product, so they are compiled as quickly as can be.
 set_property(SOURCE ${sources} ${fuzzer} APPEND PROPERTY COMPILE_OPTIONS -O0)
@@ -14,7 +14,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
 
 add_library(voxscope_mutations STATIC ${fuzzer})
 target_include_directories(voxscope_mutations SYSTEM PRIVATE $<TARGET_PROPERTY:voxscope_volume,INCLUDE_DIRECTORIES>)
-target_link_libraries(voxscope_mutations PUBLIC voxscope_app)
+target_link_libraries(voxscope_mutations PUBLIC voxscope_engine)
 # The `fuzz` preset: libFuzzer brings main().
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(voxscope_fuzz fuzz/main.cpp)
@@ -25,7 +25,13 @@ endif()
 add_executable(voxscope_tests ${sources})
 add_dependencies(voxscope_tests voxscope)
 target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(voxscope_tests PRIVATE voxscope_mutations GTest::gmock X11::X11 ZLIB::ZLIB)
+target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_render GTest::gmock X11::X11 ZLIB::ZLIB)
+
+# The `threads` preset builds this alone.
+file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp support/*.cpp)
+add_executable(voxscope_engine_tests EXCLUDE_FROM_ALL ${engine_tests})
+target_compile_definitions(voxscope_engine_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(voxscope_engine_tests PRIVATE voxscope_engine GTest::gmock ZLIB::ZLIB)
 
 add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)
@@ -34,7 +40,7 @@ if(VOXSCOPE_HAS_CUDA)
   target_sources(voxscope_tests PRIVATE backends/wreck.cu)
   target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_HAS_CUDA)
   add_executable(voxscope_gpu_bench benchmarks/gpu_bench.cpp benchmarks/gpu_baselines.cu)
-  target_link_libraries(voxscope_gpu_bench PRIVATE voxscope_app)
+  target_link_libraries(voxscope_gpu_bench PRIVATE voxscope_engine)
 endif()
 
 include(GoogleTest)

@@ -1,5 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(TBB REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(pugixml REQUIRED)
@@ -14,11 +12,11 @@ endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxscope_volume STATIC ${sources})
-list(FILTER sources EXCLUDE REGEX "/(voxel_view|summary|statistics|difference|derived|tiff_decoder|dicom_pixels|dicom_codecs|hdf5_filters|vti_values)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(voxel_view|summary|statistics|difference|derived|labels|tiff_decoder|dicom_pixels|dicom_codecs|hdf5_filters|vti_values)\\.cpp$")
 optimize_lightly(${sources})
 target_include_directories(voxscope_volume SYSTEM PRIVATE ${ITKGDCM_INCLUDE_DIRS})
 target_link_libraries(voxscope_volume
-  PUBLIC fmt::fmt TBB::tbb
+  PUBLIC voxscope_base
   PRIVATE PNG::PNG TIFF::TIFF pugixml::pugixml MINIZIP::minizip BZip2::BZip2 hdf5::hdf5 ${codecs}
           ${ITKGDCM_LIBRARIES} ${ITKMetaIO_LIBRARIES} ${ITKNIFTI_LIBRARIES} ${ITKNrrdIO_LIBRARIES}
           ${ITKKWSys_LIBRARIES})

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <ranges>
 
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -238,6 +238,10 @@ Volume arrange_axes(Volume volume, std::string_view roles, Progress& progress) {
     assign_roles(volume.axes, roles);
     move_geometry(volume, before);
     volume.axes_doubt.reset();
+    if (before.find('c') != roles_of(volume.axes).find('c') && volume.meaning >= Meaning::rgb) {
+      volume.meaning = Meaning::unknown;
+      volume.channels.clear();
+    }
     if (volume.is_column_major) {
       volume.notices.push_back(
           fmt::format("It is stored in Fortran order, so {} stands for {}: its shape in reverse.",

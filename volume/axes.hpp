@@ -2,7 +2,7 @@
 // x. The roles turn it into a volume: n and t make its frames, and c its components.
 #pragma once
 
-#include "volume/progress.hpp"
+#include "base/progress.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

@@ -1,9 +1,8 @@
 #include "volume/derived.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "volume/dtype_visit.hpp"
 
 namespace voxscope {
@@ -59,9 +58,11 @@ Volume derive(Volume volume, Derived what, Progress& progress) {
     for (std::int64_t part = 0; part < length; ++part)
       parts.push_back(volume.view(i % layout.frames, i / layout.frames * length + part));
     std::byte* out = storage->data() + i * layout.frame_stride;
-    tbb::parallel_for(std::int64_t{0}, height * layout.dims[2], [&](std::int64_t row) {
-      progress.check();
-      derive_row(what, parts, {0, row % height, row / height}, dtype, out + row * layout.stride[1]);
+    parallel_for(layout.dims[2], [&](std::int64_t z) {
+      for (std::int64_t y = 0; y < height; ++y) {
+        progress.check();
+        derive_row(what, parts, {0, y, z}, dtype, out + (z * height + y) * layout.stride[1]);
+      }
     });
     progress.report(i + 1, count);
   }
@@ -69,6 +70,7 @@ Volume derive(Volume volume, Derived what, Progress& progress) {
   volume.storage = storage;
   volume.layout = layout;
   volume.scale = {};
+  volume.meaning = Meaning::parts;
   volume.derived_from = length;
   return volume;
 }

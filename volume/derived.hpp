@@ -1,7 +1,7 @@
 // Magnitude and phase, of complex numbers or of vectors.
 #pragma once
 
-#include "volume/progress.hpp"
+#include "base/progress.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope {

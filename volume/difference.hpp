@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
-
-#include "volume/progress.hpp"
-#include "volume/voxel_view.hpp"
+#include "base/progress.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 
@@ -14,16 +12,29 @@ struct Difference {
   std::int64_t largest_at = 0;  ///< The index of the first mismatch, or else of `largest`.
   double sum_of_squares = 0;
   std::int64_t compared = 0;
-  std::int64_t differing = 0;
+  std::int64_t differing = 0;  ///< By more than the tolerance.
   std::int64_t mismatches = 0;
+  std::int64_t outside = 0;  ///< Values of the first run that the second has none for.
 
-  void add(double a, double b, std::int64_t index);
-  /// `later` must be of higher indices.
-  void merge(const Difference& later);
+  void add(double a, double b, std::int64_t index, double tolerance = 0);
+  /// `later` must be of higher indices. Returns whether it has the largest error.
+  bool merge(const Difference& later);
   [[nodiscard]] double rms() const;
 };
 
-/// Of real values, by linear index. Throws InputError unless the dimensions agree.
-Difference compare_volumes(const VoxelView& a, const VoxelView& b, Progress& progress);
+/// How the voxels of A are matched with values of B.
+struct Matching {
+  Affine indices{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};  ///< From A's to B's.
+  bool takes_nearest = false;  ///< Between B's voxels. Otherwise they are blended linearly.
+  double tolerance = 0;
+
+  /// Whether each centre of A falls on one of B.
+  [[nodiscard]] bool is_exact() const;
+  bool operator==(const Matching&) const = default;
+};
+
+/// Of real values, by A's linear index.
+Difference compare_volumes(const VoxelView& a, const VoxelView& b, const Matching& matching,
+                           Progress& progress);
 
 }  // namespace voxscope

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "volume/enum_names.hpp"
+#include "base/enum_names.hpp"
 
 namespace voxscope {
 

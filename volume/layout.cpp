@@ -1,6 +1,6 @@
 #include "volume/layout.hpp"
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 
 namespace voxscope {
 namespace {

@@ -53,6 +53,8 @@ struct Layout {
   std::int64_t frame_stride = 0;
   std::int64_t components = 1;
   std::int64_t component_stride = 0;
+
+  bool operator==(const Layout&) const = default;
 };
 
 /// Throws InputError for an empty or overlong axis.

@@ -5,7 +5,7 @@
 #include <random>
 #include <regex>
 
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {

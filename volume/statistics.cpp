@@ -1,11 +1,13 @@
 #include "volume/statistics.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 #include <random>
 
-#include "volume/system.hpp"
+#include "base/stopwatch.hpp"
+#include "base/system.hpp"
 
 namespace voxscope {
 namespace {
@@ -13,10 +15,13 @@ namespace {
 constexpr std::int64_t small_volume = 1 << 24;
 constexpr double outlier_share = 0.002;
 
+/// Beyond this, values are sampled as infinities, and the width of a range might overflow.
+double within_float(double value) { return std::clamp<double>(value, -FLT_MAX, FLT_MAX); }
+
 }  // namespace
 
 // Short runs rather than single voxels, so that few pages of a mapped file are touched.
-Statistics::Statistics(const VoxelView& view, std::int64_t runs, std::int64_t run_length) {
+void Statistics::sample(const VoxelView& view, std::int64_t runs, std::int64_t run_length) {
   const std::int64_t voxels = voxel_count(view.dims());
   const std::int64_t stratum = std::max(run_length, divide_up(voxels, runs));
   // Seeded: contrast must not change from run to run.
@@ -28,9 +33,15 @@ Statistics::Statistics(const VoxelView& view, std::int64_t runs, std::int64_t ru
         begin + static_cast<std::int64_t>(random() >> 1) % (size - length + 1);
     for (std::int64_t index = first; index < first + length; ++index) {
       const double value = view.real(voxel_at(view.dims(), index));
-      if (std::isfinite(value)) sorted_.push_back(value);
+      if (std::isfinite(value)) sorted_.push_back(within_float(value));
     }
   }
+}
+
+Statistics::Statistics(std::span<const VoxelView> frames, std::int64_t runs,
+                       std::int64_t run_length) {
+  for (const VoxelView& view : frames)
+    sample(view, divide_up(runs, std::ssize(frames)), run_length);
   std::ranges::sort(sorted_);
   if (sorted_.empty()) return;
   summary_.min = sorted_.front();
@@ -38,26 +49,33 @@ Statistics::Statistics(const VoxelView& view, std::int64_t runs, std::int64_t ru
   summary_.mean = std::reduce(sorted_.begin(), sorted_.end()) / static_cast<double>(sorted_.size());
 }
 
-Statistics Statistics::quick(const VoxelView& view) {
+Statistics Statistics::quick(std::span<const VoxelView> frames) {
   Progress unwatched;
-  if (voxel_count(view.dims()) <= small_volume) return refined(view, unwatched);
-  return {view, 512, 32};
+  if (voxel_count(frames[0].dims()) * std::ssize(frames) <= small_volume)
+    return refined(frames, unwatched);
+  return {frames, 512, 32};
 }
 
-Statistics Statistics::refined(const VoxelView& view, Progress& progress) {
-  if (span_bytes(view.layout) > physical_memory() / 2) return {view, 2048, 64};
-  const Summary summary = summarize(view, progress);
-  Statistics statistics(view, 1 << 17, 1);
-  statistics.summary_ = summary;
+Statistics Statistics::refined(std::span<const VoxelView> frames, Progress& progress) {
+  if (span_bytes(frames[0].layout) > physical_memory() / 2 / std::ssize(frames))
+    return {frames, 2048, 64};
+  Summary all = summarize(frames[0], progress);
+  for (const VoxelView& view : frames.subspan(1)) {
+    const Summary own = summarize(view, progress);
+    all = {.min = std::fmin(all.min, own.min), .max = std::fmax(all.max, own.max)};
+  }
+  Statistics statistics(frames, 1 << 17, 1);
+  statistics.summary_ = all;
   statistics.exact_ = true;
   return statistics;
 }
 
 Range Statistics::full_range() const {
   if (std::isnan(summary_.min)) return {};
-  if (summary_.min < summary_.max) return {.low = summary_.min, .high = summary_.max};
+  const Range range{.low = within_float(summary_.min), .high = within_float(summary_.max)};
+  if (range.width() > 0) return range;
   // A constant is shown bright against zero, so that a border of zeros stands out.
-  const double value = summary_.min;
+  const double value = range.low;
   return value == 0 ? Range{} : Range{.low = std::min(value, 0.0), .high = std::max(value, 0.0)};
 }
 
@@ -78,6 +96,14 @@ double Statistics::quantile(double fraction, double floor) const {
   const auto first = std::ranges::upper_bound(sorted_, floor);
   if (first == sorted_.end()) return sorted_.back();
   return first[std::llround(fraction * static_cast<double>(sorted_.end() - first - 1))];
+}
+
+double Statistics::magnitude_quantile(double fraction) const {
+  std::vector<double> sizes;
+  for (const double value : sorted_) {
+    if (value != 0) sizes.push_back(std::abs(value));
+  }
+  return sizes.empty() ? 0 : percentile(sizes, fraction);
 }
 
 std::vector<double> Statistics::histogram(const Range& range, int bins) const {

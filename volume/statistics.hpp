@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "volume/progress.hpp"
+#include "base/progress.hpp"
 #include "volume/voxel_view.hpp"
 
 namespace voxscope {
@@ -34,27 +34,32 @@ Summary summarize(const VoxelView& view, Progress& progress);
 /// How the real values are spread, judged from a sample that is the same on every run.
 class Statistics {
  public:
-  /// Takes about as long for any volume; exact for a small one.
-  static Statistics quick(const VoxelView& view);
-  /// A larger sample, and the exact summary unless the volume is too large to stay in memory.
-  static Statistics refined(const VoxelView& view, Progress& progress);
+  /// Takes about as long for any volume; exact for a small one. Several frames are pooled.
+  static Statistics quick(std::span<const VoxelView> frames);
+  static Statistics quick(const VoxelView& view) { return quick({&view, 1}); }
+  /// A larger sample, and the exact summary unless the frames are too large to stay in memory.
+  static Statistics refined(std::span<const VoxelView> frames, Progress& progress);
 
+  /// Of several frames, it has only the minimum and maximum.
   [[nodiscard]] const Summary& summary() const { return summary_; }
   /// Whether the summary is of every voxel.
   [[nodiscard]] bool exact() const { return exact_; }
 
-  /// From minimum to maximum, widened if they are equal.
+  /// From minimum to maximum, widened if they are equal, and narrowed to what a float32 can hold.
   [[nodiscard]] Range full_range() const;
   /// The same without outliers and padding values.
   [[nodiscard]] Range automatic_contrast() const;
   /// The value below which this fraction of the sampled values above `floor` lies.
   [[nodiscard]] double quantile(double fraction,
                                 double floor = -std::numeric_limits<double>::infinity()) const;
+  /// The same for the values without their signs, leaving out zeros.
+  [[nodiscard]] double magnitude_quantile(double fraction) const;
   /// How many sampled values lie in each of `bins` equal parts of the range.
   [[nodiscard]] std::vector<double> histogram(const Range& range, int bins) const;
 
  private:
-  Statistics(const VoxelView& view, std::int64_t runs, std::int64_t run_length);
+  Statistics(std::span<const VoxelView> frames, std::int64_t runs, std::int64_t run_length);
+  void sample(const VoxelView& view, std::int64_t runs, std::int64_t run_length);
 
   Summary summary_;
   bool exact_ = false;

@@ -1,9 +1,7 @@
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_reduce.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "volume/dtype_visit.hpp"
 #include "volume/statistics.hpp"
 
@@ -92,17 +90,16 @@ Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
 
 Summary summarize(const VoxelView& view, Progress& progress) {
   const std::int64_t rows = view.dims()[1] * view.dims()[2];
-  const auto grain = static_cast<std::size_t>(divide_up(1 << 20, view.dims()[0]));
-  std::atomic<std::int64_t> done = 0;
-  const Tally tally = tbb::parallel_deterministic_reduce(
-      tbb::blocked_range<std::int64_t>(0, rows, grain), Tally{},
-      [&](const tbb::blocked_range<std::int64_t>& part, const Tally& before) {
-        progress.report(done += part.end() - part.begin(), rows);
-        return before.merged(visit_dtype(view.layout.dtype, [&]<class T>(T) {
-          return tally_rows<T>(view, part.begin(), part.end());
-        }));
-      },
-      [](const Tally& a, const Tally& b) { return a.merged(b); });
+  const std::int64_t rows_a_part = divide_up(1 << 20, view.dims()[0]);
+  std::vector<Tally> parts(static_cast<std::size_t>(divide_up(rows, rows_a_part)));
+  parallel_for(std::ssize(parts), [&](std::int64_t part) {
+    progress.check();
+    parts[static_cast<std::size_t>(part)] = visit_dtype(view.layout.dtype, [&]<class T>(T) {
+      return tally_rows<T>(view, part * rows_a_part, std::min((part + 1) * rows_a_part, rows));
+    });
+  });
+  Tally tally;
+  for (const Tally& part : parts) tally = tally.merged(part);
 
   Summary summary{.nan_count = tally.nan_count, .inf_count = tally.inf_count};
   const std::int64_t finite = voxel_count(view.dims()) - tally.nan_count - tally.inf_count;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 #include "volume/voxel_view.hpp"
 
 namespace voxscope {
@@ -35,6 +35,30 @@ struct AxesDoubt {
   std::string other_roles;  ///< The next most likely ones; may be empty.
 };
 
+/// Red, green and blue, from 0 to 1.
+using Colour = std::array<float, 3>;
+
+/// From 0xRRGGBB.
+constexpr Colour colour_of(std::uint32_t rgb) {
+  const auto channel = [rgb](int shift) { return static_cast<float>(rgb >> shift & 255) / 255; };
+  return {channel(16), channel(8), channel(0)};
+}
+
+/// What a file says that its values are.
+enum class Meaning : std::uint8_t {
+  unknown,
+  labels,
+  statistic,  ///< Such as a z score.
+  rgb,
+  channels,
+  parts  ///< Components that are no pictures to be added: a vector's, or another colour space's.
+};
+
+struct Channel {
+  std::string name;
+  std::optional<Colour> colour;
+};
+
 struct Volume {
   std::string name;
   std::shared_ptr<const Storage> storage;
@@ -48,6 +72,8 @@ struct Volume {
   /// Slowest first. A reader may leave them out if its layout says it all.
   std::vector<Axis> axes;
   std::optional<AxesDoubt> axes_doubt;
+  Meaning meaning = Meaning::unknown;
+  std::vector<Channel> channels;  ///< As far as the file describes them.
   bool is_complex = false;        ///< Components are pairs of a real and an imaginary part.
   bool is_column_major = false;   ///< Its owner lists the axes fastest first.
   std::int64_t derived_from = 0;  ///< How many components made each magnitude or phase.

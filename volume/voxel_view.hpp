@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "base/storage.hpp"
 #include "volume/layout.hpp"
-#include "volume/storage.hpp"
 
 namespace voxscope {
 
@@ -24,6 +24,8 @@ struct VoxelView {
   std::shared_ptr<const Storage> storage;
   Layout layout;
   ValueScale scale;
+
+  bool operator==(const VoxelView&) const = default;
 
   [[nodiscard]] const Int3& dims() const { return layout.dims; }
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 #include <png.h>
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 
 namespace voxscope {
 

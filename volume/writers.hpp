@@ -5,19 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/files.hpp"
 #include "volume/dtype.hpp"
-#include "volume/storage.hpp"
 
 namespace voxscope {
-
-/// Whether to wait for the disk, so that a file survives a power cut.
-enum class Durability : std::uint8_t { on_disk, cached };
-
-/// Replaces the file in one step, so that a failure leaves what was there, and keeps who may read
-/// it. Throws InputError, also when `path` is one of `inputs` under any name. For one thread at a
-/// time.
-void write_file(const Path& path, std::string_view content, std::span<const Path> inputs = {},
-                Durability durability = Durability::on_disk);
 
 /// A C-order, little-endian .npy file.
 std::string encode_npy(std::span<const std::byte> values, DType dtype,

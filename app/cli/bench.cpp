@@ -1,9 +1,10 @@
-// Times the Texture calls that the window's views make.
+// Times the calls that the window's views make.
 #include "app/cli/commands.hpp"
-#include "app/engine/workloads.hpp"
-#include "app/scene/json_fields.hpp"
+#include "base/stopwatch.hpp"
+#include "cpu/cpu_backend.hpp"
+#include "engine/scene/json_fields.hpp"
+#include "engine/workloads.hpp"
 #include "sampling/bricks.hpp"
-#include "volume/stopwatch.hpp"
 
 namespace voxscope {
 namespace {
@@ -16,15 +17,39 @@ void time_slices(Backend& backend, DType dtype, Json& report) {
   const Stopwatch uploading;
   const std::unique_ptr<Texture> texture = backend.upload(view, unwatched);
   if (backend.is_gpu()) report["upload_ms"][name_of(dtype)] = uploading.milliseconds();
-  std::vector<std::uint32_t> pixels(std::size_t{1920} * 1080);
+  const Image image = backend.make_image(1920, 1080);
   for (const bool oblique : {false, true}) {
     std::vector<double> times(41);
     int frame = 0;
     for (double& time : times)
-      time = texture->slice(moving_slice(view, oblique, 1920, 1080, frame++), {.host = pixels});
+      time = backend.slice(*texture, moving_slice(view, oblique, 1920, 1080, frame++), image,
+                           unwatched);
     report["slice_ms"][fmt::format("{}/{}", name_of(dtype), oblique ? "oblique" : "axial")] =
         percentile(times);
   }
+}
+
+/// From the jobs to the colours.
+void time_layers(Backend& backend, Json& report) {
+  const std::vector<Volume> volumes = three_layers(side / 2);
+  Progress unwatched;
+  std::vector<Textures> textures;
+  for (const Volume& volume : volumes) {
+    const std::shared_ptr<const Texture> texture = backend.upload(volume.view(), unwatched);
+    textures.push_back({.cpu = texture,
+                        .gpu = backend.is_gpu() ? texture : nullptr,
+                        .health = std::make_shared<GpuHealth>()});
+  }
+  const std::shared_ptr<Backend> cpu =
+      backend.is_gpu() ? make_cpu_backend() : backend.shared_from_this();
+  std::vector<double> times(41);
+  for (int frame = 0; double& time : times) {
+    const PictureJob job = moving_layers(volumes, textures, frame++);
+    const Stopwatch stopwatch;
+    draw_picture(job, *cpu, {}, unwatched);
+    time = stopwatch.milliseconds();
+  }
+  report["layers_ms"]["three/oblique"] = percentile(times);
 }
 
 void time_rays(Backend& backend, const std::string& name, const Volume& volume, bool shaded,
@@ -35,12 +60,13 @@ void time_rays(Backend& backend, const std::string& name, const Volume& volume, 
   const Statistics statistics = Statistics::quick(view);
   const auto skip = make_skip_grid(measure_bricks(view, unwatched),
                                    orbiting_rays(volume, statistics, shaded, 0), texel_type(view));
-  std::vector<std::uint32_t> pixels(std::size_t{1920} * 1080);
+  const Image image = backend.make_image(1920, 1080);
+  const Image depths = backend.make_image(1920, 1080);
   std::vector<double> times;
   for (int frame = 0; frame < frames; ++frame) {
     RayJob job = orbiting_rays(volume, statistics, shaded, frame);
     job.skip = skip;
-    times.push_back(texture->render(job, {.host = pixels}, unwatched));
+    times.push_back(backend.render(*texture, job, image, depths, unwatched));
   }
   report["render_ms"][name] = percentile(times);
 }
@@ -48,11 +74,13 @@ void time_rays(Backend& backend, const std::string& name, const Volume& volume, 
 }  // namespace
 
 int run_bench(const Options& options) {
-  Backends backends(options.backend);
+  Scheduler scheduler;
+  Backends backends(options.backend, scheduler);
   backends.wait();
   Backend& backend = backends.best();
   Json report{{"backend", backend.is_gpu() ? "cuda" : "cpu"}, {"device", backend.device()}};
   for (const DType dtype : {DType::uint16, DType::float32}) time_slices(backend, dtype, report);
+  time_layers(backend, report);
   time_rays(backend, "sparse/shaded", vessel_volume(side), true, backend.is_gpu() ? 21 : 3, report);
   // Two cores take many seconds for one such frame.
   if (backend.is_gpu()) time_rays(backend, "dense/unshaded", fog_volume(side), false, 21, report);
@@ -60,7 +88,7 @@ int run_bench(const Options& options) {
     fmt::print("{}\n", report.dump(2));
     return 0;
   }
-  fmt::print("{}: 512³ voxels, 1920×1080 pixels, medians\n", backend.device());
+  fmt::print("{}: 512³ voxels (256³ for layers), 1920×1080 pixels, medians\n", backend.device());
   for (const auto& [group, times] : report.items()) {
     if (!times.is_object()) continue;
     for (const auto& [name, time] : times.items()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
+#include "engine/engine.hpp"
 
 namespace voxscope {
 
@@ -10,6 +11,7 @@ int run_info(const Options& options);
 int run_sample(const Options& options);
 int run_slice(const Options& options);
 int run_render(const Options& options);
+int run_diff(const Options& options);
 int run_launch(const Options& options);
 int run_code(const Options& options);
 int run_lessons(const Options& options);
@@ -17,18 +19,27 @@ int run_doctor(const Options& options);
 int run_verify(const Options& options);
 int run_bench(const Options& options);
 
-/// What a command without a window works on. Notices go to standard error.
-struct Subject {
-  explicit Subject(const Options& options);
+/// What a command without a window works on: the chosen layer of one of its files, loaded by the
+/// engine as in the window. Notices go to standard error.
+class Subject {
+ public:
+  Subject(const Options& options, BackendChoice backend, std::size_t file = 0);
 
+  [[nodiscard]] const Scene& scene() const { return engine.scene(); }
+  [[nodiscard]] const ShownLayer& shown() const { return engine.shown().chosen(scene()); }
+  [[nodiscard]] const VoxelView& view() const { return shown().view; }
+  [[nodiscard]] const std::string& path() const { return scene().layer().source.path; }
+  [[nodiscard]] bool is_saved_scene() const { return is_saved_scene_; }
   /// Throws InputError, with CUDA's error, if CUDA would refuse the sampler.
   [[nodiscard]] Sampling strict_sampling() const;
   /// Throws InputError if the output is a file that the command or its scene reads.
   void write_output(const Options& options, std::string_view content) const;
 
-  Scene scene;
-  Volume volume;
-  VoxelView view;
+  Engine engine;
+
+ private:
+  bool is_saved_scene_ = false;
+  std::vector<Path> named_files_;
 };
 
 void print_notice(std::string_view subject, std::string_view notice);

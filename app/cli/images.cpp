@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
-#include "app/engine/value_export.hpp"
-#include "app/scene/ray_setup.hpp"
-#include "volume/text.hpp"
+#include "base/text.hpp"
+#include "engine/scene/ray_setup.hpp"
+#include "engine/scene/shading.hpp"
+#include "engine/value_export.hpp"
 
 namespace voxscope {
 namespace {
@@ -21,9 +22,28 @@ void check_image_size(std::int64_t width, std::int64_t height) {
 
 std::string encode(const ValueImage& image, const Options& options, const Subject& subject) {
   if (wants_npy(options)) return image.to_npy();
-  const std::optional<Range>& window = subject.scene.contrast.window;
-  return encode_png(
-      image.to_grey(window ? *window : Statistics::quick(subject.view).automatic_contrast()));
+  const Contrast& contrast = subject.scene().layer().contrast;
+  return encode_png(image.to_grey(
+      contrast.window
+          ? *contrast.window
+          : window_of(contrast, Statistics::quick(subject.shown().data->pooled_frames()))));
+}
+
+/// The storage axis and index that were asked for, or else those that a saved scene shows, or else
+/// the middle of z.
+std::pair<std::size_t, double> slice_to_take(const Options& options, const Subject& subject) {
+  const Scene& scene = subject.scene();
+  const ShownLayer& layer = subject.shown();
+  const Space space = subject.engine.shown().space(scene);
+  const std::size_t axis = options.axis.value_or(
+      subject.is_saved_scene() ? space.depth_axis(scene.view.axis, layer.from_reference) : 2);
+  if (options.index) return {axis, *options.index};
+  if (!subject.is_saved_scene()) return {axis, layer.view.dims()[axis] / 2};
+  if (scene.view.tilt != Double3{})
+    print_notice("note",
+                 "The scene's plane is tilted. This is the stored slice through its crosshair.");
+  const double position = component(layer.from_reference(space.crosshair()), axis);
+  return {axis, scene.view.between_slices ? position - 0.5 : std::floor(position)};
 }
 
 std::string encode_colours(std::span<const std::uint32_t> pixels, const RayParameters& rays,
@@ -45,84 +65,93 @@ std::string encode_colours(std::span<const std::uint32_t> pixels, const RayParam
 }  // namespace
 
 int run_slice(const Options& options) {
-  const Subject subject(options);
-  const Int3& dims = subject.view.dims();
-  const std::size_t axis = options.axis.value_or(2);
-  const std::int64_t middle = dims[axis] / 2;
-  const double index = options.index.value_or(middle);
+  // One slice is ready on the CPU long before CUDA has started, and is the same.
+  Subject subject(
+      options, options.backend == BackendChoice::cuda ? BackendChoice::cuda : BackendChoice::cpu);
+  const Scene& scene = subject.scene();
+  const Int3& dims = subject.view().dims();
+  const auto [axis, index] = slice_to_take(options, subject);
   // Outside the volume there is something to see only for someone who asks about address modes.
-  if (!options.address && (index < -0.5 || index >= static_cast<double>(dims[axis]) - 0.5)) {
+  if (!options.address && !scene.view.show_outside &&
+      (index < -0.5 || index >= static_cast<double>(dims[axis]) - 0.5)) {
     refuse(
         "{}: there is no slice {} along {}; they run from 0 to {}. Give --address to sample "
         "outside",
-        subject.scene.source.path, index, axis_letters[axis], dims[axis] - 1);
+        subject.path(), index, axis_letters[axis], dims[axis] - 1);
   }
   const auto [across, down] = slice_axes(axis);
   check_image_size(dims[across] * options.zoom, dims[down] * options.zoom);
   SliceJob job = storage_slice(dims, axis, index, options.zoom);
   job.sampling = subject.strict_sampling();
-  job.slab.layers = options.slab;
-  job.slab.mode = options.slab_mode;
+  job.slab.layers = subject.shown().is_labels ? 1 : scene.view.slab_layers;
+  job.slab.mode = scene.view.slab_mode;
 
-  // One slice is ready on the CPU long before CUDA has started, and is the same.
-  Backends backends(options.backend == BackendChoice::cuda ? BackendChoice::cuda
-                                                           : BackendChoice::cpu);
-  Resident resident(subject.view, backends);
-  resident.wait_for_gpu();
+  const Textures textures = subject.engine.chosen_textures();
+  Progress unwatched;
   if (options.block || options.grid)
-    job.launch = subject.scene.slice_launch.over({job.width, job.height, 1});
-  require_valid(job.launch, backends.best().limits());
+    job.launch = scene.slice_launch.over({job.width, job.height, 1});
+  require_valid(job.launch, subject.engine.backends().best().limits());
   if (!job.covers_image()) {
     print_notice("note",
                  fmt::format("The launch writes {}×{} of {}×{} pixels; the rest are NaN.",
                              job.covered_width(), job.covered_height(), job.width, job.height));
   }
-  subject.write_output(options, encode(sample_slice(resident, job), options, subject));
+  subject.write_output(
+      options, encode(sample_slice(textures, subject.view(), job, unwatched), options, subject));
   return 0;
 }
 
 int run_render(const Options& options) {
-  Subject subject(options);
-  Scene& scene = subject.scene;
-  scene.rendering.mode = options.mode;
+  Subject subject(options, options.backend);
+  Scene& scene = subject.engine.scene();
+  Layer& layer = scene.layer();
+  const RayMode mode = scene.rendering.mode;
   // Surfaces look as they do in the window, while a maximum stays that of the voxels.
-  Sampler smooth = scene.sampler;
+  Sampler smooth = layer.sampler;
   smooth.filter = Filter::linear;
-  const TexelType type = texel_type(subject.view);
-  if (!options.filter && options.mode != RayMode::mip &&
+  const TexelType type = texel_type(subject.view());
+  if (!options.filter && !subject.is_saved_scene() && mode != RayMode::mip &&
       validate(type, requested_descriptor(smooth, type)) == texture_unit::Status::success) {
-    scene.sampler = smooth;
+    layer.sampler = smooth;
   }
   const Descriptor descriptor = subject.strict_sampling().descriptor;
 
-  Backends backends(options.backend);
   Progress unwatched;
-  const Statistics statistics = Statistics::refined(subject.view, unwatched);
+  LayerValues values = static_cast<const LayerValues&>(subject.shown());
+  values.statistics = std::make_shared<Statistics>(
+      Statistics::refined(subject.shown().data->pooled_frames(), unwatched));
   const auto [width, height] = options.size.value_or(std::array{1024, 1024});
-  RayJob job = options.axis ? axis_ray_job(scene, *options.axis, subject.view, statistics)
-                            : make_ray_job(scene, Space(subject.volume, scene.view), subject.view,
-                                           statistics, {width, height});
+  RayJob job = options.axis ? axis_ray_job(scene.rendering, layer, values, *options.axis)
+                            : make_ray_job(scene, layer, values,
+                                           subject.engine.shown().space(scene), {width, height});
   RayParameters& rays = job.rays;
   check_image_size(rays.width, rays.height);
   rays.floor = RayParameters{}.floor;
-  rays.wants_depth = options.mode == RayMode::iso && wants_npy(options);
-  job.skip = make_skip_grid(measure_bricks(subject.view, unwatched), job, type);
+  job.skip = make_skip_grid(measure_bricks(subject.view(), unwatched), job, type);
 
-  Resident resident(subject.view, backends);
-  resident.wait_for_gpu();
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(rays.width) *
-                                    static_cast<std::size_t>(rays.height));
-  resident.use([&](Texture& texture) { return texture.render(job, {.host = pixels}, unwatched); });
-  subject.view.storage->check_intact();
+  const bool wants_depths = mode == RayMode::iso && wants_npy(options);
+  std::vector<std::uint32_t> pixels =
+      subject.engine.chosen_textures().use([&](const Texture& texture) {
+        Backend& backend = texture.backend();
+        const Image seen = backend.make_image(rays.width, rays.height);
+        const Image depths = wants_depths ? backend.make_image(rays.width, rays.height) : Image{};
+        backend.render(texture, job, seen, depths, unwatched);
+        return backend.download(wants_depths ? depths : seen);
+      });
+  subject.view().storage->check_intact();
 
   std::string file;
-  if (options.mode == RayMode::mip) {
+  if (rays.mode == RayMode::mip) {
     // A ray that met only NaN still has the floor that it started with.
     std::ranges::replace(pixels, bits_of(rays.floor * rays.sign), nan_pixel);
-    file = encode(real_values(pixels, rays.width, subject.view, descriptor), options, subject);
-  } else if (rays.wants_depth) {
+    file = encode(real_values(pixels, rays.width, subject.view(), descriptor), options, subject);
+  } else if (wants_depths) {
     ValueImage depths{.width = rays.width, .height = rays.height};
-    for (const std::uint32_t pixel : pixels) depths.values.push_back(float_of(pixel) * rays.step);
+    for (int i = 0; const std::uint32_t pixel : pixels) {
+      const Float3 heading = rays.direction.at(i % rays.width, i / rays.width) * rays.voxel_size;
+      depths.values.push_back(float_of(pixel) * std::sqrt(dot(heading, heading)));
+      ++i;
+    }
     file = depths.to_npy();
   } else {
     file = encode_colours(pixels, rays, wants_npy(options));

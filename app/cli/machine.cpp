@@ -1,12 +1,11 @@
 // The commands that examine this machine.
-#include <unistd.h>
-
 #include "app/cli/commands.hpp"
-#include "app/scene/documents.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "engine/scene/documents.hpp"
 #include "render/gl_objects.hpp"
+#include "render/window.hpp"
 #include "sampling/verify.hpp"
-#include "volume/process.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -16,7 +15,7 @@ std::string examine_display(Backend* gpu) {
   try {
     const Window window(64, 64, 1, false);
     fmt::print("OpenGL   {}\n", Window::gl_renderer());
-    const gl::Image image(gl::Image::Format::bits, 16, 16);
+    const gl::Image image(16, 16);
     if (gpu != nullptr) gpu->share(image.name());
     return "with CUDA-GL interop";
   } catch (const BackendError& error) {
@@ -29,7 +28,7 @@ std::string examine_display(Backend* gpu) {
 
 void draw_progress(double fraction, int& drawn) {
   constexpr int width = 40;
-  const bool redraws = isatty(STDERR_FILENO) != 0;
+  const bool redraws = errors_go_to_a_terminal();
   const int filled = static_cast<int>(fraction * width);
   if (filled < drawn + (redraws ? 1 : width / 10)) return;
   drawn = filled;
@@ -41,8 +40,10 @@ void draw_progress(double fraction, int& drawn) {
 }  // namespace
 
 int run_doctor(const Options& options) {
-  Backends backends(options.backend == BackendChoice::cpu ? BackendChoice::cpu
-                                                          : BackendChoice::automatic);
+  Scheduler scheduler;
+  Backends backends(
+      options.backend == BackendChoice::cpu ? BackendChoice::cpu : BackendChoice::automatic,
+      scheduler);
   backends.wait();
   const std::shared_ptr<Backend> gpu = backends.gpu();
   fmt::print("voxscope {}\nCPU      {}\nCUDA     {}\n", VOXSCOPE_VERSION, backends.cpu().device(),
@@ -59,7 +60,8 @@ int run_doctor(const Options& options) {
 }
 
 int run_verify(const Options& options) {
-  Backends backends(options.backend);
+  Scheduler scheduler;
+  Backends backends(options.backend, scheduler);
   backends.wait();
   if (!backends.gpu() && options.backend != BackendChoice::cpu) {
     refuse(

@@ -1,17 +1,18 @@
 #pragma once
 
-#include "app/engine/backends.hpp"
-#include "app/scene/scene.hpp"
+#include "engine/backends.hpp"
+#include "engine/scene/scene.hpp"
 
 namespace voxscope {
 
 inline constexpr int exit_refused = 1;
 inline constexpr int exit_usage = 2;
+inline constexpr int exit_check_failed = 3;
 
 /// The command line, parsed. What is empty was not given.
 struct Options {
   int (*command)(const Options&) = nullptr;
-  std::optional<Source> source;
+  std::vector<Source> sources;
   BackendChoice backend = BackendChoice::automatic;
   bool json = false;
   Path output;
@@ -31,7 +32,7 @@ struct Options {
   std::optional<Range> window;
 
   std::string lesson;
-  std::string compare;
+  std::optional<Source> compare;
   Path screenshot;
   Path report;
   bool watch = false;
@@ -46,10 +47,13 @@ struct Options {
   std::optional<std::size_t> axis;
   std::optional<double> index;
   int zoom = 1;
-  int slab = 1;
-  SlabMode slab_mode = SlabMode::maximum;
-  RayMode mode = RayMode::composite;
+  std::optional<int> slab;
+  std::optional<SlabMode> slab_mode;
+  std::optional<RayMode> mode;
   std::optional<double> iso_value;
+
+  std::optional<double> tolerance;
+  bool by_index = false;
 
   Int3 extent{1, 1, 1};
   std::string pasted_launch;
@@ -59,7 +63,9 @@ struct Options {
   std::int64_t samples = 120'000'000;
   std::optional<std::uint64_t> seed;
 
-  /// Overrides the scene's settings with those that were given.
+  /// These override settings with those that were given. Of a scene's layers, it is the chosen
+  /// one's.
+  void apply_to(Sampler& sampler) const;
   void apply_to(Scene& scene) const;
 };
 

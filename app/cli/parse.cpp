@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 #include "volume/axes.hpp"
-#include "volume/process.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -161,6 +161,22 @@ auto ending_in(const std::vector<std::string>& endings) {
   };
 }
 
+/// Options that describe a file are about the first, and about others with its ending. A layout is
+/// about the files without a header, if there are any.
+std::vector<Source> sources_of(const std::vector<std::string>& files, const Source& described) {
+  const bool has_headerless =
+      described.raw && files.size() > 1 && std::ranges::any_of(files, is_headerless);
+  std::vector<Source> sources;
+  for (const std::string& file : files) {
+    const bool is_like_first = Path(file).extension() == Path(files[0]).extension();
+    Source& source = sources.emplace_back(is_like_first ? described : Source{});
+    source.path = file;
+    if (has_headerless)
+      source.raw = is_headerless(file) && !is_label_table_path(file) ? described.raw : std::nullopt;
+  }
+  return sources;
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -173,6 +189,7 @@ class CommandLine {
     add_info();
     add_sample();
     add_images();
+    add_diff();
     add_launch();
     add_others();
   }
@@ -195,11 +212,18 @@ class CommandLine {
     if (!is_raw && (has_dims_ || dtype_ || raw_ != RawLayout{}))
       throw CLI::ValidationError("a headerless file needs both --dims and --dtype");
     if (dtype_) raw_.dtype = *dtype_;
-    if (!file_ && (is_raw || !dataset_.empty()))
+    if (files_.empty() && (is_raw || !dataset_.empty()))
       throw CLI::ValidationError("--dims and --dataset describe a FILE, and none is given");
-    if (file_)
-      options_.source = {
-          .path = *file_, .dataset = dataset_, .raw = is_raw ? std::optional(raw_) : std::nullopt};
+    const bool is_comparing = compared_.has_value();
+    if (is_comparing && files_.empty()) files_ = {Source{}.path};
+    if (is_comparing) files_.push_back(*compared_);
+    options_.sources = sources_of(files_, {.dataset = dataset_,
+                                           .raw = is_raw ? std::optional(raw_) : std::nullopt,
+                                           .axes = options_.axes.value_or("")});
+    if (is_comparing) {
+      options_.compare = options_.sources.back();
+      options_.sources.pop_back();
+    }
     if (options_.command == run_sample && !options_.at && options_.coordinates.empty())
       throw CLI::RequiredError("--at or --coords");
     if (options_.command == run_launch && !options_.block && options_.pasted_launch.empty())
@@ -213,8 +237,10 @@ class CommandLine {
     return added;
   }
 
-  CLI::Option* add_file(CLI::App& app) {
-    return Adder(app, "POSITIONALS").text("FILE", "", file_, "The volume");
+  CLI::Option* add_file(CLI::App& app, const std::string& name = "FILE",
+                        const std::string& help = "The volume") {
+    return Adder(app, "POSITIONALS")
+        .add(name, "", [this](const std::string& file) { files_.push_back(file); }, help);
   }
 
   void add_shared(CLI::App& app) {
@@ -267,11 +293,15 @@ class CommandLine {
 
   void add_window() {
     const Adder add(app_, "WINDOW");
-    add.text("--lesson", "NAME", options_.lesson, "Start with a lesson")->excludes(add_file(app_));
+    CLI::Option* files = add_file(
+        app_, "FILE",
+        "Each is a layer, and the first sets the views. A table of label names follows its volume");
+    add.text("--lesson", "NAME", options_.lesson, "Start with a lesson")
+        ->excludes(files->expected(1, -1)->allow_extra_args()->take_all());
     add.value("--screenshot", "OUT.png", options_.screenshot, ending_in({".png"}),
               "Save the settled window and exit");
     add.flag("--watch", options_.watch, "Reload when the file is rewritten");
-    add.text("--compare", "FILE", options_.compare, "Show the difference from a second volume");
+    add.text("--compare", "FILE", compared_, "Show the difference from a second volume");
     add.choice<Arrangement>("--view", options_.arrangement, "The arrangement of views");
     add.value("--size", "W,H", options_.size, read_pixels, "Of the window, before scaling");
     add.value("--scale", "FACTOR", options_.scale, between(0.5, 4.0), "Of text and controls");
@@ -324,7 +354,7 @@ class CommandLine {
     };
     const Adder slice = image_command("slice", "Save one slice", run_slice);
     slice.value("--index", "N", options_.index, read_finite,
-                "From 0, and may have a fraction; by default the middle");
+                "From 0, and may have a fraction; by default a scene's, or the middle");
     slice.value("--zoom", "N", options_.zoom, between(1, 256), "Pixels a voxel");
     slice.value("--slab", "N", options_.slab, between(1, max_slab_layers), "Slices to combine");
     slice.choice<SlabMode>("--slab-mode", options_.slab_mode, "How to combine them");
@@ -332,10 +362,21 @@ class CommandLine {
                                 "cubic and exact are ours, not CUDA's");
 
     const Adder render = image_command("render", "Save the 3D view", run_render);
-    render.choice<RayMode>("--mode", options_.mode, "Composite by default");
+    render.choice<RayMode>("--mode", options_.mode, "A scene's, or else composite");
     render.value("--iso", "VALUE", options_.iso_value, read_finite,
                  "Of the isosurface, in real units");
     render.value("--size", "W,H", options_.size, read_pixels, "Of the image, without --axis");
+  }
+
+  void add_diff() {
+    CLI::App& diff = command("diff", "How two volumes differ", run_diff);
+    add_file(diff, "A", "Each of its voxels is compared")->required();
+    add_file(diff, "B", "With its value at the same place in the world")->required();
+    const Adder add(diff);
+    add.value("--tolerance", "T", options_.tolerance, between(0.0, 1e300),
+              "Exit with 3 if they differ by more than this anywhere");
+    add.flag("--by-index", options_.by_index, "Ignore where the files say that they lie");
+    add.flag("--json", options_.json, "Print JSON");
   }
 
   void add_launch() {
@@ -369,7 +410,8 @@ class CommandLine {
   CLI::App app_{"Look at a volume through a CUDA texture. Without a command, opens the window.",
                 "voxscope"};
   Options options_;
-  std::optional<std::string> file_;
+  std::vector<std::string> files_;
+  std::optional<std::string> compared_;
   std::string dataset_;
   RawLayout raw_;
   bool has_dims_ = false;

@@ -1,7 +1,7 @@
 // The commands that print text or JSON about a volume, a sample or a launch.
 #include "app/cli/commands.hpp"
-#include "app/engine/resident.hpp"
-#include "app/scene/json_fields.hpp"
+#include "engine/resident.hpp"
+#include "engine/scene/json_fields.hpp"
 #include "sampling/coverage.hpp"
 #include "sampling/explain.hpp"
 #include "sampling/launch_parser.hpp"
@@ -22,14 +22,16 @@ Json voxel_json(const VoxelView& view, const Int3& at) {
 }
 
 Json info_json(const Subject& subject, const Summary& summary, const std::vector<Int3>& voxels) {
-  const Volume& volume = subject.volume;
-  const auto& [spacing, affine, origin] = volume.geometry;
+  const Volume& volume = subject.shown().volume();
+  const auto [spacing, affine, origin] =
+      corrected(volume.geometry, subject.scene().layer().placement);
+  const std::string& unit = subject.shown().grid.unit;
   Json json{{"dims", volume.layout.dims},
             {"frames", volume.layout.frames},
             {"components", volume.layout.components},
             {"dtype", name_of(volume.layout.dtype)},
             {"spacing", spacing ? Json(*spacing) : Json()},
-            {"spacing_unit", volume.unit.empty() ? Json() : Json(volume.unit)},
+            {"spacing_unit", unit.empty() ? Json() : Json(unit)},
             {"ras_affine", affine ? Json(*affine) : Json()},
             {"origin", origin ? Json(*origin) : Json()},
             {"axes", roles_of(volume.axes)},
@@ -43,18 +45,20 @@ Json info_json(const Subject& subject, const Summary& summary, const std::vector
             {"notices", volume.notices}};
   if (affine) json["ras_affine"].push_back({0.0, 0.0, 0.0, 1.0});
   for (const Choice& choice : volume.choices) json["datasets"].push_back(choice.key);
-  for (const Int3& at : voxels) json["voxels"].push_back(voxel_json(subject.view, at));
+  for (const Int3& at : voxels) json["voxels"].push_back(voxel_json(subject.view(), at));
   return json;
 }
 
 void print_info(const Subject& subject, const Summary& summary, const std::vector<Int3>& voxels) {
-  const Volume& volume = subject.volume;
+  const Volume& volume = subject.shown().volume();
+  const Geometry geometry = corrected(volume.geometry, subject.scene().layer().placement);
+  const std::string& unit = subject.shown().grid.unit;
   fmt::print("{}\n  voxels   {}\n", volume.name, describe(volume.layout));
-  if (const auto& spacing = volume.geometry.spacing)
-    fmt::print("  spacing  {:.7g} {}\n", fmt::join(*spacing, " × "), volume.unit);
-  if (const auto& origin = volume.geometry.origin)
-    fmt::print("  origin   {:.7g} {}\n", fmt::join(*origin, ", "), volume.unit);
-  if (const auto& affine = volume.geometry.ras_affine) {
+  if (const auto& spacing = geometry.spacing)
+    fmt::print("  spacing  {:.7g} {}\n", fmt::join(*spacing, " × "), unit);
+  if (const auto& origin = geometry.origin)
+    fmt::print("  origin   {:.7g} {}\n", fmt::join(*origin, ", "), unit);
+  if (const auto& affine = geometry.ras_affine) {
     for (std::size_t row = 0; row < 3; ++row)
       fmt::print("  to {}     {:11.6g}\n", "RAS"[row], fmt::join((*affine)[row], " "));
   }
@@ -64,8 +68,8 @@ void print_info(const Subject& subject, const Summary& summary, const std::vecto
              summary.max, summary.mean, summary.nan_count, summary.inf_count);
   for (const Int3& at : voxels) {
     fmt::print("  ({}) = {}\n", fmt::join(at, ", "),
-               volume.scale == ValueScale{} ? subject.view.stored_text(at)
-                                            : fmt::format("{}", subject.view.real(at)));
+               volume.scale == ValueScale{} ? subject.view().stored_text(at)
+                                            : fmt::format("{}", subject.view().real(at)));
   }
 }
 
@@ -149,16 +153,16 @@ void print_sample(const Options& options, const Explanation& about, std::uint32_
 }  // namespace
 
 int run_info(const Options& options) {
-  const Subject subject(options);
+  const Subject subject(options, BackendChoice::cpu);
   for (const Int3& at : options.voxels) {
-    if (!contains(subject.view.dims(), at)) {
-      refuse("{}: voxel {} is outside its {}", subject.scene.source.path, fmt::join(at, ","),
-             dims_text(subject.view.dims()));
+    if (!contains(subject.view().dims(), at)) {
+      refuse("{}: voxel {} is outside its {}", subject.path(), fmt::join(at, ","),
+             dims_text(subject.view().dims()));
     }
   }
   Progress unwatched;
-  const Summary summary = summarize(subject.view, unwatched);
-  subject.view.storage->check_intact();
+  const Summary summary = summarize(subject.view(), unwatched);
+  subject.view().storage->check_intact();
   if (options.json) {
     print_json(info_json(subject, summary, options.voxels));
   } else {
@@ -168,27 +172,28 @@ int run_info(const Options& options) {
 }
 
 int run_sample(const Options& options) {
-  const Subject subject(options);
+  Subject subject(options, options.backend);
   const Descriptor descriptor = subject.strict_sampling().descriptor;
   const std::vector<Float3> coordinates =
       options.at ? std::vector{*options.at} : read_coordinates(options.coordinates);
-  Backends backends(options.backend);
+  Backends& backends = subject.engine.backends();
   backends.wait();
-  if (const auto problem = texture_size_problem(subject.view.dims(), backends.best().limits())) {
-    refuse("{}: cudaMalloc3DArray refuses it: {}", subject.scene.source.path, *problem);
+  if (const auto problem = texture_size_problem(subject.view().dims(), backends.best().limits())) {
+    refuse("{}: cudaMalloc3DArray refuses it: {}", subject.path(), *problem);
   }
-  Resident resident(subject.view, backends);
-  resident.wait_for_gpu();
-  const auto results =
-      resident.use([&](Texture& texture) { return texture.sample(descriptor, coordinates); });
-  subject.view.storage->check_intact();
+  const Backend* used = nullptr;
+  const auto results = subject.engine.chosen_textures().use([&](const Texture& texture) {
+    used = &texture.backend();
+    return texture.backend().sample(texture, descriptor, coordinates);
+  });
+  subject.view().storage->check_intact();
   if (options.at) {
-    print_sample(options, explain(subject.view, descriptor, *options.at), results[0], subject.view,
-                 resident.is_on_gpu() ? backends.best() : backends.cpu());
+    print_sample(options, explain(subject.view(), descriptor, *options.at), results[0],
+                 subject.view(), *used);
     return 0;
   }
   const auto type =
-      static_cast<std::size_t>(result_type(texel_type(subject.view), descriptor.read_mode));
+      static_cast<std::size_t>(result_type(texel_type(subject.view()), descriptor.read_mode));
   const DType dtype = std::array{DType::float32, DType::int32, DType::uint32}[type];
   subject.write_output(options,
                        encode_npy(std::as_bytes(std::span(results)), dtype, {std::ssize(results)}));
@@ -204,7 +209,8 @@ int run_launch(const Options& options) {
     pasted = parse_launch(options.pasted_launch);
     settings.launch = {.block = pasted.launch.block, .grid = pasted.launch.grid};
   }
-  Backends backends(options.backend);
+  Scheduler scheduler;
+  Backends backends(options.backend, scheduler);
   backends.wait();
   const DeviceLimits limits = backends.best().limits();
   const KernelShape shape = settings.shape(options.extent);

@@ -1,72 +1,85 @@
 #include "app/cli/commands.hpp"
-#include "app/scene/lesson_facts.hpp"
-#include "volume/process.hpp"
-#include "volume/writers.hpp"
+#include "base/process.hpp"
+#include "engine/scene/documents.hpp"
 
 namespace voxscope {
 
-void Options::apply_to(Scene& scene) const {
-  Sampler& sampler = scene.sampler;
-  if (address) scene.set_address(*address);
+void Options::apply_to(Sampler& sampler) const {
   if (read_mode) sampler.read_mode = read_mode;
-  if (grid) scene.slice_launch.grid = grid;
-  if (window) scene.contrast.window = window;
-  if (iso_value) scene.rendering.iso_value = iso_value;
+  sampler.address = address.value_or(sampler.address);
   sampler.filter = filter.value_or(sampler.filter);
   sampler.border = border.value_or(sampler.border);
   sampler.interpolation = interpolation.value_or(sampler.interpolation);
   // Flags describe a whole descriptor, so an address mode without --normalized means without.
   sampler.normalized = normalized || (sampler.normalized && !address);
+}
+
+void Options::apply_to(Scene& scene) const {
+  Layer& layer = scene.layer();
+  if (address) scene.set_address(*address);
+  apply_to(layer.sampler);
+  if (grid) scene.slice_launch.grid = grid;
+  if (window) layer.contrast.window = window;
+  if (iso_value) layer.material.iso_value = iso_value;
+  layer.component = component.value_or(layer.component);
+  layer.source.axes = axes.value_or(layer.source.axes);
+  layer.source.derived = derived.value_or(layer.source.derived);
   scene.slice_launch.block = block.value_or(scene.slice_launch.block);
   scene.frame = frame.value_or(scene.frame);
-  scene.component = component.value_or(scene.component);
-  scene.source.axes = axes.value_or(scene.source.axes);
-  scene.source.derived = derived.value_or(scene.source.derived);
   scene.view.arrangement = arrangement.value_or(scene.view.arrangement);
+  scene.view.slab_layers = slab.value_or(scene.view.slab_layers);
+  scene.view.slab_mode = slab_mode.value_or(scene.view.slab_mode);
+  scene.rendering.mode = mode.value_or(scene.rendering.mode);
   scene.watch = scene.watch || watch;
-  if (!compare.empty()) {
-    scene.comparison.second = {.path = compare};
-    // A file is compared with another of its kind that is laid out like it.
-    if (Path(compare).extension() == Path(scene.source.path).extension()) {
-      scene.comparison.second->raw = scene.source.raw;
-      scene.comparison.second->axes = scene.source.axes;
-    }
-    scene.comparison.mode = CompareMode::difference;
-  }
-  if (scene.comparison.second && (derived || !compare.empty()))
-    scene.comparison.second->derived = scene.source.derived;
 }
 
 void print_notice(std::string_view subject, std::string_view notice) {
   print_error(fmt::format("voxscope: {}: {}\n", subject, notice));
 }
 
-Subject::Subject(const Options& options) {
-  if (options.source) scene.source = *options.source;
-  scene = scene_saved_in(scene.source).value_or(scene);
-  options.apply_to(scene);
-  Progress unwatched;
-  volume = shown_volume(scene, open_volume(scene.source, unwatched));
-  view = volume.view(scene.frame, scene.component);
-  for (const std::string& notice : volume.notices) print_notice(scene.source.path, notice);
+Subject::Subject(const Options& options, BackendChoice backend, std::size_t file)
+    : engine({.backend = backend, .is_for_viewing = false}) {
+  const Source source = options.sources.empty() ? Source{} : options.sources[file];
+  const std::optional<Scene> saved = scene_saved_in(source);
+  is_saved_scene_ = saved.has_value();
+  Scene wanted = saved.value_or(Scene{.layers = {{.source = source}}});
+  options.apply_to(wanted);
+  if (!saved) wanted.layer().source.axes = source.axes;
+  wanted.watch = false;
+  named_files_ = {source.path, options.coordinates};
+  for (const Layer& layer : wanted.layers) named_files_.emplace_back(layer.source.path);
+
+  Loader& loader = engine.loader();
+  loader.open({.scene = wanted});
+  engine.finish_loading();
+  if (loader.question()) std::rethrow_exception(loader.question()->error);
+  // Other layers of a scene may be missing.
+  const bool has_chosen = loader.has_data() && scene().layer().source == wanted.layer().source;
+  for (const std::exception_ptr& failure : loader.take_failures()) {
+    if (!has_chosen) std::rethrow_exception(failure);
+    print_notice("note", text_of(failure));
+  }
+  const LayerData& data = *shown().data;
+  if (!data.layout_problem.empty()) refuse("{}: {}", path(), data.layout_problem);
+  // The window would show the nearest frame and component that there is.
+  const bool is_a_frame = wanted.frame >= 0 && wanted.frame < engine.shown().frames;
+  static_cast<void>(data.volume.view(is_a_frame ? 0 : wanted.frame, wanted.layer().component));
+  for (const std::string& notice : data.notices) print_notice(path(), notice);
 }
 
 void Subject::write_output(const Options& options, std::string_view content) const {
-  std::vector<Path> inputs = volume.files;
-  inputs.insert(inputs.end(), {options.source.value_or(Source{}).path, options.coordinates});
-  std::error_code absent;
-  if (const auto& second = scene.comparison.second; second && exists(options.output, absent))
-    std::ranges::copy(files_of(*second), std::back_inserter(inputs));
+  std::vector<Path> inputs = engine.loader().input_files();
+  inputs.insert(inputs.end(), named_files_.begin(), named_files_.end());
   write_file(options.output, content, inputs);
 }
 
 Sampling Subject::strict_sampling() const {
-  require_accepted(scene.sampler, texel_type(view));
-  if (const auto notice = narrowing_notice(view.layout.dtype))
-    print_notice(scene.source.path, *notice);
-  for (const Advice& advice : review(scene.sampler, texel_type(view)))
+  const Sampler sampler = sampler_of(scene().layer(), shown());
+  require_accepted(sampler, texel_type(view()));
+  if (const auto notice = narrowing_notice(view().layout.dtype)) print_notice(path(), *notice);
+  for (const Advice& advice : review(sampler, texel_type(view())))
     print_notice("note", advice.message);
-  return resolve(scene.sampler, view);
+  return resolve(sampler, view());
 }
 
 }  // namespace voxscope

@@ -6,13 +6,19 @@
 
 namespace voxscope {
 
-void draw_axes_panel(Context& context) {
+void ask_for_axes(const PanelContext& context, std::size_t layer, const std::string& roles) {
+  Source source = context.scene.layers[layer].source;
+  source.axes = roles;
+  source.derived = Derived::none;
+  context.ask(command::ReplaceVolume{layer, source});
+}
+
+void draw_axes_panel(const PanelContext& context) {
   constexpr std::size_t most_in_a_row = 5;
   // In the order of axis_roles.
   static constexpr auto titles = name_list("batch", "time", "channel", "z", "y", "x");
-  Workspace& workspace = context.workspace;
-  const Source& source = context.scene.source;
-  const std::vector<Axis> axes = workspace.loaded().axes;
+  const Source& source = context.scene.layer().source;
+  const std::vector<Axis> axes = context.chosen().data->loaded.axes;
   ui::heading("Axes, slowest first");
   const std::size_t columns = std::min(axes.size(), most_in_a_row);
   const float width = ui::share_of_row(columns);
@@ -27,14 +33,14 @@ void draw_axes_panel(Context& context) {
             {fmt::format("view.axis.{}", i),
              fmt::format("What the axis of {} is (--axes {})", axes[i].length, roles_of(axes))},
             titles, chosen)) {
-      workspace.rearrange(with_role(roles_of(axes), i, axis_roles[chosen]));
+      ask_for_axes(context, context.scene.chosen, with_role(roles_of(axes), i, axis_roles[chosen]));
     }
     ImGui::EndGroup();
   }
   if (!source.axes.empty() &&
       ui::button({"view.axes.restore", "The roles that it had when it was opened without --axes"},
                  "Restore the axes", -1))
-    workspace.rearrange("");
+    ask_for_axes(context, context.scene.chosen, "");
 }
 
 }  // namespace voxscope

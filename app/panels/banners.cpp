@@ -1,6 +1,6 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -21,10 +21,10 @@ bool banner(const std::string& name, std::string_view content, ImU32 colour,
   return ui::button({name + ".close", ""}, action);
 }
 
-void draw_lesson(Context& context, const OpenLesson& open) {
+void draw_lesson(const PanelContext& context, const OpenLesson& open) {
   const Lesson& lesson = *open.lesson;
   const Lesson::State& state = lesson.states.at(open.state);
-  const Facts live = facts_of(context.scene, context.workspace.volume());
+  const Facts live = facts_of(context.scene, context.chosen().volume());
   bool closes = false;
   {
     const ui::Font font(ui::Face::heading);
@@ -57,41 +57,70 @@ void draw_lesson(Context& context, const OpenLesson& open) {
   }
   ImGui::PopStyleVar();
 
-  if (chosen) context.show_lesson_state(*chosen);
-  if (closes) context.lesson.reset();
+  if (chosen) context.ask(command::ShowLessonState{*chosen});
+  if (closes) context.ask(command::CloseLesson{});
+}
+
+void draw_offer(const PanelContext& context, const std::string& name, const Notice& notice) {
+  using Offer = Notice::Offer;
+  if (notice.offer == Offer::other_axes) {
+    const std::string& roles =
+        context.shown.layers[notice.layer].data->loaded.axes_doubt->other_roles;
+    if (ui::button({name + ".axes", "The View tab has every choice"}, "Read it as " + roles))
+      ask_for_axes(context, notice.layer, roles);
+  }
+  if (notice.offer == Offer::align_by_index &&
+      ui::button({name + ".align", "Lay it voxel on voxel. The Layer tab has other ways."},
+                 "Align by index")) {
+    const Source source = context.scene.layers[notice.layer].source;
+    for (Layer& layer : context.scene.layers) {
+      if (layer.source == source) layer.placement.alignment = Alignment::index;
+    }
+  }
+  if (notice.offer == Offer::reload &&
+      ui::button({name + ".reload", "F5. The File menu can do it at every change."}, "Reload"))
+    context.ask(command::Reload{});
+}
+
+bool has_notices(const PanelContext& context) {
+  return std::ranges::any_of(context.shown.notices, [&](const Notice& notice) {
+    return !context.state.dismissed_notices.contains(notice.text);
+  });
 }
 
 }  // namespace
 
-bool has_banners(const Context& context) {
-  return context.lesson || context.workspace.is_loading_slowly() || !context.messages.empty() ||
-         !context.preferences.lessons_offered;
+bool has_banners(const PanelContext& context) {
+  const UiState& state = context.state;
+  return state.lesson || context.shown.loading || has_notices(context) || !state.messages.empty() ||
+         !state.preferences.lessons_offered;
 }
 
-void draw_banners(Context& context) {
-  Workspace& workspace = context.workspace;
-  if (context.lesson && workspace.has_volume()) draw_lesson(context, *context.lesson);
-  if (workspace.is_loading_slowly()) {
-    if (banner("loading", "Opening " + workspace.loading_source().path, ui::bright, "Cancel"))
-      workspace.cancel_loading();
-    ImGui::ProgressBar(static_cast<float>(workspace.loading_fraction()), {-FLT_MIN, px(4)}, "");
+void draw_banners(const PanelContext& context) {
+  UiState& state = context.state;
+  if (state.lesson && context.has_volume()) draw_lesson(context, *state.lesson);
+  if (const auto& loading = context.shown.loading) {
+    if (banner("loading", "Opening " + loading->path, ui::bright, "Cancel"))
+      context.ask(command::CancelLoading{});
+    ImGui::ProgressBar(static_cast<float>(loading->fraction), {-FLT_MIN, px(4)}, "");
   }
-  for (std::size_t i = 0; i < context.messages.size(); ++i) {
-    const Message& message = context.messages[i];
-    const std::string name = fmt::format("message.{}", i);
-    const bool closes =
-        banner(name, message.text, message.is_error ? ui::danger : ui::warning, "OK");
-    if (!message.other_axes.empty() && ui::button({name + ".axes", "The View tab has every choice"},
-                                                  "Read it as " + message.other_axes)) {
-      workspace.rearrange(message.other_axes);
-    }
-    if (closes) context.messages.erase(context.messages.begin() + static_cast<std::ptrdiff_t>(i));
+  int count = 0;
+  for (const Notice& notice : context.shown.notices) {
+    if (state.dismissed_notices.contains(notice.text)) continue;
+    const std::string name = fmt::format("message.{}", count++);
+    if (banner(name, notice.text, notice.is_error ? ui::danger : ui::warning, "OK"))
+      state.dismissed_notices.insert(notice.text);
+    draw_offer(context, name, notice);
   }
-  if (!context.preferences.lessons_offered && !context.lesson && context.messages.empty() &&
+  std::erase_if(state.messages, [&](const Message& message) {
+    return banner(fmt::format("message.{}", count++), message.text,
+                  message.is_error ? ui::danger : ui::warning, "OK");
+  });
+  if (!state.preferences.lessons_offered && !state.lesson && count == 0 &&
       banner("welcome",
              "Chasing a CUDA bug? The Lessons menu shows the classic ones. Press ? for the keys.",
              ui::muted, "Got it")) {
-    context.preferences.lessons_offered = true;
+    state.preferences.lessons_offered = true;
   }
 }
 

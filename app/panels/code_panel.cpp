@@ -1,32 +1,33 @@
 #include "app/panels/panels.hpp"
-#include "app/scene/code_listing.hpp"
 #include "app/ui/widgets.hpp"
-#include "volume/text.hpp"
+#include "base/text.hpp"
+#include "engine/scene/code_listing.hpp"
 
 namespace voxscope {
 
-std::string present_program(const Context& context) {
-  if (!context.probe) refuse("There is no volume to write a program for.");
-  const auto [axis, index] = context.workspace.space().stored_slice(context.scene.view.axis);
-  return cuda_program(context.scene, context.workspace.first().view(),
-                      context.probe->explanation.coordinate, axis, index);
+std::string present_program(const PanelContext& context) {
+  if (!context.readings.probe) refuse("There is no volume to write a program for.");
+  const ShownLayer& chosen = context.chosen();
+  const auto [axis, index] =
+      context.space().stored_slice(context.scene.view.axis, chosen.from_reference);
+  return cuda_program(sampler_of(context.scene.layer(), chosen), context.scene.slice_launch,
+                      chosen.view, context.readings.probe->explanation.coordinate, axis, index);
 }
 
-void draw_code_panel(Context& context) {
-  if (!context.probe) return;
+void draw_code_panel(const PanelContext& context) {
+  if (!context.readings.probe) return;
   const std::string program = present_program(context);
   if (ui::button({"code.copy", "A whole program, which prints the value that the probe shows"},
                  "Copy the program", ui::share_of_row(2))) {
     ImGui::SetClipboardText(program.c_str());
-    context.tell("The program is on the clipboard.");
+    context.state.tell("The program is on the clipboard.");
   }
   ui::next_in_row();
   if (ui::button({"code.save", "As a .cu file for nvcc"}, "Save…", -1))
-    context.wanted_dialog = Dialog::save_code;
+    context.state.wanted_dialog = Dialog::save_code;
 
   const ui::Font font(ui::Face::code, 13.5F);
-  ImGui::PushStyleColor(ImGuiCol_ChildBg,
-                        ImVec4(view_background.x, view_background.y, view_background.z, 1));
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, view_background);
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(ui::px(4), ui::px(4)));
   if (ImGui::BeginChild("program", {0, 0}, ImGuiChildFlags_AlwaysUseWindowPadding)) {

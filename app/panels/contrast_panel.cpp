@@ -5,6 +5,7 @@
 #include "app/panels/histogram.hpp"
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "engine/scene/shading.hpp"
 
 namespace voxscope {
 namespace {
@@ -31,11 +32,12 @@ void draw_presets(Contrast& contrast, const Statistics& statistics) {
 
 }  // namespace
 
-void draw_contrast_panel(Context& context) {
-  Contrast& contrast = context.scene.contrast;
-  const Statistics& statistics = context.workspace.first().statistics();
+void draw_contrast_panel(const PanelContext& context) {
+  Contrast& contrast = context.scene.layer().contrast;
+  const Statistics& statistics = *context.chosen().statistics;
+  if (context.chosen().is_labels) return draw_labels_panel(context);
   ui::heading("Contrast");
-  Range window = context.workspace.contrast();
+  Range window = window_of(context.scene.layer().contrast, *context.chosen().statistics);
   bool changed = false;
   {
     const ui::Font font(ui::Face::text, 13);
@@ -45,7 +47,7 @@ void draw_contrast_panel(Context& context) {
       const ImVec2 high = ImPlot::PlotToPixels(window.high, 1.05);
       ImPlot::PushPlotClipRect();
       ui::draw_colour_bar(*ImPlot::GetPlotDrawList(), low, high + ImVec2(0, ui::px(7)),
-                          ui::colour_table(contrast.map, contrast.inverted));
+                          colour_bar(contrast, window));
       ImPlot::PopPlotClipRect();
       changed |= ImPlot::DragLineX(0, &window.low, accent, ui::px(1.5F));
       changed |= ImPlot::DragLineX(1, &window.high, accent, ui::px(1.5F));
@@ -72,6 +74,10 @@ void draw_contrast_panel(Context& context) {
       contrast.map);
   ui::next_in_row();
   ui::checkbox({"contrast.invert", "Run the colour map backwards"}, "Invert", contrast.inverted);
+  if (contrast.map != ColourMap::tint) return;
+  ImGui::SameLine();
+  ImGui::ColorEdit3("##tint", contrast.tint.data(), ImGuiColorEditFlags_NoInputs);
+  ui::describe({"contrast.tint", "The colour of the highest values"});
 }
 
 }  // namespace voxscope

@@ -15,9 +15,11 @@ struct Kind {
 };
 
 // In the order of Dialog.
-constexpr std::array<Kind, 11> kinds{{{"", nullptr, 0},
+constexpr std::array<Kind, 14> kinds{{{"", nullptr, 0},
                                       {"Open a volume or a scene", nullptr, 620},
+                                      {"Add a layer", nullptr, 620},
                                       {"Open a second volume", nullptr, 620},
+                                      {"Open a table of label names", nullptr, 620},
                                       {"Save the scene", ".json", 620},
                                       {"Export the view", ".png", 620},
                                       {"Export the view's values", ".npy", 620},
@@ -25,60 +27,53 @@ constexpr std::array<Kind, 11> kinds{{{"", nullptr, 0},
                                       {"Save the CUDA program", ".cu", 620},
                                       {"Open a headerless file", nullptr, 800},
                                       {"Choose what to open", nullptr, 620},
-                                      {"Mouse and keys", nullptr, 680}}};
+                                      {"Choose what to add", nullptr, 620},
+                                      {"Mouse and keys", nullptr, 900}}};
 
 const Kind& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
 
 }  // namespace
 
-void Dialogs::handle(Context& context, const Workspace::Failure& failure) {
-  const auto& second = failure.scene.comparison.second;
-  const bool about_second =
-      second && failure.scene.source == context.scene.source && context.workspace.has_volume();
-  const Source source = about_second ? *second : failure.scene.source;
-  context.attempt([&] {
-    try {
-      std::rethrow_exception(failure.error);
-    } catch (const RawLayoutNeeded&) {
-      if (failure.was_reload) throw;
-      std::optional<RawLayout> likely;
-      if (about_second)
-        likely = RawLayout{.dims = context.workspace.volume().layout.dims,
-                           .dtype = context.workspace.volume().layout.dtype};
-      raw_ = std::make_unique<RawDialog>(source.path, likely);
-      context.wanted_dialog = Dialog::import_raw;
-    } catch (const ChoiceNeeded& error) {
-      choices_ = error.choices;
-      choosing_in_ = source;
-      context.wanted_dialog = Dialog::choose;
-    } catch (const std::exception& error) {
-      refuse("{}", error.what());
-    }
-    for_second_ = about_second;
-  });
-}
-
-void Dialogs::open(Context& context, const Source& source) const {
-  if (for_second_) {
-    context.open_second(source);
-  } else {
-    context.open(source);
+void Dialogs::ask(const PanelContext& context, const Loader::Question& question) {
+  if (shown_ != Dialog::none || was_drawn_) return;
+  owes_answer_ = true;
+  try {
+    std::rethrow_exception(question.error);
+  } catch (const ChoiceNeeded& error) {
+    choices_ = error.choices;
+    choosing_in_ = question.source;
+    context.state.wanted_dialog = Dialog::choose;
+  } catch (const RawLayoutNeeded&) {
+    std::optional<RawLayout> likely;
+    if (question.is_another_layer)
+      likely = RawLayout{.dims = context.chosen().view.dims(),
+                         .dtype = context.chosen().view.layout.dtype};
+    raw_ = std::make_unique<RawDialog>(question.source.path, likely);
+    context.state.wanted_dialog = Dialog::import_raw;
   }
 }
 
-void Dialogs::start(Context& context, Dialog kind) {
+void Dialogs::accept(const PanelContext& context, const Source& source) {
+  if (std::exchange(owes_answer_, false)) return context.ask(command::Answer{source});
+  if (shown_ == Dialog::open) context.ask(command::Open{{source}});
+  if (shown_ == Dialog::add_layer || shown_ == Dialog::choose_layer)
+    context.ask(command::AddLayers{{source}});
+  if (shown_ == Dialog::open_second) context.ask(command::CompareWith{source});
+  if (shown_ == Dialog::choose) context.ask(command::ReplaceVolume{context.scene.chosen, source});
+  if (shown_ == Dialog::label_table) context.scene.layer().labels.table = source.path;
+}
+
+void Dialogs::start(const PanelContext& context, Dialog kind) {
   shown_ = kind;
-  if (kind == Dialog::open || kind == Dialog::open_second)
-    for_second_ = kind == Dialog::open_second;
-  if (kind == Dialog::choose && choices_.empty()) {
-    choices_ = context.workspace.loaded().choices;
-    choosing_in_ = {.path = context.scene.source.path};
-    for_second_ = false;
+  if ((kind == Dialog::choose || kind == Dialog::choose_layer) && !owes_answer_) {
+    choices_ = context.chosen().data->loaded.choices;
+    choosing_in_ = {.path = context.scene.layer().source.path};
   }
-  if (folder_ == "." && context.scene.source.is_file())
-    folder_ = absolute(Path(context.scene.source.path)).parent_path();
+  if (folder_ == "." && context.scene.layer().source.is_file())
+    folder_ = absolute(Path(context.scene.layer().source.path)).parent_path();
   const char* ending = kind_of(kind).ending;
-  const std::string& name = context.workspace.volume().name;
+  const std::string name =
+      context.has_volume() ? context.shown.reference(context.scene).volume().name : "";
   const std::string suggestion =
       ending == nullptr ? ""
                         : name.substr(0, name.find('.')) +
@@ -87,7 +82,7 @@ void Dialogs::start(Context& context, Dialog kind) {
   ImGui::OpenPopup("###dialog");
 }
 
-bool Dialogs::draw_choices(Context& context) {
+bool Dialogs::draw_choices(const PanelContext& context) {
   ui::paragraph(choosing_in_.path + " holds several:");
   bool chosen = false;
   if (ImGui::BeginChild("choices", {0, ui::px(260)}, ImGuiChildFlags_Borders)) {
@@ -101,7 +96,7 @@ bool Dialogs::draw_choices(Context& context) {
       ui::text(choices_[i].key, ui::muted);
       if (clicked) {
         choosing_in_.dataset = choices_[i].key;
-        open(context, choosing_in_);
+        accept(context, choosing_in_);
       }
       chosen |= clicked;
     }
@@ -110,16 +105,16 @@ bool Dialogs::draw_choices(Context& context) {
   return chosen;
 }
 
-bool Dialogs::draw_content(Context& context, Presenter& presenter,
+bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
                            std::optional<SaveRequest>& request) {
   if (shown_ == Dialog::keys) {
     draw_key_list();
     return false;
   }
-  if (shown_ == Dialog::choose) return draw_choices(context);
+  if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
   if (shown_ == Dialog::import_raw) {
-    const std::optional<Source> source = raw_->draw(context, presenter);
-    if (source) open(context, *source);
+    const std::optional<Source> source = raw_->draw(presenter);
+    if (source) accept(context, *source);
     ImGui::SameLine();
     return source.has_value();
   }
@@ -128,17 +123,18 @@ bool Dialogs::draw_content(Context& context, Presenter& presenter,
   if (!path) return false;
   folder_ = path->parent_path();
   if (kind_of(shown_).ending == nullptr) {
-    open(context, {.path = *path});
+    accept(context, {.path = *path});
   } else {
     request = {.kind = shown_, .path = *path};
   }
   return true;
 }
 
-std::optional<Dialogs::SaveRequest> Dialogs::draw(Context& context, Presenter& presenter) {
+std::optional<Dialogs::SaveRequest> Dialogs::draw(const PanelContext& context,
+                                                  Presenter& presenter) {
   std::optional<SaveRequest> request;
-  if (context.wanted_dialog != Dialog::none)
-    start(context, std::exchange(context.wanted_dialog, Dialog::none));
+  if (context.state.wanted_dialog != Dialog::none)
+    start(context, std::exchange(context.state.wanted_dialog, Dialog::none));
   // Not sooner, since the frame in which a dialog closes still draws its preview.
   if (shown_ == Dialog::none) raw_.reset();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
@@ -156,7 +152,7 @@ std::optional<Dialogs::SaveRequest> Dialogs::draw(Context& context, Presenter& p
       is_done || ImGui::IsKeyPressed(ImGuiKey_Escape)) {
     ImGui::CloseCurrentPopup();
     shown_ = Dialog::none;
-    choices_.clear();
+    if (std::exchange(owes_answer_, false)) context.ask(command::Answer{});
   }
   ImGui::EndPopup();
   return request;

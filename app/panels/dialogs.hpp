@@ -2,6 +2,7 @@
 
 #include "app/panels/file_dialog.hpp"
 #include "app/panels/raw_dialog.hpp"
+#include "app/ui/panel_context.hpp"
 
 namespace voxscope {
 
@@ -14,21 +15,23 @@ class Dialogs {
   };
 
   /// Returns a file that the user wants written.
-  std::optional<SaveRequest> draw(Context& context, Presenter& presenter);
-  /// Asks the user for what the load lacked, or else says why it failed.
-  void handle(Context& context, const Workspace::Failure& failure);
+  std::optional<SaveRequest> draw(const PanelContext& context, Presenter& presenter);
+  /// Asks the user for what a load lacked.
+  void ask(const PanelContext& context, const Loader::Question& question);
   /// Whether the last frame had a dialog in it.
   [[nodiscard]] bool was_drawn() const { return was_drawn_; }
+  [[nodiscard]] bool is_busy() const { return raw_ && raw_->is_busy(); }
 
  private:
-  void start(Context& context, Dialog kind);
-  bool draw_content(Context& context, Presenter& presenter, std::optional<SaveRequest>& request);
-  bool draw_choices(Context& context);
-  void open(Context& context, const Source& source) const;
+  void start(const PanelContext& context, Dialog kind);
+  bool draw_content(const PanelContext& context, Presenter& presenter,
+                    std::optional<SaveRequest>& request);
+  bool draw_choices(const PanelContext& context);
+  void accept(const PanelContext& context, const Source& source);
 
   Dialog shown_ = Dialog::none;
   bool was_drawn_ = false;
-  bool for_second_ = false;
+  bool owes_answer_ = false;  ///< To the loader's question.
   Path folder_ = ".";
   FileDialog files_;
   std::unique_ptr<RawDialog> raw_;

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "app/ui/widgets.hpp"
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 

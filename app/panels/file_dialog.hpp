@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "volume/storage.hpp"
+#include "base/storage.hpp"
 
 namespace voxscope {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "app/panels/panels.hpp"
-#include "app/scene/code_listing.hpp"
 #include "app/ui/widgets.hpp"
+#include "engine/scene/code_listing.hpp"
 
 namespace voxscope {
 namespace {
@@ -115,27 +115,13 @@ void draw_copy_parameters(const Int3& dims, TexelType type) {
 
 }  // namespace
 
-std::int64_t LayoutPanel::device_pitch(Context& context, std::int64_t row_bytes) {
-  Backends& backends = context.workspace.backends();
-  if (const std::pair asked{row_bytes, backends.best().is_gpu()}; asked != pitch_asked_) {
-    pitch_asked_ = asked;
-    try {
-      pitch_ = backends.best().pitch_for(row_bytes);
-    } catch (const BackendError& error) {
-      backends.report(error);
-      pitch_ = backends.cpu().pitch_for(row_bytes);
-    }
-  }
-  return pitch_;
-}
-
-void LayoutPanel::draw(Context& context) {
-  if (!context.probe) return;
-  const VoxelView& view = context.probe->view;
+void draw_layout_panel(const PanelContext& context) {
+  if (!context.readings.probe) return;
+  const VoxelView& view = context.readings.probe->view;
   const Layout& layout = view.layout;
   Int3 voxel{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const texture_unit::AxisTrace& trace = context.probe->explanation.trace.axes[axis];
+    const texture_unit::AxisTrace& trace = context.readings.probe->explanation.trace.axes[axis];
     const std::int64_t texel = trace.texel[trace.fraction < 128 ? 0 : 1];
     voxel[axis] =
         texel >= 0 ? texel : std::clamp<std::int64_t>(trace.requested[0], 0, layout.dims[axis] - 1);
@@ -153,7 +139,7 @@ void LayoutPanel::draw(Context& context) {
 
   const TexelType type = texel_type(view);
   const std::int64_t row = layout.dims[0] * size_of(type);
-  const std::int64_t pitch = device_pitch(context, row);
+  const std::int64_t pitch = context.shown.gpu_pitch.value_or(usual_pitch(row));
   ui::heading("In pitched device memory");
   draw_rows(row, pitch, x * size_of(type), size_of(type));
   ui::text(fmt::format("(z × height + y) × pitch + x × sizeof({})", c_type_name(type)), ui::muted);
@@ -162,7 +148,7 @@ void LayoutPanel::draw(Context& context) {
                            size_of(type), (z * layout.dims[1] + y) * pitch + x * size_of(type)));
   ui::paragraph(
       fmt::format("Rows of {} bytes get a pitch of {}, {}.", row, pitch,
-                  pitch_asked_.second ? "says cudaMalloc3D" : "if aligned to the usual 512"));
+                  context.shown.gpu_pitch ? "says cudaMalloc3D" : "if aligned to the usual 512"));
   ui::heading("In the cudaArray");
   draw_array(layout.dims, voxel);
   draw_copy_parameters(layout.dims, type);

@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "app/panels/panels.hpp"
-#include "app/scene/navigation.hpp"
+#include "app/ui/actions.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/text.hpp"
 #include "volume/builtin.hpp"
 
 namespace voxscope {
@@ -27,100 +28,85 @@ void menu(std::string_view name, const char* title, const auto& content, bool en
   ui::name_item(fmt::format("menu.{}", name));
 }
 
-void file_menu(Context& context) {
-  const auto dialog = [&](std::string_view name, const char* title, const char* keys, Dialog kind) {
-    if (item(name, title, keys)) context.wanted_dialog = kind;
-  };
-  dialog("open", "Open…", "Ctrl+O", Dialog::open);
-  const std::vector<Source> recent = context.preferences.recent;
+void items(const PanelContext& context, std::string_view names) {
+  for (const std::string_view name : words(names)) {
+    const Action& action = action_named(name);
+    ImGui::BeginDisabled(action.needs_volume && !context.has_volume());
+    if (item(name, std::string(action.title), action.shortcut.text().c_str(),
+             action.is_on && action.is_on(context)))
+      action.run(context);
+    ImGui::EndDisabled();
+  }
+}
+
+void file_menu(const PanelContext& context) {
+  items(context, "open");
+  const std::vector<Source> recent = context.state.preferences.recent;
   menu(
       "recent", "Open recent",
       [&] {
         for (std::size_t i = 0; i < recent.size(); ++i) {
-          if (item(fmt::format("recent.{}", i), recent[i].path)) context.open(recent[i]);
+          if (item(fmt::format("recent.{}", i), recent[i].path))
+            context.ask(command::Open{{recent[i]}});
         }
       },
       !recent.empty());
   menu("builtin", "Built-in volumes", [&] {
     for (const Builtin& builtin : builtins()) {
       if (item(builtin.name, std::string(builtin.title)))
-        context.open({.path = fmt::format("{}{}", builtin_prefix, builtin.name)});
+        context.ask(command::Open{{{.path = fmt::format("{}{}", builtin_prefix, builtin.name)}}});
     }
   });
-  ImGui::BeginDisabled(!context.workspace.has_volume());
-  dialog("open_second", "Compare with a second volume…", nullptr, Dialog::open_second);
-  if (item("reload", "Reload", "F5")) context.workspace.reload();
-  if (item("watch", "Reload when the file changes", nullptr, context.scene.watch)) {
-    context.scene.watch = !context.scene.watch;
-    if (context.scene.watch) context.workspace.reload();
-  }
+  items(context, "add_layer open_second reload watch");
   ImGui::Separator();
-  dialog("save_scene", "Save the scene…", "Ctrl+S", Dialog::save_scene);
-  dialog("export_picture", "Export the view as PNG…", "Ctrl+E", Dialog::export_picture);
-  dialog("export_view_values", "Export the view's values as .npy…", nullptr,
-         Dialog::export_view_values);
-  dialog("export_slice_values", "Export the stored slice as .npy…", nullptr,
-         Dialog::export_slice_values);
-  ImGui::EndDisabled();
+  items(context, "save_scene export_picture export_view_values export_slice_values");
   ImGui::Separator();
-  if (item("quit", "Quit", "Ctrl+Q")) context.quitting = true;
+  items(context, "quit");
 }
 
-void view_menu(Context& context) {
-  ViewSettings& view = context.scene.view;
-  constexpr std::array titles{
-      "One slice", "Three slices", "Three slices and 3D",      "One slice and 3D",
-      "3D",        "Montage",      "Gallery of sampling modes"};
-  constexpr std::array keys{"1", "3", "4", "2", "5", "6", "7"};
-  for (const Arrangement arrangement : all_values<Arrangement>()) {
-    const auto i = static_cast<std::size_t>(arrangement);
-    if (item(name_of(arrangement), titles[i], keys[i], view.arrangement == arrangement))
-      view.arrangement = arrangement;
-  }
+void view_menu(const PanelContext& context) {
+  items(context, "single pair three four volume montage gallery");
   ImGui::Separator();
-  if (item("measure", "Ruler", "M", context.measuring)) context.measuring = !context.measuring;
-  if (item("reset", "Reset zoom, tilt and contrast", "R")) reset_view(context.scene);
-  if (item("panels", "Side panels", "T", !context.panels_hidden))
-    context.panels_hidden = !context.panels_hidden;
+  items(context, "next_layer visible");
+  ImGui::Separator();
+  items(context, "measure reset panels");
   menu("scale", "Size of text and controls", [&] {
     for (const double scale : {0.0, 1.0, 1.25, 1.5, 2.0}) {
       const std::string title =
           scale == 0 ? "As the desktop says" : fmt::format("{:g}%", 100 * scale);
       if (item(fmt::format("scale.{:g}", scale), title, nullptr,
-               context.preferences.scale == scale))
-        context.preferences.scale = scale;
+               context.state.preferences.scale == scale))
+        context.state.preferences.scale = scale;
     }
   });
 }
 
-void lessons_menu(Context& context) {
+void lessons_menu(const PanelContext& context) {
   std::string topic;
   for (const Lesson& lesson : lessons()) {
     if (lesson.topic != topic) ui::heading((topic = lesson.topic).c_str());
     if (item(lesson.name, lesson.title, nullptr,
-             context.lesson && context.lesson->lesson == &lesson))
-      context.start_lesson(lesson);
+             context.state.lesson && context.state.lesson->lesson == &lesson))
+      context.ask(command::StartLesson{&lesson});
   }
 }
 
 }  // namespace
 
-void draw_menu_bar(Context& context) {
+void draw_menu_bar(const PanelContext& context) {
   if (!ImGui::BeginMainMenuBar()) return;
   menu("file", "File", [&] { file_menu(context); });
   menu("view", "View", [&] { view_menu(context); });
   menu("lessons", "Lessons", [&] { lessons_menu(context); });
-  menu("help", "Help", [&] {
-    if (item("keys", "Mouse and keys", "?")) context.wanted_dialog = Dialog::keys;
-  });
-  if (context.workspace.has_volume()) {
-    const Volume& volume = context.workspace.volume();
+  menu("help", "Help", [&] { items(context, "keys"); });
+  if (context.has_volume()) {
+    const Volume& volume = context.chosen().volume();
     const std::string details = describe(volume.layout) + (context.scene.watch ? ", watched" : "");
     const float width = ImGui::CalcTextSize(volume.name.c_str()).x +
                         ImGui::CalcTextSize(details.c_str()).x + ui::px(24);
     ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() - width));
     ui::text(volume.name);
-    ui::describe({"volume.name", context.scene.source.path}, volume.name);
+    ui::describe({"volume.name", context.scene.layer().source.path}, volume.name);
     ui::text(details, ui::muted);
     ui::name_item("volume.details", details);
   }

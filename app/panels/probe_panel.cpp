@@ -5,13 +5,14 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "engine/scene/shading.hpp"
 
 namespace voxscope {
 namespace {
 
 using ui::px;
 
-void edit_coordinate(Context& context, const ProbeReading& probe) {
+void edit_coordinate(const PanelContext& context, const ProbeReading& probe) {
   Scene& scene = context.scene;
   const Float3 at = probe.explanation.coordinate;
   Double3 typed{at.x, at.y, at.z};
@@ -52,6 +53,8 @@ void draw_result(const ProbeReading& probe) {
                                         result_value(about.result_type, *probe.hardware)),
                             agree ? "the same bits" : "unlike the model"),
                 agree ? ui::good : ui::danger);
+  } else if (probe.is_on_gpu) {
+    ui::readout("probe.hardware", "This GPU", "…", ui::muted);
   }
   if (about.real != about.value && !std::isnan(about.value))
     ui::readout("probe.real", "Real units", fmt::format("{:.8g}", about.real));
@@ -75,15 +78,15 @@ void draw_steps(const Explanation& about) {
 }
 
 /// The two z planes side by side, each texel in the colour that the views give it.
-void draw_texels(const Context& context, const ProbeReading& probe) {
+void draw_texels(const PanelContext& context, const ProbeReading& probe) {
   const Explanation& about = probe.explanation;
   const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(0, px(4));
   const float width = ImGui::GetContentRegionAvail().x;
   const bool is_point = about.descriptor.filter == Filter::point;
   const ImVec2 size(is_point ? width / 2 : std::floor((width - px(14)) / 4), px(48));
-  const ColourTable& colours =
-      ui::colour_table(context.scene.contrast.map, context.scene.contrast.inverted);
-  const Range contrast = context.workspace.contrast();
+  const ShownLayer& layer = context.chosen();
+  const Contrast& contrast = context.scene.layer().contrast;
+  const Range window = window_of(contrast, *layer.statistics);
   const ValueScale scale = result_scale(probe.view, about.descriptor.read_mode);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const ui::Font font(ui::Face::text, 13);
@@ -96,11 +99,12 @@ void draw_texels(const Context& context, const ProbeReading& probe) {
     list.AddRectFilled(low, low + size, ui::faded(ui::well, used ? 1 : 0.35F), px(3));
     if (!used) continue;
     const int weight = about.trace.weights[k];
-    const double shade = contrast.fraction_of(scale.real(about.texel_values[k]));
-    list.AddRectFilled(
-        low, low + ImVec2(px(4), size.y),
-        colours[std::isnan(shade) ? 0
-                                  : static_cast<std::size_t>(255 * std::clamp(shade, 0.0, 1.0))]);
+    const double value = about.texel_values[k];
+    list.AddRectFilled(low, low + ImVec2(px(4), size.y),
+                       layer.is_labels
+                           ? label_colour(static_cast<std::uint32_t>(std::llround(value)),
+                                          table_of(layer.label_colours))
+                           : colour_at(contrast, window, scale.real(value)));
     list.AddRectFilled(
         low + ImVec2(px(4), size.y - px(15)),
         low + ImVec2(px(4) + (size.x - px(4)) * static_cast<float>(weight) / 256, size.y),
@@ -112,7 +116,7 @@ void draw_texels(const Context& context, const ProbeReading& probe) {
     list.PushClipRect(low, low + size, true);
     ui::draw_label(list, middle, {0.5F, 0}, index, ui::muted);
     ui::draw_label(list, middle + ImVec2(0, px(15)), {0.5F, 0},
-                   fmt::format("{:.6g}", about.texel_values[k]));
+                   fmt::format("{:.{}g}", value, layer.is_labels ? 10 : 6));
     ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, fmt::format("{}/256", weight),
                    ui::accent);
     list.PopClipRect();
@@ -187,9 +191,9 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
 
 }  // namespace
 
-void draw_probe_panel(Context& context) {
-  if (!context.probe) return;
-  const ProbeReading& probe = *context.probe;
+void draw_probe_panel(const PanelContext& context) {
+  if (!context.readings.probe) return;
+  const ProbeReading& probe = *context.readings.probe;
   ProbeSettings& settings = context.scene.probe;
   edit_coordinate(context, probe);
   draw_result(probe);

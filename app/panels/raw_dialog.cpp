@@ -4,23 +4,46 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/text.hpp"
+#include "engine/view_pictures.hpp"
+#include "render/window.hpp"
 #include "volume/raw_guess.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 
+namespace {
+
+std::vector<RawLayout> guesses_for(const Path& path, const std::optional<RawLayout>& likely) {
+  const Volume bytes = open_bytes(path);
+  std::vector<RawLayout> guesses = guess_raw_layouts(path.filename(), bytes.storage->size());
+  if (likely) guesses.insert(guesses.begin(), *likely);
+  if (const auto guess = guess_from_content(bytes);
+      guess && std::ranges::count(guesses, *guess) == 0) {
+    // What the name says comes first, then what the bytes say, then what merely fits the size.
+    guesses.insert(likely || names_dimensions(path.filename()) ? guesses.end() : guesses.begin(),
+                   *guess);
+  }
+  return guesses;
+}
+
+}  // namespace
+
 RawDialog::RawDialog(const Path& path, const std::optional<RawLayout>& likely)
     : path_(path),
-      bytes_(open_bytes(path)),
-      guesses_(guess_raw_layouts(path.filename(), bytes_.storage->size())) {
-  if (likely) guesses_.insert(guesses_.begin(), *likely);
-  if (const auto guess = guess_from_content(bytes_);
-      guess && std::ranges::count(guesses_, *guess) == 0) {
-    // What the name says comes first, then what the bytes say, then what merely fits the size.
-    guesses_.insert(likely || names_dimensions(path.filename()) ? guesses_.end() : guesses_.begin(),
-                    *guess);
-  }
-  if (!guesses_.empty()) raw_ = guesses_.front();
+      size_(stamp_of(path).size),
+      engine_({.backend = BackendChoice::cpu, .wake = Window::wake}),
+      image_(engine_.scheduler(), engine_.backends().cpu()),
+      guessing_(engine_.scheduler().start(
+          Priority::loading,
+          [path, likely](Progress& /*progress*/) { return guesses_for(path, likely); })) {
+  engine_.loader().open(
+      {.scene = {
+           .layers = {{.source = {.path = path, .raw = RawLayout{.allow_extra_bytes = true}}}}}});
+}
+
+bool RawDialog::is_busy() const {
+  return guessing_.is_pending() || engine_.is_busy() ||
+         (!engine_.shown().layers.empty() && !image_.is_final());
 }
 
 void RawDialog::draw_guesses() {
@@ -40,47 +63,63 @@ void RawDialog::draw_guesses() {
   }
 }
 
-void RawDialog::draw_preview(Context& context, Presenter& presenter, const Area& area) {
-  if (previewed_ != raw_) {
-    previewed_ = raw_;
-    resident_.reset();
-    problem_.clear();
-    try {
-      RawLayout lenient = raw_;
-      lenient.allow_extra_bytes = true;
-      resident_ = std::make_unique<Resident>(reinterpret(bytes_, lenient).view(),
-                                             context.workspace.backends());
-    } catch (const InputError& error) {
-      problem_ = error.what();
-    }
-  }
-  if (!resident_)
-    return ImGui::GetWindowDrawList()->AddRectFilled(area.low, area.high(),
-                                                     ui::faded(ui::well, 0.5F));
-  const VoxelView& view = resident_->view();
-  const Space space({.layout = view.layout}, {});
-  const dvec2 size = area.pixels();
-  SliceJob job{
-      .width = static_cast<int>(size.x),
-      .height = static_cast<int>(size.y),
-      .plane = Viewport(space, {}, 2, std::round(depth_ * space.stack(2).last), size).plane(),
-      .sampling = resolve({}, view)};
-  job.launch = LaunchSettings{}.over({job.width, job.height, 1});
-  image_.sample(job, *resident_, context.workspace.backends());
-  paint_in_panel(presenter, painting_of({.width = job.width,
-                                         .height = job.height,
-                                         .colours = ui::colour_table(ColourMap::grey, false),
-                                         .window = resident_->statistics().automatic_contrast(),
-                                         .plane = job.plane,
-                                         .extent = job.sampling.extent},
-                                        {&image_, nullptr, nullptr}, area));
+void RawDialog::draw_preview(Presenter& presenter, const Area& area) {
+  Scene& scene = engine_.scene();
+  // The first update may replace the scene.
+  engine_.update();
+  scene.layer().reinterpretation.emplace(raw_).allow_extra_bytes = true;
+  engine_.update();
+  const Shown& shown = engine_.shown();
+  if (shown.layers.empty()) return;
+  const double index = std::round(depth_ * shown.space(scene).stack(2).last);
+  image_.show(slice_picture(scene, shown, {scene, shown, {.index = index, .size = area.pixels()}}),
+              area);
+  image_.canvas().collect(10);
+  ViewImage::upload(std::array{&image_});
+  if (const auto painting = image_.painting();
+      painting && shown.layers[0].data->layout_problem.empty())
+    return paint_in_panel(presenter, *painting);
+  ImGui::GetWindowDrawList()->AddRectFilled(area.low, area.high(), ui::faded(ui::well, 0.5F));
 }
 
-std::optional<Source> RawDialog::draw(Context& context, Presenter& presenter) {
-  const std::int64_t size = bytes_.storage->size();
+bool RawDialog::draw_verdict() const {
+  const std::vector<ShownLayer>& layers = engine_.shown().layers;
+  const std::string& problem = layers.empty() ? failure_ : layers[0].data->layout_problem;
+  if (layers.empty() || !problem.empty()) {
+    ui::paragraph(problem, ui::danger);
+    return false;
+  }
+  const std::int64_t unused = unused_bytes();
+  ui::paragraph(unused > 0 ? fmt::format("{} bytes at the end are not used.",
+                                         with_commas(std::to_string(unused)))
+                           : "This accounts for every byte.",
+                unused > 0 ? ui::warning : ui::good);
+  return !engine_.loader().is_busy();
+}
+
+std::int64_t RawDialog::unused_bytes() const {
+  const Layout& layout = engine_.shown().layers[0].volume().layout;
+  return size_ - raw_.offset - layout.frame_stride * layout.frames;
+}
+
+void RawDialog::take_guesses() {
+  try {
+    for (const std::exception_ptr& failure : engine_.loader().take_failures())
+      std::rethrow_exception(failure);
+    if (!guessing_.is_done()) return;
+    const std::vector<RawLayout> found = guessing_.take();
+    if (!found.empty()) raw_ = found.front();
+    if (guesses_.empty()) guesses_ = found;
+  } catch (const InputError& error) {
+    failure_ = error.what();
+  }
+}
+
+std::optional<Source> RawDialog::draw(Presenter& presenter) {
+  take_guesses();
   ui::paragraph(
       fmt::format("{} has {} bytes and no header. Change these until the picture looks right.",
-                  bytes_.name, with_commas(std::to_string(size))));
+                  path_.filename().string(), with_commas(std::to_string(size_))));
   const float height = ui::px(320);
   if (ImGui::BeginChild("form", {ui::px(330), height})) {
     draw_guesses();
@@ -89,7 +128,10 @@ std::optional<Source> RawDialog::draw(Context& context, Presenter& presenter) {
     if (ui::button({"import.find_pitch",
                     "Find the rows from how the bytes repeat, for this type and offset"},
                    "Find the pitch", -1)) {
-      context.attempt([&] { raw_ = guess_pitch(bytes_, raw_).value_or(raw_); });
+      guessing_ = engine_.scheduler().start(
+          Priority::loading, [path = path_, from = raw_](Progress& /*progress*/) {
+            return std::vector{guess_pitch(open_bytes(path), from).value_or(from)};
+          });
     }
   }
   ImGui::EndChild();
@@ -98,7 +140,7 @@ std::optional<Source> RawDialog::draw(Context& context, Presenter& presenter) {
   const Area area{
       .low = ImGui::GetCursorScreenPos(),
       .size = {ImGui::GetContentRegionAvail().x, height - ImGui::GetFrameHeightWithSpacing()}};
-  draw_preview(context, presenter, area);
+  draw_preview(presenter, area);
   ImGui::Dummy(area.size);
   ui::name_item("import.preview");
   ImGui::SetNextItemWidth(-FLT_MIN);
@@ -106,19 +148,11 @@ std::optional<Source> RawDialog::draw(Context& context, Presenter& presenter) {
              ImGuiSliderFlags_NoRoundToFormat);
   ImGui::EndGroup();
 
-  std::int64_t unused = 0;
-  if (resident_) unused = size - raw_.offset - resident_->view().layout.frame_stride * raw_.frames;
-  if (!resident_) ui::paragraph(problem_, ui::danger);
-  if (resident_)
-    ui::paragraph(unused > 0 ? fmt::format("{} bytes at the end are not used.",
-                                           with_commas(std::to_string(unused)))
-                             : "This accounts for every byte.",
-                  unused > 0 ? ui::warning : ui::good);
-  ImGui::BeginDisabled(!resident_);
+  ImGui::BeginDisabled(!draw_verdict());
   const bool accepted = ui::button({"import.accept", ""}, "Open", ui::px(90), true);
   ImGui::EndDisabled();
   if (!accepted) return std::nullopt;
-  raw_.allow_extra_bytes = unused > 0;
+  raw_.allow_extra_bytes = unused_bytes() > 0;
   return Source{.path = path_, .raw = raw_};
 }
 

@@ -1,31 +1,37 @@
 #pragma once
 
-#include "app/views/sampled_image.hpp"
+#include "app/views/view_image.hpp"
+#include "engine/engine.hpp"
 
 namespace voxscope {
 
-/// The inside of the dialog in which the user describes a headerless file, with a live preview.
+/// The inside of the dialog in which the user describes a headerless file. Its live preview is a
+/// scene in an engine of its own.
 class RawDialog {
  public:
-  /// Throws InputError if the file cannot be read.
   RawDialog(const Path& path, const std::optional<RawLayout>& likely);
 
   /// Returns the source once the user accepts.
-  std::optional<Source> draw(Context& context, Presenter& presenter);
+  std::optional<Source> draw(Presenter& presenter);
+  [[nodiscard]] bool is_busy() const;
 
  private:
+  void take_guesses();
   void draw_guesses();
-  void draw_preview(Context& context, Presenter& presenter, const Area& area);
+  void draw_preview(Presenter& presenter, const Area& area);
+  /// Returns whether the layout fits.
+  [[nodiscard]] bool draw_verdict() const;
+  [[nodiscard]] std::int64_t unused_bytes() const;
 
   Path path_;
-  Volume bytes_;
+  std::int64_t size_;
   std::vector<RawLayout> guesses_;
   RawLayout raw_;
   double depth_ = 0.5;
-  std::optional<RawLayout> previewed_;
-  std::string problem_;
-  std::unique_ptr<Resident> resident_;
-  SampledImage image_;
+  std::string failure_;
+  Engine engine_;
+  ViewImage image_;
+  Job<std::vector<RawLayout>> guessing_;  ///< The first is the one to take.
 };
 
 }  // namespace voxscope

@@ -66,7 +66,7 @@ void draw_bytes(const Record& record, const RecordAnalysis& analysis) {
 
 }  // namespace
 
-void draw_record_panel(Context& context) {
+void draw_record_panel(const PanelContext& context) {
   Record& record = context.scene.record;
   ui::heading("A struct, byte by byte");
   edit_fields(record);

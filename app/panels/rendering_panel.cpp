@@ -4,8 +4,9 @@
 
 #include "app/panels/histogram.hpp"
 #include "app/panels/panels.hpp"
-#include "app/scene/ray_setup.hpp"
 #include "app/ui/widgets.hpp"
+#include "engine/scene/shading.hpp"
+#include "engine/view_pictures.hpp"
 
 namespace voxscope {
 namespace {
@@ -70,11 +71,12 @@ void edit_points(TransferFunction& points, int& selected) {
   }
 }
 
-void edit_transfer(Rendering& rendering, const Statistics& statistics) {
+void edit_transfer(Layer& layer, const Statistics& statistics) {
+  Material& material = layer.material;
   ui::label("Preset");
-  if (ui::drop_down({"rendering.preset", "A transfer function to start from"}, rendering.preset))
-    rendering.transfer.reset();
-  const TransferFunction before = transfer_of(rendering, statistics);
+  if (ui::drop_down({"rendering.preset", "A transfer function to start from"}, material.preset))
+    material.transfer.reset();
+  const TransferFunction before = transfer_of(layer, statistics);
   TransferFunction points = before;
   const ImGuiID selection = ImGui::GetID("selected point");
   int selected = ImGui::GetStateStorage()->GetInt(selection);
@@ -91,42 +93,58 @@ void edit_transfer(Rendering& rendering, const Statistics& statistics) {
   ui::describe({"rendering.colour", "The colour of the larger point"});
   ImGui::SameLine();
   ui::paragraph("Drag a point. Double click adds one, and right click removes it.");
-  if (points != before) rendering.transfer = points;
-  ui::checkbox({"rendering.shaded", "Light each sample by the gradient, from six more tex3D calls"},
-               "Shading", rendering.shaded);
+  if (points != before) material.transfer = points;
 }
 
-void edit_iso_value(Rendering& rendering, const Statistics& statistics) {
-  double value = rendering.iso_value.value_or(default_iso_value(statistics));
+void edit_iso_value(Layer& layer, const Statistics& statistics) {
+  Material& material = layer.material;
+  double value = iso_value_of(layer, statistics);
   if (begin_histogram("##iso", statistics, {.low = value, .high = value}, ui::px(100))) {
     if (ImPlot::DragLineX(0, &value, ImGui::ColorConvertU32ToFloat4(ui::accent), ui::px(2)))
-      rendering.iso_value = value;
+      material.iso_value = value;
     ImPlot::EndPlot();
   }
   ui::label("Value");
   if (ui::number({"rendering.iso", "The surface is where tex3D first reaches this, in real units"},
                  value))
-    rendering.iso_value = value;
+    material.iso_value = value;
 }
 
 }  // namespace
 
-void draw_rendering_panel(Context& context) {
+void draw_rendering_panel(const PanelContext& context) {
   Rendering& rendering = context.scene.rendering;
   Arrangement& arrangement = context.scene.view.arrangement;
-  const Statistics& statistics = context.workspace.first().statistics();
+  const Statistics& statistics = *context.chosen().statistics;
   ui::heading("3D view");
-  const bool is_shown = arrangement == Arrangement::four || arrangement == Arrangement::pair ||
-                        arrangement == Arrangement::volume;
-  if (!is_shown &&
+  if (!context.scene.view.shows_3d() &&
       ui::button({"rendering.show", "Beside the slice (2)"}, "Show the 3D view", -1, true))
     arrangement = Arrangement::pair;
   ui::segments({"rendering.mode", "How the samples along a ray are combined"}, rendering.mode,
                name_list("Maximum", "Composite", "Isosurface"));
-  if (rendering.mode == RayMode::composite) edit_transfer(rendering, statistics);
-  if (rendering.mode == RayMode::iso) edit_iso_value(rendering, statistics);
-  if (rendering.mode == RayMode::mip)
+  Layer& layer = context.scene.layer();
+  if (layer.is_for_comparing()) {
+    ui::paragraph("A layer that is there to be compared is not shown in 3D.");
+  } else if (context.chosen().is_labels) {
+    ui::paragraph("Labels are solid surfaces, whatever the mode.");
+  } else if (rendering.mode == RayMode::mip) {
     ui::paragraph("The highest value on each ray, through the slices' contrast and colour map.");
+  } else if (rendering.mode == RayMode::iso) {
+    edit_iso_value(layer, statistics);
+  } else {
+    edit_transfer(layer, statistics);
+  }
+  if (context.scene.layers.size() > 1 || layer.material.opacity) {
+    ui::label("Opacity");
+    double opacity = opacity_in_3d(context.scene, context.scene.chosen);
+    if (ui::percentage({"rendering.opacity", "How much this layer hides of those behind it"},
+                       opacity))
+      layer.material.opacity = opacity;
+  }
+  if (rendering.mode == RayMode::composite || context.chosen().is_labels)
+    ui::checkbox(
+        {"rendering.shaded", "Light each sample by the gradient, from six more tex3D calls"},
+        "Shading", rendering.shaded);
 
   ui::heading("Scene");
   ui::label("Projection");

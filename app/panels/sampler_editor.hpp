@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/ui/widgets.hpp"
+#include "sampling/sampler.hpp"
 
 namespace voxscope {
 

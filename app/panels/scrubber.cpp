@@ -1,24 +1,24 @@
 #include "app/panels/panels.hpp"
-#include "app/scene/navigation.hpp"
 #include "app/ui/widgets.hpp"
+#include "engine/scene/navigation.hpp"
 
 namespace voxscope {
 namespace {
 
 using ui::px;
 
-bool has_second_row(const Context& context) {
-  const Volume& volume = context.workspace.volume();
-  return volume.layout.frames > 1 || volume.layout.components > 1 || volume.derived_from > 0;
+bool has_second_row(const PanelContext& context) {
+  const Volume& volume = context.chosen().volume();
+  return context.shown.frames > 1 || volume.layout.components > 1 || volume.derived_from > 0;
 }
 
-void draw_play_button(Context& context) {
+void draw_play_button(const PanelContext& context) {
   if (ui::button({"scrub.play", "Play through the frames, or else the slices (Space)"}, "", px(30),
-                 context.playing))
-    context.playing = !context.playing;
+                 context.state.playing))
+    context.state.playing = !context.state.playing;
   const ImVec2 centre = (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()) / 2;
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  if (context.playing) {
+  if (context.state.playing) {
     for (const float left : {-px(4), px(1)})
       list.AddRectFilled(centre + ImVec2(left, -px(5)), centre + ImVec2(left + px(3), px(5)),
                          IM_COL32_BLACK);
@@ -28,7 +28,7 @@ void draw_play_button(Context& context) {
   }
 }
 
-void draw_slice_slider(Context& context, const Space& space) {
+void draw_slice_slider(const PanelContext& context, const Space& space) {
   Scene& scene = context.scene;
   const std::size_t axis = scene.view.axis;
   const Stack& stack = space.stack(axis);
@@ -51,36 +51,42 @@ void draw_slice_slider(Context& context, const Space& space) {
                                             {x_of(stack.last + 0.5), high.y}, ui::muted);
 }
 
+void show_derived(Layer& layer, Derived derived, std::int64_t component) {
+  layer.component = component;
+  if (std::exchange(layer.source.derived, derived) == derived) return;
+  // These were about other values.
+  layer.reinterpretation.reset();
+  layer.contrast.window.reset();
+  layer.contrast.threshold.reset();
+  layer.material = {.preset = layer.material.preset};
+}
+
 /// What is shown of a complex number: a part, its magnitude or its phase.
-void draw_complex_choice(Context& context, std::int64_t channel) {
+void draw_complex_choice(const PanelContext& context, std::int64_t channel) {
   Scene& scene = context.scene;
-  const bool is_part = scene.source.derived == Derived::none;
-  auto chosen = is_part ? static_cast<std::size_t>(scene.component % 2)
-                        : 1 + static_cast<std::size_t>(scene.source.derived);
+  const bool is_part = scene.layer().source.derived == Derived::none;
+  auto chosen = is_part ? static_cast<std::size_t>(scene.layer().component % 2)
+                        : 1 + static_cast<std::size_t>(scene.layer().source.derived);
   if (!ui::drop_down({"scrub.derived", "What to show of each complex number. Phase is in radians."},
                      name_list("Real", "Imaginary", "Magnitude", "Phase"), chosen)) {
     return;
   }
-  if (chosen >= 2)
-    return context.workspace.rearrange(scene.source.axes, static_cast<Derived>(chosen - 1),
-                                       channel);
-  const std::int64_t component = 2 * channel + static_cast<std::int64_t>(chosen);
-  if (is_part) scene.component = component;
-  if (!is_part) context.workspace.rearrange(scene.source.axes, Derived::none, component);
+  if (chosen >= 2) return show_derived(scene.layer(), static_cast<Derived>(chosen - 1), channel);
+  show_derived(scene.layer(), Derived::none, 2 * channel + static_cast<std::int64_t>(chosen));
 }
 
-void draw_vector_choice(Context& context, std::int64_t length) {
+void draw_vector_choice(const PanelContext& context, std::int64_t length) {
   static constexpr auto titles = name_list("Each alone", "Magnitude", "Phase");
-  auto chosen = static_cast<std::size_t>(context.scene.source.derived);
+  auto chosen = static_cast<std::size_t>(context.scene.layer().source.derived);
   if (ui::drop_down({"scrub.derived", "One component, or the vector that all of them make"},
                     std::span(titles).first(length == 2 ? 3 : 2), chosen)) {
-    context.workspace.rearrange(context.scene.source.axes, static_cast<Derived>(chosen));
+    show_derived(context.scene.layer(), static_cast<Derived>(chosen), 0);
   }
 }
 
-void draw_frames(Context& context) {
+void draw_frames(const PanelContext& context) {
   Scene& scene = context.scene;
-  const Volume& volume = context.workspace.volume();
+  const Volume& volume = context.chosen().volume();
   const Layout& layout = volume.layout;
   const std::int64_t length = std::max(layout.components, volume.derived_from);
   const std::int64_t parts = volume.is_complex && volume.derived_from == 0 ? 2 : 1;
@@ -100,19 +106,19 @@ void draw_frames(Context& context) {
     ImGui::SameLine();
     return changed;
   };
-  if (layout.frames > 1) {
+  if (context.shown.frames > 1) {
     title("Frame");
-    slider({"scrub.frame", "Along the fourth axis ([ and ])"}, scene.frame, layout.frames,
+    slider({"scrub.frame", "Along the fourth axis ([ and ])"}, scene.frame, context.shown.frames,
            channels > 1 ? 0.42F : 1);
   }
-  std::int64_t channel = scene.component / parts;
+  std::int64_t channel = scene.layer().component / parts;
   if (channels > 1) {
     title(volume.is_complex ? "Channel" : "Component");
     if (slider({"scrub.component", "The colour or channel; red is 0"}, channel, channels, 1))
-      scene.component = channel * parts + scene.component % parts;
+      scene.layer().component = channel * parts + scene.layer().component % parts;
   }
   if (length == 1) return;
-  if (layout.frames == 1 && channels == 1) title("Show");
+  if (context.shown.frames == 1 && channels == 1) title("Show");
   ImGui::SetNextItemWidth(choice_width);
   if (volume.is_complex) return draw_complex_choice(context, channel);
   draw_vector_choice(context, length);
@@ -120,13 +126,13 @@ void draw_frames(Context& context) {
 
 }  // namespace
 
-float scrubber_height(const Context& context) {
+float scrubber_height(const PanelContext& context) {
   return ImGui::GetFrameHeightWithSpacing() * (has_second_row(context) ? 2.0F : 1.0F) + px(8);
 }
 
-void draw_scrubber(Context& context) {
+void draw_scrubber(const PanelContext& context) {
   ViewSettings& view = context.scene.view;
-  const Space space = context.workspace.space();
+  const Space space = context.space();
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::string title =
         space.is_anatomical() ? space.view_name(axis).substr(0, 3) : std::string(1, "XYZ"[axis]);
@@ -154,8 +160,8 @@ void draw_scrubber(Context& context) {
     view.arrangement = static_cast<Arrangement>(chosen);
     ImGui::SameLine();
     if (ui::button({"scrub.ruler", "Drag in a view to measure a distance (M)"}, "Ruler", -1,
-                   context.measuring))
-      context.measuring = !context.measuring;
+                   context.state.measuring))
+      context.state.measuring = !context.state.measuring;
   }
   if (has_second_row(context)) draw_frames(context);
 }

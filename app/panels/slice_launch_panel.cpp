@@ -2,7 +2,7 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 
@@ -42,12 +42,12 @@ bool edit_launch(const std::string& name, LaunchSettings& settings, const Int3& 
   return false;
 }
 
-void draw_slice_launch_panel(Context& context) {
+void draw_slice_launch_panel(const PanelContext& context) {
   Scene& scene = context.scene;
   ui::heading("Slice launch");
   const std::optional<SliceJob>& job = context.readings.job;
   if (!job) return ui::paragraph("No slice view is shown.");
-  if (!edit_launch("slice", scene.slice_launch, {job->width, job->height, 1}, context.limits()))
+  if (!edit_launch("slice", scene.slice_launch, {job->width, job->height, 1}, context.shown.limits))
     ui::paragraph("The views use that one meanwhile.");
   if (!job->covers_image() &&
       ui::advice("slice.uncovered",
@@ -72,8 +72,9 @@ void draw_slice_launch_panel(Context& context) {
     ui::paragraph(
         fmt::format("Only the {} blocks that reach the image really run.", dims_text(run.grid)));
   }
-  if (const auto& pixel = context.readings.pointer_pixel; pixel && scene.slice_outlines) {
-    const auto [x, y] = *pixel;
+  if (const auto& pointer = context.readings.pointer; pointer && scene.slice_outlines) {
+    const int x = pointer->column;
+    const int y = pointer->row;
     const Int3& block = job->launch.block;
     ui::readout("slice.writer", "Pointer",
                 fmt::format("block ({}, {}), thread ({}, {})", x / block[0], y / block[1],

@@ -8,39 +8,38 @@
 namespace voxscope {
 namespace {
 
-std::string backend_text(const Context& context) {
-  const Resident& resident = context.workspace.first();
-  if (!resident.is_on_gpu()) return "CPU · " + resident.why_on_cpu();
-  const std::string& route = context.readings.route;
-  return fmt::format("CUDA · {}{}{}", short_device_name(context.workspace.backends().best()),
-                     route.empty() ? "" : " · ", route);
+/// With the name of a label. A value that is scaled also has its stored one if `in_full`.
+std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full) {
+  const VoxelView& view = layer.view;
+  if (layer.is_labels) {
+    const LabelTable& table = layer.data->label_table;
+    const auto entry = table.find(static_cast<std::int64_t>(view.stored(voxel)));
+    return view.stored_text(voxel) + (entry == table.end() ? "" : " " + entry->second.name);
+  }
+  if (view.scale == ValueScale{}) return view.stored_text(voxel);
+  return fmt::format("{:.7g}{}", view.real(voxel),
+                     in_full ? ", stored as " + view.stored_text(voxel) : "");
 }
 
-std::string voxel_text(const Context& context) {
-  if (!context.probe) return "";
-  const dvec3 position = context.pointed_position();
-  const Int3 voxel = voxel_of(position);
-  const Resident* buffer = context.workspace.launch_run().buffer();
-  const VoxelView& view = buffer != nullptr ? buffer->view() : context.probe->view;
-  std::string text = fmt::format("voxel ({})", fmt::join(voxel, ", "));
-  if (!contains(view.dims(), voxel)) {
-    text += " is outside";
-  } else if (view.scale == ValueScale{}) {
-    text += " = " + view.stored_text(voxel);
-  } else {
-    text += fmt::format(" = {:.7g}, stored as {}", view.real(voxel), view.stored_text(voxel));
-  }
-  const Volume& volume = context.workspace.volume();
-  if (const auto world = file_position(volume, position)) {
-    text += fmt::format("     {}({:.5g}) {}", volume.geometry.ras_affine ? "RAS " : "",
-                        fmt::join(to_array(*world), ", "), volume.unit);
+std::string voxel_text(const PanelContext& context) {
+  if (!context.readings.probe) return "";
+  const ShownLayer& layer = context.shown.launch ? context.shown.launch->buffer : context.chosen();
+  const Int3 voxel = voxel_of(context.pointed_position(layer));
+  std::string text = fmt::format(
+      "voxel ({}) {}", fmt::join(voxel, ", "),
+      contains(layer.view.dims(), voxel) ? "= " + value_text(layer, voxel, true) : "is outside");
+  const ShownLayer& reference = context.shown.reference(context.scene);
+  if (const Grid& grid = reference.grid; grid.kind != Grid::Kind::unknown) {
+    text += fmt::format("     {}({:.5g}) {}", grid.kind == Grid::Kind::anatomical ? "RAS " : "",
+                        fmt::join(to_array(grid.world(context.pointed_position(reference))), ", "),
+                        grid.unit);
   }
   return text;
 }
 
-std::string timing_text(const Context& context) {
+std::string timing_text(const PanelContext& context) {
   std::vector<std::string> parts;
-  const ViewReadings& readings = context.readings;
+  const Readings& readings = context.readings;
   if (readings.slice_milliseconds)
     parts.push_back(fmt::format("kernel {:.2f} ms", *readings.slice_milliseconds));
   if (readings.render_milliseconds)
@@ -52,11 +51,49 @@ std::string timing_text(const Context& context) {
   return fmt::format("{}", fmt::join(parts, "     "));
 }
 
+/// Each has a column of its own, so that nothing moves with the pointer.
+void draw_layer_values(const PanelContext& context) {
+  const std::size_t count = context.shown.layers.size();
+  const ImVec2 start = ImGui::GetCursorScreenPos();
+  const float width =
+      std::min(ImGui::GetContentRegionAvail().x / static_cast<float>(count), ui::px(420));
+  const float height = ImGui::GetTextLineHeight();
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  for (std::size_t i = 0; i < count && context.readings.probe; ++i) {
+    const ShownLayer& layer = context.shown.layers[i];
+    const Int3 voxel = voxel_of(context.pointed_position(layer));
+    const std::string value =
+        contains(layer.view.dims(), voxel) ? value_text(layer, voxel, false) : "outside";
+    const ImVec2 low = start + ImVec2(std::floor(width * static_cast<float>(i)), 0);
+    const ImVec2 high = low + ImVec2(width - ui::px(12), height);
+    draw_swatch(low + ImVec2(0, ui::px(3)), low + ImVec2(ui::px(16), height - ui::px(3)),
+                context.scene.layers[i], layer);
+    const ImVec2 name_at = low + ImVec2(ui::px(22), 0);
+    const float name_width = std::min(ImGui::CalcTextSize(layer.name.c_str()).x,
+                                      std::max(high.x - name_at.x - ui::px(80), 0.0F));
+    const auto write = [&](ImVec2 at, float right, ImU32 colour, const std::string& text) {
+      list.PushClipRect(at, {right, high.y}, true);
+      list.AddText(at, colour, text.c_str());
+      list.PopClipRect();
+    };
+    write(name_at, name_at.x + name_width, ui::muted, layer.name);
+    write(name_at + ImVec2(name_width + ui::px(8), 0), high.x, ui::bright, value);
+    ui::name_area(fmt::format("status.layer.{}", i), low, high, value);
+  }
+  ImGui::SetCursorScreenPos(start + ImVec2(0, height + ui::px(4)));
+}
+
 }  // namespace
 
-void draw_status_bar(Context& context) {
-  if (!context.workspace.has_volume()) return;
-  const std::string backend = backend_text(context);
+float status_bar_height(const Scene& scene) {
+  return (ImGui::GetTextLineHeight() + ui::px(4)) * (scene.layers.size() > 1 ? 2.0F : 1.0F) +
+         ui::px(6);
+}
+
+void draw_status_bar(const PanelContext& context) {
+  if (!context.has_volume()) return;
+  if (context.scene.layers.size() > 1) draw_layer_values(context);
+  const std::string& backend = context.readings.backend;
   const std::string voxel = voxel_text(context);
   const std::string timing = timing_text(context);
   const float right = ImGui::GetWindowWidth() - ImGui::CalcTextSize(timing.c_str()).x - ui::px(12);
@@ -68,10 +105,10 @@ void draw_status_bar(Context& context) {
   // A long reason gives way to the readout; the tooltip has all of it.
   const ImVec2 corner = ImGui::GetWindowPos();
   ImGui::PushClipRect(corner, corner + ImVec2(middle - ui::px(16), ImGui::GetWindowHeight()), true);
-  ui::text(backend, context.workspace.first().is_on_gpu() ? ui::good : ui::muted);
+  ui::text(backend, context.readings.is_on_gpu ? ui::good : ui::muted);
   ui::describe(
       {"status.backend", fmt::format("{}\nBoth back ends give the same bits. The CPU has {}.",
-                                     backend, context.workspace.backends().cpu().device())},
+                                     backend, context.shown.cpu_device)},
       backend);
   ImGui::PopClipRect();
   ImGui::SameLine(middle);

@@ -2,6 +2,7 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "engine/playback.hpp"
 
 namespace voxscope {
 namespace {
@@ -12,27 +13,27 @@ void slider(const ui::About& about, int& value, int least, int most) {
   value = static_cast<int>(wide);
 }
 
-void draw_datasets(Context& context) {
-  const std::vector<Choice>& choices = context.workspace.loaded().choices;
+void draw_datasets(const PanelContext& context) {
+  const std::vector<Choice>& choices = context.chosen().data->loaded.choices;
   if (choices.size() > 1 && ui::button({"view.datasets", "This source holds several"},
                                        "Choose another series or dataset…", -1)) {
-    context.wanted_dialog = Dialog::choose;
+    context.state.wanted_dialog = Dialog::choose;
   }
 }
 
 }  // namespace
 
-void draw_view_panel(Context& context) {
+void draw_view_panel(const PanelContext& context) {
   ViewSettings& view = context.scene.view;
   ui::heading("Orientation");
-  if (!context.workspace.volume().geometry.ras_affine) {
+  if (context.shown.reference(context.scene).grid.kind != Grid::Kind::anatomical) {
     ui::paragraph("The file gives no orientation, so the views are in storage order.");
   } else if (ui::segments({"view.orientation",
                            "The patient's right on the left, or on the right; or the axes as they "
                            "are stored (S)"},
                           view.orientation, name_list("Radiological", "Neurological", "Storage")) &&
              view.orientation != Orientation::storage) {
-    context.preferences.orientation = view.orientation;
+    context.state.preferences.orientation = view.orientation;
   }
   draw_datasets(context);
   draw_axes_panel(context);
@@ -57,6 +58,11 @@ void draw_view_panel(Context& context) {
   ui::label("Montage");
   slider({"view.tiles", "How many slices the montage shows"}, view.montage_tiles, 2,
          most_montage_tiles);
+  ui::label("Play at");
+  double rate = play_rate(context.scene, context.shown);
+  if (ui::slider({"view.play_rate", "Frames, or else slices. None is ever skipped."}, rate, 1, 120,
+                 "%.0f a second", ImGuiSliderFlags_Logarithmic))
+    view.play_rate = rate;
   ui::checkbox(
       {"view.between", "Let the slice lie between texel centres. Shift+wheel steps by an eighth."},
       "Positions between slices", view.between_slices);
@@ -65,10 +71,10 @@ void draw_view_panel(Context& context) {
   ui::checkbox({"view.grid", "When zoomed in (G)"}, "Texel grid, centres and values",
                view.texel_grid);
   ui::checkbox({"view.annotations", "Turn off for a clean figure (H)"},
-               "Crosshair, labels and scale bar", view.annotations);
+               "Crosshair, letters and scale bar", view.annotations);
   if (ui::button({"view.measure", "Drag in a view to measure a distance (M)"}, "Ruler",
-                 ui::share_of_row(2), context.measuring))
-    context.measuring = !context.measuring;
+                 ui::share_of_row(2), context.state.measuring))
+    context.state.measuring = !context.state.measuring;
   ui::next_in_row();
   if (ui::button({"view.clear_ruler", "Remove the measurement"}, "Clear", -1)) view.ruler.reset();
 }

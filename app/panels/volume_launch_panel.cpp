@@ -5,14 +5,14 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/text.hpp"
 #include "sampling/launch_parser.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
 
-void draw_figures(const Context& context, const KernelShape& shape) {
-  const Coverage coverage = analyse(shape, context.limits());
+void draw_figures(const PanelContext& context, const KernelShape& shape) {
+  const Coverage coverage = analyse(shape, context.shown.limits);
   const Count voxels = product(shape.extent);
   ui::heading("Result");
   ui::readout("launch.threads", "Threads", with_commas(thread_count_text(shape.launch)));
@@ -26,9 +26,9 @@ void draw_figures(const Context& context, const KernelShape& shape) {
     ui::readout("launch.repeats", "Each voxel",
                 fmt::format("{} times, in amber", shape.launch.span()[2]), ui::warning);
   }
-  const LaunchRun& run = context.workspace.launch_run();
-  const LaunchRun::Outcome& outcome = run.outcome();
-  const bool is_current = run.buffer() != nullptr && !run.is_busy();
+  const std::optional<ShownLaunch>& run = context.shown.launch;
+  const LaunchOutcome outcome = run ? *run->outcome : LaunchOutcome{};
+  const bool is_current = run && run->is_current;
   if (coverage.stray_writes > 0) {
     std::string strays = counted(coverage.stray_writes) + ", in red";
     if (is_current)
@@ -39,7 +39,7 @@ void draw_figures(const Context& context, const KernelShape& shape) {
     ui::readout("launch.time", "Time", fmt::format("{:.3f} ms", timing->milliseconds));
     ui::readout("launch.occupancy", "Occupancy", fmt::format("{:.0f}%", 100 * timing->occupancy));
   }
-  ui::readout("launch.limits", "Limits of", context.limits().source, ui::muted);
+  ui::readout("launch.limits", "Limits of", context.shown.limits.source, ui::muted);
   if (is_current && outcome.really_run && *outcome.really_run != shape.launch) {
     ui::advice("launch.trimmed",
                fmt::format("That would stall the window, so a grid of {} really ran. The counts "
@@ -49,8 +49,8 @@ void draw_figures(const Context& context, const KernelShape& shape) {
   }
 }
 
-void draw_writers(const Context& context, const KernelShape& shape) {
-  const Int3 voxel = voxel_of(context.pointed_position());
+void draw_writers(const PanelContext& context, const KernelShape& shape) {
+  const Int3 voxel = voxel_of(context.pointed_position(context.chosen()));
   if (!contains(shape.extent, voxel))
     return ui::readout("launch.voxel", "Voxel", "outside the volume", ui::muted);
   const Writers writers = writers_of(shape, voxel);
@@ -91,6 +91,10 @@ std::optional<Int3> plot_timings(const std::vector<BlockTiming>& timings, const 
         ImPlot::PlotToPixels(point(entry)), ui::px(is_present ? 5 : 3),
         is_present ? ui::warning : ui::faded(ui::accent, 0.6F));
   }
+  const BlockTiming& lowest = *std::ranges::min_element(
+      timings, {}, [&](const BlockTiming& entry) { return point(entry).y; });
+  ui::name_area("launch.plot.fastest", ImPlot::PlotToPixels(point(lowest)),
+                ImPlot::PlotToPixels(point(lowest)), dims_text(lowest.block));
   ImPlot::PopPlotClipRect();
   if (ImPlot::IsPlotHovered() && distance(nearest) < ui::px(12) && ImGui::BeginTooltip()) {
     ui::text(fmt::format("{}: {:.4f} ms, occupancy {:.0f}%", dims_text(nearest.block),
@@ -101,6 +105,29 @@ std::optional<Int3> plot_timings(const std::vector<BlockTiming>& timings, const 
   ImPlot::EndPlot();
   ui::name_item("launch.plot", std::to_string(timings.size()));
   return clicked;
+}
+
+void draw_search(const PanelContext& context) {
+  if (const auto& fraction = context.shown.block_search_fraction)
+    return ImGui::ProgressBar(static_cast<float>(*fraction));
+  const bool is_on_gpu = context.chosen().textures.gpu != nullptr;
+  ImGui::BeginDisabled(!is_on_gpu);
+  const char* tooltip = is_on_gpu ? "Time every legal blockDim made of powers of two"
+                                  : "This times kernels, so it needs a GPU";
+  if (ui::button({"launch.search", tooltip}, "Find the fastest block", -1))
+    context.ask(command::FindFastestBlock{});
+  ImGui::EndDisabled();
+  const std::vector<BlockTiming>& timings = context.shown.block_timings;
+  if (timings.empty()) return;
+  LaunchSettings& settings = context.scene.volume_launch.launch;
+  if (const auto block = plot_timings(timings, settings.block)) settings = {.block = *block};
+  const BlockTiming& best = timings.front();
+  if (ui::button({"launch.fastest", "Or click any point above"},
+                 fmt::format("Use the fastest: {}, {:.4f} ms", dims_text(best.block),
+                             best.timing.milliseconds),
+                 -1)) {
+    settings = {.block = best.block};
+  }
 }
 
 }  // namespace
@@ -126,49 +153,17 @@ void VolumeLaunchPanel::draw_paste_field(VolumeLaunch& launch) {
     ui::advice("launch.paste.notes", fmt::format("{}", fmt::join(paste_notes_, "\n")));
 }
 
-void VolumeLaunchPanel::draw_search(Context& context) {
-  Resident& resident = context.workspace.first();
-  const CopyJob job = context.workspace.copy_job();
-  if (searching_.is_done()) context.attempt([&] { timings_ = searching_.take(); });
-  if (const std::pair subject{job.shape.extent, job.shape.loop}; subject != searched_for_) {
-    searched_for_ = subject;
-    timings_.clear();
-    searching_ = {};
-  }
-  if (searching_.is_pending()) return ImGui::ProgressBar(static_cast<float>(searching_.fraction()));
-  ImGui::BeginDisabled(!resident.is_on_gpu());
-  const char* tooltip = resident.is_on_gpu() ? "Time every legal blockDim made of powers of two"
-                                             : "This times kernels, so it needs a GPU";
-  if (ui::button({"launch.search", tooltip}, "Find the fastest block", -1)) {
-    searching_ = Task<std::vector<BlockTiming>>(
-        [job, texture = resident.texture(), limits = context.limits()](Progress& progress) {
-          return time_blocks(*texture, job, limits, progress);
-        });
-  }
-  ImGui::EndDisabled();
-  if (timings_.empty()) return;
-  LaunchSettings& settings = context.scene.volume_launch.launch;
-  if (const auto block = plot_timings(timings_, settings.block)) settings = {.block = *block};
-  const BlockTiming& best = timings_.front();
-  if (ui::button({"launch.fastest", "Or click any point above"},
-                 fmt::format("Use the fastest: {}, {:.4f} ms", dims_text(best.block),
-                             best.timing.milliseconds),
-                 -1)) {
-    settings = {.block = best.block};
-  }
-}
-
-void VolumeLaunchPanel::draw(Context& context) {
+void VolumeLaunchPanel::draw(const PanelContext& context) {
   VolumeLaunch& launch = context.scene.volume_launch;
-  const Int3& dims = context.workspace.volume().layout.dims;
+  const Int3& dims = context.chosen().volume().layout.dims;
   ui::heading("3D launch");
   ui::checkbox({"launch.enabled",
                 "Run a kernel that copies the texture into a buffer, and show that buffer"},
                "Show what this launch writes", launch.enabled);
   const VolumeLaunch before = launch;
   draw_paste_field(launch);
-  const bool is_valid =
-      edit_launch("launch", launch.launch, extent_to_cover(dims, launch.loop), context.limits());
+  const bool is_valid = edit_launch("launch", launch.launch, extent_to_cover(dims, launch.loop),
+                                    context.shown.limits);
   ui::label("A thread");
   ui::segments({"launch.loop",
                 "Does one voxel, loops over z, or strides over the volume by the size of the grid"},

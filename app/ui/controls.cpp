@@ -1,5 +1,7 @@
 #include "app/ui/controls.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "app/ui/style.hpp"

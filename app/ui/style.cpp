@@ -2,7 +2,7 @@
 
 #include <implot.h>
 
-#include "volume/embedded_file.hpp"
+#include "base/embedded_file.hpp"
 
 namespace voxscope {
 
@@ -88,7 +88,7 @@ void build_style(float scale) {
   plots.LabelPadding = {4 * scale, 2 * scale};
   plots.LineWeight = 1.5F * scale;
   plots.Colors[ImPlotCol_FrameBg] = {0, 0, 0, 0};
-  plots.Colors[ImPlotCol_PlotBg] = {view_background.x, view_background.y, view_background.z, 1};
+  plots.Colors[ImPlotCol_PlotBg] = ImGui::ColorConvertU32ToFloat4(view_background);
   plots.Colors[ImPlotCol_AxisText] = style.Colors[ImGuiCol_TextDisabled];
   plots.Colors[ImPlotCol_AxisGrid] = {1, 1, 1, 0.1F};
 }
@@ -102,25 +102,6 @@ Font::Font(Face face, float size) {
 }
 
 Font::~Font() { ImGui::PopFont(); }
-
-const ColourTable& colour_table(ColourMap map, bool inverted) {
-  static std::map<std::pair<ColourMap, bool>, ColourTable> tables;
-  const auto [entry, is_new] = tables.try_emplace({map, inverted});
-  if (!is_new) return entry->second;
-  constexpr std::array<ImPlotColormap, 6> sources{ImPlotColormap_Greys,  ImPlotColormap_Viridis,
-                                                  ImPlotColormap_Plasma, ImPlotColormap_Hot,
-                                                  ImPlotColormap_RdBu,   ImPlotColormap_BrBG};
-  // ImPlot's starts at red, and ours ends there.
-  const bool backwards = inverted != (map == ColourMap::blue_red);
-  for (std::size_t i = 0; i < 256; ++i) {
-    const float t = static_cast<float>(backwards ? 255 - i : i) / 255;
-    const ImVec4 colour = map == ColourMap::grey
-                              ? ImVec4(t, t, t, 1)
-                              : ImPlot::SampleColormap(t, sources[static_cast<std::size_t>(map)]);
-    entry->second[i] = ImGui::ColorConvertFloat4ToU32(colour);
-  }
-  return entry->second;
-}
 
 }  // namespace ui
 }  // namespace voxscope

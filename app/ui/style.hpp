@@ -2,8 +2,7 @@
 
 #include <imgui.h>
 
-#include "app/scene/scene.hpp"
-#include "render/presenter.hpp"
+#include "sampling/pixel_colours.hpp"
 
 namespace voxscope::ui {
 
@@ -38,7 +37,5 @@ class Font {
   Font& operator=(const Font&) = delete;
   ~Font();
 };
-
-const ColourTable& colour_table(ColourMap map, bool inverted);
 
 }  // namespace voxscope::ui

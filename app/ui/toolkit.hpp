@@ -2,8 +2,8 @@
 
 #include <imgui.h>
 
+#include "base/stopwatch.hpp"
 #include "render/window.hpp"
-#include "volume/stopwatch.hpp"
 
 namespace voxscope::ui {
 

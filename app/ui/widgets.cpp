@@ -111,6 +111,24 @@ bool slider(const About& about, std::int64_t& value, std::int64_t least, std::in
   return changed;
 }
 
+bool unbounded_slider(const About& about, double& value, double least, double most,
+                      const char* format) {
+  double moved = value;
+  const bool changed = ImGui::SliderScalar(hidden(about).c_str(), ImGuiDataType_Double, &moved,
+                                           &least, &most, format) &&
+                       std::isfinite(moved);
+  if (changed) value = moved;
+  describe(about, fmt::format("{:g}", value));
+  return changed;
+}
+
+bool percentage(const About& about, double& share) {
+  double percent = 100 * share;
+  if (!slider(about, percent, 0, 100, "%.0f%%")) return false;
+  share = percent / 100;
+  return true;
+}
+
 bool integer(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most,
              const char* format) {
   const bool changed = ImGui::DragScalar(hidden(about).c_str(), ImGuiDataType_S64, &value, 0.15F,
@@ -237,7 +255,7 @@ void draw_label(ImDrawList& list, ImVec2 at, ImVec2 pivot, std::string_view cont
 }
 
 void draw_colour_bar(ImDrawList& list, ImVec2 low, ImVec2 high, const ColourTable& colours) {
-  constexpr std::size_t stride = 5;
+  const std::size_t stride = high.x - low.x > px(40) ? 5 : 17;
   const auto x_of = [&](std::size_t i) {
     return std::lerp(low.x, high.x, static_cast<float>(i) / 255);
   };

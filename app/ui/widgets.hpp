@@ -2,8 +2,13 @@
 // whether the user changed it. No text is ever taken as a format.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <span>
+
 #include "app/ui/controls.hpp"
 #include "app/ui/style.hpp"
+#include "volume/layout.hpp"
 
 namespace voxscope::ui {
 
@@ -32,6 +37,11 @@ bool checkbox(const About& about, const char* title, bool& value);
 bool slider(const About& about, double& value, double least, double most, const char* format,
             ImGuiSliderFlags flags = 0);
 bool slider(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most);
+/// A value that is typed may lie beyond its ends.
+bool unbounded_slider(const About& about, double& value, double least, double most,
+                      const char* format);
+/// For a share from 0 to 1.
+bool percentage(const About& about, double& share);
 /// Dragged or typed.
 bool integer(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most,
              const char* format = "%ld");

@@ -1,18 +1,19 @@
 #include "app/views/mouse.hpp"
 
 #include "app/ui/widgets.hpp"
+#include "engine/scene/shading.hpp"
 
 namespace voxscope {
 
-void drag_contrast(Context& context) {
+void drag_contrast(const PanelContext& context) {
   const ImVec2 drag = ImGui::GetIO().MouseDelta / ui::px(250);
-  if (drag.x == 0 && drag.y == 0) return;
-  const Range window = context.workspace.contrast();
-  const double centre = window.at(0.5 - drag.y);
+  if ((drag.x == 0 && drag.y == 0) || context.chosen().is_labels) return;
+  const Range window = window_of(context.scene.layer().contrast, *context.chosen().statistics);
+  const double centre = window.at(context.scene.layer().contrast.is_centred() ? 0.5 : 0.5 - drag.y);
   const double half = window.width() * std::exp(double{drag.x}) / 2;
   const Range changed{.low = centre - half, .high = centre + half};
   if (changed.width() > 0 && std::isfinite(changed.width()))
-    context.scene.contrast.window = changed;
+    context.scene.layer().contrast.window = changed;
 }
 
 bool claim_area(std::string_view name, const Area& area) {

@@ -1,7 +1,8 @@
 // What slice views and the 3D view do alike with the mouse.
 #pragma once
 
-#include "app/views/sampled_image.hpp"
+#include "app/ui/panel_context.hpp"
+#include "app/views/area.hpp"
 
 namespace voxscope {
 
@@ -9,7 +10,7 @@ namespace voxscope {
 /// it.
 bool claim_area(std::string_view name, const Area& area);
 /// Sideways for the window's width, up and down for its level.
-void drag_contrast(Context& context);
+void drag_contrast(const PanelContext& context);
 /// To one view, or back to what there was.
 void toggle_maximized(ViewSettings& view, Arrangement maximized);
 

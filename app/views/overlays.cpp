@@ -13,20 +13,23 @@ using ui::px;
 
 ImDrawList& list() { return *ImGui::GetWindowDrawList(); }
 
-std::string unit_name(const Volume& volume) {
-  if (!volume.geometry.spacing && !volume.geometry.ras_affine) return "voxels";
-  if (volume.unit == "um") return "µm";
-  return volume.unit.empty() ? "units" : volume.unit;
+std::string unit_name(const Grid& grid) {
+  if (grid.kind == Grid::Kind::unknown) return "voxels";
+  if (grid.unit == "um") return "µm";
+  return grid.unit.empty() ? "units" : grid.unit;
 }
 
-void draw_volume_edge(const PlacedCell& placed) {
-  const Stack& stack = placed.space.stack(placed.cell.axis);
-  const double nearest = std::clamp(placed.index, stack.first, stack.last);
+/// Of the chosen layer, whose outside may be shown.
+void draw_volume_edge(const PlacedCell& placed, const ShownLayer& layer) {
+  const Mapping to_reference = layer.from_reference.inverse();
+  const Range inside = placed.space.indices_in(placed.cell.axis, layer.grid.dims, to_reference);
+  const double nearest = std::clamp(placed.index, inside.low, inside.high);
   std::vector<ImVec2> corners;
-  for (const dvec3& corner : placed.space.cut(placed.cell.axis, nearest))
+  for (const dvec3& corner :
+       placed.space.cut(placed.cell.axis, nearest, layer.grid.dims, to_reference))
     corners.push_back(placed.on_screen(corner));
   float opacity = placed.view.show_outside ? 0.9F : 0.14F;
-  if (std::abs(nearest - placed.index) > 0.5) opacity = 0.35F;
+  if (std::abs(nearest - placed.index) > 0.5) opacity = std::min(opacity, 0.35F);
   list().AddPolyline(corners.data(), static_cast<int>(corners.size()),
                      ui::faded(ui::bright, opacity), ImDrawFlags_Closed, px(1));
 }
@@ -62,7 +65,7 @@ void draw_directions(const PlacedCell& placed) {
   draw("bottom", {0.5F, 1}, stack.down);
 }
 
-void draw_scale_bar(const PlacedCell& placed, const Volume& volume) {
+void draw_scale_bar(const PlacedCell& placed, const Grid& grid) {
   const Area& area = placed.cell.area;
   const double per_unit = placed.viewport.pixel_size * placed.space.unit_length() *
                           ImGui::GetIO().DisplayFramebufferScale.x;
@@ -77,7 +80,7 @@ void draw_scale_bar(const PlacedCell& placed, const Volume& volume) {
   const ImVec2 end = start + ImVec2(static_cast<float>(length / per_unit), px(3));
   list().AddRectFilled(start - ImVec2(1, 1), end + ImVec2(1, 1), IM_COL32(0, 0, 0, 170));
   list().AddRectFilled(start, end, ui::bright);
-  const std::string unit = unit_name(volume);
+  const std::string unit = unit_name(grid);
   const std::string label = length == 1 && unit.ends_with('s')
                                 ? "1 " + unit.substr(0, unit.size() - 1)
                                 : fmt::format("{:g} {}", length, unit);
@@ -92,8 +95,7 @@ void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour) {
   ui::draw_label(list(), corner, {0, 0}, text, colour);
 }
 
-void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends,
-                const Volume& volume) {
+void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends, const Grid& grid) {
   const Stack& stack = placed.space.stack(placed.cell.axis);
   const dvec3 from = to_vec(ends[0]);
   const dvec3 to = to_vec(ends[1]);
@@ -105,9 +107,8 @@ void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends,
   list().AddLine(a, b, IM_COL32(0, 0, 0, 170), px(4));
   list().AddLine(a, b, ui::warning, px(2));
   for (const ImVec2 end : {a, b}) list().AddCircleFilled(end, px(3.5F), ui::warning);
-  const double distance =
-      length(file_position(volume, to).value_or(to) - file_position(volume, from).value_or(from));
-  const std::string label = fmt::format("{:.4g} {}", distance, unit_name(volume));
+  const double distance = length(grid.axes * (to - from));
+  const std::string label = fmt::format("{:.4g} {}", distance, unit_name(grid));
   draw_label_on_plate(b + ImVec2(px(12), -px(22)), label, ui::bright);
   ui::name_area("ruler", a, b, label);
 }
@@ -121,7 +122,7 @@ void draw_split(const Area& area, double split) {
   ui::draw_label(list(), handle + ImVec2(px(12), 0), {0, 0.5F}, "B");
 }
 
-std::string title_of(const Context& context, const PlacedCell& placed, CompareMode mode) {
+std::string title_of(const PanelContext& context, const PlacedCell& placed) {
   if (const auto& sampler = placed.cell.sampler)
     return fmt::format("{}, {}", name_of(sampler->address[0]), name_of(sampler->filter));
   const Stack& stack = placed.space.stack(placed.cell.axis);
@@ -132,34 +133,38 @@ std::string title_of(const Context& context, const PlacedCell& placed, CompareMo
   if (placed.view.tilt != Double3{}) title += ", tilted";
   if (placed.view.slab_layers > 1)
     title += fmt::format(", {} of {}", name_of(placed.view.slab_mode), placed.view.slab_layers);
-  if (context.workspace.launch_run().buffer() != nullptr) title += " of the 3D launch's buffer";
-  if (mode == CompareMode::flip) title += ", B";
-  if (mode == CompareMode::difference) title += ", A − B";
+  if (context.shown.launch) title += " of the 3D launch's buffer";
+  for (const Layer& layer : std::span(context.scene.layers).subspan(1)) {
+    if (!layer.visible || context.shown.launch) continue;
+    if (layer.blend == Blend::difference) return title + ", A − B";
+    if (layer.blend == Blend::over && layer.twin != Twin::none) return title + ", B";
+  }
   return title;
 }
 
 }  // namespace
 
-void draw_slice_overlays(const Context& context, const PlacedCell& placed, CompareMode mode) {
+void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) {
   const SliceCell& cell = placed.cell;
-  const Volume& volume = context.workspace.volume();
+  const Grid& grid = context.shown.reference(context.scene).grid;
   const bool is_view = cell.role == SliceCell::Role::view;
   const bool links_views =
       placed.view.arrangement == Arrangement::three || placed.view.arrangement == Arrangement::four;
-  draw_volume_edge(placed);
-  if (mode == CompareMode::split) draw_split(cell.area, context.scene.comparison.split);
-  if (is_view && placed.view.ruler) draw_ruler(placed, *placed.view.ruler, volume);
+  draw_volume_edge(placed, context.chosen());
+  if (context.scene.is_split() && !cell.sampler) draw_split(cell.area, placed.view.split);
+  if (is_view && placed.view.ruler) draw_ruler(placed, *placed.view.ruler, grid);
   if (!placed.view.annotations) return;
   if (is_view) {
     if (!context.scene.probe.coordinate || links_views) draw_crosshair(placed, links_views);
     const bool is_probing =
-        context.scene.probe.pinned || (context.readings.pointer && !context.measuring);
-    if (context.probe && is_probing) draw_probe(placed, *context.probe);
+        context.scene.probe.pinned || (context.readings.pointer && !context.state.measuring);
+    if (context.readings.probe && is_probing)
+      draw_probe(placed, context.chosen(), *context.readings.probe);
     draw_directions(placed);
-    draw_scale_bar(placed, volume);
+    draw_scale_bar(placed, grid);
   }
   const ui::Font font(ui::Face::heading);
-  const std::string title = title_of(context, placed, mode);
+  const std::string title = title_of(context, placed);
   draw_label_on_plate(cell.area.low + ImVec2(px(9), px(6)), title,
                       links_views ? ui::axis_colours[cell.axis] : ui::bright);
   ui::name_area(cell.name + ".title", cell.area.low, cell.area.low, title);
@@ -173,8 +178,8 @@ void draw_legend(const Area& area, const ColourTable& colours, const Range& rang
   const ImVec2 low = high - ImVec2(std::min(px(150), area.size.x * 0.38F), px(8));
   ui::draw_colour_bar(list(), low, high, colours);
   const ui::Font font(ui::Face::text, 13);
-  ui::draw_label(list(), low - ImVec2(0, px(2)), {0, 1}, fmt::format("{:.4g}", range.low));
-  ui::draw_label(list(), {high.x, low.y - px(2)}, {1, 1}, fmt::format("{:.4g}", range.high));
+  ui::draw_label(list(), low - ImVec2(0, px(2)), {0, 1}, fmt::format("{:.5g}", range.low));
+  ui::draw_label(list(), {high.x, low.y - px(2)}, {1, 1}, fmt::format("{:.5g}", range.high));
 }
 
 }  // namespace voxscope

@@ -5,19 +5,16 @@
 
 namespace voxscope {
 
-/// The shorter side of a texel, in the window's units.
-float texel_size_on_screen(const PlacedCell& placed);
-
 /// Each texel's centre and value, where there is room. `coverage`, if given, hides the unwritten
 /// ones.
-void draw_texel_values(const PlacedCell& placed, const VoxelView& view, const Sampling& sampling,
+void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const Sampling& sampling,
                        const VoxelView* coverage);
 
 /// The outlines of the texels that the probe reads, and the point that it samples.
-void draw_probe(const PlacedCell& placed, const ProbeReading& probe);
+void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeReading& probe);
 
 /// The volume's edge, the crosshair, the probe, labels, the scale bar and the ruler.
-void draw_slice_overlays(const Context& context, const PlacedCell& placed, CompareMode mode);
+void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed);
 
 void draw_legend(const Area& area, const ColourTable& colours, const Range& range);
 

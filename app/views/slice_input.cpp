@@ -3,17 +3,17 @@
 
 #include <algorithm>
 
-#include "app/scene/navigation.hpp"
 #include "app/ui/widgets.hpp"
 #include "app/views/mouse.hpp"
 #include "app/views/slice_view.hpp"
+#include "engine/scene/navigation.hpp"
 
 namespace voxscope {
 namespace {
 
 bool is_near_split(const Scene& scene, const Area& area, ImVec2 point) {
-  const float split = area.low.x + area.size.x * static_cast<float>(scene.comparison.split);
-  return scene.comparison.mode == CompareMode::split && std::abs(point.x - split) < ui::px(8);
+  const float split = area.low.x + area.size.x * static_cast<float>(scene.view.split);
+  return scene.is_split() && std::abs(point.x - split) < ui::px(8);
 }
 
 void tilt(Scene& scene, const PlacedCell& placed, ImVec2 drag) {
@@ -26,7 +26,7 @@ void tilt(Scene& scene, const PlacedCell& placed, ImVec2 drag) {
 
 void pick_tile(Scene& scene, const PlacedCell& placed, const dvec3& position) {
   if (const auto& sampler = placed.cell.sampler) {
-    scene.sampler = *sampler;
+    scene.layer().sampler = *sampler;
     scene.view.show_outside = true;
     scene.view.arrangement = Arrangement::single;
   } else {
@@ -34,7 +34,7 @@ void pick_tile(Scene& scene, const PlacedCell& placed, const dvec3& position) {
   }
 }
 
-void drag_left(Context& context, const PlacedCell& placed, const dvec3& position) {
+void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec3& position) {
   Scene& scene = context.scene;
   const ImGuiIO& io = ImGui::GetIO();
   const Area& area = placed.cell.area;
@@ -45,10 +45,10 @@ void drag_left(Context& context, const PlacedCell& placed, const dvec3& position
   if (placed.cell.role != SliceCell::Role::view) {
     if (ImGui::IsItemActivated()) pick_tile(scene, placed, position);
   } else if (ImGui::GetStateStorage()->GetBool(splitting)) {
-    scene.comparison.split = std::clamp((io.MousePos.x - area.low.x) / area.size.x, 0.0F, 1.0F);
+    scene.view.split = std::clamp((io.MousePos.x - area.low.x) / area.size.x, 0.0F, 1.0F);
   } else if (io.KeyShift) {
     tilt(scene, placed, io.MouseDelta);
-  } else if (context.measuring) {
+  } else if (context.state.measuring) {
     const Double3 end = to_array(clamp(position, -farthest, farthest));
     scene.view.ruler = {
         ImGui::IsItemActivated() || !scene.view.ruler ? end : (*scene.view.ruler)[0], end};
@@ -59,8 +59,8 @@ void drag_left(Context& context, const PlacedCell& placed, const dvec3& position
 
 }  // namespace
 
-void handle_slice_input(Context& context, const SliceCell& cell) {
-  if (!claim_area(cell.name, cell.area)) return;
+std::optional<Pointer> handle_slice_input(const PanelContext& context, const SliceCell& cell) {
+  if (!claim_area(cell.name, cell.area)) return std::nullopt;
   Scene& scene = context.scene;
   const ImGuiIO& io = ImGui::GetIO();
   const PlacedCell placed(context, cell);
@@ -88,7 +88,7 @@ void handle_slice_input(Context& context, const SliceCell& cell) {
 
   const auto column = static_cast<int>(pixel.x);
   const auto row = static_cast<int>(pixel.y);
-  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !context.measuring) {
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !context.state.measuring) {
     toggle_maximized(scene.view, Arrangement::single);
   } else if (is_held && ImGui::IsMouseDown(ImGuiMouseButton_Left) &&
              io.MouseClickedLastCount[ImGuiMouseButton_Left] != 2) {
@@ -99,9 +99,8 @@ void handle_slice_input(Context& context, const SliceCell& cell) {
   } else if (is_held && ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
     drag_contrast(context);
   }
-  if (cell.sampler) return;
-  context.readings.pointer = PlacedCell(context, cell).viewport.plane().at(column, row);
-  context.readings.pointer_pixel = {column, row};
+  if (cell.sampler) return std::nullopt;
+  return Pointer{PlacedCell(context, cell).viewport, column, row};
 }
 
 }  // namespace voxscope

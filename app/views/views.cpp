@@ -1,159 +1,178 @@
 #include "app/views/views.hpp"
 
-#include <algorithm>
+#include <ranges>
 
 #include "app/ui/widgets.hpp"
-#include "app/views/probe.hpp"
+#include "app/views/arrangement.hpp"
+#include "app/views/volume_view.hpp"
+#include "engine/scene/layer_edits.hpp"
+#include "engine/scene/navigation.hpp"
 
 namespace voxscope {
 namespace {
 
-struct Cells {
-  std::vector<SliceCell> slices;
-  std::optional<Area> volume;
-};
+constexpr const char* volume_name = "view.3d";
 
-Area tile(const Area& whole, int columns, int rows, int index) {
-  const float gap = ui::px(2);
-  const auto edge = [gap](float size, int count, int at) {
-    return std::floor((size + gap) * static_cast<float>(at) / static_cast<float>(count));
-  };
-  const int column = index % columns;
-  const int row = index / columns;
-  const ImVec2 low(edge(whole.size.x, columns, column), edge(whole.size.y, rows, row));
-  const ImVec2 high(edge(whole.size.x, columns, column + 1) - gap,
-                    edge(whole.size.y, rows, row + 1) - gap);
-  return {.low = whole.low + low,
-          .size = {std::max(high.x - low.x, 1.0F), std::max(high.y - low.y, 1.0F)}};
-}
-
-/// The number of columns that makes `count` tiles of the slice's shape largest.
-int best_columns(const Area& area, const Space& space, std::size_t axis, int count) {
-  const Stack& stack = space.stack(axis);
-  const auto scale = [&](int columns) {
-    return std::min(area.size.x / static_cast<double>(columns) / space.half_extent(stack.right),
-                    area.size.y / static_cast<double>(divide_up(count, columns)) /
-                        space.half_extent(stack.down));
-  };
-  int best = 1;
-  for (int columns = 2; columns <= count; ++columns) {
-    if (scale(columns) > scale(best)) best = columns;
+std::string why_on_cpu(const Scene& scene, const Shown& shown) {
+  for (std::size_t i = 0; i < shown.layers.size(); ++i) {
+    if (scene.layers[i].visible && !shown.layers[i].why_on_cpu.empty())
+      return shown.layers[i].why_on_cpu;
   }
-  return best;
-}
-
-std::vector<SliceCell> montage(const ViewSettings& view, const Space& space, const Area& area) {
-  const Stack& stack = space.stack(view.axis);
-  const double slices = stack.last - stack.first + 1;
-  const int count = static_cast<int>(std::min<double>(view.montage_tiles, slices));
-  const int columns = best_columns(area, space, view.axis, count);
-  const double here = std::clamp(
-      (space.shown_index(view.axis) - stack.first + 0.5) / slices * count, 0.0, count - 1.0);
-  std::vector<SliceCell> cells;
-  for (int i = 0; i < count; ++i) {
-    const bool has_keys = i == static_cast<int>(here);
-    cells.push_back({.name = fmt::format("tile.{}", i),
-                     .area = tile(area, columns, static_cast<int>(divide_up(count, columns)), i),
-                     .role = SliceCell::Role::montage_tile,
-                     .axis = view.axis,
-                     .index = has_keys ? space.shown_index(view.axis)
-                                       : stack.first + std::floor((i + 0.5) * slices / count),
-                     .has_keys = has_keys});
-  }
-  return cells;
-}
-
-std::vector<SliceCell> gallery(const Scene& scene, const Area& area) {
-  const bool is_wide = area.size.x > area.size.y;
-  std::vector<SliceCell> cells;
-  for (const Filter filter : all_values<Filter>()) {
-    for (const Address address : all_values<Address>()) {
-      Sampler sampler{.filter = filter,
-                      .address = {address, address, address},
-                      .normalized = true,
-                      .border = scene.sampler.border};
-      const int f = static_cast<int>(filter);
-      const int a = static_cast<int>(address);
-      cells.push_back(
-          {.name = fmt::format("tile.{}.{}", name_of(address), name_of(filter)),
-           .area = is_wide ? tile(area, 4, 2, 4 * f + a) : tile(area, 2, 4, 2 * a + f),
-           .role = SliceCell::Role::gallery_tile,
-           .axis = scene.view.axis,
-           .sampler = sampler,
-           .has_keys = filter == scene.sampler.filter && address == scene.sampler.address[0]});
-    }
-  }
-  return cells;
-}
-
-Cells arrange(const Context& context, const Area& area) {
-  const ViewSettings& view = context.scene.view;
-  const auto slice = [&](std::size_t axis, const Area& place) {
-    return SliceCell{.name = fmt::format("view.{}", axis_letters[axis]),
-                     .area = place,
-                     .axis = axis,
-                     .has_keys = axis == view.axis};
-  };
-  const auto quarter = [&](int index) { return tile(area, 2, 2, index); };
-  const auto half = [&](int index) {
-    return area.size.x > area.size.y ? tile(area, 2, 1, index) : tile(area, 1, 2, index);
-  };
-  switch (view.arrangement) {
-    case Arrangement::three:
-      if (area.size.x > 2 * area.size.y)
-        return {{slice(2, tile(area, 3, 1, 0)), slice(1, tile(area, 3, 1, 1)),
-                 slice(0, tile(area, 3, 1, 2))}};
-      return {{slice(2, tile(area, 2, 1, 0)), slice(1, quarter(1)), slice(0, quarter(3))}};
-    case Arrangement::four:
-      return {{slice(2, quarter(0)), slice(0, quarter(1)), slice(1, quarter(2))}, quarter(3)};
-    case Arrangement::pair: return {{slice(view.axis, half(0))}, half(1)};
-    case Arrangement::volume: return {{}, area};
-    case Arrangement::montage: return {montage(view, context.workspace.space(), area)};
-    case Arrangement::gallery: return {gallery(context.scene, area)};
-    default: return {{slice(view.axis, area)}};
-  }
+  return shown.chosen(scene).why_on_cpu;
 }
 
 }  // namespace
 
-void Views::draw(Context& context, const Area& area, Presenter& presenter) {
-  context.readings = {};
-  with_keys_.reset();
-  if (!context.workspace.is_intact()) {
-    context.probe.reset();
-    const std::string message = context.workspace.volume().name +
-                                " was truncated on disk, so there is nothing true to show.";
+ViewImage& Views::image_named(const std::string& name) {
+  return images_.try_emplace(name, *scheduler_, *cpu_).first->second;
+}
+
+void Views::read_probe(const PanelContext& context) {
+  const ShownLayer& layer = context.chosen();
+  const Sampling sampling =
+      resolve_single_fetch(sampler_of(context.scene.layer(), layer), layer.view);
+  const std::optional<Pointer>& pointer = readings_.pointer;
+  const Float3 at = probe_coordinate(
+      context.scene, context.space(), layer.from_reference, sampling,
+      pointer ? std::optional(pointer->position_in(layer.from_reference)) : std::nullopt);
+  const Fetch fetch{layer.textures.gpu, sampling, {bits_of(at.x), bits_of(at.y), bits_of(at.z)}};
+  if (std::exchange(fetch_, fetch) != fetch) {
+    fetched_.reset();
+    fetching_ = {};
+    if (fetch.texture) {
+      fetching_ = scheduler_->start(
+          Priority::interactive, [texture = fetch.texture, sampling, at](Progress& /*progress*/) {
+            return texture->backend().sample(*texture, sampling.descriptor, {&at, 1})[0];
+          });
+    }
+  }
+  readings_.probe = {.sampling = sampling,
+                     .explanation = explain(layer.view, sampling.descriptor, at),
+                     .view = layer.view,
+                     .is_on_gpu = fetch.texture != nullptr,
+                     .hardware = fetched_};
+}
+
+void Views::draw(const PanelContext& context, const Area& area) {
+  readings_ = {};
+  with_keys_.clear();
+  if (const std::string& name = context.shown.truncated; !name.empty()) {
+    images_.clear();
+    const std::string message = name + " was truncated on disk, so there is nothing true to show.";
     ui::draw_label(*ImGui::GetWindowDrawList(), area.low + area.size / 2, {0.5F, 0.5F}, message,
                    ui::danger);
     ui::name_area("view.truncated", area.low, area.high(), message);
     return;
   }
-  const Cells before_input = arrange(context, area);
-  for (const SliceCell& cell : before_input.slices) handle_slice_input(context, cell);
-  if (before_input.volume) volume_.handle_input(context, *before_input.volume);
-  explain_probe(context);
-  const Cells cells = arrange(context, area);
-  slices_.resize(cells.slices.size());
-  for (std::size_t i = 0; i < slices_.size(); ++i) {
-    slices_[i].draw(context, cells.slices[i], presenter);
-    if (cells.slices[i].has_keys) with_keys_ = i;
+  Scene& scene = context.scene;
+  const Cells before_input = arrange(scene, context.space(), area);
+  for (const SliceCell& cell : before_input.slices) {
+    if (const auto pointer = handle_slice_input(context, cell)) readings_.pointer = pointer;
   }
+  if (before_input.volume)
+    handle_volume_input(context, *before_input.volume, image_named(volume_name).canvas().drawn());
+  keep_twins_alike(scene);
+  chosen_layer_ = scene.layer().id;
+  why_on_cpu_ = why_on_cpu(scene, context.shown);
+
+  // All pictures are started before anything else is done, so that they are drawn meanwhile.
+  const Cells cells = arrange(scene, context.space(), area);
+  std::erase_if(images_, [&](const auto& entry) {
+    return entry.first == volume_name
+               ? !cells.volume
+               : std::ranges::count(cells.slices, entry.first, &SliceCell::name) == 0;
+  });
+  if (cells.volume)
+    image_named(volume_name)
+        .show(volume_picture(scene, context.shown, cells.volume->pixels()), *cells.volume);
+  std::vector<PlacedCell> placed;
+  for (const SliceCell& cell : cells.slices) {
+    image_named(cell.name).show(
+        slice_picture(scene, context.shown, placed.emplace_back(context, cell)), cell.area);
+    if (!cell.has_keys) continue;
+    with_keys_ = cell.name;
+    readings_.job = chosen_slice_job(scene, context.shown, placed.back());
+  }
+  read_probe(context);
+  for (const PlacedCell& slice : placed)
+    annotate_slice(context, slice, image_named(slice.cell.name).canvas());
   if (cells.volume) {
-    volume_.draw(context, *cells.volume, presenter);
-  } else {
-    volume_.rest();
+    annotate_volume(context, *cells.volume);
+    ui::name_area("view.3d.images", cells.volume->low, cells.volume->low,
+                  std::to_string(image_named(volume_name).canvas().pictures()));
   }
-  fetch_probe(context);
+  for (const auto& [name, image] : images_) image.draw_state();
 }
 
-bool Views::is_busy() const {
-  return volume_.is_busy() || std::ranges::any_of(slices_, &SliceView::is_coarse);
+void Views::read_pictures() {
+  const auto milliseconds_of = [this](const DrawnPtr& drawn) -> std::optional<double> {
+    const std::optional<std::size_t> part = drawn ? drawn->part_of(chosen_layer_) : std::nullopt;
+    return part ? std::optional(drawn->milliseconds[*part]) : std::nullopt;
+  };
+  const DrawnPtr slice = picture_with_keys();
+  readings_.slice_milliseconds = milliseconds_of(slice);
+  if (slice) readings_.difference = slice->difference;
+  if (images_.contains(volume_name))
+    readings_.render_milliseconds = milliseconds_of(images_.at(volume_name).canvas().drawn());
+
+  readings_.backend = "CPU" + (why_on_cpu_.empty() ? "" : " · " + why_on_cpu_);
+  if (images_.empty()) return;
+  const ViewImage& image = slice ? images_.at(with_keys_) : images_.begin()->second;
+  const DrawnPtr& drawn = image.canvas().drawn();
+  readings_.is_on_gpu = drawn && drawn->backend->is_gpu();
+  if (readings_.is_on_gpu)
+    readings_.backend =
+        fmt::format("CUDA · {} · {}", short_device_name(*drawn->backend), image.route());
+  if (drawn && !drawn->gpu_failure.empty()) readings_.backend = "CPU · " + drawn->gpu_failure;
 }
 
-std::string Views::values_as_npy() const {
-  if (!with_keys_)
-    refuse("There is no slice view to export. For the 3D view's values, use `voxscope render`.");
-  return slices_[*with_keys_].values_as_npy();
+bool Views::collect(double milliseconds) {
+  const Stopwatch waited;
+  for (auto& [name, image] : images_) image.canvas().collect(milliseconds - waited.milliseconds());
+  if (fetching_.is_done(std::min(milliseconds - waited.milliseconds(), 1.0))) {
+    try {
+      fetched_ = fetching_.take();
+    } catch (const BackendError&) {
+      fetched_.reset();
+    }
+    if (readings_.probe) readings_.probe->hardware = fetched_;
+  }
+  read_pictures();
+  return std::ranges::none_of(std::views::values(images_), [](const ViewImage& image) {
+    return image.canvas().is_nearly_there();
+  });
+}
+
+void Views::present(Presenter& presenter) {
+  std::vector<ViewImage*> all;
+  for (auto& [name, image] : images_) all.push_back(&image);
+  ViewImage::upload(all);
+  std::vector<Painting> paintings;
+  for (const ViewImage* image : all) {
+    if (const auto painting = image->painting()) paintings.push_back(*painting);
+  }
+  presenter.paint_backdrop(Area{.size = ImGui::GetIO().DisplaySize}.in_window(), paintings);
+}
+
+bool Views::is_current() const {
+  return std::ranges::all_of(std::views::values(images_),
+                             [](const ViewImage& image) { return image.canvas().is_current(); });
+}
+
+bool Views::is_final() const {
+  return !fetching_.is_pending() &&
+         std::ranges::all_of(std::views::values(images_),
+                             [](const ViewImage& image) { return image.is_final(); });
+}
+
+std::int64_t Views::pictures() const {
+  std::int64_t count = 0;
+  for (const auto& [name, image] : images_) count += image.canvas().pictures();
+  return count;
+}
+
+DrawnPtr Views::picture_with_keys() const {
+  return with_keys_.empty() ? nullptr : images_.at(with_keys_).canvas().drawn();
 }
 
 }  // namespace voxscope

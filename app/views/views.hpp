@@ -1,25 +1,56 @@
 #pragma once
 
-#include <deque>
+#include <map>
 
 #include "app/views/slice_view.hpp"
-#include "app/views/volume_view.hpp"
+#include "app/views/view_image.hpp"
 
 namespace voxscope {
 
 /// The views of the scene's arrangement.
 class Views {
  public:
-  void draw(Context& context, const Area& area, Presenter& presenter);
+  Views(Scheduler& scheduler, Backend& cpu) : scheduler_(&scheduler), cpu_(&cpu) {}
 
-  [[nodiscard]] bool is_busy() const;
-  /// Of the slice view that has the keys. Throws InputError if there is none.
-  [[nodiscard]] std::string values_as_npy() const;
+  /// Reacts to the mouse, starts the pictures, and draws what lies over them.
+  void draw(const PanelContext& context, const Area& area);
+  /// Waits this long at most for pictures that are nearly there. Returns whether they all came.
+  bool collect(double milliseconds);
+  /// Paints the window's backdrop, with the newest pictures.
+  void present(Presenter& presenter);
+
+  [[nodiscard]] const Readings& readings() const { return readings_; }
+  /// Whether each view shows the present scene, and whether it does so in full.
+  [[nodiscard]] bool is_current() const;
+  [[nodiscard]] bool is_final() const;
+  /// Grows with each picture.
+  [[nodiscard]] std::int64_t pictures() const;
+  /// Of the slice view that has the keys. Null if there is none.
+  [[nodiscard]] DrawnPtr picture_with_keys() const;
 
  private:
-  std::deque<SliceView> slices_;
-  std::optional<std::size_t> with_keys_;
-  VolumeView volume_;
+  struct Fetch {
+    std::shared_ptr<const Texture> texture;
+    Sampling sampling;
+    std::array<std::uint32_t, 3> coordinate;
+
+    bool operator==(const Fetch&) const = default;
+  };
+
+  ViewImage& image_named(const std::string& name);
+  void read_probe(const PanelContext& context);
+  void read_pictures();
+
+  Scheduler* scheduler_;
+  Backend* cpu_;
+  std::map<std::string, ViewImage> images_;
+  std::string with_keys_;
+  int chosen_layer_ = 0;
+  std::string why_on_cpu_;
+  Readings readings_;
+  Fetch fetch_;
+  Job<std::uint32_t> fetching_;
+  std::optional<std::uint32_t> fetched_;
 };
 
 }  // namespace voxscope

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "tests/support/support.hpp"
-#include "volume/text.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope::test {
@@ -116,7 +116,8 @@ TEST(CommandLine, WithoutADisplayTheWindowNamesTheOthers) {
               testing::FieldsAre(1, "", AllOf(HasSubstr("no display"), HasSubstr("slice"))));
 }
 
-TEST(CommandLine, TheProgramCompilesAndPrintsWhatTheProbeShows) {
+/// Calls `check` with each of some generated programs, compiled, and the text that it should print.
+void for_each_program(const std::function<void(const std::string&, const std::string&)>& check) {
   if (run({"sh", "-c", "command -v nvcc"}).status != 0) GTEST_SKIP() << "needs nvcc";
   const Folder folder;
   const std::string halves =
@@ -139,10 +140,22 @@ TEST(CommandLine, TheProgramCompilesAndPrintsWhatTheProbeShows) {
     const Finished compiled = run({"nvcc", "-Werror", "all-warnings", "-Wno-deprecated-gpu-targets",
                                    folder.write("program.cu", program), "-o", folder / "program"});
     ASSERT_EQ(compiled.status, 0) << compiled.error;
-    if (gpu())
-      EXPECT_EQ(parse_number<float>(run({folder / "program"}).out).value(),
-                parse_number<float>(expected).value());
+    check(folder / "program", expected);
   }
+}
+
+TEST(CommandLine, TheProgramCompiles) {
+  for_each_program([](const std::string& program, const std::string& /*expected*/) {
+    EXPECT_THAT(read_file(program), testing::StartsWith("\177ELF"));
+  });
+}
+
+TEST(CommandLine, TheProgramPrintsWhatTheProbeShows) {
+  SKIP_WITHOUT_GPU();
+  for_each_program([](const std::string& program, const std::string& expected) {
+    EXPECT_EQ(parse_number<float>(run({program}).out).value(),
+              parse_number<float>(expected).value());
+  });
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "app/scene/documents.hpp"
+#include "engine/scene/documents.hpp"
 #include "tests/support/support.hpp"
 #include "volume/readers/reader.hpp"
 #include "volume/writers.hpp"
@@ -33,7 +33,7 @@ TEST(Outputs, NeverReplaceAFileOfTheScene) {
                "NRRD0004\ntype: uchar\ndimension: 1\nsizes: 4\nencoding: raw\ndata file: c.npy\n");
   for (const auto& [second, output] : {std::pair("b.npy", "b.npy"), {"detached.nhdr", "c.npy"}}) {
     Scene scene = scene_for({.path = folder.write("a.npy", content)});
-    scene.comparison.second = {.path = folder / second};
+    scene.layers.push_back({.source = {.path = folder / second}});
     save_scene(scene, folder / "s.json", {});
     for (const char* command : {"slice", "render"}) {
       EXPECT_THAT(run_voxscope({command, folder / "s.json", "-o", folder.write(output, content)}),
@@ -165,7 +165,7 @@ TEST_F(StoredSettings, AnyFileNameIsRemembered) {
   const Source latin{.path = "/Gr\xF6\xDF.npy", .axes = "zyxc", .derived = Derived::phase};
   update_preferences({}, {.recent = {latin}});
   EXPECT_THAT(recent(), ElementsAre(latin));
-  EXPECT_EQ(scene_from_json(scene_to_json(scene_for(latin))).source, latin);
+  EXPECT_EQ(scene_from_json(scene_to_json(scene_for(latin))).layer().source, latin);
 }
 
 TEST_F(StoredSettings, WindowsKeepEachOthersChanges) {

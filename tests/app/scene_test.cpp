@@ -1,23 +1,73 @@
 #include <glm/geometric.hpp>
+#include <nlohmann/json.hpp>
 
 #include <set>
 
-#include "app/scene/lesson_facts.hpp"
-#include "app/scene/navigation.hpp"
+#include "engine/scene/layer_edits.hpp"
+#include "engine/scene/lesson_facts.hpp"
+#include "engine/scene/navigation.hpp"
 #include "tests/fuzz/mutations.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {
 namespace {
 
+using nlohmann::json;
+
 TEST(SceneFile, Version1OpensWhole) {
   const std::string text = read_file(source_path("tests/data/scene-1.json"));
   const Scene scene = scene_from_json(text);
-  EXPECT_EQ(scene.source.raw.value().row_pitch, 1024);
-  EXPECT_EQ(scene.sampler.address[2], Address::border);
-  EXPECT_EQ(scene.sampler.border, -INFINITY);
-  EXPECT_EQ(scene.rendering.transfer.value().size(), 2);
+  const Layer& first = scene.layers.at(0);
+  EXPECT_EQ(first.source.raw.value().row_pitch, 1024);
+  EXPECT_EQ(first.sampler.address[2], Address::border);
+  EXPECT_EQ(first.sampler.border, -INFINITY);
+  EXPECT_EQ(first.material.transfer.value().size(), 2);
   EXPECT_EQ(scene_from_json(scene_to_json(scene)), scene);
+
+  // Each value of the old file is in the new one, under its new key.
+  const json old = json::parse(text).flatten();
+  const json now = json::parse(scene_to_json(scene)).flatten();
+  const std::vector<std::pair<std::string, std::string>> moves{
+      {"/source", "/layers/0/source"},
+      {"/reinterpretation", "/layers/0/reinterpretation"},
+      {"/component", "/layers/0/component"},
+      {"/sampler", "/layers/0/sampler"},
+      {"/contrast", "/layers/0/contrast"},
+      {"/rendering/preset", "/layers/0/material/preset"},
+      {"/rendering/transfer", "/layers/0/material/transfer"},
+      {"/rendering/iso_value", "/layers/0/material/iso_value"},
+      {"/comparison/mode", "/layers/1/blend"},
+      {"/comparison/second", "/layers/1/source"},
+      {"/comparison/sampler", "/layers/2/sampler"},
+      {"/comparison/split", "/view/split"}};
+  for (const auto& [key, value] : old.items()) {
+    std::string moved = key;
+    for (const auto& [from, to] : moves) {
+      if (key.starts_with(from)) moved = to + key.substr(from.size());
+    }
+    if (key != "/voxscope_scene") EXPECT_EQ(now.value(moved, json("absent")), value) << key;
+  }
+}
+
+TEST(SceneFile, EachComparisonOfVersion1BecomesLayers) {
+  for (const CompareMode mode : all_values<CompareMode>()) {
+    for (const std::string second : {"null", R"({"path": "b.npy"})"}) {
+      const Scene scene = scene_from_json(
+          fmt::format(R"({{"voxscope_scene": 1, "comparison": {{"mode": "{}", "second": {}}}}})",
+                      name_of(mode), second));
+      EXPECT_EQ(compare_mode(scene), mode);
+      EXPECT_EQ(scene.layers.size(), mode == CompareMode::off && second == "null" ? 1 : 2);
+      EXPECT_EQ(scene.layers.back().source.path == "b.npy", second != "null");
+    }
+  }
+}
+
+TEST(SceneFile, Version2OpensWhole) {
+  const std::string text = read_file(source_path("tests/data/scene-2.json"));
+  const json now = json::parse(scene_to_json(scene_from_json(text))).flatten();
+  const json old = json::parse(text).flatten();
+  for (const auto& [key, value] : old.items())
+    EXPECT_EQ(now.value(key, json("absent")), value) << key;
 }
 
 TEST(SceneFile, MovesWithItsFolder) {
@@ -25,14 +75,18 @@ TEST(SceneFile, MovesWithItsFolder) {
   save_scene(scene_for({.path = folder.write("old/data/a.npy", "x")}), folder / "old/scene.json",
              {});
   std::filesystem::rename(folder / "old", folder / "new");
-  EXPECT_EQ(read_file(load_scene(folder / "new/scene.json").source.path), "x");
+  EXPECT_EQ(read_file(load_scene(folder / "new/scene.json").layer().source.path), "x");
 }
 
 TEST(SceneFile, MistakesAreNamed) {
   const auto problem = [](const std::string& text) {
     return refusal([&] { scene_from_json(text); });
   };
-  EXPECT_THAT(problem(R"({"voxscope_scene": 2})"), HasSubstr("version \"2\""));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 3})"), HasSubstr("version \"3\""));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 2, "layers": []})"), HasSubstr("1 to 16 layers"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 2, "chosen": 1})"), HasSubstr("chosen"));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 2, "layers": [{}, {"opacity": 2}]})"),
+              HasSubstr("layers[1].opacity"));
   EXPECT_THAT(problem(R"({"voxscope_scene": 1, "view": {"axis": 3}})"),
               HasSubstr("view.axis must be from 0 to 2"));
   EXPECT_THAT(problem(R"({"voxscope_scene": 1, "sampler": {"filtre": 1}})"),
@@ -51,9 +105,9 @@ dvec2 screen_step(const Affine& affine, Orientation orientation, std::size_t axi
   Volume volume = counting_volume({5, 6, 7});
   volume.geometry.ras_affine = affine;
   const ViewSettings view{.orientation = orientation};
-  const Viewport viewport(Space(volume, view), view, axis, 2, {400, 400});
+  const Viewport viewport(Space(grid_of(volume), view), view, axis, 2, {400, 400});
   const auto at = [&](double x, double y) {
-    return file_position(volume, viewport.position_at({x, y})).value();
+    return grid_of(volume).world(viewport.position_at({x, y}));
   };
   return {dot(normalize(at(1, 0) - at(0, 0)), ras), dot(normalize(at(0, 1) - at(0, 0)), ras)};
 }
@@ -80,7 +134,7 @@ TEST(Anatomy, LeftAndRightHoldForAnyAffine) {
 TEST(Anatomy, StorageOrderIsLabelledByWhereItsAxesPoint) {
   Volume volume = counting_volume({5, 6, 7});
   volume.geometry.ras_affine = {{{0, 0.7, 0.7, 0}, {-1, 0, 0, 0}, {0, -0.8, 0.8, 0}}};
-  const Space space(volume, {.orientation = Orientation::storage});
+  const Space space(grid_of(volume), {.orientation = Orientation::storage});
   EXPECT_EQ(space.direction_label(space.stack(2).right), "P");
   EXPECT_EQ(space.direction_label(space.stack(2).down), "IR");
 }
@@ -89,8 +143,8 @@ TEST(Navigation, ScrubbingLeavesTheVolumeOnlyWhenTheOutsideShows) {
   const Volume volume = counting_volume({5, 6, 7});
   Scene scene;
   const auto scrubbed = [&](double slices) {
-    scrub(scene, Space(volume, scene.view), 2, slices);
-    return Space(volume, scene.view).shown_index(2);
+    scrub(scene, Space(grid_of(volume), scene.view), 2, slices);
+    return Space(grid_of(volume), scene.view).shown_index(2);
   };
   EXPECT_EQ(scrubbed(100), 6);
   scene.set_address({Address::wrap, Address::wrap, Address::wrap});

@@ -1,7 +1,7 @@
 #include <numeric>
 #include <random>
 
-#include "app/engine/launch_run.hpp"
+#include "engine/launch_run.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {
@@ -13,7 +13,7 @@ class Copies : public OnBackend {
     const VoxelView view = counting_volume(shape.extent, DType::float32, 1).view();
     Progress unwatched;
     shape.launch = launch_to_run(shape);
-    return upload(on, view)->copy({.shape = shape, .sampling = resolve({}, view)}, unwatched);
+    return on.copy(*upload(on, view), {.shape = shape, .sampling = resolve({}, view)}, unwatched);
   }
 };
 ON_BOTH_BACKENDS(Copies);
@@ -86,9 +86,9 @@ TEST(BlockSearch, TimesEveryLegalShapeAndSortsThem) {
   SKIP_WITHOUT_GPU();
   const VoxelView view = counting_volume({64, 48, 40}).view();
   Progress unwatched;
-  const auto timings = time_blocks(
-      *upload(*gpu(), view), {.shape = {.extent = view.dims()}, .sampling = resolve({}, view)},
-      gpu()->limits(), unwatched);
+  const auto timings =
+      time_blocks(*upload(*gpu(), view),
+                  {.shape = {.extent = view.dims()}, .sampling = resolve({}, view)}, unwatched);
   // Powers of two with 32 to 1024 threads, and z up to 64.
   EXPECT_EQ(timings.size(), 231);
   EXPECT_TRUE(std::ranges::is_sorted(

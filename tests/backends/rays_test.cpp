@@ -1,7 +1,7 @@
 #include <glm/geometric.hpp>
 
-#include "app/engine/workloads.hpp"
-#include "app/scene/ray_setup.hpp"
+#include "engine/scene/ray_setup.hpp"
+#include "engine/workloads.hpp"
 #include "sampling/bricks.hpp"
 #include "sampling/verify.hpp"
 #include "tests/support/support.hpp"
@@ -11,11 +11,14 @@ namespace {
 
 class Rays : public OnBackend {
  protected:
-  static RayJob along_z(const Scene& scene, const VoxelView& view) {
-    return axis_ray_job(scene, 2, view, Statistics::quick(view));
+  static LayerValues values_for(const VoxelView& view) {
+    return {.view = view, .statistics = std::make_shared<Statistics>(Statistics::quick(view))};
+  }
+  static RayJob along_z(const Rendering& rendering, const Layer& layer, const VoxelView& view) {
+    return axis_ray_job(rendering, layer, values_for(view), 2);
   }
   static std::vector<std::uint32_t> render(const VoxelView& view, const RayJob& job) {
-    return ray_pixels(*upload(backend(), view), job);
+    return ray_images(*upload(backend(), view), job).pixels;
   }
 };
 ON_BOTH_BACKENDS(Rays);
@@ -32,10 +35,9 @@ TEST_P(Rays, AMaximumAlongAnAxisIsTheArraysOwn) {
     VoxelView view = random_volume({19, 33, 27}, type, 0, random).view();
     if (type == TexelType::int16) view.scale = {.slope = -2, .intercept = 5};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const Scene scene{.sampler = {.filter = axis == 0 ? Filter::point : Filter::linear},
-                        .rendering = {.mode = RayMode::mip}};
+      const Layer layer{.sampler = {.filter = axis == 0 ? Filter::point : Filter::linear}};
       const RayJob job =
-          with_skipping(axis_ray_job(scene, axis, view, Statistics::quick(view)), view);
+          with_skipping(axis_ray_job({.mode = RayMode::mip}, layer, values_for(view), axis), view);
       const auto pixels = render(view, job);
       const auto [across, down] = slice_axes(axis);
       std::vector<double> expected(pixels.size(), -HUGE_VAL);
@@ -58,10 +60,9 @@ TEST_P(Rays, AUniformSlabHasTheAnalyticOpacityAtAnyStep) {
   const VoxelView view =
       volume_of({6, 5, 23}, DType::float32, [](const Int3&) { return 1; }).view();
   for (const double step : {0.13, 0.5, 1.0, 1.9}) {
-    const Scene scene{.rendering = {.transfer = TransferFunction{{0, 0.05}, {2, 0.05}},
-                                    .shaded = false,
-                                    .step = step}};
-    for (const std::uint32_t pixel : render(view, along_z(scene, view)))
+    const Layer layer{.material = {.transfer = TransferFunction{{0, 0.05}, {2, 0.05}}}};
+    for (const std::uint32_t pixel :
+         render(view, along_z({.shaded = false, .step = step}, layer, view)))
       ASSERT_NEAR(pixel >> 24, 255 * (1 - std::pow(0.95, 23)), 0.51) << step;
   }
 }
@@ -70,17 +71,16 @@ TEST_P(Rays, ASphereHasTheRightDepth) {
   const VoxelView view = volume_of({40, 36, 44}, DType::float32, [](const Int3& at) {
                            return 100 - length(to_vec(at) + 0.5 - dvec3(20, 18, 23));
                          }).view();
-  RayJob job = along_z(
-      {.sampler = {.filter = Filter::linear}, .rendering = {.mode = RayMode::iso, .iso_value = 86}},
-      view);
-  job.rays.wants_depth = true;
-  const auto pixels = render(view, job);
+  const RayJob job =
+      along_z({.mode = RayMode::iso},
+              {.sampler = {.filter = Filter::linear}, .material = {.iso_value = 86}}, view);
+  const auto pixels = ray_images(*upload(backend(), view), job).depths;
   for (std::int64_t i = 0; i < std::ssize(pixels); ++i) {
     const auto [x, y, z] = voxel_at(view.dims(), i);
     const double off_axis = length(to_vec(Int3{x, y, 0}) - dvec3(19.5, 17.5, 0));
     const std::uint32_t pixel = pixels[static_cast<std::size_t>(i)];
     if (off_axis < 12)
-      ASSERT_NEAR(float_of(pixel) * job.rays.step, 23 - std::sqrt(196 - off_axis * off_axis), 0.03);
+      ASSERT_NEAR(float_of(pixel), 23 - std::sqrt(196 - off_axis * off_axis), 0.03);
     if (off_axis > 14.1) ASSERT_EQ(pixel, unwritten_pixel);
   }
 }
@@ -88,23 +88,23 @@ TEST_P(Rays, ASphereHasTheRightDepth) {
 TEST_P(Rays, NaNIsTransparent) {
   const VoxelView view =
       make_volume({2, 1, 2}, DType::float32, std::vector<double>{NAN, NAN, 4, NAN}).view();
-  const Rendering opaque{.transfer = TransferFunction{{0, 1}, {9, 1}}, .shaded = false};
-  EXPECT_THAT(render(view, along_z({.rendering = opaque}, view)), ElementsAre(0xFFFFFFFF, 0));
-  EXPECT_EQ(float_of(render(view, along_z({.rendering = {.mode = RayMode::mip}}, view))[0]), 4);
-  EXPECT_EQ(render(view, along_z({.rendering = {.mode = RayMode::iso, .iso_value = -5}}, view))[1],
-            0);
+  const Layer solid{.material = {.transfer = TransferFunction{{0, 1}, {9, 1}}, .iso_value = -5}};
+  EXPECT_THAT(render(view, along_z({.shaded = false}, solid, view)), ElementsAre(0xFFFFFFFF, 0));
+  EXPECT_EQ(float_of(render(view, along_z({.mode = RayMode::mip}, solid, view))[0]), 4);
+  EXPECT_EQ(render(view, along_z({.mode = RayMode::iso}, solid, view))[1], 0);
 }
 
 TEST_P(Rays, NeitherSkippingNorStoppingEarlyNorTheBackEndChangesThePicture) {
   const Volume volume = vessel_volume(90);
   const VoxelView view = volume.view();
-  const Statistics statistics = Statistics::quick(view);
+  const LayerValues values = values_for(view);
   for (int round = 0; round < 36; ++round) {
     const auto address = static_cast<Address>(round % 4);
-    Scene scene{.sampler = {.filter = round % 5 == 0 ? Filter::point : Filter::linear,
-                            .address = {address, address, address},
-                            .normalized = true,
-                            .border = 0.8}};
+    Scene scene;
+    const Layer layer{.sampler = {.filter = round % 5 == 0 ? Filter::point : Filter::linear,
+                                  .address = {address, address, address},
+                                  .normalized = true,
+                                  .border = 0.8}};
     scene.rendering = {.mode = static_cast<RayMode>(round % 3),
                        .camera = {.yaw = round < 6 ? 0.0 : 37.0 * round,
                                   .pitch = round < 6 ? 0.0 : 50.0 - 3 * round,
@@ -112,12 +112,12 @@ TEST_P(Rays, NeitherSkippingNorStoppingEarlyNorTheBackEndChangesThePicture) {
                        .shaded = round % 2 == 0,
                        .clip = round % 7 == 6 ? Clip::above : Clip::off,
                        .slices = round % 11 == 10 ? SlicesIn3d::images : SlicesIn3d::none};
-    RayJob plain = make_ray_job(scene, Space(volume, scene.view), view, statistics, {96, 64});
+    RayJob plain = make_ray_job(scene, layer, values, Space(grid_of(volume), scene.view), {96, 64});
     const RayJob fast = with_skipping(plain, view);
     ASSERT_NE(fast.skip, nullptr);
     plain.rays.stop_early = false;
     const auto pixels = render(view, fast);
-    ASSERT_EQ(pixels, ray_pixels(*upload(cpu(), view), plain)) << "round " << round;
+    ASSERT_EQ(pixels, ray_images(*upload(cpu(), view), plain).pixels) << "round " << round;
     ASSERT_GT(
         std::ranges::count_if(pixels, [&](std::uint32_t pixel) { return pixel != pixels[0]; }), 10);
   }

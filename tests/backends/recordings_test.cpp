@@ -3,7 +3,7 @@
 
 #include "sampling/explain.hpp"
 #include "sampling/verify.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/stand_in_gpu.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -82,7 +82,7 @@ ON_BOTH_BACKENDS(Recorded);
 TEST_P(Recorded, EveryResult) {
   expect_all_recordings(
       [](const VoxelView& view, const Descriptor& descriptor, std::span<const Float3> coordinates) {
-        return upload(backend(), view)->sample(descriptor, coordinates);
+        return sample_bits(*upload(backend(), view), descriptor, coordinates);
       });
 }
 
@@ -108,9 +108,7 @@ TEST_P(Recorded, FreshInputsEqualTheModel) {
 
 TEST(Verify, FindsAndSimplifiesAFault) {
   // This back end holds every volume mirrored in x.
-  struct Mirrored : Backend {
-    [[nodiscard]] bool is_gpu() const override { return true; }
-    [[nodiscard]] std::string device() const override { return "mirrored"; }
+  struct Mirrored : StandInGpu {
     std::unique_ptr<Texture> upload(const VoxelView& view, Progress& progress) override {
       const std::int64_t size = size_of(view.layout.dtype);
       std::vector<std::byte> bytes(view.storage->bytes().size());
@@ -118,10 +116,11 @@ TEST(Verify, FindsAndSimplifiesAFault) {
         const auto [x, y, z] = voxel_at(view.dims(), i);
         view.copy_run({view.dims()[0] - 1 - x, y, z}, 1, bytes.data() + i * size);
       }
-      return cpu().upload(volume_of_bytes(view.dims(), view.layout.dtype, bytes).view(), progress);
+      return StandInGpu::upload(volume_of_bytes(view.dims(), view.layout.dtype, bytes).view(),
+                                progress);
     }
-  } faulty;
-  const Verdict verdict = verify(faulty, 20'000, 1, [](double) {});
+  };
+  const Verdict verdict = verify(*std::make_shared<Mirrored>(), 20'000, 1, [](double) {});
   EXPECT_GT(verdict.mismatches, 1000);
   const Mismatch& smallest = verdict.smallest.value();
   EXPECT_LE(voxel_count(smallest.view.dims()), 8);

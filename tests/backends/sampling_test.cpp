@@ -8,8 +8,8 @@ class Samples : public OnBackend {
  protected:
   static double tex(const Int3& dims, DType dtype, const std::vector<double>& values,
                     const Descriptor& descriptor, Float3 at) {
-    const std::uint32_t bits =
-        upload(backend(), make_volume(dims, dtype, values).view())->sample(descriptor, {&at, 1})[0];
+    const std::uint32_t bits = sample_bits(
+        *upload(backend(), make_volume(dims, dtype, values).view()), descriptor, {&at, 1})[0];
     return result_value(result_type(texel_type(dtype), descriptor.read_mode), bits);
   }
   static double floats(const Int3& dims, const std::vector<double>& values,
@@ -73,24 +73,6 @@ TEST_P(Samples, BordersAreCutToTheTexelType) {
   EXPECT_EQ(border(DType::float16, ReadMode::element, 70000), 65504);
   EXPECT_EQ(border(DType::int16, ReadMode::element, float_of(0x1234FFFE)), -2);
   EXPECT_EQ(border(DType::uint32, ReadMode::element, 1), 0x3F800000);
-}
-
-TEST_P(Samples, AnnouncingASampleChangesNoResult) {
-  const VoxelView view = counting_volume({4, 3, 2}).view();
-  const auto texture = upload(backend(), view);
-  SliceJob job = storage_slice(view.dims(), 2, 1);
-  job.sampling = resolve({}, view);
-  const auto pixels = slice_pixels(*texture, job);
-  const auto value = [&](const Descriptor& descriptor, Float3 at) {
-    return float_of(texture->sample(descriptor, {&at, 1})[0]);
-  };
-  texture->announce(linear, {2, 0.5F, 0.5F});
-  EXPECT_EQ(slice_pixels(*texture, job), pixels);
-  EXPECT_EQ(value(linear, {2, 0.5F, 0.5F}), 1.5);
-  EXPECT_EQ(value({}, {2, 0.5F, 0.5F}), 2);
-  EXPECT_EQ(value(linear, {3, 0.5F, 0.5F}), 2.5);
-  texture->announce(linear, {1, 0.5F, 0.5F});
-  EXPECT_EQ(value(linear, {1, 0.5F, 0.5F}), 0.5);
 }
 
 TEST_P(Samples, AnInfinityCountsEvenWhenItsWeightRoundsToZero) {

@@ -235,7 +235,7 @@ TEST_P(Slices, VoxelsBeyond32BitIndicesAreRight) {
   EXPECT_EQ(real_value(view, job.sampling.descriptor, float_of(pixels[1000 * 2048 + 2047])), 77);
   EXPECT_EQ(std::ranges::count(pixels, 0U), std::ssize(pixels) - 1);
   const std::vector<Float3> far_apart{{0, 0, 0}, {2047.5F, 1000.5F, 1099.5F}};
-  EXPECT_THAT(texture->sample({}, far_apart), ElementsAre(0, 77));
+  EXPECT_THAT(sample_bits(*texture, {}, far_apart), ElementsAre(0, 77));
 
   // Slowly through z, and so fast that a row's texels are more than 2^32 bytes apart.
   for (const float step : {0.01F, 7.3F}) {

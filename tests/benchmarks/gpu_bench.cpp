@@ -3,15 +3,15 @@
 
 #include <functional>
 
-#include "app/engine/workloads.hpp"
+#include "base/stopwatch.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/device.hpp"
 #include "cuda/kernels.hpp"
+#include "engine/workloads.hpp"
 #include "sampling/bricks.hpp"
 #include "tests/benchmarks/gpu_baselines.hpp"
 #include "volume/raw_layout.hpp"
 #include "volume/readers/open.hpp"
-#include "volume/stopwatch.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope {
@@ -51,50 +51,32 @@ cuda::Array plain_upload(const VoxelView& view) {
 constexpr int width = 3840;
 constexpr int height = 2160;
 
-/// Into a 2D array, as the window's kernel writes to a GL texture, and into a buffer, as the peers
-/// do.
 void time_slices(const VoxelView& view) {
   const cuda::Array array = plain_upload(view);
   const auto job = [&](int frame) { return moving_slice(view, true, width, height, frame); };
   const cuda::TextureObject object =
       cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
 
-  const cudaChannelFormatDesc format =
-      cudaCreateChannelDesc(32, 0, 0, 0, cudaChannelFormatKindUnsigned);
-  cudaArray_t image = nullptr;
-  check(cudaMallocArray(&image, &format, width, height, cudaArraySurfaceLoadStore),
-        "allocating an image");
-  const cuda::Array image_owner(image);
-  const cudaResourceDesc resource = cuda::resource_of(image);
-  cudaSurfaceObject_t surface = 0;
-  check(cudaCreateSurfaceObject(&surface, &resource), "creating a surface object");
-  const cuda::SurfaceObject surface_owner(surface);
-
   const auto time = [&](const auto& launch) {
     return median_of(41, [&](int frame) {
       return kernel_time([&, slice = job(frame)] { return launch(slice); });
     });
   };
-  const auto ours = [&](cuda::Output output) {
-    return time([&](const SliceJob& slice) {
-      return cuda::launch_slice({.object = object.get(), .result_type = ResultType::float32}, slice,
-                                output, cuda::stream());
-    });
-  };
-  std::vector<std::uint32_t> pixels(std::size_t{width} * height);
-  std::vector<std::uint32_t> bare_pixels(pixels.size());
-  cuda::Buffer buffer;
-  const double to_surface = ours({.surface = surface});
-  const double to_buffer = ours({.pixels = buffer.room_for<std::uint32_t>(pixels.size())});
-  buffer.download(std::span(pixels));
-  auto* output = buffer.zeroed<float>(pixels.size());
-  const double bare = time([&](const SliceJob& slice) {
-    return baseline::launch_bare_slice(object.get(), slice, output, cuda::stream());
+  constexpr std::size_t pixels = std::size_t{width} * height;
+  const cuda::DeviceMemory buffer = cuda::allocate(pixels * sizeof(float));
+  const double ours = time([&](const SliceJob& slice) {
+    return cuda::launch_slice({.object = object.get(), .result_type = ResultType::float32}, slice,
+                              static_cast<std::uint32_t*>(buffer.get()), cuda::stream());
   });
-  buffer.download(std::span(bare_pixels));
-  if (pixels != bare_pixels) refuse("the bare kernel's output differs from ours");
-  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}, "voxscope into a buffer": {}}})",
-             to_surface, bare, to_buffer);
+  const auto our_pixels = cuda::copy_from_device<std::uint32_t>(buffer.get(), pixels);
+  cuda::fill(buffer.get(), 0, pixels * sizeof(float));
+  const double bare = time([&](const SliceJob& slice) {
+    return baseline::launch_bare_slice(object.get(), slice, static_cast<float*>(buffer.get()),
+                                       cuda::stream());
+  });
+  if (our_pixels != cuda::copy_from_device<std::uint32_t>(buffer.get(), pixels))
+    refuse("the bare kernel's output differs from ours");
+  fmt::print(R"("slice": {{"voxscope": {}, "bare kernel": {}}})", ours, bare);
 }
 
 void time_upload_and_slice(Backend& gpu) {
@@ -134,12 +116,13 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
   const RayJob first = orbiting_rays(volume, statistics, false, 0);
   const auto skip = make_skip_grid(measure_bricks(view, unwatched), first, texel_type(view));
   const auto texture = gpu.upload(view, unwatched);
-  std::vector<std::uint32_t> pixels(std::size_t{1920} * 1080);
+  const Image pixels = gpu.make_image(1920, 1080);
+  const Image depths = gpu.make_image(1920, 1080);
   const auto ours = [&](bool shaded, const std::shared_ptr<const SkipGrid>& grid) {
     return median_of(21, [&](int frame) {
       RayJob job = orbiting_rays(volume, statistics, shaded, frame);
       job.skip = grid;
-      return texture->render(job, {.host = pixels}, unwatched);
+      return gpu.render(*texture, job, pixels, depths, unwatched);
     });
   };
 
@@ -156,8 +139,7 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
   const cuda::Array array = plain_upload(view);
   const cuda::TextureObject object =
       cuda::make_texture_object(array.get(), first.rays.sampling.descriptor);
-  cuda::Buffer image;
-  auto* output = image.room_for<uchar4>(pixels.size());
+  auto* output = reinterpret_cast<uchar4*>(pixels.pixels.get());
   const double plain = median_of(21, [&](int frame) {
     const RayParameters rays = orbiting_rays(volume, statistics, false, frame).rays;
     return kernel_time([&] {

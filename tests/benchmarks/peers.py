@@ -55,7 +55,7 @@ def noise(shape: tuple[int, ...], dtype: str) -> Any:
 
 
 def slice_centre(side: int, right: Any, down: Any, frame: int) -> Any:
-    """As moving_slice() in app/engine/workloads.cpp."""
+    """As moving_slice() in engine/workloads.cpp."""
     return side / 2 + np.cross(right, down) * 1.37 * (frame % 41 - 20)
 
 
@@ -69,16 +69,20 @@ def vtk_image(voxels: Any) -> Any:
     return image
 
 
+def aim_reslice(reslice: Any, image: Any, right: Any, down: Any, pixel: float) -> None:
+    reslice.SetInputData(image)
+    reslice.SetInterpolationModeToLinear()
+    reslice.SetResliceAxesDirectionCosines(*right, *down, *np.cross(right, down))
+    reslice.SetOutputSpacing(pixel, pixel, 1)
+    reslice.SetOutputExtent(0, 1919, 0, 1079, 0, 0)
+    reslice.SetOutputOrigin(-pixel / 2 * 1919, -pixel / 2 * 1079, 0)
+
+
 def time_reslice(image: Any, right: Any, down: Any) -> float:
     import vtk
 
     reslice = vtk.vtkImageReslice()
-    reslice.SetInputData(image)
-    reslice.SetInterpolationModeToLinear()
-    reslice.SetResliceAxesDirectionCosines(*right, *down, *np.cross(right, down))
-    reslice.SetOutputSpacing(0.22, 0.22, 1)
-    reslice.SetOutputExtent(0, 1919, 0, 1079, 0, 0)
-    reslice.SetOutputOrigin(-0.11 * 1919, -0.11 * 1079, 0)
+    aim_reslice(reslice, image, right, down, 0.22)
 
     def frame(number: int) -> None:
         reslice.SetResliceAxesOrigin(*slice_centre(512, right, down, number) - 0.5)
@@ -101,6 +105,50 @@ def cpu_slice(_: Path) -> None:
     for key, times in ours.items():
         report(f"CPU slice, {key}", statistics.median(times), "VTK", statistics.median(theirs[key]))
         report("  the fastest round of each", min(times), "VTK", min(theirs[key]))
+
+
+def cpu_layers(_: Path) -> None:
+    """As three_layers() and moving_layers() in engine/workloads.cpp."""
+    import vtk
+
+    def grid(side: int) -> Any:
+        z, y, x = np.ogrid[:side, :side, :side]
+        radius = np.sqrt(sum(((axis + 0.5) / side - 0.5) ** 2 for axis in (x, y, z)))
+        return radius, x / side, y / side, z / side
+
+    scan = (grid(256)[0] < 0.47) * np.uint16(20000) + (noise((256,) * 3, "u2") >> 3)
+    radius, x, y, z = grid(85)
+    waves = 2 * (radius < 0.4) * (np.sin(14 * x) + np.sin(18.2 * y) + np.sin(11.2 * z))
+    radius, x, y, z = grid(384)
+    labels = (radius < 0.4) * (1 + 6 * x // 1 + 6 * (6 * y // 1) + 36 * (6 * z // 1))
+    blend = vtk.vtkImageBlend()
+    reslices = []
+    layers = ((scan, (0, 32768)), (waves.astype("f4"), (-6, 6)), (labels.astype("u1"), (0, 255)))
+    for index, (voxels, window) in enumerate(layers):
+        image = vtk_image(voxels)
+        image.SetSpacing(*[256 / len(voxels)] * 3)
+        table = vtk.vtkLookupTable(range=window)
+        table.Build()
+        if index > 0:
+            for clear in range(64, 192) if index == 1 else [0]:
+                table.SetTableValue(clear, 0, 0, 0, 0)
+        # This subclass maps to colours as it goes, which is quicker than a second filter.
+        reslice = vtk.vtkImageResliceToColors(lookup_table=table)
+        aim_reslice(reslice, image, RIGHT, DOWN, 0.11)
+        if index == 2:
+            reslice.SetInterpolationModeToNearestNeighbor()
+        blend.AddInputConnection(reslice.GetOutputPort())
+        blend.SetOpacity(index, (1, 0.9, 0.4)[index])
+        reslices.append(reslice)
+
+    def frame(number: int) -> None:
+        for reslice in reslices:
+            reslice.SetResliceAxesOrigin(*slice_centre(256, RIGHT, DOWN, number) - 0.5)
+        blend.Update()
+
+    rounds = [(our_cpu_times()["layers_ms"]["three/oblique"], median_ms(frame, 41)) for _ in "123"]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    report("CPU slice of three layers", ours, "VTK", theirs)
 
 
 def cpu_rays(folder: Path) -> None:
@@ -226,7 +274,7 @@ def gpu(_: Path) -> None:
     report("GPU slice", ours, "PyTorch", kernel_ms(sample))
 
 
-ROWS = {row.__name__: row for row in (cpu_slice, cpu_rays, start, idle, nifti, gpu)}
+ROWS = {row.__name__: row for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, gpu)}
 for row_name in sys.argv[2:] or ROWS:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CONFIG_HOME"] = scratch

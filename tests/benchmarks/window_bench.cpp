@@ -1,5 +1,8 @@
 // Drives the real window from inside, and prints JSON.
-//   voxscope_window_bench latency   from a changed control to a drawn frame, 1024³ float32
+//   voxscope_window_bench latency [WIDTH]   from a changed control to a drawn frame, 1024³ float32
+//   voxscope_window_bench layers [WIDTH]    the same for three layers in four views
+//   voxscope_window_bench play      frames a second of a 256³ float32 series
+//   voxscope_window_bench input     the longest frame while slow work goes on, on the CPU
 //   voxscope_window_bench drag      3D pictures a second during a drag, on the CPU
 //   voxscope_window_bench soak [N]  memory after N random changes, resizes and reloads
 //   voxscope_window_bench vessels FILE   saves the sparse volume, for other tools to render
@@ -12,29 +15,42 @@
 #include <random>
 
 #include "app/application.hpp"
-#include "app/engine/workloads.hpp"
-#include "app/scene/navigation.hpp"
 #include "app/ui/controls.hpp"
-#include "volume/system.hpp"
-#include "volume/text.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "engine/scene/layer_edits.hpp"
+#include "engine/scene/navigation.hpp"
+#include "engine/workloads.hpp"
 #include "volume/workers/serve.hpp"
 
 namespace voxscope {
 namespace {
 
-/// The window on a volume that has been written to a temporary file.
+/// The window on volumes that have been written to temporary files.
 class Bench {
  public:
-  Bench(const Volume& volume, Options options) {
-    write_file(path_, volume.storage->text());
-    options.source = {.path = path_,
-                      .raw = RawLayout{.dims = volume.layout.dims, .dtype = volume.layout.dtype}};
+  Bench(const std::vector<Volume>& volumes, Options options) {
+    create_directories(folder_);
+    for (const Volume& volume : volumes) {
+      const Layout& layout = volume.layout;
+      const Path path = folder_ / fmt::format("{}.raw", options.sources.size());
+      write_file(path, volume.storage ? volume.storage->text() : "", {}, Durability::cached);
+      resize_file(path, static_cast<std::uintmax_t>(span_bytes(layout)));
+      options.sources.push_back(
+          {.path = path,
+           .raw = RawLayout{.dims = layout.dims, .dtype = layout.dtype, .frames = layout.frames}});
+    }
     app.emplace(options);
+    settle();
+    for (Layer& layer : scene().layers) layer.placement.alignment = Alignment::stretch;
     settle();
   }
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
-  ~Bench() { unlink(path_.c_str()); }
+  ~Bench() {
+    std::error_code ignored;
+    remove_all(folder_, ignored);
+  }
 
   void frame() {
     glfwPollEvents();
@@ -44,13 +60,15 @@ class Bench {
   void settle() {
     for (frame(); !app->is_settled();) frame();
   }
-  Scene& scene() { return app->context().scene; }
+  Engine& engine() { return app->session().engine; }
+  Scene& scene() { return engine().scene(); }
+  Space space() { return engine().shown().space(scene()); }
 
   std::optional<Application> app;
 
  private:
-  Path path_ =
-      std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}.raw", getpid());
+  Path folder_ =
+      std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}", getpid());
 };
 
 std::string shown(Bench& bench, std::string_view control) {
@@ -63,20 +81,16 @@ std::string shown(Bench& bench, std::string_view control) {
   return "";
 }
 
-void latency(int width) {
-  Bench bench(noise_volume(1024, DType::float32), {.size = std::array{width, width * 9 / 16}});
-  Scene& scene = bench.scene();
-  scene.view.tilt = {20, 30, 0};
+/// `change(round)` moves a control. The time runs until every view shows that in full.
+void time_changes(Bench& bench, const std::function<void(int)>& change) {
   std::vector<double> times;
   std::vector<double> before_gl;
-
   for (int round = 0; round < 1020; ++round) {
     const Stopwatch stopwatch;
-    if (round % 4 == 0) scene.sampler.filter = next_value(scene.sampler.filter);
-    if (round % 4 == 1) scene.sampler.address[0] = next_value(scene.sampler.address[0]);
-    if (round % 4 >= 2)
-      go_to_slice(scene, bench.app->context().workspace.space(), 2, 300 + round * 0.5);
-    bench.app->draw_frame();
+    change(round);
+    do {
+      bench.app->draw_frame();
+    } while (!bench.app->views().is_final());
     before_gl.push_back(stopwatch.milliseconds());
     glFinish();
     if (round >= 20) times.push_back(stopwatch.milliseconds());
@@ -85,7 +99,7 @@ void latency(int width) {
     // Asking the display server something waits until it, too, is done with the swap.
     glfwGetWindowPos(bench.app->window().handle(), nullptr, nullptr);
   }
-  const SliceJob job = bench.app->context().readings.job.value_or(SliceJob{});
+  const SliceJob job = bench.app->views().readings().job.value_or(SliceJob{});
   fmt::print(
       R"({{"median_ms": {:.3f}, "p99_ms": {:.3f}, "before_gl_ms": {:.3f}, "view": "{}x{}", "backend": "{}"}})"
       "\n",
@@ -93,10 +107,92 @@ void latency(int width) {
       shown(bench, "status.backend"));
 }
 
+void change_sampler_or_slice(Bench& bench, int round, double index) {
+  Sampler& sampler = bench.scene().layer().sampler;
+  if (round % 4 == 0) sampler.filter = next_value(sampler.filter);
+  if (round % 4 == 1) sampler.address[0] = next_value(sampler.address[0]);
+  if (round % 4 >= 2) go_to_slice(bench.scene(), bench.space(), 2, index);
+}
+
+void latency(int width) {
+  Bench bench({noise_volume(1024, DType::float32)}, {.size = std::array{width, width * 9 / 16}});
+  bench.scene().view.tilt = {20, 30, 0};
+  time_changes(bench, [&](int round) { change_sampler_or_slice(bench, round, 300 + round * 0.5); });
+}
+
+void layers(int width) {
+  Bench bench(three_layers(256), {.size = std::array{width, width * 9 / 16}});
+  Scene& scene = bench.scene();
+  if (!scene.layers.at(2).is_labels || !scene.view.shows_3d())
+    refuse("it is not the scene that was meant");
+  // Each layer is chosen in turn, and each change of slice moves all three.
+  time_changes(bench, [&](int round) {
+    scene.chosen = static_cast<std::size_t>(round / 4 % 3);
+    change_sampler_or_slice(bench, round, 60 + round % 131);
+    if (round % 4 >= 2) place_crosshair(scene, dvec3(60.5 + round % 131));
+  });
+}
+
+void play() {
+  Volume series = noise_volume(1024, DType::float32);
+  series.layout = packed_layout({256, 256, 256}, DType::float32, 64);
+  Bench bench({series}, {.size = std::array{1920, 1080}});
+  bench.scene().view.play_rate = 1000;
+  bench.app->session().state.playing = true;
+  std::int64_t steps = 0;
+  std::int64_t by_cpu = 0;
+  const Stopwatch stopwatch;
+  while (stopwatch.milliseconds() < 5000) {
+    const std::int64_t before = bench.scene().frame;
+    bench.frame();
+    steps += bench.scene().frame == before ? 0 : 1;
+    by_cpu += bench.app->views().readings().is_on_gpu ? 0 : 1;
+  }
+  fmt::print(R"({{"frames_a_second": {:.1f}, "drawn_by_the_cpu": {}}})"
+             "\n",
+             1000 * static_cast<double>(steps) / stopwatch.milliseconds(), by_cpu);
+}
+
+/// Makes a change every quarter of a second for four, and returns the longest frame.
+double longest_frame(Bench& bench, const std::function<void(int)>& change) {
+  double longest = 0;
+  for (int round = 0; round < 16; ++round) {
+    change(round);
+    for (const Stopwatch since_change; since_change.milliseconds() < 250;
+         glfwWaitEventsTimeout(0.05)) {
+      const Stopwatch stopwatch;
+      bench.frame();
+      longest = std::max(longest, stopwatch.milliseconds());
+    }
+  }
+  return longest;
+}
+
+void input() {
+  const Options options{.backend = BackendChoice::cpu, .size = std::array{1280, 720}};
+  std::optional<Bench> bench(std::in_place, std::vector{noise_volume(512, DType::uint16)}, options);
+  const auto step = [&](int /*round*/) {
+    scrub(bench->scene(), bench->space(), bench->scene().view.axis, 1);
+  };
+  const double reloads = longest_frame(*bench, [&](int round) {
+    bench->engine().loader().reload();
+    if (round % 2 == 0) bench->engine().loader().cancel();
+  });
+  bench->scene().view = {.tilt = {20, 30, 0}, .slab_layers = 101};
+  bench->scene().layer().sampler.interpolation = Interpolation::cubic;
+  const double slab = longest_frame(*bench, step);
+  bench.emplace(std::vector{Volume{.layout = packed_layout({4096, 4096, 2048}, DType::uint16)}},
+                options);
+  bench->scene().view.axis = 0;
+  fmt::print(R"({{"reloads_ms": {:.0f}, "cubic_slab_ms": {:.0f}, "across_64_gib_ms": {:.0f}}})"
+             "\n",
+             reloads, slab, longest_frame(*bench, step));
+}
+
 void drag() {
-  Bench bench(vessel_volume(512), {.backend = BackendChoice::cpu,
-                                   .arrangement = Arrangement::volume,
-                                   .size = std::array{1920, 1080}});
+  Bench bench({vessel_volume(512)}, {.backend = BackendChoice::cpu,
+                                     .arrangement = Arrangement::volume,
+                                     .size = std::array{1920, 1080}});
   const int before = std::stoi(shown(bench, "view.3d.images"));
   const Stopwatch stopwatch;
   while (stopwatch.milliseconds() < 5000) {
@@ -112,20 +208,20 @@ void drag() {
 
 void change_at_random(Bench& bench, std::mt19937& random) {
   Scene& scene = bench.scene();
-  Context& context = bench.app->context();
+  Layer& layer = scene.layer();
   const auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
   const auto step = [](auto& value) { value = next_value(value); };
-  switch (below(20)) {
-    case 0: return step(scene.sampler.filter);
-    case 1: return step(scene.sampler.address[random() % 3]);
-    case 2: return step(scene.sampler.interpolation);
+  switch (below(24)) {
+    case 0: return step(layer.sampler.filter);
+    case 1: return step(layer.sampler.address[random() % 3]);
+    case 2: return step(layer.sampler.interpolation);
     case 3: return step(scene.view.arrangement);
-    case 4: return step(scene.comparison.mode);
+    case 4: return set_compare_mode(scene, next_value(compare_mode(scene)));
     case 5: return step(scene.rendering.mode);
-    case 6: return step(scene.contrast.map);
+    case 6: return step(layer.contrast.map);
     case 7: return step(scene.volume_launch.loop);
-    case 8: scene.sampler.normalized = below(2) == 0; return;
-    case 9: scene.sampler.border = below(1000) / 999.0; return;
+    case 8: layer.sampler.normalized = below(2) == 0; return;
+    case 9: layer.sampler.border = below(1000) / 999.0; return;
     case 10: scene.slice_launch.block = {below(40), below(40), 1}; return;
     case 11:
       scene.volume_launch = {.enabled = below(4) == 0,
@@ -137,18 +233,22 @@ void change_at_random(Bench& bench, std::mt19937& random) {
     case 14: scene.view.axis = random() % 3; return;
     case 15:
       return glfwSetWindowSize(bench.app->window().handle(), 480 + below(560), 320 + below(200));
-    case 16: return context.workspace.reload();
+    case 16: return bench.engine().loader().reload();
     case 17:
-      return context.reveal(
+      return bench.app->session().state.reveal(
           std::array{"layout", "code", "launch", "rendering", "view", "sampler"}[random() % 6]);
-    default: return scrub(scene, context.workspace.space(), scene.view.axis, below(9) - 4);
+    case 18: scene.chosen = random() % scene.layers.size(); return;
+    case 19: return move_layer(scene, scene.chosen, random() % scene.layers.size());
+    case 20: return step(layer.blend);
+    case 21: layer.is_labels = below(3) == 0; return;
+    default: return scrub(scene, bench.space(), scene.view.axis, below(9) - 4);
   }
 }
 
 std::string memory_in_use(Bench& bench, const Scene& plain) {
   bench.settle();
   bench.scene() = plain;
-  bench.app->context().workspace.reload();
+  bench.engine().loader().reload();
   glfwSetWindowSize(bench.app->window().handle(), 800, 500);
   for (int i = 0; i < 10; ++i) bench.settle();
   int gl_objects = 0;
@@ -161,11 +261,11 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
   return fmt::format(
       R"({{"heap_kb": {}, "resident_kb": {}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})",
       mallinfo2().uordblks >> 10, pages[1] * page_size() >> 10, gl_objects, files,
-      bench.app->context().workspace.backends().best().free_memory().value_or(0) >> 10);
+      bench.engine().backends().best().free_memory().value_or(0) >> 10);
 }
 
 void soak(int changes) {
-  Bench bench(vessel_volume(48), {.size = std::array{800, 500}});
+  Bench bench(three_layers(48), {.size = std::array{800, 500}});
   const Scene plain = bench.scene();
   std::mt19937 random(1);
   // The first round fills what is made once: shaders, glyphs and thread pools.
@@ -196,6 +296,12 @@ int main(int argc, char** argv) try {
   const std::string_view mode = argc > 1 ? argv[1] : "";
   if (mode == "latency") {
     voxscope::latency(argc > 2 ? std::stoi(argv[2]) : 3840);
+  } else if (mode == "layers") {
+    voxscope::layers(argc > 2 ? std::stoi(argv[2]) : 3840);
+  } else if (mode == "play") {
+    voxscope::play();
+  } else if (mode == "input") {
+    voxscope::input();
   } else if (mode == "drag") {
     voxscope::drag();
   } else if (mode == "vessels" && argc > 2) {
@@ -204,7 +310,8 @@ int main(int argc, char** argv) try {
     voxscope::soak(argc > 2 ? std::stoi(argv[2]) : 10'000);
   } else {
     std::puts(
-        "usage: voxscope_window_bench latency [WIDTH] | drag | soak [CHANGES] | vessels FILE");
+        "usage: voxscope_window_bench latency|layers [WIDTH] | play | input | drag | soak "
+        "[CHANGES] | vessels FILE");
     return 2;
   }
 } catch (const std::exception& error) {

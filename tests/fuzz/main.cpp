@@ -3,14 +3,18 @@
 #include <cstdlib>
 #include <new>
 
+#include "base/error.hpp"
 #include "tests/fuzz/targets.hpp"
-#include "volume/error.hpp"
+
+namespace {
+bool is_parsing = false;
+}
 
 // A corrupt length makes GDCM fill gigabytes. A worker would be ended for that; here it would only
 // slow the search.
 void* operator new(std::size_t size) {
   constexpr std::size_t largest = 8 << 20;
-  void* memory = size > largest ? nullptr : std::malloc(size);
+  void* memory = is_parsing && size > largest ? nullptr : std::malloc(size);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }
@@ -19,13 +23,13 @@ void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(me
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const char* const name = std::getenv("VOXSCOPE_FUZZ_TARGET");
+  is_parsing = true;
   try {
     voxscope::test::fuzz_target(name == nullptr ? "" : name)
         .parse({reinterpret_cast<const char*>(data), size});
-  } catch (const voxscope::InputError&) {
-    return 0;
-  } catch (const std::bad_alloc&) {
-    return 0;
+  } catch (const voxscope::InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is no fault.
+  } catch (const std::bad_alloc&) {        // NOLINT(bugprone-empty-catch)
   }
+  is_parsing = false;
   return 0;
 }

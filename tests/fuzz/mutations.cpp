@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "app/scene/documents.hpp"
+#include "base/text.hpp"
+#include "engine/scene/documents.hpp"
 #include "tests/fuzz/targets.hpp"
-#include "volume/text.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope::test {
@@ -36,8 +36,8 @@ std::string mutated(std::string text, std::mt19937_64& random) {
 
 std::int64_t fuzz_parsers(std::int64_t rounds, std::uint64_t seed) {
   Scene scene = lesson_named("axis-order").states.at("fixed").scene;
-  scene.rendering.transfer = {{0, 0}, {1, 1}};
-  scene.contrast.window = Range{};
+  scene.layer().material.transfer = {{0, 0}, {1, 1}};
+  scene.layer().contrast.window = Range{};
   scene.probe.coordinate = Float3{1, 2, 3};
   const std::array<std::pair<const char*, std::string>, 3> targets{
       {{"npy-header", encode_npy({}, DType::float32, {2, 30, 4, 5}) + std::string(64, ' ')},

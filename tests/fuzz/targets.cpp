@@ -5,17 +5,18 @@
 #include <algorithm>
 #include <fstream>
 
-#include "app/scene/documents.hpp"
+#include "base/text.hpp"
+#include "engine/scene/documents.hpp"
 #include "sampling/coverage.hpp"
 #include "sampling/launch_parser.hpp"
 #include "volume/axes.hpp"
+#include "volume/labels.hpp"
 #include "volume/readers/dicom_codecs.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/readers/hdf5_filters.hpp"
 #include "volume/readers/npy_header.hpp"
 #include "volume/readers/numbered_names.hpp"
 #include "volume/readers/tiff_stack.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -141,6 +142,8 @@ void try_preferences(const std::string& text) {
   require(preferences_to_json(preferences_from_json(saved)) == saved, text);
 }
 
+void try_label_table(const std::string& text) { require(!parse_label_table(text).empty(), text); }
+
 void try_launch(const std::string& text) {
   const Launch launch = parse_launch(text).launch;
   const Coverage coverage =
@@ -171,6 +174,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"names", try_names},
       {"scene", try_scene},
       {"preferences", try_preferences},
+      {"label-table", try_label_table},
       {"launch", try_launch},
   });
   return targets;

@@ -174,19 +174,25 @@ std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view) {
   return backend.upload(view, unwatched);
 }
 
-std::vector<std::uint32_t> slice_pixels(Texture& texture, const SliceJob& job) {
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.width) *
-                                    static_cast<std::size_t>(job.height));
-  texture.slice(job, {.host = pixels});
-  return pixels;
+std::vector<std::uint32_t> sample_bits(const Texture& texture, const Descriptor& descriptor,
+                                       std::span<const Float3> coordinates) {
+  return texture.backend().sample(texture, descriptor, coordinates);
 }
 
-std::vector<std::uint32_t> ray_pixels(Texture& texture, const RayJob& job) {
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(job.rays.width) *
-                                    static_cast<std::size_t>(job.rays.height));
+std::vector<std::uint32_t> slice_pixels(const Texture& texture, const SliceJob& job) {
+  const Image image = texture.backend().make_image(job.width, job.height);
   Progress unwatched;
-  texture.render(job, {.host = pixels}, unwatched);
-  return pixels;
+  texture.backend().slice(texture, job, image, unwatched);
+  return texture.backend().download(image);
+}
+
+RayImages ray_images(const Texture& texture, const RayJob& job) {
+  Backend& backend = texture.backend();
+  const Image pixels = backend.make_image(job.rays.width, job.rays.height);
+  const Image depths = backend.make_image(job.rays.width, job.rays.height);
+  Progress unwatched;
+  backend.render(texture, job, pixels, depths, unwatched);
+  return {backend.download(pixels), backend.download(depths)};
 }
 
 }  // namespace voxscope::test

@@ -71,8 +71,15 @@ int spawn(const std::vector<std::string>& command, const std::string& out,
 std::shared_ptr<Backend> gpu();
 Backend& cpu();
 std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view);
-std::vector<std::uint32_t> slice_pixels(Texture& texture, const SliceJob& job);
-std::vector<std::uint32_t> ray_pixels(Texture& texture, const RayJob& job);
+std::vector<std::uint32_t> sample_bits(const Texture& texture, const Descriptor& descriptor,
+                                       std::span<const Float3> coordinates);
+std::vector<std::uint32_t> slice_pixels(const Texture& texture, const SliceJob& job);
+
+struct RayImages {
+  std::vector<std::uint32_t> pixels;
+  std::vector<std::uint32_t> depths;
+};
+RayImages ray_images(const Texture& texture, const RayJob& job);
 
 #define SKIP_WITHOUT_GPU() \
   if (!::voxscope::test::gpu()) GTEST_SKIP() << "needs an NVIDIA GPU"

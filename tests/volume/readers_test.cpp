@@ -6,6 +6,7 @@
 #include "tests/support/support.hpp"
 #include "volume/readers/decompress.hpp"
 #include "volume/readers/reader.hpp"
+#include "volume/statistics.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -175,9 +176,14 @@ TEST_P(DamagedFiles, ACorruptOneGivesAnErrorOrAVolumeThatCanBeRead) {
         const Volume volume = open({.path = path});
         const Layout& layout = volume.layout;
         ASSERT_LE(layout.offset + span_bytes(layout), volume.storage->size()) << path;
+        // Every voxel of the last frame is read, and the last of them lies within their range.
         const VoxelView last = volume.view(layout.frames - 1, layout.components - 1);
-        EXPECT_NE(last.stored_text({layout.dims[0] - 1, layout.dims[1] - 1, layout.dims[2] - 1}),
-                  "");
+        Progress unwatched;
+        const Summary summary = summarize(last, unwatched);
+        const double value =
+            last.real({layout.dims[0] - 1, layout.dims[1] - 1, layout.dims[2] - 1});
+        EXPECT_TRUE(!std::isfinite(value) || (summary.min <= value && value <= summary.max))
+            << path;
       });
       refused += message.empty() ? 0 : 1;
     }
@@ -251,7 +257,8 @@ TEST(Readers, ADeflateStreamInSmallReadsEndsWhereItsInputDoes) {
   const std::string gzip = gzipped(content);
   constexpr std::size_t header = 10;
   constexpr std::int64_t trailer = 8;
-  const auto stream = Decompressor::bare_deflate(std::as_bytes(std::span(gzip)).subspan(header), {});
+  const auto stream =
+      Decompressor::bare_deflate(std::as_bytes(std::span(gzip)).subspan(header), {});
   std::string unpacked;
   for (char letter = 0; stream->read(std::as_writable_bytes(std::span(&letter, 1))) > 0;)
     unpacked += letter;

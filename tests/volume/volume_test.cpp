@@ -70,11 +70,11 @@ TEST(Difference, LocatesTheLargestErrorAndPrefersALoneNaN) {
   values[41] -= 3;
   Progress unwatched;
   Difference difference = compare_volumes(make_volume({5, 4, 3}, DType::float64, values).view(),
-                                          reference.view(), unwatched);
-  EXPECT_THAT(difference, testing::FieldsAre(3, 41, 10, 60, 2, 0));
+                                          reference.view(), {}, unwatched);
+  EXPECT_THAT(difference, testing::FieldsAre(3, 41, 10, 60, 2, 0, 0));
   values[50] = NAN;
   difference = compare_volumes(make_volume({5, 4, 3}, DType::float64, values).view(),
-                               reference.view(), unwatched);
+                               reference.view(), {}, unwatched);
   EXPECT_EQ(difference.largest_at, 50);
 }
 

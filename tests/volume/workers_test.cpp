@@ -2,9 +2,9 @@
 #include <future>
 #include <thread>
 
+#include "base/text.hpp"
 #include "tests/support/support.hpp"
 #include "tests/support/unruly_format.hpp"
-#include "volume/text.hpp"
 #include "volume/workers/worker.hpp"
 
 namespace voxscope::test {

@@ -1,7 +1,7 @@
 // The window as a CUDA programmer uses it.
 #include <thread>
 
-#include "app/scene/documents.hpp"
+#include "engine/scene/documents.hpp"
 #include "tests/window/driver.hpp"
 
 namespace voxscope::test {
@@ -39,7 +39,8 @@ TEST(Window, EveryToggleChangesThePictureAndChangesItBack) {
 TEST(Window, OnAGpuInteropDrawsWhatTheCpuDraws) {
   SKIP_WITHOUT_GPU();
   const auto picture = [](const std::string& backend, const std::string& status) {
-    Viewer viewer({"--backend", backend, "--view", "pair"});
+    Viewer viewer(
+        {"builtin:planet", "builtin:marschner-lobb", "--backend", backend, "--view", "pair"});
     viewer.drag(viewer.in("view.z"), viewer.in("view.z", 0.7, 0.6), 1, "shift");
     viewer.hover({400, 5});
     EXPECT_THAT(viewer.text("status.backend"), HasSubstr(status));
@@ -131,8 +132,11 @@ TEST(Window, TheFastestBlockIsFoundAndApplied) {
   viewer.click("launch.search");
   viewer.wait_until([&] { return viewer.has("launch.fastest"); });
   viewer.click(viewer.in("launch.voxel"), 5, 10);
+  const std::string fastest = viewer.text("launch.plot.fastest");
   viewer.click("launch.fastest");
-  EXPECT_NE(viewer.text("launch.block.x"), "3");
+  EXPECT_EQ(fmt::format("{}×{}×{}", viewer.text("launch.block.x"), viewer.text("launch.block.y"),
+                        viewer.text("launch.block.z")),
+            fastest);
 }
 
 TEST(Window, EveryLessonHighlightsItsControlAndHasTwoStates) {

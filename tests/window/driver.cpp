@@ -5,9 +5,9 @@
 #include <csignal>
 #include <thread>
 
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "tests/window/screen.hpp"
-#include "volume/stopwatch.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope::test {
 namespace {

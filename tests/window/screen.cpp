@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "volume/handles.hpp"
+#include "base/handles.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "volume/error.hpp"
+#include "base/error.hpp"
 
 namespace voxscope {
 namespace {

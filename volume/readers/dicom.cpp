@@ -1,11 +1,9 @@
 // A DICOM series, from its folder or from any one of its files.
-#include <unistd.h>
-
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "volume/readers/dicom_stack.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -46,8 +44,7 @@ void scan_tree(const Path& folder, int depth, const ReadRequest& request, Files&
   std::vector<Path> subfolders;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const bool hidden = entry.path().filename().native().starts_with('.');
-    if (!hidden && !entry.is_symlink() && entry.is_directory() &&
-        access(entry.path().c_str(), R_OK) == 0)
+    if (!hidden && !entry.is_symlink() && entry.is_directory() && may_read(entry.path()))
       subfolders.push_back(entry.path());
   }
   std::ranges::sort(subfolders);
@@ -191,6 +188,7 @@ Plan plan_dicom(const ReadRequest& request) {
   volume.unit = "mm";
   volume.notices.insert(volume.notices.end(), stack.notices.begin(), stack.notices.end());
   for (const ScannedFile& file : scanned) volume.files.push_back(file.file);
+  volume.meaning = group.images[0].meaning;
   plan_pixels(stack, plan);
   return plan;
 }

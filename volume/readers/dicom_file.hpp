@@ -3,8 +3,8 @@
 
 #include <gdcmReader.h>
 
+#include "base/storage.hpp"
 #include "volume/readers/dicom_tags.hpp"
-#include "volume/storage.hpp"
 
 namespace voxscope::dicom {
 

@@ -93,11 +93,15 @@ void note_appearance(const File& file, Image& image) {
     if (applies) image.notices.emplace_back(text);
   };
   const std::string photometric = text_of(set, Tag::photometric);
+  const bool is_ycbcr =
+      photometric.starts_with("YBR_FULL") || photometric.starts_with("YBR_PARTIAL");
+  if (image.samples > 1) image.meaning = is_ycbcr ? Meaning::parts : Meaning::rgb;
+  if (image.modality == "SEG" && text_of(set, Tag::segmentation_type) != "FRACTIONAL")
+    image.meaning = Meaning::labels;
   note(photometric == "MONOCHROME1", "It is meant to be shown inverted (MONOCHROME1).");
   note(photometric.starts_with("PALETTE"),
        "Its values are indices into a palette, which is not applied.");
-  note(photometric.starts_with("YBR_FULL") || photometric.starts_with("YBR_PARTIAL"),
-       "Its components are Y, Cb and Cr.");
+  note(is_ycbcr, "Its components are Y, Cb and Cr.");
   note(image.kind.find("MOSAIC") != std::string::npos,
        "It is a mosaic: each image tiles several slices, which are not taken apart.");
   note(has(set, Tag::concatenation),

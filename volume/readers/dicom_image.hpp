@@ -22,6 +22,7 @@ struct Image {
   std::int64_t samples = 1;
   DType dtype = DType::uint8;
   ValueScale scale;
+  Meaning meaning = Meaning::unknown;
 
   std::optional<std::array<double, 2>> pixel_size;  ///< Along a row, then down a column.
   std::optional<double> slice_step;

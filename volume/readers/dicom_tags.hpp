@@ -6,9 +6,9 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "volume/dtype_visit.hpp"
-#include "volume/error.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope::dicom {
 
@@ -83,6 +83,7 @@ enum class Tag : std::uint32_t {
   slices = 0x00540080,
   time_slices = 0x00540100,
   frame_reference_time = 0x00541300,
+  segmentation_type = 0x00620001,
   segment_identification = 0x0062000A,
   segment = 0x0062000B,
   image_plane_spacing = 0x30020011,

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "volume/readers/vector_math.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 
@@ -22,16 +22,21 @@ std::string standard_unit(std::string_view unit) {
   return std::string(trimmed(unit));
 }
 
-double in_unit_of(Volume& volume, double length, std::string_view unit) {
+std::optional<double> unit_ratio(std::string_view from, std::string_view to) {
   static const std::map<std::string, double> metres{
       {"km", 1e3},  {"m", 1},      {"dm", 1e-1}, {"cm", 1e-2},        {"mm", 1e-3},    {"um", 1e-6},
       {"nm", 1e-9}, {"pm", 1e-12}, {"Å", 1e-10}, {"angstrom", 1e-10}, {"inch", 0.0254}};
-  const std::string own = standard_unit(unit);
-  if (own.empty() || volume.unit.empty() || own == volume.unit) return length;
-  if (metres.contains(own) && metres.contains(volume.unit))
-    return length * (metres.at(own) / metres.at(volume.unit));
+  const std::string own = standard_unit(from);
+  const std::string other = standard_unit(to);
+  if (own.empty() || other.empty() || own == other) return 1;
+  if (!metres.contains(own) || !metres.contains(other)) return std::nullopt;
+  return metres.at(own) / metres.at(other);
+}
+
+double in_unit_of(Volume& volume, double length, std::string_view unit) {
+  if (const auto ratio = unit_ratio(unit, volume.unit)) return length * *ratio;
   volume.notices.push_back(fmt::format("One axis is measured in {}, and is shown as if in {}.",
-                                       excerpt(own), excerpt(volume.unit)));
+                                       excerpt(standard_unit(unit)), excerpt(volume.unit)));
   return length;
 }
 

@@ -8,6 +8,9 @@ namespace voxscope {
 /// "um" for "microns", and so on.
 std::string standard_unit(std::string_view unit);
 
+/// How many `to` make one `from`, if that is known. A unit without a name is taken to be the other.
+std::optional<double> unit_ratio(std::string_view from, std::string_view to);
+
 /// A length along one axis, in the volume's unit. Units that do not convert get a notice.
 double in_unit_of(Volume& volume, double length, std::string_view unit);
 

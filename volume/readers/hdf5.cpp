@@ -4,9 +4,9 @@
 #include <regex>
 #include <set>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/readers/hdf5_dataset.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "volume/readers/hdf5_filters.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope::hdf5 {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/text.hpp"
 #include "volume/readers/geometry.hpp"
-#include "volume/text.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {

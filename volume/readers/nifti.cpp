@@ -15,7 +15,8 @@ namespace {
 struct Version {
   std::int64_t header_size;
   DType length_type, real_type, code_type, offset_type, units_type;
-  std::size_t magic, datatype, dim, pixdim, vox_offset, slope, units, qform_code, quatern, srow;
+  std::size_t magic, datatype, dim, pixdim, vox_offset, slope, units, qform_code, quatern, srow,
+      intent;
 };
 
 constexpr Version version_1{.header_size = sizeof(nifti_1_header),
@@ -33,7 +34,8 @@ constexpr Version version_1{.header_size = sizeof(nifti_1_header),
                             .units = offsetof(nifti_1_header, xyzt_units),
                             .qform_code = offsetof(nifti_1_header, qform_code),
                             .quatern = offsetof(nifti_1_header, quatern_b),
-                            .srow = offsetof(nifti_1_header, srow_x)};
+                            .srow = offsetof(nifti_1_header, srow_x),
+                            .intent = offsetof(nifti_1_header, intent_code)};
 
 constexpr Version version_2{.header_size = 540,
                             .length_type = DType::int64,
@@ -50,7 +52,8 @@ constexpr Version version_2{.header_size = 540,
                             .units = 500,
                             .qform_code = 344,
                             .quatern = 352,
-                            .srow = 400};
+                            .srow = 400,
+                            .intent = 504};
 
 struct Header {
   std::string bytes;
@@ -118,6 +121,16 @@ std::pair<DType, std::int64_t> voxel_type(std::int64_t code) {
     case DT_RGBA32: return {DType::uint8, 4};
     default: refuse("NIfTI datatype {} is not supported", code);
   }
+}
+
+Meaning meaning_of(const Header& header, std::int64_t datatype) {
+  if (datatype == DT_RGB24 || datatype == DT_RGBA32) return Meaning::rgb;
+  const std::int64_t intent =
+      header.is_nifti() ? header.integer(header.version.code_type, header.version.intent) : 0;
+  if (intent == NIFTI_INTENT_LABEL || intent == NIFTI_INTENT_NEURONAME) return Meaning::labels;
+  if (intent >= NIFTI_FIRST_STATCODE && intent <= NIFTI_LAST_STATCODE) return Meaning::statistic;
+  return intent >= NIFTI_INTENT_GENMATRIX && intent <= NIFTI_INTENT_QUATERNION ? Meaning::parts
+                                                                               : Meaning::unknown;
 }
 
 Layout read_layout(const Header& header, std::int64_t datatype) {
@@ -224,6 +237,7 @@ Volume read_nifti(const ReadRequest& request) {
 
   Volume volume;
   volume.layout = read_layout(header, datatype);
+  volume.meaning = meaning_of(header, datatype);
   volume.is_complex = datatype == DT_COMPLEX64 || datatype == DT_COMPLEX128;
   if (header.length(6) > 1 || header.length(7) > 1 ||
       (header.length(5) > 1 && voxel_type(datatype).second > 1)) {
@@ -239,7 +253,7 @@ Volume read_nifti(const ReadRequest& request) {
 
   const double slope = header.real(at.slope, 0);
   const double intercept = header.real(at.slope, 1);
-  if (slope != 0 && std::isfinite(slope) && datatype != DT_RGB24 && datatype != DT_RGBA32) {
+  if (slope != 0 && std::isfinite(slope) && volume.meaning != Meaning::rgb) {
     volume.scale = {.slope = slope, .intercept = std::isfinite(intercept) ? intercept : 0};
   }
   volume.files = {request.path};

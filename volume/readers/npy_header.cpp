@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

@@ -9,9 +9,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "volume/readers/decompress.hpp"
 #include "volume/readers/npy_header.hpp"
-#include "volume/text.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {

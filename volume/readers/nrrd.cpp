@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/readers/vector_math.hpp"
-#include "volume/text.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {
@@ -203,6 +203,12 @@ void read_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axe
 }
 
 void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
+  for (const NrrdAxisInfo& axis : std::span(&nrrd.axis[0], nrrd.dim)) {
+    const bool is_rgb = axis.kind == nrrdKindRGBColor || axis.kind == nrrdKindRGBAColor ||
+                        axis.kind == nrrdKind3Color || axis.kind == nrrdKind4Color;
+    // ITK calls any components a vector.
+    if (axis.kind > nrrdKindVector) volume.meaning = is_rgb ? Meaning::rgb : Meaning::parts;
+  }
   if (kind_of(volume.layout.dtype) != 'f' && nrrd.oldMin < nrrd.oldMax) {
     volume.notices.push_back(fmt::format(
         "Its integers were made from values between {:g} and {:g}, and are shown as stored.",

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

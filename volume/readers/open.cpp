@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/builtin.hpp"
 #include "volume/readers/geometry.hpp"
-#include "volume/text.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {
@@ -81,25 +81,31 @@ Volume read_folder(const ReadRequest& request) {
   return read_in_workers(is_tiff ? tiff_format : dicom_format, request);
 }
 
-Volume read_file(ReadRequest request) {
-  if (ending_of(request.path) == ".img") {
-    if (const auto header = companion_file(request.path, ".hdr")) request.path = *header;
+using Reader = Volume (*)(const ReadRequest&);
+
+/// Null if it is in no format.
+Reader reader_for(const Storage& file) {
+  const std::string head = read_head(file, 1024);
+  const std::string ending = ending_of(file.path());
+  for (const Format& format : formats) {
+    if (format.recognizes(head)) return format.read;
   }
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  const std::string head = read_head(*file, 1024);
-  const std::string ending = ending_of(request.path);
-  const auto* format = std::ranges::find_if(
-      formats, [&](const Format& candidate) { return candidate.recognizes(head); });
-  if (format == formats.end()) {
-    if (has_hdf5_user_block(*file)) return read_in_workers(hdf5_format, request);
-    format = std::ranges::find_if(formats, [&](const Format& candidate) {
-      return std::ranges::count(words(candidate.endings), ending) > 0;
-    });
+  if (has_hdf5_user_block(file)) return in_workers<hdf5_format>;
+  for (const Format& format : formats) {
+    if (std::ranges::count(words(format.endings), ending) > 0) return format.read;
   }
-  if (format != formats.end()) return format->read(request);
-  if (ending != ".raw" && looks_like_dicom(head)) return read_in_workers(dicom_format, request);
   if (head.starts_with("MATLAB 5"))
     refuse("it is in MATLAB's format from before 7.3. Save it again with the option -v7.3");
+  return ending != ".raw" && looks_like_dicom(head) ? in_workers<dicom_format> : nullptr;
+}
+
+Path header_of(const Path& path) {
+  return ending_of(path) == ".img" ? companion_file(path, ".hdr").value_or(path) : path;
+}
+
+Volume read_file(ReadRequest request) {
+  request.path = header_of(request.path);
+  if (const Reader read = reader_for(*Storage::map_file(request.path))) return read(request);
   throw RawLayoutNeeded(
       "it is in no format that voxscope knows. If it is a headerless file, give --dims x,y,z and "
       "--dtype");
@@ -170,13 +176,10 @@ Volume arrange(const Volume& stored, const Source& source, Progress& progress) {
   });
 }
 
-std::vector<Path> files_of(const Source& source) {
-  Progress unwatched;
-  try {
-    return read_stored(source, unwatched).files;
-  } catch (const InputError&) {
-    return {source.path};
-  }
+bool is_headerless(const Path& path) try {
+  return reader_for(*Storage::map_file(header_of(path))) == nullptr;
+} catch (const std::runtime_error&) {
+  return false;
 }
 
 Volume open_volume(const Source& source, Progress& progress) {

@@ -26,6 +26,11 @@ struct Source {
   Derived derived = Derived::none;
 
   [[nodiscard]] bool is_file() const;
+  /// Whether read_stored() gives the same for both.
+  [[nodiscard]] bool reads_same_as(const Source& other) const {
+    return path == other.path && dataset == other.dataset && raw == other.raw &&
+           values == other.values;
+  }
   bool operator==(const Source&) const = default;
 };
 
@@ -37,8 +42,8 @@ Volume open_volume(const Source& source, Progress& progress);
 Volume read_stored(const Source& source, Progress& progress);
 Volume arrange(const Volume& stored, const Source& source, Progress& progress);
 
-/// The files that a source is read from, as far as it can be read.
-std::vector<Path> files_of(const Source& source);
+/// Whether it is a file that can be read, and is in no format that is known.
+bool is_headerless(const Path& path);
 
 /// A file's bytes, as a volume of one voxel to reinterpret.
 Volume open_bytes(const Path& path);

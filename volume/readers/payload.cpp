@@ -4,9 +4,9 @@
 #include <cmath>
 #include <regex>
 
+#include "base/text.hpp"
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/decompress.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

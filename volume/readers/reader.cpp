@@ -7,7 +7,7 @@
 #include <fstream>
 #include <ranges>
 
-#include "volume/text.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 

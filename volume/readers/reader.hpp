@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "volume/progress.hpp"
+#include "base/progress.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope {

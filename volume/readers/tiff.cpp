@@ -47,8 +47,13 @@ void note_appearance(const TiffStack& stack, Volume& volume) {
     volume.notices.emplace_back("It is meant to be shown inverted, with 0 as white.");
   if (details.photometric == PHOTOMETRIC_PALETTE)
     volume.notices.emplace_back("Its values are indices into a palette, which is not applied.");
-  if (details.photometric == PHOTOMETRIC_SEPARATED || details.photometric > PHOTOMETRIC_YCBCR)
+  const bool is_rgb =
+      details.photometric == PHOTOMETRIC_RGB || details.photometric == PHOTOMETRIC_YCBCR;
+  volume.meaning = is_rgb ? Meaning::rgb : Meaning::channels;
+  if (details.photometric == PHOTOMETRIC_SEPARATED || details.photometric > PHOTOMETRIC_YCBCR) {
+    volume.meaning = Meaning::parts;
     volume.notices.emplace_back("Its components are of another colour space than RGB.");
+  }
   if (details.orientation > ORIENTATION_TOPLEFT) {
     volume.notices.push_back(fmt::format(
         "Its Orientation tag, {}, flips or turns the pages. They are shown as they are stored.",

@@ -1,10 +1,10 @@
 // The pixels of a TIFF page. A strip is a tile as wide as the page.
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/tiff_fields.hpp"
 #include "volume/readers/tiff_file.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

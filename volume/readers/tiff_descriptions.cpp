@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
+#include "volume/dtype_visit.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/readers/tiff_stack.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -93,6 +94,32 @@ void read_imagej_calibration(const Fields& fields, TiffStack& stack) {
                   excerpt(function)));
 }
 
+/// The first block lists the kinds and counts of the others. A colour map is 256 reds, greens and
+/// blues.
+void read_imagej_colours(TiffStack& stack) {
+  const std::string& bytes = stack.details.imagej_metadata;
+  const std::vector<std::uint32_t>& sizes = stack.details.imagej_block_sizes;
+  if (sizes.empty() || sizes[0] > bytes.size()) return;
+  const ByteOrder order = bytes.starts_with("IJIJ") ? ByteOrder::big : ByteOrder::little;
+  const auto word = [&](std::size_t at) {
+    return load<std::uint32_t>(reinterpret_cast<const std::byte*>(&bytes[at]), order);
+  };
+  constexpr std::uint32_t colour_maps = 0x6C757473;  // "luts"
+  std::size_t block = 1;
+  std::size_t end = sizes[0];
+  for (std::size_t entry = 4; entry + 8 <= sizes[0]; entry += 8) {
+    for (std::uint32_t left = word(entry + 4); left > 0 && block < sizes.size(); --left, ++block) {
+      end += sizes[block];
+      if (word(entry) != colour_maps || sizes[block] != 768 || end > bytes.size()) continue;
+      const auto top = [&](std::size_t back) {
+        return std::uint32_t{static_cast<std::uint8_t>(bytes[end - 1 - back])};
+      };
+      stack.volume.channels.push_back(
+          {.colour = colour_of(top(512) << 16 | top(256) << 8 | top(0))});
+    }
+  }
+}
+
 /// What follows a key in tifffile's JSON, up to the end of a list or text.
 std::string_view json_value(std::string_view json, std::string_view key) {
   const std::size_t start = json.find(fmt::format("\"{}\"", key));
@@ -121,6 +148,7 @@ bool read_imagej(std::string_view description, TiffStack& stack) {
   read_imagej_axes(fields, stack);
   read_imagej_geometry(fields, stack);
   read_imagej_calibration(fields, stack);
+  read_imagej_colours(stack);
   // ImageJ keeps its colour map as a palette, and the values are the data.
   if (stack.details.photometric == PHOTOMETRIC_PALETTE)
     stack.details.photometric = PHOTOMETRIC_MINISBLACK;

@@ -154,6 +154,8 @@ TiffDetails TiffFile::details(const TiffPage& page) {
       .orientation = tiff_field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION),
       .is_one_bit = bits == 1,
       .software = text_field(tiff, TIFFTAG_SOFTWARE)};
+  details.imagej_block_sizes = unknown_field<std::vector<std::uint32_t>>(tiff, 50838);
+  details.imagej_metadata = unknown_field<std::string>(tiff, 50839);
   bool is_one_run = tiff_field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
                     TIFFIsTiled(tiff) == 0 && bits % 8 == 0 && !is_left_out(tiff, 0);
   for (std::uint32_t strip = 1; is_one_run && strip < tile_count(tiff); ++strip) {

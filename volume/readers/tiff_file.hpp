@@ -36,6 +36,8 @@ struct TiffDetails {
   int orientation = 1;
   bool is_one_bit = false;
   std::string software;
+  std::string imagej_metadata;  ///< Binary blocks, which have these sizes.
+  std::vector<std::uint32_t> imagej_block_sizes;
 };
 
 /// A TIFF file through libtiff, whose errors become InputError.

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/readers/numbered_names.hpp"
 #include "volume/readers/tiff_stack.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/readers/tiff_stack.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -101,6 +101,16 @@ void read_spacing(Node pixels, Volume& volume) {
     if (volume.unit.empty()) volume.unit = standard_unit(unit);
     spacing[axis] = in_unit_of(volume, std::abs(*size), unit);
     volume.geometry.spacing = spacing;
+  }
+}
+
+void read_channels(Node pixels, Volume& volume) {
+  for (const Node node : children(pixels, "Channel")) {
+    Channel& channel = volume.channels.emplace_back(
+        node.attribute("Name").as_string(node.attribute("Fluor").value()));
+    // RGBA, from the highest byte down. White is the schema's default, and so says nothing.
+    const auto rgb = static_cast<std::uint32_t>(node.attribute("Color").as_llong(-1)) >> 8;
+    if (rgb != 0xFFFFFF && rgb != 0) channel.colour = colour_of(rgb);
   }
 }
 
@@ -261,6 +271,7 @@ std::optional<TiffStack> read_ome(TiffFile& file, const std::vector<TiffPage>& p
   const Node pixels = child(images[chosen], "Pixels");
   ImageReader(metadata, pixels, request, stack).read(file, pages, skipped);
   read_spacing(pixels, stack.volume);
+  read_channels(pixels, stack.volume);
   if (!metadata.companion.empty()) stack.volume.files.push_back(metadata.companion);
   if (description.find("<ModuloAlong") != std::string::npos) {
     stack.volume.notices.emplace_back(

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "volume/readers/vti_values.hpp"
 #include "volume/readers/vtk_image.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <itksys/Base64.h>
 
+#include "base/text.hpp"
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/decompress.hpp"
 #include "volume/readers/payload.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

@@ -1,7 +1,7 @@
 // The values of one array in a VTK XML file.
 #pragma once
 
-#include "volume/progress.hpp"
+#include "base/progress.hpp"
 #include "volume/voxel_view.hpp"
 
 namespace voxscope {

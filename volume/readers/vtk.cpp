@@ -2,9 +2,9 @@
 // neither FIELD nor CELL_DATA, and does not notice a short file.
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "volume/readers/payload.hpp"
 #include "volume/readers/vtk_image.hpp"
-#include "volume/text.hpp"
 
 namespace voxscope {
 namespace {

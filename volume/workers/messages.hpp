@@ -2,7 +2,7 @@
 // are the same program.
 #pragma once
 
-#include "volume/process.hpp"
+#include "base/process.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope::workers {
@@ -88,6 +88,7 @@ class Wire {
     if (has_doubt && !doubt) doubt.emplace();
     if (has_doubt) (*this)(doubt->reason, doubt->other_roles);
   }
+  void transfer(Channel& it) { (*this)(it.name, it.colour); }
   void transfer(Choice& it) { (*this)(it.key, it.description); }
   void transfer(UnreadableFile& it) { (*this)(it.file, it.cause); }
   void transfer(Payload& it) {
@@ -98,7 +99,7 @@ class Wire {
   }
   void transfer(Volume& it) {
     (*this)(it.name, it.layout, it.scale, it.geometry, it.unit, it.files, it.notices, it.choices,
-            it.axes, it.axes_doubt, it.is_complex, it.is_column_major);
+            it.axes, it.axes_doubt, it.meaning, it.channels, it.is_complex, it.is_column_major);
   }
   void transfer(Plan& it) { (*this)(it.volume, it.payloads, it.pieces, it.dataset); }
 

@@ -1,8 +1,7 @@
-#include <tbb/info.h>
-
 #include <algorithm>
 #include <deque>
 
+#include "base/parallel.hpp"
 #include "volume/workers/worker.hpp"
 
 namespace voxscope {
@@ -66,8 +65,8 @@ class Crew {
 
   void decode(const Plan& plan) {
     const std::int64_t wanted =
-        std::min({most_workers, std::int64_t{tbb::info::default_concurrency()},
-                  std::ssize(plan.pieces), 1 + plan.volume.storage->size() / bytes_worth_a_worker});
+        std::min({most_workers, std::int64_t{core_count()}, std::ssize(plan.pieces),
+                  1 + plan.volume.storage->size() / bytes_worth_a_worker});
     while (std::ssize(workers_) < wanted) workers_.emplace_back(memory_.get());
 
     std::vector<Worker*> busy;

@@ -1,18 +1,11 @@
 // The inside of a worker.
 #include "volume/workers/serve.hpp"
 
-#include <poll.h>
-#include <pthread.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
 
-#include "volume/system.hpp"
 #include "volume/workers/messages.hpp"
 
 namespace voxscope {
@@ -27,47 +20,29 @@ constexpr double base_seconds = 5;
 constexpr double seconds_a_byte = 1e-6;
 
 bool may_start = false;
-bool is_worker = false;
 std::mutex sending;
-clockid_t working_clock{};
+std::optional<ThreadClock> working_clock;  // Only in a worker.
 std::atomic<double> memory_limit;
 std::atomic<double> time_limit;
 
 void say(Kind kind, std::string_view content = {}) {
   const std::scoped_lock lock(sending);
-  if (!send(socket_number, kind, content)) _exit(1);
+  if (!send(socket_number, kind, content)) std::_Exit(1);
 }
 
 [[noreturn]] void give_up(Kind why) {
   say(why);
-  _exit(1);
-}
-
-/// Time on a processor, which stands still while the worker is suspended or waits for its turn.
-double seconds_worked() {
-  timespec now{};
-  clock_gettime(working_clock, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-}
-
-/// Without mapped files and the shared voxels.
-double private_memory() {
-  std::int64_t mapped = 0;
-  std::int64_t resident = 0;
-  std::int64_t shared = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
-  return static_cast<double>((resident - shared) * page_size());
+  std::_Exit(1);
 }
 
 /// Ends the worker from outside the library. A limit that made an allocation fail could be
 /// swallowed there, and leave wrong voxels.
 void keep_watch() {
-  pollfd parent{.fd = socket_number, .events = POLLRDHUP, .revents = 0};
-  while (poll(&parent, 1, 20) <= 0) {
+  while (!is_closed_within(socket_number, 20)) {
     if (private_memory() > memory_limit) give_up(Kind::too_much_memory);
-    if (seconds_worked() > time_limit) give_up(Kind::too_much_time);
+    if (working_clock->seconds() > time_limit) give_up(Kind::too_much_time);
   }
-  _exit(0);
+  std::_Exit(0);
 }
 
 class Server {
@@ -134,16 +109,14 @@ class Server {
 };
 
 [[noreturn]] void serve(std::span<const WorkerFormat> more_formats) {
-  is_worker = true;
-  const rlimit no_core_dump{};
-  setrlimit(RLIMIT_CORE, &no_core_dump);
-  pthread_getcpuclockid(pthread_self(), &working_clock);
+  forbid_core_dumps();
+  working_clock.emplace();
   std::set_new_handler([] { give_up(Kind::out_of_memory); });
   allow_work_on(0);
   std::thread(keep_watch).detach();
   Server server(more_formats);
   while (std::optional<Message> message = receive(socket_number)) server.answer(*message);
-  _exit(0);
+  std::_Exit(0);
 }
 
 }  // namespace
@@ -154,9 +127,10 @@ bool can_start() { return may_start; }
 
 void allow_work_on(std::int64_t bytes) {
   using namespace workers;
-  if (!is_worker) return;
+  if (!working_clock) return;
   memory_limit = private_memory() + base_memory + memory_a_byte * static_cast<double>(bytes);
-  time_limit = seconds_worked() + base_seconds + seconds_a_byte * static_cast<double>(bytes);
+  time_limit =
+      working_clock->seconds() + base_seconds + seconds_a_byte * static_cast<double>(bytes);
 }
 
 void serve_if_worker(int argc, const char* const* argv,

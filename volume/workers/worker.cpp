@@ -1,8 +1,5 @@
 #include "volume/workers/worker.hpp"
 
-#include <poll.h>
-
-#include <algorithm>
 #include <csignal>
 
 namespace voxscope::workers {
@@ -51,14 +48,12 @@ Message Worker::answer() {
 }
 
 std::size_t Worker::first_to_answer(std::span<const Worker* const> busy, const Progress& progress) {
-  std::vector<pollfd> sockets;
-  for (const Worker* worker : busy)
-    sockets.push_back({.fd = worker->socket_.get(), .events = POLLIN, .revents = 0});
-  do {
+  std::vector<int> sockets;
+  for (const Worker* worker : busy) sockets.push_back(worker->socket_.get());
+  while (true) {
     progress.check();
-  } while (poll(sockets.data(), sockets.size(), 20) <= 0);
-  const auto ready = std::ranges::find_if(sockets, [](pollfd one) { return one.revents != 0; });
-  return static_cast<std::size_t>(ready - sockets.begin());
+    if (const auto ready = first_readable(sockets, 20)) return *ready;
+  }
 }
 
 }  // namespace voxscope::workers

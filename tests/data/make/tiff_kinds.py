@@ -133,3 +133,19 @@ def write_folders():
     for t in range(2):
         save(f"stacks/t{t}.tif", FRAMES[t].astype("u1"))
     expect("stacks", FRAMES, "uint8")
+
+
+def write_stained():
+    """Two channels with names and colours. Each is bright in one half, and the second is dim."""
+    left = np.broadcast_to(np.arange(7) < 3, (5, 6, 7))
+    values = np.stack([left * 4000, ~left * 40]).astype("u2")
+    channels = {"Name": ["DAPI", "GFP"], "Color": [0x0000FFFF, 0x00FF00FF]}
+    metadata = {"axes": "CZYX", "Channel": channels, "UUID": "urn:uuid:1"}
+    tifffile.imwrite(OUT / "stained.ome.tif", values, metadata=metadata)
+    maps = [np.outer(colour, np.arange(256)).astype("u1") for colour in ((0, 0, 1), (0, 1, 0))]
+    metadata = {"axes": "ZCYX", "mode": "composite", "LUTs": maps}
+    tifffile.imwrite(
+        OUT / "stained-imagej.tif", values.swapaxes(0, 1), imagej=True, metadata=metadata
+    )
+    for name in ("stained.ome.tif", "stained-imagej.tif"):
+        expect(name, values[:, None], "uint16")

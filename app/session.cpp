@@ -1,0 +1,223 @@
+#include "app/session.hpp"
+
+#include "engine/scene/layer_edits.hpp"
+#include "volume/raw_guess.hpp"
+#include "volume/readers/reader.hpp"
+
+namespace voxscope {
+namespace {
+
+/// Several DICOM files, or many TIFF files, stand for their folder.
+bool are_slices(const std::vector<Path>& paths) {
+  constexpr std::size_t most_stacks = 4;
+  const std::vector<Path> ends{paths.front(), paths.back()};
+  if (paths.size() == 1 || paths.front().parent_path() != paths.back().parent_path()) return false;
+  return files_starting_like(ends, paths.size() > most_stacks ? looks_like_tiff : looks_like_dicom)
+                 .size() == 2 ||
+         files_starting_like(ends, looks_like_dicom).size() == 2;
+}
+
+bool is_label_table(const Source& source) {
+  return !source.raw && is_label_table_path(source.path);
+}
+
+}  // namespace
+
+std::vector<Opening> openings_for(std::span<const Source> sources) {
+  std::vector<Opening> openings;
+  for (const Source& source : sources) {
+    if (is_label_table(source) && !openings.empty()) {
+      openings.back().scene.layer().labels.table = source.path;
+    } else if (const std::optional<Scene> saved = scene_saved_in(source)) {
+      openings.push_back({.scene = *saved, .place = Opening::Place::on_top});
+    } else {
+      openings.push_back(layer_opening(source));
+    }
+  }
+  return openings;
+}
+
+void make_first(Opening& opening, Orientation orientation, std::optional<Arrangement> arrangement) {
+  opening.place = Opening::Place::instead_of_all;
+  if (!opening.defaults.look) return;
+  const LabelSettings labels = opening.scene.layer().labels;
+  opening.scene = scene_for(opening.scene.layer().source);
+  opening.scene.layer().labels = labels;
+  opening.scene.view.orientation = orientation;
+  if (arrangement) opening.scene.view.arrangement = *arrangement;
+}
+
+void Session::open(std::vector<Opening> openings) {
+  std::erase_if(state.messages, [](const Message& message) { return message.is_error; });
+  const bool starts_anew = openings[0].place == Opening::Place::instead_of_all;
+  for (Opening& opening : openings) {
+    opening.is_chosen = !starts_anew;
+    engine.loader().open(std::move(opening));
+  }
+}
+
+void Session::drop(const std::vector<Path>& paths) {
+  std::vector<Source> sources;
+  for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
+    sources.push_back({.path = path});
+  const bool has_own_file = !engine.shown().layers.empty() &&
+                            engine.scene().layers[engine.scene().reference].source.is_file();
+  if (has_own_file && !is_scene_path(sources[0].path)) {
+    commands.emplace_back(command::AddLayers{sources});
+  } else {
+    commands.emplace_back(command::Open{sources});
+  }
+}
+
+void Session::run(const command::Open& open) {
+  const Scene& scene = engine.scene();
+  std::vector<Opening> openings = openings_for(open.sources);
+  const Arrangement present = openings.size() > 1 ? Arrangement::four : scene.view.arrangement;
+  make_first(openings[0], state.preferences.orientation,
+             present == Arrangement::gallery ? std::nullopt : std::optional(present));
+  if (openings[0].defaults.look) openings[0].scene.watch = scene.watch;
+  this->open(std::move(openings));
+}
+
+void Session::run(const command::AddLayers& add) {
+  std::span<const Source> sources = add.sources;
+  if (is_label_table(sources[0])) {
+    Scene& scene = engine.scene();
+    const auto labels = std::ranges::find_if(scene.layers, &Layer::is_labels);
+    if (labels == scene.layers.end())
+      refuse("{}: no layer has labels to give these names to", sources[0].path);
+    (scene.layer().is_labels ? scene.layer() : *labels).labels.table = sources[0].path;
+    sources = sources.subspan(1);
+  }
+  if (!sources.empty()) open(openings_for(sources));
+}
+
+void Session::run(const command::CompareWith& compare) {
+  Scene& scene = engine.scene();
+  const std::optional<std::size_t> second = compared_layer(scene);
+  if (second && scene.layers[*second].twin != Twin::none && *second != scene.reference)
+    remove_layer(scene, *second);
+  Source source = compare.source;
+  if (Path(source.path).extension() == Path(scene.layer().source.path).extension())
+    source.axes = scene.layer().source.axes;
+  open({{.scene = {.layers = {other_volume_of(scene.layer(), source)}},
+         .place = Opening::Place::above_layer,
+         .beside = scene.layer().id}});
+}
+
+void Session::run(const command::ReplaceVolume& replace) {
+  Scene& scene = engine.scene();
+  std::size_t index = replace.layer;
+  if (scene.layers[index].twin == Twin::other_sampler) --index;
+  const Layer& old = scene.layers[index];
+  if (index + 1 < scene.layers.size()) {
+    Layer& above = scene.layers[index + 1];
+    if (above.twin == Twin::other_volume && above.source.axes == old.source.axes)
+      above.source.axes = replace.source.axes;
+  }
+  Opening opening{.scene = {.layers = {{.source = replace.source,
+                                        .placement = {.alignment = old.placement.alignment},
+                                        .sampler = old.sampler}}},
+                  .place = Opening::Place::instead_of_volume,
+                  .beside = old.id,
+                  .defaults = all_defaults};
+  if (old.twin != Twin::none)
+    opening.scene.layers = {other_volume_of(scene.layers[index - 1], replace.source)};
+  if (compared_layer(scene) && scene.layers[*compared_layer(scene)].twin != Twin::none)
+    opening.defaults = {.sampler = true};
+  open({opening});
+}
+
+void Session::run(command::ShowChannels /*show*/) {
+  const Layer& layer = engine.scene().layer();
+  open({{.scene = {.layers = {{.source = layer.source,
+                               .placement = layer.placement,
+                               .sampler = layer.sampler}}},
+         .place = Opening::Place::instead_of_volume,
+         .beside = layer.id,
+         .defaults = {.look = true, .channels = Defaults::Channels::together}}});
+}
+
+void Session::run(const command::FindPitch& find) {
+  finding_pitch_ = engine.scheduler().start(
+      Priority::loading,
+      [id = engine.scene().layer().id, data = engine.shown().chosen(engine.scene()).data,
+       from = find.from](Progress& /*progress*/) {
+        const std::optional<RawLayout> guess = guess_pitch(data->loaded, from);
+        if (!guess) refuse("The bytes show no rows. Check the type and the offset.");
+        return std::pair(id, *guess);
+      });
+}
+
+void Session::run(command::StartLesson start) {
+  if (!state.lesson && engine.loader().has_data()) before_lesson_ = engine.loader().bookmark();
+  state.lesson = {.lesson = start.lesson, .text = LessonText(*start.lesson)};
+  state.preferences.lessons_offered = true;
+  state.playing = false;
+  engine.loader().cancel();
+  run(command::ShowLessonState{"broken"});
+}
+
+void Session::run(const command::ShowLessonState& show) {
+  if (!state.lesson) return;
+  state.lesson->state = show.state;
+  engine.loader().open_now(state.lesson->lesson->states.at(show.state).scene);
+  state.reveal(state.lesson->lesson->control);
+}
+
+void Session::run(command::CloseLesson /*close*/) {
+  state.lesson.reset();
+  if (before_lesson_) engine.loader().return_to(*before_lesson_);
+  before_lesson_.reset();
+}
+
+void Session::note_opened(const Opening& opening) {
+  const Layer& layer = opening.scene.layers[opening.scene.reference];
+  if (opening.place == Opening::Place::instead_of_all) {
+    state.lesson.reset();
+    before_lesson_.reset();
+    state.dismissed_notices.clear();
+  }
+  if (opening.place != Opening::Place::instead_of_volume && engine.scene().layers.size() > 1 &&
+      !state.panels_hidden)
+    state.reveal(compared_layer(engine.scene()) &&
+                         engine.scene().layers[*compared_layer(engine.scene())].twin != Twin::none
+                     ? "compare"
+                     : "layer");
+  if (!layer.source.is_file()) return;
+  Source source = layer.source;
+  source.path = absolute(Path(source.path)).lexically_normal();
+  state.preferences.remember(source);
+}
+
+std::vector<std::exception_ptr> Session::update() {
+  for (const Command& command : std::exchange(commands, {})) {
+    state.attempt([&] { std::visit([this](const auto& it) { run(it); }, command); });
+    // The next command finds the scene and what is shown in step.
+    engine.update();
+  }
+  if (finding_pitch_.is_done()) {
+    state.attempt([&] {
+      const auto [id, layout] = finding_pitch_.take();
+      for (Layer& layer : engine.scene().layers) {
+        if (layer.id == id) layer.reinterpretation = layout;
+      }
+    });
+  }
+  engine.update();
+  Loader& loader = engine.loader();
+  for (const Opening& opening : loader.take_opened()) note_opened(opening);
+  if (!loader.has_data() && !loader.is_busy() && !loader.question()) {
+    // With nothing else to show, the first file's failure is told over a built-in volume.
+    loader.open_now(scene_for({}));
+    engine.update();
+  }
+  // A notice that comes back is news again.
+  if (!loader.is_busy())
+    std::erase_if(state.dismissed_notices, [&](const std::string& text) {
+      return std::ranges::count(engine.shown().notices, text, &Notice::text) == 0;
+    });
+  return loader.take_failures();
+}
+
+}  // namespace voxscope

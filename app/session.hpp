@@ -1,0 +1,57 @@
+#pragma once
+
+#include "app/ui/commands.hpp"
+#include "app/ui/ui_state.hpp"
+#include "engine/engine.hpp"
+
+namespace voxscope {
+
+/// The engine and the UI's state, and the carrying out of commands on both. For the window's
+/// thread.
+class Session {
+ public:
+  explicit Session(const EngineOptions& options) : engine(options) {}
+
+  /// The first becomes the scene, unless it is to go on top.
+  void open(std::vector<Opening> openings);
+  /// Files from the desktop are added to the user's own, and replace anything else.
+  void drop(const std::vector<Path>& paths);
+  /// Carries out the commands, and updates the engine. Returns the errors of loads that failed.
+  std::vector<std::exception_ptr> update();
+  [[nodiscard]] bool is_busy() const {
+    return engine.is_busy() || !commands.empty() || finding_pitch_.is_pending();
+  }
+
+  Engine engine;
+  UiState state;
+  std::vector<Command> commands;
+
+ private:
+  void run(const command::Open& open);
+  void run(const command::AddLayers& add);
+  void run(const command::CompareWith& compare);
+  void run(const command::ReplaceVolume& replace);
+  void run(const command::Answer& answer) { engine.loader().answer(answer.source); }
+  void run(command::Reload /*reload*/) { engine.loader().reload(); }
+  void run(command::CancelLoading /*cancel*/) { engine.loader().cancel(); }
+  void run(const command::EditLayers& edit) { edit.edit(engine.scene()); }
+  void run(command::RemoveLayer remove) { engine.remove(remove.layer); }
+  void run(command::SetReference set) { engine.set_reference(set.layer); }
+  void run(command::ShowChannels show);
+  void run(const command::FindPitch& find);
+  void run(command::FindFastestBlock /*find*/) { engine.find_fastest_block(); }
+  void run(command::StartLesson start);
+  void run(const command::ShowLessonState& show);
+  void run(command::CloseLesson close);
+  void note_opened(const Opening& opening);
+
+  std::optional<Loader::Bookmark> before_lesson_;
+  Job<std::pair<int, RawLayout>> finding_pitch_;  ///< And for which layer.
+};
+
+/// One for each volume or scene, to go on top. A table of names goes to the volume before it.
+std::vector<Opening> openings_for(std::span<const Source> sources);
+/// Makes it replace the scene. A volume gets these settings of the view; a saved scene has its own.
+void make_first(Opening& opening, Orientation orientation, std::optional<Arrangement> arrangement);
+
+}  // namespace voxscope

@@ -1,0 +1,65 @@
+// What panels ask for, and cannot do themselves in the middle of a frame. The session carries them
+// out before the next one.
+#pragma once
+
+#include <variant>
+
+#include "engine/scene/documents.hpp"
+
+namespace voxscope {
+namespace command {
+
+/// Each may be a volume, a scene, or a table of names for the labels before it.
+struct Open {
+  std::vector<Source> sources;
+};
+struct AddLayers {
+  std::vector<Source> sources;
+};
+struct CompareWith {
+  Source source;
+};
+/// Another dataset or other axes for a layer's file.
+struct ReplaceVolume {
+  std::size_t layer;
+  Source source;
+};
+/// To the loader's question.
+struct Answer {
+  std::optional<Source> source;
+};
+struct Reload {};
+struct CancelLoading {};
+/// Any change to which layers there are, or to their order.
+struct EditLayers {
+  std::function<void(Scene&)> edit;
+};
+struct RemoveLayer {
+  std::size_t layer;
+};
+struct SetReference {
+  std::size_t layer;
+};
+struct ShowChannels {};
+struct FindPitch {
+  RawLayout from;
+};
+struct FindFastestBlock {};
+struct StartLesson {
+  const Lesson* lesson;
+};
+struct ShowLessonState {
+  std::string state;
+};
+struct CloseLesson {};
+
+}  // namespace command
+
+using Command =
+    std::variant<command::Open, command::AddLayers, command::CompareWith, command::ReplaceVolume,
+                 command::Answer, command::Reload, command::CancelLoading, command::EditLayers,
+                 command::RemoveLayer, command::SetReference, command::ShowChannels,
+                 command::FindPitch, command::FindFastestBlock, command::StartLesson,
+                 command::ShowLessonState, command::CloseLesson>;
+
+}  // namespace voxscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "app/ui/commands.hpp"
+#include "app/ui/ui_state.hpp"
+#include "engine/shown.hpp"
+#include "sampling/explain.hpp"
+
+namespace voxscope {
+
+/// The pointer, over a slice.
+struct Pointer {
+  Viewport viewport;
+  int column;
+  int row;
+
+  /// Exactly where that pixel samples a layer.
+  [[nodiscard]] Float3 position_in(const Mapping& from_reference) const {
+    return viewport.plane(from_reference).at(column, row);
+  }
+};
+
+struct ProbeReading {
+  Sampling sampling;
+  Explanation explanation;
+  VoxelView view;
+  bool is_on_gpu = false;
+  std::optional<std::uint32_t> hardware;  ///< The GPU's own result, once it has come.
+};
+
+/// What the views found when they were last drawn.
+struct Readings {
+  std::optional<Pointer> pointer;
+  std::optional<ProbeReading> probe;
+  std::optional<SliceJob> job;  ///< Of the chosen layer, in the view that has the keys.
+  std::optional<double> slice_milliseconds;
+  std::optional<double> render_milliseconds;
+  std::optional<Difference> difference;  ///< Between two layers in that view, in real units.
+  bool is_on_gpu = false;
+  std::string backend;  ///< What drew the picture, and how it reached OpenGL or why it is the CPU.
+};
+
+/// What a panel gets: two things to edit, two to read, and a queue for the rest.
+struct PanelContext {
+  Scene& scene;
+  UiState& state;
+  const Shown& shown;
+  const Readings& readings;
+  std::vector<Command>& commands;
+
+  [[nodiscard]] bool has_volume() const { return !shown.layers.empty(); }
+  [[nodiscard]] const ShownLayer& chosen() const { return shown.chosen(scene); }
+  [[nodiscard]] Space space() const { return shown.space(scene); }
+  /// In a layer: under the pointer if that is over a slice, else at the crosshair.
+  [[nodiscard]] dvec3 pointed_position(const ShownLayer& layer) const {
+    return readings.pointer ? to_vec(readings.pointer->position_in(layer.from_reference))
+                            : layer.from_reference(space().crosshair());
+  }
+  void ask(Command command) const { commands.push_back(std::move(command)); }
+};
+
+}  // namespace voxscope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <set>
+
+#include "engine/scene/lesson_facts.hpp"
+
+namespace voxscope {
+
+enum class Dialog : std::uint8_t {
+  none,
+  open,
+  add_layer,
+  open_second,
+  label_table,
+  save_scene,
+  export_picture,
+  export_view_values,
+  export_slice_values,
+  save_code,
+  import_raw,
+  choose,
+  choose_layer,
+  keys
+};
+
+struct Message {
+  std::string text;
+  bool is_error = false;
+};
+
+struct OpenLesson {
+  const Lesson* lesson;
+  LessonText text;
+  std::string state = "broken";
+};
+
+/// What the window keeps that is no part of the scene.
+struct UiState {
+  void tell(const std::string& text, bool is_error = false);
+  /// Shows an InputError from `action` as a message.
+  void attempt(const std::function<void()>& action);
+  /// Brings a control's tab forward.
+  void reveal(std::string control);
+
+  Preferences preferences;
+  std::optional<OpenLesson> lesson;
+  std::vector<Message> messages;
+  std::set<std::string> dismissed_notices;
+  Dialog wanted_dialog = Dialog::none;
+  std::string revealed;
+  /// Frames for which the tab and the place of `revealed` are still to be brought into view.
+  int reveal_frames = 0;
+  bool playing = false;
+  bool measuring = false;
+  bool panels_hidden = false;
+  bool quitting = false;
+};
+
+}  // namespace voxscope

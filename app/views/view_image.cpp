@@ -1,0 +1,115 @@
+#include "app/views/view_image.hpp"
+
+#include "app/ui/widgets.hpp"
+
+namespace voxscope {
+
+void ViewImage::show(PictureJob job, const Area& area) {
+  if (canvas_.is_final()) since_final_ = {};
+  area_ = area;
+  canvas_.show(std::move(job));
+}
+
+void ViewImage::replace_texture(int width, int height) {
+  shared_.reset();
+  texture_ = gl::Image(width, height);
+}
+
+SharedImage* ViewImage::prepare_texture() {
+  const Drawn& drawn = *canvas_.drawn();
+  // As large as the view, so that coarse pictures of any size fit.
+  const int width = std::max(drawn.colours.width, area_.in_window().width());
+  const int height = std::max(drawn.colours.height, area_.in_window().height());
+  // After a failure CUDA may still hold the texture, so GL gets a new one.
+  if (!texture_.has_size(width, height) || (shared_ && !drawn.gpu_failure.empty()))
+    replace_texture(width, height);
+  if (!drawn.backend->is_gpu()) return nullptr;
+  try {
+    if (!shared_ && sharing_failure_.empty()) shared_ = drawn.backend->share(texture_.name());
+  } catch (const BackendError& error) {
+    sharing_failure_ = error.what();
+  }
+  return shared_.get();
+}
+
+void ViewImage::upload_through_host() {
+  const Drawn& drawn = *canvas_.drawn();
+  const Image& colours = drawn.colours;
+  if (!drawn.backend->is_gpu())
+    return texture_.upload(colours.pixels.get(), colours.width, colours.height);
+  try {
+    texture_.upload(drawn.backend->download(colours).data(), colours.width, colours.height);
+  } catch (const BackendError& error) {
+    drawn.job.parts[0].textures.health->report(error);
+    uploaded_size_ = {};
+  }
+}
+
+void ViewImage::upload(std::span<ViewImage* const> images) {
+  std::vector<Handover> handovers;
+  std::vector<ViewImage*> handed;
+  for (ViewImage* image : images) {
+    const DrawnPtr& drawn = image->canvas_.drawn();
+    if (std::exchange(image->uploaded_, image->canvas_.pictures()) == image->canvas_.pictures())
+      continue;
+    image->uploaded_size_ =
+        drawn ? std::array{drawn->colours.width, drawn->colours.height} : std::array{0, 0};
+    if (!drawn) continue;
+    if (SharedImage* shared = image->prepare_texture()) {
+      handovers.push_back({drawn->colours, shared});
+      handed.push_back(image);
+    } else {
+      image->upload_through_host();
+    }
+  }
+  try {
+    if (!handed.empty()) handed[0]->canvas_.drawn()->backend->hand_over(handovers);
+  } catch (const BackendError& error) {
+    for (ViewImage* image : handed) {
+      image->sharing_failure_ = error.what();
+      image->replace_texture(image->texture_.width(), image->texture_.height());
+      image->upload_through_host();
+    }
+  }
+}
+
+std::optional<Painting> ViewImage::painting() const {
+  if (uploaded_size_[0] == 0) return std::nullopt;
+  return Painting{.texture = texture_.name(),
+                  .width = uploaded_size_[0],
+                  .height = uploaded_size_[1],
+                  .place = area_.in_window()};
+}
+
+void ViewImage::draw_state() const {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  if (!canvas_.failure().empty()) {
+    ui::draw_label(list, area_.low + area_.size / 2, {0.5F, 0.5F},
+                   "This view cannot be drawn: " + canvas_.failure(), ui::danger);
+  } else if (!canvas_.is_final() && since_final_.milliseconds() > 500) {
+    ui::draw_label(list, {area_.high().x - ui::px(9), area_.low.y + ui::px(6)}, {1, 0}, "Drawing…",
+                   ui::muted);
+  }
+}
+
+std::string ViewImage::route() const {
+  return sharing_failure_.empty() ? "interop" : "copied through the host: " + sharing_failure_;
+}
+
+void paint_in_panel(Presenter& presenter, const Painting& painting) {
+  struct Order {
+    Presenter* presenter;
+    Painting painting;
+  } order{&presenter, painting};
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddCallback(
+      [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
+        Order queued{};
+        std::memcpy(&queued, command->UserCallbackData, sizeof queued);
+        queued.presenter->paint(queued.painting);
+      },
+      &order, sizeof order);
+  list.AddCallback(ImDrawCallback_ResetRenderState, nullptr);
+}
+
+}  // namespace voxscope

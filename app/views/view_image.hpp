@@ -1,0 +1,51 @@
+#pragma once
+
+#include "app/views/area.hpp"
+#include "engine/canvas.hpp"
+#include "render/presenter.hpp"
+
+namespace voxscope {
+
+/// A canvas, and the GL texture that its pictures go to: directly from a GPU if that can be done,
+/// and else through the host. For the window's thread.
+class ViewImage {
+ public:
+  ViewImage(Scheduler& scheduler, Backend& cpu) : canvas_(scheduler, cpu) {}
+
+  void show(PictureJob job, const Area& area);
+  /// Brings the GL textures up to date with the canvases.
+  static void upload(std::span<ViewImage* const> images);
+  /// Empty before the first picture.
+  [[nodiscard]] std::optional<Painting> painting() const;
+  /// Says on the view if its picture has failed, or has been coarse or old for a while.
+  void draw_state() const;
+
+  [[nodiscard]] Canvas& canvas() { return canvas_; }
+  [[nodiscard]] const Canvas& canvas() const { return canvas_; }
+  /// Whether the GL texture has the present picture in full.
+  [[nodiscard]] bool is_final() const {
+    return canvas_.is_final() && uploaded_ == canvas_.pictures();
+  }
+  /// "interop", or why a GPU's pictures are copied.
+  [[nodiscard]] std::string route() const;
+
+ private:
+  /// Null if the picture must go through the host.
+  SharedImage* prepare_texture();
+  void replace_texture(int width, int height);
+  void upload_through_host();
+
+  Canvas canvas_;
+  Area area_;
+  Stopwatch since_final_;
+  gl::Image texture_;
+  std::unique_ptr<SharedImage> shared_;  // After texture_, so that it is unregistered first.
+  std::string sharing_failure_;
+  std::int64_t uploaded_ = 0;  ///< Which of the canvas's pictures.
+  std::array<int, 2> uploaded_size_{};
+};
+
+/// For what lies on a panel, and so cannot be in the backdrop.
+void paint_in_panel(Presenter& presenter, const Painting& painting);
+
+}  // namespace voxscope

@@ -1,0 +1,37 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace voxscope {
+namespace {
+
+FileStamp stamp_in(const struct stat& status) {
+  return {.identity = status.st_ino,
+          .size = status.st_size,
+          .written = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+}  // namespace
+
+FileStamp stamp_of(const Path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? stamp_in(status) : FileStamp{};
+}
+
+FileStamp stamp_of(const FileDescriptor& file) {
+  struct stat status{};
+  return fstat(file.get(), &status) == 0 ? stamp_in(status) : FileStamp{};
+}
+
+bool may_read(const Path& path) { return access(path.c_str(), R_OK) == 0; }
+
+FileDescriptor lock_folder(const Path& folder) {
+  FileDescriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  if (lock) flock(lock.get(), LOCK_EX);
+  return lock;
+}
+
+}  // namespace voxscope

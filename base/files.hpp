@@ -1,0 +1,41 @@
+// Writing, locking and looking at files. Any thread may call these.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "base/handles.hpp"
+
+namespace voxscope {
+
+using Path = std::filesystem::path;
+
+/// Whether to wait for the disk, so that a file survives a power cut.
+enum class Durability : std::uint8_t { on_disk, cached };
+
+/// Replaces the file in one step, so that a failure leaves what was there, and keeps who may read
+/// it. Throws InputError, also when `path` is one of `inputs` under any name.
+void write_file(const Path& path, std::string_view content, std::span<const Path> inputs = {},
+                Durability durability = Durability::on_disk);
+
+/// Changes when a file or folder is written, replaced, made or removed. All zero if it is absent.
+struct FileStamp {
+  std::uint64_t identity = 0;
+  std::int64_t size = 0;
+  std::int64_t written = 0;  ///< In nanoseconds since 1970.
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+FileStamp stamp_of(const Path& path);
+FileStamp stamp_of(const FileDescriptor& file);
+
+bool may_read(const Path& path);
+
+/// Waits until no other process has locked the folder, and keeps them out while the result lives.
+/// Where a folder cannot be locked, it does nothing.
+FileDescriptor lock_folder(const Path& folder);
+
+}  // namespace voxscope

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/files.hpp"
+#include "base/truncation_guard.hpp"
+
+namespace voxscope {
+
+/// The bytes behind a volume: a mapped file or decoded memory. At least a page past the end is
+/// readable, so SIMD code may load a whole word at the last texel.
+class Storage {
+ public:
+  /// Throws InputError for a file that is missing, unreadable, empty or not a regular file.
+  static std::shared_ptr<Storage> map_file(const Path& path);
+  /// Zeroed memory. Throws InputError for more than this machine has.
+  static std::shared_ptr<Storage> allocate(std::int64_t size);
+  /// The same in a memory file, which processes can share.
+  static std::shared_ptr<Storage> allocate_in(int memory_file, std::int64_t size);
+  /// All of a memory file, as another process has allocated it.
+  static std::shared_ptr<Storage> map_shared(int memory_file);
+
+  [[nodiscard]] std::byte* data() { return mapping_.get(); }
+  [[nodiscard]] const std::byte* data() const { return mapping_.get(); }
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::span<const std::byte> bytes() const {
+    return {data(), static_cast<std::size_t>(size_)};
+  }
+  [[nodiscard]] std::string_view text() const {
+    return {reinterpret_cast<const char*>(data()), static_cast<std::size_t>(size_)};
+  }
+  /// Empty unless this is a mapped file.
+  [[nodiscard]] const Path& path() const { return path_; }
+
+  /// False once the mapped file has been cut short; what was read since is not data.
+  [[nodiscard]] bool intact() const;
+  /// Whether the mapped file has been written to, so that old and new values may be mixed.
+  [[nodiscard]] bool is_rewritten() const;
+  /// Throws InputError after either.
+  void check_intact() const;
+  /// Whether a sparse file stores nothing in this range, which then reads as zeros.
+  [[nodiscard]] bool is_hole(std::int64_t begin, std::int64_t end) const;
+  /// Lets go of a mapped file's pages before `end`; they come back if read again.
+  void release_before(std::int64_t end) const;
+  /// Maps a range of a file in one call, which is faster than a fault for every few pages.
+  void prefetch(std::int64_t begin, std::int64_t end) const;
+
+ private:
+  struct Unmap {
+    std::size_t length;
+    void operator()(std::byte* address) const;
+  };
+
+  Storage(std::int64_t size, int protection, int descriptor);
+
+  std::unique_ptr<std::byte, Unmap> mapping_;
+  std::int64_t size_;
+  Path path_;
+  FileDescriptor file_;
+  FileStamp when_mapped_;
+  bool sparse_ = false;
+  std::optional<TruncationGuard> guard_;
+};
+
+/// Throws InputError for more bytes than this machine has.
+void check_fits_in_memory(std::int64_t size);
+
+/// An empty file in memory, for Storage::allocate_in().
+FileDescriptor make_memory_file();
+
+}  // namespace voxscope

@@ -1,0 +1,20 @@
+#include "base/system.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/handles.hpp"
+
+namespace voxscope {
+
+void close_descriptor(int descriptor) { close(descriptor); }
+
+std::string system_error_text() { return std::generic_category().message(errno); }
+
+std::int64_t page_size() { return sysconf(_SC_PAGESIZE); }
+
+std::int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * page_size(); }
+
+}  // namespace voxscope

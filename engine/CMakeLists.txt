@@ -1,0 +1,13 @@
+find_package(glm REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(voxscope_engine STATIC ${sources})
+optimize_lightly(${sources})
+target_link_libraries(voxscope_engine
+  PUBLIC voxscope_cpu voxscope_cuda glm::glm nlohmann_json::nlohmann_json)
+
+set(assets ${PROJECT_SOURCE_DIR}/assets)
+file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.json)
+embed_files(voxscope_engine embedded_lessons ${lessons})
+embed_files(voxscope_engine embedded_templates ${assets}/program.cu.in)

@@ -1,0 +1,284 @@
+#include "engine/engine.hpp"
+
+#include <glm/common.hpp>
+
+#include <thread>
+
+#include "engine/scene/layer_edits.hpp"
+
+namespace voxscope {
+namespace {
+
+constexpr std::int64_t frames_ahead = 3;
+constexpr auto is_pending = [](const auto& pending) { return pending.job.is_pending(); };
+
+}  // namespace
+
+Matching matching_of(const ShownLayer& a, const ShownLayer& b) {
+  return {.indices = a.from_reference.inverse().then(b.from_reference).of_indices(a.grid.dims),
+          .takes_nearest = b.is_labels};
+}
+
+Engine::Engine(const EngineOptions& options)
+    : scheduler_(options.wake),
+      is_for_viewing_(options.is_for_viewing),
+      backends_(options.backend, scheduler_, options.start_gpu),
+      loader_(scene_, scheduler_, is_for_viewing_) {
+  shown_.cpu_device = backends_.cpu().device();
+}
+
+Resident& Engine::resident_of(const VoxelView& view) {
+  Resident& resident = residents_.want(view, [&] { return Resident(view, backends_, scheduler_); });
+  resident.poll();
+  return resident;
+}
+
+void Engine::put_on_devices(ShownLayer& layer, bool wants_bricks) {
+  Resident& resident = resident_of(layer.view);
+  if (wants_bricks) resident.want_bricks();
+  layer.textures = resident.textures();
+  layer.why_on_cpu = resident.why_on_cpu();
+  layer.bricks = resident.bricks();
+}
+
+void Engine::show_layers() {
+  shown_.layers.clear();
+  shown_.frames = 1;
+  for (Layer& layer : scene_.layers) {
+    const LayerDataPtr& data = loader_.data_of(layer);
+    shown_.frames = std::max(shown_.frames, data->volume.layout.frames);
+    ShownLayer& shown = shown_.layers.emplace_back();
+    shown.data = data;
+    shown.name = layer.name.empty() ? data->volume.name : layer.name;
+    shown.grid = grid_of(data->volume, layer.placement);
+    shown.statistics = data->statistics;
+    shown.is_labels = data->is_labels();
+    shown.label_colours = data->label_colours;
+    if (is_for_viewing_ && layer.component == data->recipe.component && layer.twin == Twin::none)
+      layer.component = data->component;
+  }
+  if (is_for_viewing_) scene_.frame = std::clamp<std::int64_t>(scene_.frame, 0, shown_.frames - 1);
+  std::vector<Placed> places;
+  for (std::size_t i = 0; i < scene_.layers.size(); ++i) {
+    ShownLayer& shown = shown_.layers[i];
+    const Alignment alignment =
+        i == scene_.reference ? Alignment::index : scene_.layers[i].placement.alignment;
+    shown.from_reference =
+        places.emplace_back(place(shown.grid, shown_.reference(scene_).grid, alignment))
+            .from_reference;
+    shown.view = shown.data->view(std::max<std::int64_t>(scene_.frame, 0));
+  }
+  show_notices(places);
+}
+
+void Engine::show_notices(const std::vector<Placed>& places) {
+  using Offer = Notice::Offer;
+  for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
+    const LayerData& data = *shown_.layers[i].data;
+    const std::string& name = data.volume.name;
+    const auto add = [&](const std::string& text, Offer offer) {
+      const bool is_about_first =
+          name == shown_.reference(scene_).volume().name && offer != Offer::reload;
+      const std::string full = is_about_first ? text : fmt::format("{}: {}", name, text);
+      if (std::ranges::count(shown_.notices, full, &Notice::text) == 0)
+        shown_.notices.push_back({.text = full, .offer = offer, .layer = i});
+    };
+    const std::optional<AxesDoubt>& doubt = data.loaded.axes_doubt;
+    for (const std::string& text : data.notices)
+      add(text, doubt && !doubt->other_roles.empty() && text.starts_with(doubt->reason)
+                    ? Offer::other_axes
+                    : Offer::none);
+    if (!places[i].doubt.empty()) add(places[i].doubt, Offer::align_by_index);
+    const Storage& storage = *shown_.layers[i].view.storage;
+    if (!storage.intact()) {
+      shown_.truncated = name;
+    } else if (storage.is_rewritten() && !scene_.watch) {
+      add("It has changed on disk, so the views may mix old and new values.", Offer::reload);
+    }
+  }
+}
+
+void Engine::measure_layers() {
+  for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
+    const Layer& layer = scene_.layers[i];
+    ShownLayer& shown = shown_.layers[i];
+    put_on_devices(shown, scene_.view.shows_3d() && layer.visible && !layer.is_for_comparing());
+    for (std::int64_t step = 1; looks_ahead_ && step <= frames_ahead; ++step)
+      resident_of(shown.data->view((scene_.frame + step) % shown_.frames));
+
+    if (layer.twin != Twin::none && i > 0) {
+      shown.statistics = shown_.layers[i - 1].statistics;
+    } else if (!shown.statistics->exact()) {
+      shown.statistics =
+          statistics_
+              .want(shown.data,
+                    [&] {
+                      return Pending{scheduler_.start(
+                          Priority::background,
+                          [frames = shown.data->pooled_frames()](Progress& progress) {
+                            return std::make_shared<const Statistics>(
+                                Statistics::refined(frames, progress));
+                          })};
+                    })
+              .poll()
+              .value_or(shown.statistics);
+    }
+
+    const std::optional<std::size_t> below =
+        layer.twin != Twin::none && i > 0 ? i - 1 : layer_below(scene_, i);
+    const bool is_compared =
+        layer.twin == Twin::other_volume || (layer.visible && layer.blend == Blend::difference);
+    if (!is_compared || !below || shown_.layers[*below].view == shown.view) continue;
+    const std::tuple pair(shown_.layers[*below].view, shown.view,
+                          matching_of(shown_.layers[*below], shown));
+    shown.difference =
+        differences_
+            .want(
+                pair,
+                [&] {
+                  return Pending{scheduler_.start(Priority::background, [pair](Progress& progress) {
+                    return compare_volumes(get<0>(pair), get<1>(pair), get<2>(pair), progress);
+                  })};
+                })
+            .poll();
+  }
+}
+
+CopyJob Engine::copy_job() const {
+  const ShownLayer& chosen = shown_.chosen(scene_);
+  return {.shape = scene_.volume_launch.shape(chosen.view.dims()),
+          .sampling = resolve_single_fetch(sampler_of(scene_.layer(), chosen), chosen.view)};
+}
+
+void Engine::run_launch() {
+  const ShownLayer& chosen = shown_.chosen(scene_);
+  const CopyJob job = copy_job();
+  if (const std::pair subject{job.shape.extent, job.shape.loop};
+      std::exchange(searched_for_, subject) != subject)
+    block_search_ = {};
+  shown_.block_timings = block_search_.poll().value_or(std::vector<BlockTiming>());
+  if (block_search_.job.is_pending()) shown_.block_search_fraction = block_search_.job.fraction();
+
+  if (const std::shared_ptr<Backend> gpu = backends_.gpu()) {
+    const std::int64_t row = job.shape.extent[0] * size_of(texel_type(chosen.view));
+    shown_.gpu_pitch =
+        pitches_
+            .want(row,
+                  [&] {
+                    return Pending{scheduler_.start(
+                        Priority::background,
+                        [gpu, row](Progress& /*progress*/) -> std::optional<std::int64_t> {
+                          try {
+                            return gpu->pitch_for(row);
+                          } catch (const BackendError&) {
+                            return std::nullopt;
+                          }
+                        })};
+                  })
+            .poll()
+            .value_or(std::nullopt);
+  }
+
+  if (!scene_.volume_launch.enabled || voxel_count(job.shape.extent) > max_copy_voxels) return;
+  LaunchRun& run =
+      launch_runs_.want({scene_.layer().id, job.shape.extent}, [] { return LaunchRun(); });
+  run.update(job, chosen, shown_.limits, scheduler_);
+  if (!run.outcome()) return;
+  const auto derived = [&](const Volume& volume) {
+    ShownLayer layer = chosen;
+    layer.view = volume.view();
+    layer.is_labels = false;
+    put_on_devices(layer, false);
+    return layer;
+  };
+  shown_.launch = {.outcome = run.outcome(),
+                   .is_current = !run.is_busy(),
+                   .buffer = derived(run.outcome()->volumes.buffer),
+                   .coverage = derived(run.outcome()->volumes.coverage)};
+}
+
+void Engine::update() {
+  backends_.poll();
+  loader_.update();
+  shown_ = {.loading = loader_.slow_load(),
+            .limits = backends_.best().limits(),
+            .cpu_device = std::move(shown_.cpu_device)};
+  for (const std::string& problem : loader_.standing_problems()) {
+    if (std::ranges::count(shown_.notices, problem, &Notice::text) == 0)
+      shown_.notices.push_back({.text = problem, .is_error = true});
+  }
+  if (!loader_.has_data()) return;
+  show_layers();
+  if (!is_for_viewing_) return;
+  measure_layers();
+  run_launch();
+  residents_.end_round();
+  statistics_.end_round();
+  differences_.end_round();
+  pitches_.end_round();
+  launch_runs_.end_round();
+}
+
+bool Engine::is_busy() const {
+  return loader_.is_busy() || backends_.is_starting() || block_search_.job.is_pending() ||
+         residents_.any_of(std::mem_fn(&Resident::is_busy)) ||
+         launch_runs_.any_of(std::mem_fn(&LaunchRun::is_busy)) || statistics_.any_of(is_pending) ||
+         differences_.any_of(is_pending) || pitches_.any_of(is_pending);
+}
+
+void Engine::finish_loading() {
+  do {
+    loader_.update(100);
+  } while (loader_.is_busy());
+  update();
+}
+
+void Engine::settle() {
+  for (finish_loading(); is_busy(); update())
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+Textures Engine::chosen_textures() {
+  Resident& resident = resident_of(shown_.chosen(scene_).view);
+  resident.wait_for_gpu();
+  return resident.textures();
+}
+
+void Engine::set_reference(std::size_t index) {
+  const Mapping& mapping = shown_.layers[index].from_reference;
+  const auto moved = [&](const dvec3& position) {
+    return to_array(clamp(mapping(position), -farthest, farthest));
+  };
+  ViewSettings& view = scene_.view;
+  view.crosshair = moved(shown_.space(scene_).crosshair());
+  if (view.ruler) view.ruler = {moved(to_vec((*view.ruler)[0])), moved(to_vec((*view.ruler)[1]))};
+  if (shown_.layers[index].grid.dims != shown_.reference(scene_).grid.dims) view.pan = {};
+  // Laid on each other by index, they stay so.
+  std::swap(scene_.layers[scene_.reference].placement.alignment,
+            scene_.layers[index].placement.alignment);
+  scene_.reference = index;
+}
+
+void Engine::remove(std::size_t index) {
+  if (scene_.layers.size() == 1) return;
+  if (index == scene_.reference) set_reference(index == 0 ? 1 : 0);
+  remove_layer(scene_, index);
+}
+
+void Engine::find_fastest_block() {
+  block_search_ = {scheduler_.start(
+      Priority::background,
+      [job = copy_job(), textures = shown_.chosen(scene_).textures](Progress& progress) {
+        return textures.use(
+            [&](const Texture& texture) { return time_blocks(texture, job, progress); });
+      })};
+}
+
+bool Engine::is_ready(std::int64_t frame) {
+  return !backends_.is_starting() &&
+         std::ranges::none_of(shown_.layers, [&](const ShownLayer& layer) {
+           return resident_of(layer.data->view(frame)).is_uploading();
+         });
+}
+
+}  // namespace voxscope

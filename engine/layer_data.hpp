@@ -1,0 +1,52 @@
+// What a layer's settings make of its file. Workers prepare it, and then it never changes.
+#pragma once
+
+#include "engine/scene/layer.hpp"
+#include "volume/labels.hpp"
+
+namespace voxscope {
+
+/// The settings that it takes work to follow.
+struct Recipe {
+  Recipe(std::shared_ptr<const Volume> volume, const Layer& layer);
+
+  std::shared_ptr<const Volume> stored;  ///< From read_stored().
+  Source source;
+  std::optional<RawLayout> reinterpretation;
+  std::int64_t component;
+  bool is_labels;
+  std::string label_table;
+
+  bool operator==(const Recipe&) const = default;
+};
+
+struct LayerData {
+  Recipe recipe;
+  Volume loaded;  ///< With its axes arranged.
+  Volume volume;  ///< And reinterpreted.
+  std::int64_t component = 0;
+  std::string layout_problem;  ///< Why `volume` is not as the recipe says.
+  std::vector<std::string> notices;
+  std::vector<VoxelView> label_frames;  ///< Empty unless it is shown as labels.
+  LabelTable label_table;
+  std::shared_ptr<const LabelColours> label_colours;
+  std::shared_ptr<const Statistics>
+      statistics;  ///< Quick ones of pooled_frames(), if they were asked for.
+
+  [[nodiscard]] bool is_labels() const { return !label_frames.empty(); }
+  /// The last frame stands for any later one.
+  [[nodiscard]] VoxelView view(std::int64_t frame) const;
+  /// A few from all through time, so that the contrast does not depend on the frame.
+  [[nodiscard]] std::vector<VoxelView> pooled_frames() const;
+  /// Every file that was read.
+  [[nodiscard]] std::vector<Path> files() const;
+};
+
+using LayerDataPtr = std::shared_ptr<const LayerData>;
+
+/// Takes over what it can from `known`. If the recipe's layout does not fit, it keeps that of the
+/// first one there that has the same source. Throws InputError if the axes cannot be arranged.
+LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
+                     bool wants_statistics, Progress& progress);
+
+}  // namespace voxscope

@@ -1,0 +1,55 @@
+#include "engine/resident.hpp"
+
+#include "base/error.hpp"
+
+namespace voxscope {
+
+Resident::Resident(VoxelView view, Backends& backends, Scheduler& scheduler)
+    : view_(std::move(view)), backends_(&backends), scheduler_(&scheduler) {
+  Progress unwatched;
+  textures_ = {.cpu = backends.cpu().upload(view_, unwatched), .health = backends.health()};
+}
+
+void Resident::poll() {
+  const std::shared_ptr<Backend> gpu = backends_->gpu();
+  if (gpu && !textures_.gpu && upload_failure_.empty() && !is_uploading()) {
+    uploading_ = scheduler_->start(Priority::loading, [gpu, view = view_](Progress& progress) {
+      return std::shared_ptr<const Texture>(gpu->upload(view, progress));
+    });
+  }
+  if (uploading_.is_done()) take_upload();
+  if (!gpu) textures_.gpu.reset();
+  if (measuring_.is_done()) bricks_ = std::make_shared<BrickRanges>(measuring_.take());
+}
+
+void Resident::take_upload() {
+  try {
+    textures_.gpu = scheduler_->freed_in_background(uploading_.take());
+  } catch (const BackendError& error) {
+    textures_.health->report(error);
+    upload_failure_ = error.what();
+  }
+}
+
+void Resident::wait_for_gpu() {
+  backends_->wait();
+  poll();
+  if (is_uploading()) take_upload();
+  if (backends_->demands_gpu() && !textures_.gpu)
+    refuse("CUDA cannot take this volume: {}", why_on_cpu());
+}
+
+void Resident::want_bricks() {
+  if (bricks_ || measuring_.is_pending()) return;
+  measuring_ = scheduler_->start(Priority::background, [view = view_](Progress& progress) {
+    return measure_bricks(view, progress);
+  });
+}
+
+std::string Resident::why_on_cpu() const {
+  if (!backends_->gpu()) return backends_->why_no_gpu();
+  if (textures_.gpu || !upload_failure_.empty()) return upload_failure_;
+  return fmt::format("uploading to the GPU, {:.0f}%", 100 * uploading_.fraction());
+}
+
+}  // namespace voxscope

@@ -1,0 +1,83 @@
+// What the engine has made of the scene, for views and panels to read. It holds values and things
+// that never change, so any part of it may be copied to another thread.
+#pragma once
+
+#include "engine/layer_data.hpp"
+#include "engine/resident.hpp"
+#include "engine/scene/ray_setup.hpp"
+#include "sampling/coverage.hpp"
+
+namespace voxscope {
+
+struct ShownLayer : LayerValues {
+  LayerDataPtr data;
+  std::string name;
+  Grid grid;
+  Textures textures;
+  std::string why_on_cpu;
+  std::shared_ptr<const BrickRanges>
+      bricks;  ///< Null until the 3D view has needed them for a while.
+  /// From the layer below, over all of that one's voxels, if the two are being compared.
+  std::optional<Difference> difference;
+
+  [[nodiscard]] const Volume& volume() const { return data->volume; }
+};
+
+/// Something that the user should know about how a layer was read or placed.
+struct Notice {
+  enum class Offer : std::uint8_t { none, other_axes, align_by_index, reload };
+
+  std::string text;
+  bool is_error = false;
+  Offer offer = Offer::none;
+  std::size_t layer = 0;
+};
+
+struct LaunchOutcome {
+  CopyVolumes volumes;
+  std::optional<Launch> really_run;  ///< Empty if the launch is refused.
+  std::optional<KernelTiming> timing;
+};
+
+/// What the 3D launch wrote, as two layers derived from the chosen one.
+struct ShownLaunch {
+  std::shared_ptr<const LaunchOutcome> outcome;
+  bool is_current;
+  ShownLayer buffer;
+  ShownLayer coverage;
+};
+
+struct BlockTiming {
+  Int3 block;
+  KernelTiming timing;
+};
+
+struct Shown {
+  std::vector<ShownLayer> layers;  ///< One for each of the scene's. None before the first load.
+  std::int64_t frames = 1;         ///< Of the layer that has most.
+  std::vector<Notice> notices;
+  std::string
+      truncated;  ///< The name of a mapped file that was cut short, so nothing can be shown.
+
+  struct Loading {
+    std::string path;
+    double fraction;
+  };
+  std::optional<Loading> loading;  ///< Only one that is long enough to be worth a progress bar.
+
+  std::optional<ShownLaunch> launch;
+  std::vector<BlockTiming> block_timings;  ///< The fastest comes first.
+  std::optional<double> block_search_fraction;
+
+  DeviceLimits limits;
+  std::string cpu_device;
+  std::optional<std::int64_t> gpu_pitch;  ///< What cudaMalloc3D gives the chosen layer's rows.
+
+  [[nodiscard]] const ShownLayer& chosen(const Scene& scene) const { return layers[scene.chosen]; }
+  [[nodiscard]] const ShownLayer& reference(const Scene& scene) const {
+    return layers[scene.reference];
+  }
+  [[nodiscard]] Space space(const Scene& scene) const;
+};
+
+}  // namespace voxscope
