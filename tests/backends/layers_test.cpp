@@ -50,6 +50,7 @@ TEST_P(Pictures, OfThreeLayersAreTheSameEverywhere) {
         nifti_of(volume, {{{size, 0, 0, 0}, {0, size, 0.1, 0}, {0, 0, size, 0}}})));
   }
   rig.open(paths);
+  ASSERT_EQ(rig.scene.layers.size(), 3);
   rig.scene.layers[2].is_labels = true;
   rig.scene.layers[2].labels.table =
       rig.folder.write("names.txt", "100 a 1 2 3 0\n130 b 200 100 0 0\n");

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include <fstream>
+#include <map>
 
 #include "cpu/batch_sampler.hpp"
 #include "cpu/cpu_backend.hpp"
@@ -80,7 +81,9 @@ std::string nifti_of(const Volume& volume, const Affine& affine) {
   };
   put(0, DType::int32, 348);
   put(40, DType::int16, 3);
-  put(70, DType::int16, volume.layout.dtype == DType::float32 ? 16 : 4);
+  const std::map<DType, int> codes{
+      {DType::uint8, 2}, {DType::int16, 4}, {DType::float32, 16}, {DType::uint16, 512}};
+  put(70, DType::int16, codes.at(volume.layout.dtype));
   put(108, DType::float32, 352);
   put(254, DType::int16, 1);
   for (std::size_t i = 0; i < 3; ++i) {
