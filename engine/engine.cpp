@@ -102,7 +102,7 @@ void Engine::measure_layers() {
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     const Layer& layer = scene_.layers[i];
     ShownLayer& shown = shown_.layers[i];
-    put_on_devices(shown, scene_.view.shows_3d() && layer.visible && !layer.is_for_comparing());
+    put_on_devices(shown, scene_.view.shows_3d() && layer.is_in_3d());
     for (std::int64_t step = 1; looks_ahead_ && step <= frames_ahead; ++step)
       resident_of(shown.data->view((scene_.frame + step) % shown_.frames));
 

@@ -24,8 +24,6 @@ BlockOutlines outlines_of(const Launch& launch) {
   return {.block = to_float3(launch.block), .span = to_float3(launch.span())};
 }
 
-bool is_in_3d(const Layer& layer) { return layer.visible && !layer.is_for_comparing(); }
-
 SliceJob slice_job(const PlacedSlice& slice, const Sampler& sampler, const ShownLayer& layer) {
   SliceJob job{.width = static_cast<int>(slice.request.size.x),
                .height = static_cast<int>(slice.request.size.y),
@@ -211,14 +209,16 @@ PictureJob slice_picture(const Scene& scene, const Shown& shown, const PlacedSli
 double opacity_in_3d(const Scene& scene, std::size_t index) {
   const Layer& layer = scene.layers[index];
   if (layer.material.opacity) return *layer.material.opacity;
-  const auto count = std::ranges::count_if(scene.layers, is_in_3d);
-  const bool is_lowest = std::ranges::none_of(std::span(scene.layers).first(index), is_in_3d);
+  const auto count = std::ranges::count_if(scene.layers, &Layer::is_in_3d);
+  const bool is_lowest =
+      std::ranges::none_of(std::span(scene.layers).first(index), &Layer::is_in_3d);
   const bool is_opened =
       scene.rendering.clip != Clip::off || scene.rendering.slices == SlicesIn3d::images;
+  const bool is_solid = layer.is_labels && layer.labels.fill != LabelFill::outlined;
   if (count == 1 || layer.blend == Blend::add || scene.rendering.mode == RayMode::mip)
-    return layer.is_labels && count > 1 ? 0.4 : 1;
-  if (is_lowest) return is_opened ? 1 : (count > 2 ? 0.2 : 0.35);
-  return layer.is_labels && count > 2 && !layer.labels.only ? 0.5 : 1;
+    return is_solid && count > 1 ? 0.4 : 1;
+  if (is_lowest) return is_opened ? 1 : 0.85;
+  return is_solid && count > 2 && !layer.labels.only ? 0.5 : 1;
 }
 
 PictureJob volume_picture(const Scene& scene, const Shown& shown, const dvec2& size) {
@@ -230,7 +230,7 @@ PictureJob volume_picture(const Scene& scene, const Shown& shown, const dvec2& s
   for (std::size_t i = 0; i < scene.layers.size(); ++i) {
     const Layer& layer = scene.layers[i];
     const ShownLayer& values = shown.layers[i];
-    if (!is_in_3d(layer)) continue;
+    if (!layer.is_in_3d()) continue;
     RayJob rays = make_ray_job(scene, layer, values, space, size);
     const double opacity = opacity_in_3d(scene, i);
     if (!job.parts.empty()) rays.rays.slice_width = 0;

@@ -276,11 +276,11 @@ class BlendRun {
     for (int other = 0; other < layer_count_; ++other) {
       const BoundLayer& front = layers_[other];
       if (other == index || front.layer.blend == Blend::add) continue;
-      // What shows through counts as two thirds in front, wherever it is.
+      // What shows through counts as half in front, wherever it is.
       const std::uint32_t if_nearer =
-          own.layer.shows_through && front.layer.opacity < 256 ? 85 : 256;
+          own.layer.shows_through && front.layer.opacity < 256 ? 128 : 256;
       const std::uint32_t if_farther =
-          front.layer.shows_through && own.layer.opacity < 256 ? 171 : 0;
+          front.layer.shows_through && own.layer.opacity < 256 ? 128 : 0;
       each([&](int i) {
         const float lead = depth_in(own, i) - depth_in(front, i);
         const bool is_nearer = other > index ? lead >= 0 : lead > 0;

@@ -205,6 +205,8 @@ class Ray {
       }
     }
     if (ends_on_slice_) highest = greater(highest, slice_value());
+    // It met only NaN.
+    if (highest == -INFINITY) return {unwritten_pixel};
     return {pixel_of(highest * rays_.sign), finish({}, 1, where).depth};
   }
 
@@ -313,10 +315,29 @@ class Ray {
       return first;
     });
     if (hit.distance < 0) return {0};
-    const Rgba colour = unpacked(label_colour(label, tables_.label_colours));
-    if (!rays_.shaded) return {packed(colour), depth_at(hit.distance)};
-    return {packed(lit(colour, hit.is_cut ? entry_normal_ : label_slope(at(hit.distance)))),
-            depth_at(hit.distance)};
+    const Float3 position = at(hit.distance);
+    Rgba colour = unpacked(label_colour(label, tables_.label_colours));
+    if (rays_.shaded) colour = lit(colour, hit.is_cut ? entry_normal_ : label_slope(position));
+    if (const float fill = rays_.label_fill; fill < 1 && !borders_another(label, position))
+      colour = {colour.r * fill, colour.g * fill, colour.b * fill, fill};
+    return {packed(colour), depth_at(hit.distance)};
+  }
+
+  VOXSCOPE_SHARED static Batch<Float3> corners_around(Float3 position, Float3 reach) {
+    Batch<Float3> corners;
+    for (unsigned k = 0; k < batch_size; ++k) {
+      corners[k] =
+          position + reach * Float3{(k & 1U) != 0 ? 1.0F : -1.0F, (k & 2U) != 0 ? 1.0F : -1.0F,
+                                    (k & 4U) != 0 ? 1.0F : -1.0F};
+    }
+    return corners;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED bool borders_another(std::uint32_t label, Float3 position) const {
+    bool found = false;
+    for (const std::uint32_t other : fetch_.bits(corners_around(position, {0.9F, 0.9F, 0.9F})))
+      found = found || (other != label && rays_.labels.shows(other));
+    return found;
   }
 
   /// Labels have no gradient. This sums the directions in which they lie, at the corners of five
@@ -329,12 +350,7 @@ class Ray {
                          {1.0F, 0.4F, 2.2F}};
     Float3 slope;
     for (const Float3& box : boxes) {
-      Batch<Float3> corners;
-      for (unsigned k = 0; k < batch_size; ++k) {
-        corners[k] =
-            position + box * Float3{(k & 1U) != 0 ? 1.0F : -1.0F, (k & 2U) != 0 ? 1.0F : -1.0F,
-                                    (k & 4U) != 0 ? 1.0F : -1.0F};
-      }
+      const Batch<Float3> corners = corners_around(position, box);
       const Batch<std::uint32_t> labels = fetch_.bits(corners);
       for (unsigned k = 0; k < batch_size; ++k) {
         if (rays_.labels.shows(labels[k]) && rays_.sampling.contains(corners[k]))

@@ -45,6 +45,7 @@ struct RayParameters {
   float sign = 1;  ///< -1 if real values fall as results rise; all values above are times this.
 
   LabelFilter labels;
+  float label_fill = 1;  ///< The opacity of a label's surface, but for its borders with others.
 
   HalfSpace clip{.offset = 1};
   int slice_count = 0;  ///< Opaque slices, in grey from slice_low over slice_width.

@@ -47,6 +47,11 @@ double object_threshold(const Statistics& statistics, const Range& range) {
 }  // namespace
 
 TransferFunction make_transfer(TransferPreset preset, const Statistics& statistics) {
+  if (preset == TransferPreset::grey) {
+    TransferFunction points = make_transfer(TransferPreset::automatic, statistics);
+    for (TransferPoint& point : points) point.colour.fill(point.colour[0]);
+    return points;
+  }
   if (preset == TransferPreset::automatic) {
     preset = looks_like_ct(statistics) ? TransferPreset::ct_bone : TransferPreset::surface;
   }

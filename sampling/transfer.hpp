@@ -26,11 +26,12 @@ enum class TransferPreset : std::uint8_t {
   ct_bone,
   ct_soft_tissue,
   ct_lung,
-  colour_map  ///< The colours of the slices; see engine/shading.hpp.
+  colour_map,  ///< The colours of the slices; see engine/scene/shading.hpp.
+  grey         ///< As `automatic`, without colours that would vie with those of other layers.
 };
 constexpr auto enum_names(TransferPreset /*tag*/) {
   return name_list("automatic", "surface", "glow", "CT bone", "CT soft tissue", "CT lung",
-                   "colour map");
+                   "colour map", "grey");
 }
 
 TransferFunction make_transfer(TransferPreset preset, const Statistics& statistics);

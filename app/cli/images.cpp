@@ -142,8 +142,6 @@ int run_render(const Options& options) {
 
   std::string file;
   if (rays.mode == RayMode::mip) {
-    // A ray that met only NaN still has the floor that it started with.
-    std::ranges::replace(pixels, bits_of(rays.floor * rays.sign), nan_pixel);
     file = encode(real_values(pixels, rays.width, subject.view(), descriptor), options, subject);
   } else if (wants_depths) {
     ValueImage depths{.width = rays.width, .height = rays.height};

@@ -71,12 +71,13 @@ void edit_points(TransferFunction& points, int& selected) {
   }
 }
 
-void edit_transfer(Layer& layer, const Statistics& statistics) {
+void edit_transfer(Scene& scene, const Statistics& statistics) {
+  Layer& layer = scene.layer();
   Material& material = layer.material;
   ui::label("Preset");
   if (ui::drop_down({"rendering.preset", "A transfer function to start from"}, material.preset))
     material.transfer.reset();
-  const TransferFunction before = transfer_of(layer, statistics);
+  const TransferFunction before = transfer_of(among_others(scene, layer), statistics);
   TransferFunction points = before;
   const ImGuiID selection = ImGui::GetID("selected point");
   int selected = ImGui::GetStateStorage()->GetInt(selection);
@@ -126,13 +127,14 @@ void draw_rendering_panel(const PanelContext& context) {
   if (layer.is_for_comparing()) {
     ui::paragraph("A layer that is there to be compared is not shown in 3D.");
   } else if (context.chosen().is_labels) {
-    ui::paragraph("Labels are solid surfaces, whatever the mode.");
+    ui::paragraph(
+        "Labels are surfaces, whatever the mode. Outlined ones are faint but for their borders.");
   } else if (rendering.mode == RayMode::mip) {
     ui::paragraph("The highest value on each ray, through the slices' contrast and colour map.");
   } else if (rendering.mode == RayMode::iso) {
     edit_iso_value(layer, statistics);
   } else {
-    edit_transfer(layer, statistics);
+    edit_transfer(context.scene, statistics);
   }
   if (context.scene.layers.size() > 1 || layer.material.opacity) {
     ui::label("Opacity");

@@ -103,6 +103,7 @@ struct Layer {
 
   /// Whether it stands for a way of comparing, which the 3D view has no use for.
   [[nodiscard]] bool is_for_comparing() const { return twin != Twin::none || blend > Blend::add; }
+  [[nodiscard]] bool is_in_3d() const { return visible && !is_for_comparing(); }
   bool operator==(const Layer&) const = default;
 };
 

@@ -39,6 +39,7 @@ void set_appearance(RayJob& job, const Rendering& rendering, const Layer& layer,
     rays.mode = RayMode::labels;
     rays.sampling = resolve({}, values.view);
     rays.labels = label_filter(layer, values.view);
+    if (layer.labels.fill == LabelFill::outlined && !layer.labels.only) rays.label_fill = 0.25F;
     job.label_colours = values.label_colours;
     return;
   }
@@ -67,6 +68,13 @@ Sampler sampler_of(const Layer& layer, const LayerValues& values) {
   sampler.read_mode = ReadMode::element;
   sampler.interpolation = Interpolation::hardware;
   return sampler;
+}
+
+Layer among_others(const Scene& scene, Layer layer) {
+  if (layer.material.preset == TransferPreset::automatic &&
+      std::ranges::count_if(scene.layers, &Layer::is_in_3d) > 1)
+    layer.material.preset = TransferPreset::grey;
+  return layer;
 }
 
 LabelFilter label_filter(const Layer& layer, const VoxelView& view) {
@@ -141,7 +149,7 @@ RayJob make_ray_job(const Scene& scene, const Layer& layer, const LayerValues& v
   const dvec3 voxel = to_vec(rays.voxel_size);
   rays.step = static_cast<float>(std::max(rendering.step * std::min({voxel.x, voxel.y, voxel.z}),
                                           length(voxel * to_vec(values.view.dims())) / most_steps));
-  set_appearance(job, rendering, layer, values);
+  set_appearance(job, rendering, among_others(scene, layer), values);
 
   const ValueScale scale = rising_scale(values.view, rays);
   const Range window = window_of(layer.contrast, *values.statistics);

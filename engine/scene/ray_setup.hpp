@@ -45,6 +45,9 @@ class Projection {
   bool perspective_;
 };
 
+/// The layer, in grey if its colours are automatic and it shares the 3D view.
+Layer among_others(const Scene& scene, Layer layer);
+
 /// A layer in the window's 3D view, without its skip grid.
 RayJob make_ray_job(const Scene& scene, const Layer& layer, const LayerValues& values,
                     const Space& space, const dvec2& size);

@@ -88,11 +88,11 @@ std::array<std::uint32_t, Count> colours_along(const Contrast& contrast, const R
 void add_slope(TransferFunction& points, const Contrast& contrast, const Range& window,
                const Range& slope) {
   // A threshold makes a surface, while a channel only glows.
-  const double least = contrast.threshold ? 0.25 : 0;
+  const double least = contrast.threshold ? 0.85 : 0;
   const double most = contrast.threshold ? 0.95 : 0.5;
   for (const double share : {0.0, 0.02, 0.2, 0.4, 0.6, 0.8, 1.0}) {
     const Rgba colour = unpacked(colour_at(
-        contrast, window, slope.at(contrast.threshold ? 0.15 + 0.85 * share : 0.4 + 0.6 * share)));
+        contrast, window, slope.at(contrast.threshold ? 0.25 + 0.75 * share : 0.4 + 0.6 * share)));
     points.push_back({slope.at(share),
                       share == 0 ? 0 : std::lerp(least, most, share * share),
                       {colour.r, colour.g, colour.b}});

@@ -90,7 +90,8 @@ TEST_P(Rays, NaNIsTransparent) {
       make_volume({2, 1, 2}, DType::float32, std::vector<double>{NAN, NAN, 4, NAN}).view();
   const Layer solid{.material = {.transfer = TransferFunction{{0, 1}, {9, 1}}, .iso_value = -5}};
   EXPECT_THAT(render(view, along_z({.shaded = false}, solid, view)), ElementsAre(0xFFFFFFFF, 0));
-  EXPECT_EQ(float_of(render(view, along_z({.mode = RayMode::mip}, solid, view))[0]), 4);
+  EXPECT_THAT(render(view, along_z({.mode = RayMode::mip}, solid, view)),
+              ElementsAre(bits_of(4.0F), unwritten_pixel));
   EXPECT_EQ(render(view, along_z({.mode = RayMode::iso}, solid, view))[1], 0);
 }
 
