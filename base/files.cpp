@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <ctime>
+
 namespace voxscope {
 namespace {
 
@@ -24,6 +26,17 @@ FileStamp stamp_of(const Path& path) {
 FileStamp stamp_of(const FileDescriptor& file) {
   struct stat status{};
   return fstat(file.get(), &status) == 0 ? stamp_in(status) : FileStamp{};
+}
+
+void wait_for_file_clock() {
+  const auto now = [](clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::pair(time.tv_sec, time.tv_nsec);
+  };
+  // Bounded, in case the clock is set back meanwhile.
+  const auto called = now(CLOCK_REALTIME);
+  for (int tries = 0; tries < 40 && now(CLOCK_REALTIME_COARSE) <= called; ++tries) usleep(500);
 }
 
 bool may_read(const Path& path) { return access(path.c_str(), R_OK) == 0; }

@@ -32,6 +32,10 @@ struct FileStamp {
 FileStamp stamp_of(const Path& path);
 FileStamp stamp_of(const FileDescriptor& file);
 
+/// Files get their times from a clock that lags by a few milliseconds. After this, whatever is
+/// written has a time later than the call.
+void wait_for_file_clock();
+
 bool may_read(const Path& path);
 
 /// Waits until no other process has locked the folder, and keeps them out while the result lives.

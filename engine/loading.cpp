@@ -29,6 +29,8 @@ Opening layer_opening(const Source& source) {
 
 std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettings& settings,
                                           Progress& progress) {
+  // Or a write just after the read could seem to have come before it.
+  if (settings.is_watched) wait_for_file_clock();
   Volume volume = read_stored(source, progress);
   if (settings.is_watched && volume.storage->size() <= largest_snapshot)
     volume = snapshot(std::move(volume));
