@@ -26,7 +26,10 @@ struct Loop {
   std::exception_ptr failure;
 };
 
+std::atomic<std::uint64_t> works_handed_over;
+
 void take_turns(void* argument) {
+  static_cast<void>(works_handed_over.load());
   Loop& loop = *static_cast<Loop*>(argument);
   const std::size_t own = loop.arrivals++;
   try {
@@ -41,8 +44,6 @@ void take_turns(void* argument) {
   }
   ++loop.departures;
 }
-
-std::atomic<std::uint64_t> works_handed_over;
 
 void run_and_delete(void* argument) {
   static_cast<void>(works_handed_over.load());
@@ -60,7 +61,7 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& b
     share.next = count * i / threads;
     share.end = count * ++i / threads;
   }
-  loop.arrivals = 0;
+  ++works_handed_over;
   thread_pool::run_copies(static_cast<int>(threads), take_turns, &loop);
   static_cast<void>(loop.departures.load());
   if (loop.failure) std::rethrow_exception(loop.failure);

@@ -13,6 +13,11 @@ void close_descriptor(int descriptor) { close(descriptor); }
 
 std::string system_error_text() { return std::generic_category().message(errno); }
 
+bool is_main_thread() {
+  thread_local const bool is_main = gettid() == getpid();
+  return is_main;
+}
+
 std::int64_t page_size() { return sysconf(_SC_PAGESIZE); }
 
 std::int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * page_size(); }

@@ -8,6 +8,9 @@ namespace voxscope {
 /// The text for the present errno.
 std::string system_error_text();
 
+/// Whether this is the thread that main() runs on, which is the window's.
+bool is_main_thread();
+
 std::int64_t page_size();
 std::int64_t physical_memory();
 

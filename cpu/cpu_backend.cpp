@@ -99,8 +99,8 @@ class CpuBackend final : public Backend {
     return results;
   }
 
-  double slice(const Texture& texture, const SliceJob& job, const Image& values,
-               Progress& progress) override {
+  KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
+                  Progress& progress) override {
     const Stopwatch stopwatch;
     const BatchSampler sampler(view_of(texture), job.sampling.descriptor);
     if (!job.covers_image()) std::fill_n(values.pixels.get(), values.size(), unwritten_pixel);
@@ -113,11 +113,11 @@ class CpuBackend final : public Backend {
       for (int column = tile.left; column < tile.right; ++column)
         pixels[column] = pixel_of(compound_pixel(job, column, tile.top, sampler));
     });
-    return stopwatch.milliseconds();
+    return KernelRun(stopwatch.milliseconds());
   }
 
-  double render(const Texture& texture, const RayJob& job, const Image& pixels, const Image& depths,
-                Progress& progress) override {
+  KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+                   const Image& depths, Progress& progress) override {
     const Stopwatch stopwatch;
     const BatchSampler sampler(view_of(texture), job.rays.sampling.descriptor);
     const RayTables tables = tables_of(job);
@@ -135,11 +135,11 @@ class CpuBackend final : public Backend {
         }
       });
     });
-    return stopwatch.milliseconds();
+    return KernelRun(stopwatch.milliseconds());
   }
 
-  double blend(const BlendJob& job, std::span<const LayerImages> layers,
-               const Image& colours) override {
+  KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,
+                  const Image& colours) override {
     const Stopwatch stopwatch;
     const std::vector<BoundLayer> bound = bind_layers(job, layers);
     constexpr int rows = 16;
@@ -148,7 +148,7 @@ class CpuBackend final : public Backend {
       for (int row = top; row < std::min(top + rows, colours.height); ++row)
         blend_row(job.settings, bound, row, colours.pixels.get());
     });
-    return stopwatch.milliseconds();
+    return KernelRun(stopwatch.milliseconds());
   }
 
   CopyResult copy(const Texture& texture, const CopyJob& job, Progress& progress) override {

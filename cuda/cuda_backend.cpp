@@ -18,13 +18,17 @@ bool means_missing_code(cudaError_t status) {
 
 const CudaTexture& own(const Texture& texture) { return dynamic_cast<const CudaTexture&>(texture); }
 
-/// `launch()` queues one kernel. Returns its time in milliseconds.
-double run_timed(std::string_view attempt, const auto& launch) {
-  const KernelTimer timer;
-  timer.start();
+/// `launch()` queues one kernel. What is `in_use` is kept until that has ended.
+KernelRun run_timed(std::string_view attempt, const auto& launch, auto... in_use) {
+  struct Queued {
+    std::tuple<decltype(in_use)...> resources;
+    KernelTimer timer;  // Last, so that it waits before they go.
+  };
+  const auto queued = std::make_shared<Queued>(std::tuple(std::move(in_use)...));
+  queued->timer.start();
   check(launch(), attempt);
-  timer.stop();
-  return timer.milliseconds();
+  queued->timer.stop();
+  return KernelRun([queued] { return queued->timer.milliseconds(); });
 }
 
 class CudaBackend final : public Backend {
@@ -46,7 +50,6 @@ class CudaBackend final : public Backend {
           true);
     }
     check(loaded, "loading kernels");
-    urgent_ = make_urgent_stream();
   }
 
   [[nodiscard]] bool is_gpu() const override { return true; }
@@ -110,18 +113,19 @@ class CudaBackend final : public Backend {
     return copy_from_device<std::uint32_t>(results.get(), coordinates.size());
   }
 
-  double slice(const Texture& texture, const SliceJob& job, const Image& values,
-               Progress& progress) override {
+  KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
+                  Progress& progress) override {
     progress.check();
     const auto bound = own(texture).bind(job.sampling.descriptor);
     static_assert(unwritten_pixel == 0xFFFFFFFF);
     if (!job.covers_image()) fill(values.pixels.get(), 0xFF, values.size() * sizeof(std::uint32_t));
-    return run_timed("launching the slice kernel",
-                     [&] { return launch_slice(*bound, job, values.pixels.get(), stream()); });
+    return run_timed(
+        "launching the slice kernel",
+        [&] { return launch_slice(*bound, job, values.pixels.get(), stream()); }, bound);
   }
 
-  double render(const Texture& texture, const RayJob& job, const Image& pixels, const Image& depths,
-                Progress& progress) override {
+  KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+                   const Image& depths, Progress& progress) override {
     progress.check();
     const auto bound = own(texture).bind(job.rays.sampling.descriptor);
     RayTables tables = tables_of(job);
@@ -133,23 +137,29 @@ class CudaBackend final : public Backend {
     });
     tables.distance = skip.distance.get();
     tables.highest = skip.highest.get();
-    return run_timed("launching the ray kernel", [&] {
-      return launch_rays(*bound, job.rays, tables, pixels.pixels.get(), depths.pixels.get(),
-                         stream());
-    });
+    return run_timed(
+        "launching the ray kernel",
+        [&] {
+          return launch_rays(*bound, job.rays, tables, pixels.pixels.get(), depths.pixels.get(),
+                             stream());
+        },
+        bound, transfer, label_colours, skip);
   }
 
-  double blend(const BlendJob& job, std::span<const LayerImages> layers,
-               const Image& colours) override {
+  KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,
+                  const Image& colours) override {
     std::vector<BoundLayer> bound = bind_layers(job, layers);
     std::vector<std::shared_ptr<LabelColour>> tables;
     tables.reserve(bound.size());
     for (BoundLayer& layer : bound) tables.push_back(move_to_device(layer.label_colours));
     const auto list = on_device<BoundLayer>(bound);
-    return run_timed("launching the blend kernel", [&] {
-      return launch_blend(job.settings, list.get(), static_cast<int>(bound.size()),
-                          colours.pixels.get(), stream());
-    });
+    return run_timed(
+        "launching the blend kernel",
+        [&] {
+          return launch_blend(job.settings, list.get(), static_cast<int>(bound.size()),
+                              colours.pixels.get(), stream());
+        },
+        std::move(tables), list);
   }
 
   CopyResult copy(const Texture& texture, const CopyJob& job, Progress& /*progress*/) override {
@@ -180,8 +190,9 @@ class CudaBackend final : public Backend {
     for (const Stopwatch spent;
          times.size() < 2 || (times.size() < 7 && spent.milliseconds() < 20);) {
       times.push_back(run_timed("launching the copy kernel", [&] {
-        return launch_plain_copy(*bound, job, static_cast<float*>(buffer.get()), stream());
-      }));
+                        return launch_plain_copy(*bound, job, static_cast<float*>(buffer.get()),
+                                                 stream());
+                      }).wait());
     }
     times.erase(times.begin());  // The first run loads the kernel and fills the caches.
 
@@ -199,7 +210,12 @@ class CudaBackend final : public Backend {
     return std::make_unique<GlImage>(gl_texture);
   }
 
-  void hand_over(std::span<const Handover> images) override { copy_into_gl(images, urgent_.get()); }
+  void hand_over(std::span<const Handover> images) override {
+    synchronize("copying into a GL texture");
+    handed_over_.clear();
+    for (const Handover& handover : images) handed_over_.push_back(handover.image);
+    copy_into_gl(images);
+  }
 
  private:
   /// Null for no values.
@@ -228,7 +244,7 @@ class CudaBackend final : public Backend {
   int driver_ = 0;
   cudaDeviceProp properties_{};
   Uploader uploader_;
-  Stream urgent_;
+  std::vector<Image> handed_over_;  ///< Their copies into OpenGL may still be running.
 };
 
 }  // namespace

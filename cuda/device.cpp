@@ -2,13 +2,24 @@
 
 #include <fmt/format.h>
 
+#include "base/system.hpp"
+
 namespace voxscope::cuda {
 namespace {
 
 /// Clears the error, and says whether it stays all the same.
 bool is_sticky() {
   static_cast<void>(cudaGetLastError());
-  return cudaStreamSynchronize(stream()) != cudaSuccess;
+  return cudaStreamSynchronize(cudaStreamPerThread) != cudaSuccess;
+}
+
+Stream make_urgent_stream() {
+  int most_urgent = 0;
+  check(cudaDeviceGetStreamPriorityRange(nullptr, &most_urgent), "asking for priorities");
+  cudaStream_t made = nullptr;
+  check(cudaStreamCreateWithPriority(&made, cudaStreamNonBlocking, most_urgent),
+        "creating a stream");
+  return Stream(made);
 }
 
 }  // namespace
@@ -26,7 +37,12 @@ void check_release(cudaError_t status) noexcept {
                                  cudaGetErrorName(status)));
 }
 
-cudaStream_t stream() { return cudaStreamPerThread; }
+cudaStream_t stream() {
+  if (!is_main_thread()) return cudaStreamPerThread;
+  // Not static, so that it goes before the runtime does when the program ends.
+  thread_local const Stream urgent = make_urgent_stream();
+  return urgent.get();
+}
 
 void synchronize(std::string_view attempt) { check(cudaStreamSynchronize(stream()), attempt); }
 
@@ -80,6 +96,8 @@ void copy_to_device(void* device, std::span<const std::byte> bytes) {
   check(cudaMemcpyAsync(device, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream()),
         "copying to the GPU");
 }
+
+KernelTimer::~KernelTimer() { check_release(cudaEventSynchronize(stop_.get())); }
 
 void KernelTimer::start() const {
   check(cudaEventRecord(start_.get(), stream()), "timing a kernel");

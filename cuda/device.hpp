@@ -29,7 +29,8 @@ using DeviceMemory = Handle<void, cudaFree>;
 using TextureObject =
     OwnedId<cudaTextureObject_t, release<cudaDestroyTextureObject, cudaTextureObject_t>>;
 
-/// Each host thread has its own, so an upload or a copy never holds up the window's slices.
+/// Each host thread has its own, so an upload or a copy never holds up the window's slices. The
+/// main thread's work goes ahead of the others', even in the middle of a long kernel.
 cudaStream_t stream();
 void synchronize(std::string_view attempt);
 Event make_event();
@@ -55,6 +56,12 @@ std::vector<T> copy_from_device(const void* device, std::size_t count) {
 /// Times the work that is queued on stream() between start() and stop().
 class KernelTimer {
  public:
+  KernelTimer() = default;
+  KernelTimer(const KernelTimer&) = delete;
+  KernelTimer& operator=(const KernelTimer&) = delete;
+  /// Waits for that work.
+  ~KernelTimer();
+
   void start() const;
   void stop() const;
   /// Waits for that work.

@@ -24,8 +24,8 @@ bool gl_runs_on_our_gpu() {
 /// Lends GL textures to CUDA. GL must not touch them while this lives.
 class Mapping {
  public:
-  Mapping(std::vector<cudaGraphicsResource_t> resources, cudaStream_t stream)
-      : resources_(std::move(resources)), stream_(stream) {
+  explicit Mapping(std::vector<cudaGraphicsResource_t> resources)
+      : resources_(std::move(resources)) {
     check(cudaGraphicsMapResources(count(), resources_.data(), stream_), "mapping a GL texture");
   }
   Mapping(const Mapping&) = delete;
@@ -36,7 +36,7 @@ class Mapping {
   [[nodiscard]] int count() const { return static_cast<int>(resources_.size()); }
 
   std::vector<cudaGraphicsResource_t> resources_;
-  cudaStream_t stream_;
+  cudaStream_t stream_ = stream();
 };
 
 }  // namespace
@@ -50,20 +50,11 @@ GlImage::GlImage(unsigned gl_texture) {
   resource_.reset(resource);
 }
 
-Stream make_urgent_stream() {
-  int most_urgent = 0;
-  check(cudaDeviceGetStreamPriorityRange(nullptr, &most_urgent), "asking for priorities");
-  cudaStream_t made = nullptr;
-  check(cudaStreamCreateWithPriority(&made, cudaStreamNonBlocking, most_urgent),
-        "creating a stream");
-  return Stream(made);
-}
-
-void copy_into_gl(std::span<const Handover> images, cudaStream_t stream) {
+void copy_into_gl(std::span<const Handover> images) {
   std::vector<cudaGraphicsResource_t> resources;
   for (const Handover& handover : images)
     resources.push_back(dynamic_cast<GlImage&>(*handover.target).resource());
-  const Mapping mapping(resources, stream);
+  const Mapping mapping(resources);
   for (std::size_t i = 0; i < images.size(); ++i) {
     const Image& image = images[i].image;
     cudaArray_t array = nullptr;
@@ -72,10 +63,9 @@ void copy_into_gl(std::span<const Handover> images, cudaStream_t stream) {
     const std::size_t row = sizeof(std::uint32_t) * static_cast<std::size_t>(image.width);
     check(cudaMemcpy2DToArrayAsync(array, 0, 0, image.pixels.get(), row, row,
                                    static_cast<std::size_t>(image.height), cudaMemcpyDeviceToDevice,
-                                   stream),
+                                   stream()),
           "copying into a GL texture");
   }
-  check(cudaStreamSynchronize(stream), "copying into a GL texture");
 }
 
 }  // namespace voxscope::cuda

@@ -16,10 +16,7 @@ class GlImage final : public SharedImage {
   Handle<cudaGraphicsResource, cudaGraphicsUnregisterResource> resource_;
 };
 
-/// A stream whose work goes ahead of a long kernel's.
-Stream make_urgent_stream();
-
-/// Maps the GL textures, copies the images into them, and waits for that.
-void copy_into_gl(std::span<const Handover> images, cudaStream_t stream);
+/// Queues the copies, ahead of whatever OpenGL does next. The images must outlive them.
+void copy_into_gl(std::span<const Handover> images);
 
 }  // namespace voxscope::cuda

@@ -13,6 +13,8 @@ constexpr double rest_milliseconds = 100;
 // A refinement that would take longer than this goes in steps.
 constexpr double long_milliseconds = 1500;
 constexpr double coarsest = 32;
+// Handing slices this quick to another thread would take longer than drawing them.
+constexpr double inline_milliseconds = 1;
 
 bool has_rays(const PictureJob& job) {
   return !job.parts.empty() && holds_alternative<RayJob>(job.parts[0].job);
@@ -42,6 +44,7 @@ void Canvas::show(PictureJob job) {
     if (job.parts.size() != part_costs_.size() || usual_cost(job) != usual_cost(wanted_)) {
       part_costs_.assign(job.parts.size(), usual_cost(job));
       blend_cost_ = 0;
+      are_costs_measured_ = false;
     }
     wanted_ = std::move(job);
     ++version_;
@@ -69,6 +72,7 @@ void Canvas::learn_costs(const Drawn& drawn) {
     part_costs_[i] =
         drawn.milliseconds[i] / (pixels_of(drawn.job) * fetches_a_pixel(drawn.job.parts[i]));
   blend_cost_ = drawn.blend_milliseconds / pixels_of(drawn.job);
+  are_costs_measured_ = true;
 }
 
 bool Canvas::is_nearly_there() const {
@@ -78,22 +82,25 @@ bool Canvas::is_nearly_there() const {
 }
 
 void Canvas::collect(double milliseconds) {
-  if (pass_.job.is_done(is_nearly_there() ? milliseconds : 0)) {
-    drawn_version_ = pass_.version;
-    drawn_coarseness_ = pass_.coarseness;
-    try {
-      drawn_[0] = std::make_shared<Drawn>(pass_.job.take());
-      if (drawn_coarseness_ == 1) drawn_[1] = drawn_[0];
-      learn_costs(*drawn_[0]);
-      failure_.clear();
-    } catch (const std::exception& error) {
-      drawn_ = {};
-      drawn_coarseness_ = 1;
-      failure_ = error.what();
-    }
-    ++pictures_;
-  }
+  if (pass_.job.is_done(is_nearly_there() ? milliseconds : 0))
+    finish_pass([this] { return pass_.job.take(); });
   advance();
+}
+
+void Canvas::finish_pass(const std::function<Drawn()>& result) {
+  drawn_version_ = pass_.version;
+  drawn_coarseness_ = pass_.coarseness;
+  try {
+    drawn_[0] = std::make_shared<Drawn>(result());
+    if (drawn_coarseness_ == 1) drawn_[1] = drawn_[0];
+    learn_costs(*drawn_[0]);
+    failure_.clear();
+  } catch (const std::exception& error) {
+    drawn_ = {};
+    drawn_coarseness_ = 1;
+    failure_ = error.what();
+  }
+  ++pictures_;
 }
 
 void Canvas::advance() {
@@ -118,12 +125,27 @@ void Canvas::advance() {
   }
 }
 
+bool Canvas::draw_inline(const PictureJob& job) {
+  Progress unwatched;
+  try {
+    Drawn drawn = draw_on(job.parts[0].textures.gpu->backend(), job, drawn_, unwatched);
+    finish_pass([&] { return std::move(drawn); });
+    return true;
+  } catch (const std::exception&) {
+    // A worker meets the same failure, reports it, and has the time to draw on the CPU.
+    return false;
+  }
+}
+
 void Canvas::start(double coarseness, bool is_refinement) {
   PictureJob job = coarsened(wanted_, coarseness);
   pass_ = {.version = version_,
            .coarseness = coarseness,
            .is_refinement = is_refinement,
            .expected_milliseconds = expected_milliseconds(job)};
+  if (are_costs_measured_ && pass_.expected_milliseconds < inline_milliseconds &&
+      job.is_all_on_gpu() && !has_rays(job) && !job.measured && draw_inline(job))
+    return;
   pass_.job = scheduler_->start(
       is_refinement ? Priority::refining : Priority::interactive,
       [picture = std::move(job), cpu = cpu_, earlier = drawn_](Progress& progress) {

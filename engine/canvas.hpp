@@ -5,8 +5,9 @@
 
 namespace voxscope {
 
-/// One view's picture, slice or 3D, always drawn in the background. One that would take longer than
-/// a frame or two is drawn coarsely while it changes, and in full once it rests. For one thread.
+/// One view's picture, slice or 3D, drawn in the background unless it is a slice that a GPU has
+/// proved quick at. One that would take longer than a frame or two is drawn coarsely while it
+/// changes, and in full once it rests. For one thread.
 class Canvas {
  public:
   Canvas(Scheduler& scheduler, Backend& cpu)
@@ -41,7 +42,10 @@ class Canvas {
 
   [[nodiscard]] double expected_milliseconds(const PictureJob& job) const;
   void learn_costs(const Drawn& drawn);
+  void finish_pass(const std::function<Drawn()>& result);
   void advance();
+  /// Returns whether that worked.
+  bool draw_inline(const PictureJob& job);
   void start(double coarseness, bool is_refinement);
 
   Scheduler* scheduler_;
@@ -60,6 +64,7 @@ class Canvas {
   /// In milliseconds: of one fetch or ray of each part, and of blending one pixel.
   std::vector<double> part_costs_;
   double blend_cost_ = 0;
+  bool are_costs_measured_ = false;
 };
 
 }  // namespace voxscope

@@ -58,29 +58,32 @@ Difference measure_difference(const Drawn& drawn, std::size_t index) {
   return total;
 }
 
+}  // namespace
+
 Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr> earlier,
               Progress& progress) {
   Drawn drawn{.job = job, .backend = backend.shared_from_this()};
+  // All are queued before any is waited for, since each wait leaves the GPU idle for a while.
+  std::vector<KernelRun> runs;
   const auto new_image = [&] {
     return backend.make_image(job.blend.settings.width, job.blend.settings.height);
   };
   for (PicturePart& part : drawn.job.parts) {
     LayerImages& images = drawn.images.emplace_back();
-    double& milliseconds = drawn.milliseconds.emplace_back();
     const Texture& texture = *(backend.is_gpu() ? part.textures.gpu : part.textures.cpu);
     if (const auto found = find_image(part, backend.is_gpu(), earlier)) {
       const auto [old, index] = *found;
       images = old->images[index];
-      milliseconds = old->milliseconds[index];
+      runs.emplace_back(old->milliseconds[index]);
       part.job = old->job.parts[index].job;
       part.bricks = old->job.parts[index].bricks;
     } else if (auto* rays = get_if<RayJob>(&part.job)) {
       rays->skip = skip_grid_for(part, earlier);
       images = {.pixels = new_image(), .depths = new_image()};
-      milliseconds = backend.render(texture, *rays, images.pixels, images.depths, progress);
+      runs.push_back(backend.render(texture, *rays, images.pixels, images.depths, progress));
     } else {
       images = {.pixels = new_image()};
-      milliseconds = backend.slice(texture, get<SliceJob>(part.job), images.pixels, progress);
+      runs.push_back(backend.slice(texture, get<SliceJob>(part.job), images.pixels, progress));
     }
     images.label_colours = part.label_colours;
   }
@@ -96,11 +99,10 @@ Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr>
     drawn.blend_milliseconds = measuring.milliseconds();
   }
   drawn.colours = new_image();
-  drawn.blend_milliseconds += backend.blend(drawn.job.blend, drawn.images, drawn.colours);
+  drawn.blend_milliseconds += backend.blend(drawn.job.blend, drawn.images, drawn.colours).wait();
+  for (KernelRun& run : runs) drawn.milliseconds.push_back(run.wait());
   return drawn;
 }
-
-}  // namespace
 
 bool PictureJob::is_all_on_gpu() const {
   return !parts.empty() && std::ranges::all_of(parts, [](const PicturePart& part) {

@@ -57,8 +57,11 @@ PictureJob coarsened(PictureJob job, double coarseness);
 std::optional<std::pair<const Drawn*, std::size_t>> find_image(const PicturePart& part, bool on_gpu,
                                                                std::span<const DrawnPtr> earlier);
 
-/// On the GPU if all the layers are there, and else or after a failure on the CPU. Images that an
-/// earlier picture has are not made again. For any thread.
+/// Images that an earlier picture has are not made again. For any thread.
+Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr> earlier,
+              Progress& progress);
+
+/// The same on the GPU if all the layers are there, and else or after a failure on the CPU.
 Drawn draw_picture(const PictureJob& job, Backend& cpu, std::span<const DrawnPtr> earlier,
                    Progress& progress);
 

@@ -53,7 +53,7 @@ ValueImage sample_slice(const Textures& textures, const VoxelView& view, SliceJo
       result_type(texel_type(view), job.sampling.descriptor.read_mode) != ResultType::float32;
   const std::vector<std::uint32_t> pixels = textures.use([&](const Texture& texture) {
     const Image image = texture.backend().make_image(job.width, job.height);
-    texture.backend().slice(texture, job, image, progress);
+    texture.backend().slice(texture, job, image, progress).wait();
     return texture.backend().download(image);
   });
   view.storage->check_intact();

@@ -5,6 +5,7 @@
 #include "sampling/blend_job.hpp"
 #include "sampling/copy.hpp"
 #include "sampling/image.hpp"
+#include "sampling/kernel_run.hpp"
 #include "sampling/ray_job.hpp"
 
 namespace voxscope {
@@ -55,8 +56,8 @@ struct Handover {
 };
 
 /// Any thread may call it, and several at once, but for the two calls that involve OpenGL. A call
-/// returns when its work is done. Textures and images must be its own, and descriptors and launches
-/// valid.
+/// returns when its work is done, unless it gives a KernelRun. Textures and images must be its own,
+/// and descriptors and launches valid.
 class Backend : public std::enable_shared_from_this<Backend> {
  public:
   explicit Backend(MemoryPool::Allocate allocate) : pool_(std::move(allocate)) {}
@@ -89,14 +90,14 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// The bits that tex3D returns at each coordinate.
   virtual std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
                                             std::span<const Float3> coordinates) = 0;
-  /// These three fill images of the job's size, and return the kernel's time in milliseconds.
-  virtual double slice(const Texture& texture, const SliceJob& job, const Image& values,
-                       Progress& progress) = 0;
+  /// These three fill images of the job's size.
+  virtual KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
+                          Progress& progress) = 0;
   /// `depths` may be without pixels.
-  virtual double render(const Texture& texture, const RayJob& job, const Image& pixels,
-                        const Image& depths, Progress& progress) = 0;
-  virtual double blend(const BlendJob& job, std::span<const LayerImages> layers,
-                       const Image& colours) = 0;
+  virtual KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+                           const Image& depths, Progress& progress) = 0;
+  virtual KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,
+                          const Image& colours) = 0;
   /// Runs exactly the launch given; see launch_to_run().
   virtual CopyResult copy(const Texture& texture, const CopyJob& job, Progress& progress) = 0;
   /// Empty without a GPU.

@@ -66,13 +66,20 @@ void spread_distances(std::vector<std::uint8_t>& distance, const Int3& bricks) {
   for (std::uint8_t& value : distance) value = std::min<std::uint8_t>(value, farthest);
 }
 
-/// Whether a sample in this brick may read the border colour or the far side of the volume.
-bool reads_elsewhere(const Int3& brick, const Int3& bricks, const Descriptor& descriptor) {
+/// For each axis, whether a sample at its ends may read the border colour or the far side.
+std::array<bool, 3> reads_elsewhere(const Descriptor& descriptor) {
+  std::array<bool, 3> by_axis{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const Address mode = effective_address(descriptor.address[axis], descriptor.normalized);
+    by_axis[axis] = mode == Address::wrap || mode == Address::border;
+  }
+  return by_axis;
+}
+
+bool is_outer(const Int3& brick, const Int3& bricks, const std::array<bool, 3>& along) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
     // The last brick can be so thin that the one before it reaches the edge too.
-    const bool is_outer = brick[axis] == 0 || brick[axis] >= bricks[axis] - 2;
-    if (is_outer && (mode == Address::wrap || mode == Address::border)) return true;
+    if (along[axis] && (brick[axis] == 0 || brick[axis] >= bricks[axis] - 2)) return true;
   }
   return false;
 }
@@ -120,10 +127,12 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   };
   const bool normalizes = descriptor.read_mode == ReadMode::normalized_float;
   const float one = normalizes ? static_cast<float>(normalized_one(type)) : 1;
+  // Whatever the filter is now, so that a change of it needs no new grid.
+  const bool may_filter = normalizes || is_float(type);
   // Filtering rounds, and int8 is scaled only roughly, so a result can lie just outside its texels.
   const auto widened = [&](float texel, float direction) {
     const float value = (normalizes ? std::max(texel / one, -1.0F) : texel) * rays.sign;
-    if (descriptor.filter == Filter::point || std::isinf(value) || value == 0) return value;
+    if (!may_filter || std::isinf(value) || value == 0) return value;
     const float slack = std::abs(value) / 1024 + (type == TexelType::int8 ? 1e-4F : 2e-38F);
     return value + direction * slack;
   };
@@ -131,17 +140,21 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   const auto grid =
       std::make_shared<SkipGrid>(SkipGrid{.shift = ranges.shift, .bricks = ranges.bricks});
   bool skips_any = rays.mode == RayMode::mip;
+  const std::array<bool, 3> open_axes = reads_elsewhere(descriptor);
+  grid->highest.resize(ranges.low.size());
+  grid->distance.resize(ranges.low.size());
+  Int3 brick{};
   for (std::size_t i = 0; i < ranges.low.size(); ++i) {
     float low = widened(rays.sign > 0 ? ranges.low[i] : ranges.high[i], -1);
     float high = widened(rays.sign > 0 ? ranges.high[i] : ranges.low[i], 1);
     if (ranges.low[i] > ranges.high[i]) std::tie(low, high) = std::pair(infinity, -infinity);
-    if (reads_elsewhere(voxel_at(ranges.bricks, static_cast<std::int64_t>(i)), ranges.bricks,
-                        descriptor)) {
+    if (is_outer(brick, ranges.bricks, open_axes))
       std::tie(low, high) = std::pair(-infinity, infinity);
-    }
-    grid->highest.push_back(high);
-    grid->distance.push_back(matters(low, high) ? 0 : 255);
-    skips_any = skips_any || grid->distance.back() != 0;
+    grid->highest[i] = high;
+    grid->distance[i] = matters(low, high) ? 0 : 255;
+    skips_any = skips_any || grid->distance[i] != 0;
+    if (++brick[0] == ranges.bricks[0])
+      brick = voxel_at(ranges.bricks, static_cast<std::int64_t>(i) + 1);
   }
   if (!skips_any) return nullptr;
   spread_distances(grid->distance, grid->bricks);
@@ -150,8 +163,10 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
 
 bool skip_alike(const RayJob& a, const RayJob& b) {
   const auto key = [](const RayParameters& rays) {
-    return std::tie(rays.sampling, rays.mode, rays.floor, rays.iso_value, rays.transfer_low,
-                    rays.transfer_scale, rays.sign, rays.labels);
+    return std::tuple(rays.sampling.is_faithful(), rays.sampling.descriptor.read_mode,
+                      reads_elsewhere(rays.sampling.descriptor), rays.mode, rays.floor,
+                      rays.iso_value, rays.transfer_low, rays.transfer_scale, rays.sign,
+                      rays.labels);
   };
   return key(a.rays) == key(b.rays) && a.has_transfer_of(b);
 }

@@ -5,6 +5,8 @@
 #include <list>
 #include <mutex>
 
+#include "base/system.hpp"
+
 namespace voxscope {
 
 struct MemoryPool::Spares {
@@ -24,7 +26,7 @@ std::shared_ptr<void> MemoryPool::take(std::size_t bytes) {
   constexpr std::size_t most_spare_bytes = 256 << 20;
   constexpr std::size_t most_spare_blocks = 64;
   Spares::Block block{.size = std::bit_ceil(std::max<std::size_t>(bytes, 1 << 16))};
-  // Spares are let go here, by a thread that does work, and not by the one that drops an image.
+  // Spares are let go here, and only by a worker, since that can wait for every kernel.
   std::list<Spares::Block> excess;
   {
     const std::scoped_lock lock(spares_->mutex);
@@ -39,7 +41,7 @@ std::shared_ptr<void> MemoryPool::take(std::size_t bytes) {
     const auto first_excess = std::ranges::find_if(blocks, [&](const Spares::Block& spare) {
       return (total += spare.size) > most_spare_bytes || ++count > most_spare_blocks;
     });
-    excess.splice(excess.end(), blocks, first_excess, blocks.end());
+    if (!is_main_thread()) excess.splice(excess.end(), blocks, first_excess, blocks.end());
   }
   excess.clear();
   if (!block.memory) block.memory = allocate_(block.size);

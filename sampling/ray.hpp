@@ -213,13 +213,18 @@ class Ray {
   [[nodiscard]] VOXSCOPE_SHARED RayResult composite() const {
     Rgba sum;
     float clear = 1;
-    int seen = -1;  // The sample at which half of the light has gone.
+    // The last batch that half of the light reached.
+    int last_lit = 0;
+    float clear_there = 1;
     for (int first = skip(0); first < count_; first = skip(first + batch_size)) {
       const Batch<float> values = read_from(first);
       Batch<Rgba> colours;
       for (unsigned k = 0; k < batch_size; ++k)
         colours[k] = tables_.transfer[transfer_index(rays_, values[k])];
-      const float clear_before = clear;
+      if (clear >= 0.5F) {
+        last_lit = first;
+        clear_there = clear;
+      }
       if (rays_.shaded || first + batch_size >= count_) {
         for (unsigned k = 0; k < batch_size; ++k) {
           const int sample = first + static_cast<int>(k);
@@ -228,16 +233,19 @@ class Ray {
       } else {
         for (const Rgba& colour : colours) blend(colour, sum, clear);
       }
-      if (clear < 0.5F && seen < 0) seen = first + samples_to_halve(clear_before, colours);
       if (rays_.stop_early && clear < 1.0F / 512 && is_settled(sum, clear)) break;
     }
-    return finish(sum, clear, seen);
+    return finish(sum, clear, clear < 0.5F ? sample_that_halves(last_lit, clear_there) : -1);
   }
 
-  VOXSCOPE_SHARED static int samples_to_halve(float clear, const Batch<Rgba>& colours) {
-    int count = 0;
-    for (const Rgba& colour : colours) count += (clear -= clear * colour.a) >= 0.5F ? 1 : 0;
-    return count;
+  /// The sample, in the batch from `first`, after which less than half of the light is left.
+  [[nodiscard]] VOXSCOPE_SHARED int sample_that_halves(int first, float clear) const {
+    int sample = first;
+    for (const float value : read_from(first)) {
+      clear -= clear * tables_.transfer[transfer_index(rays_, value)].a;
+      sample += clear >= 0.5F ? 1 : 0;
+    }
+    return sample;
   }
 
   VOXSCOPE_SHARED static void blend(const Rgba& colour, Rgba& sum, float& clear) {

@@ -22,8 +22,10 @@ void time_slices(Backend& backend, DType dtype, Json& report) {
     std::vector<double> times(41);
     int frame = 0;
     for (double& time : times)
-      time = backend.slice(*texture, moving_slice(view, oblique, 1920, 1080, frame++), image,
-                           unwatched);
+      time =
+          backend
+              .slice(*texture, moving_slice(view, oblique, 1920, 1080, frame++), image, unwatched)
+              .wait();
     report["slice_ms"][fmt::format("{}/{}", name_of(dtype), oblique ? "oblique" : "axial")] =
         percentile(times);
   }
@@ -66,7 +68,7 @@ void time_rays(Backend& backend, const std::string& name, const Volume& volume, 
   for (int frame = 0; frame < frames; ++frame) {
     RayJob job = orbiting_rays(volume, statistics, shaded, frame);
     job.skip = skip;
-    times.push_back(backend.render(*texture, job, image, depths, unwatched));
+    times.push_back(backend.render(*texture, job, image, depths, unwatched).wait());
   }
   report["render_ms"][name] = percentile(times);
 }

@@ -135,7 +135,7 @@ int run_render(const Options& options) {
         Backend& backend = texture.backend();
         const Image seen = backend.make_image(rays.width, rays.height);
         const Image depths = wants_depths ? backend.make_image(rays.width, rays.height) : Image{};
-        backend.render(texture, job, seen, depths, unwatched);
+        backend.render(texture, job, seen, depths, unwatched).wait();
         return backend.download(wants_depths ? depths : seen);
       });
   subject.view().storage->check_intact();

@@ -53,8 +53,6 @@ void draw_result(const ProbeReading& probe) {
                                         result_value(about.result_type, *probe.hardware)),
                             agree ? "the same bits" : "unlike the model"),
                 agree ? ui::good : ui::danger);
-  } else if (probe.is_on_gpu) {
-    ui::readout("probe.hardware", "This GPU", "…", ui::muted);
   }
   if (about.real != about.value && !std::isnan(about.value))
     ui::readout("probe.real", "Real units", fmt::format("{:.8g}", about.real));

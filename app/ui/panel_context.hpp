@@ -23,8 +23,7 @@ struct ProbeReading {
   Sampling sampling;
   Explanation explanation;
   VoxelView view;
-  bool is_on_gpu = false;
-  std::optional<std::uint32_t> hardware;  ///< The GPU's own result, once it has come.
+  std::optional<std::uint32_t> hardware;  ///< The GPU's own result.
 };
 
 /// What the views found when they were last drawn.

@@ -38,18 +38,17 @@ void Views::read_probe(const PanelContext& context) {
   const Fetch fetch{layer.textures.gpu, sampling, {bits_of(at.x), bits_of(at.y), bits_of(at.z)}};
   if (std::exchange(fetch_, fetch) != fetch) {
     fetched_.reset();
-    fetching_ = {};
-    if (fetch.texture) {
-      fetching_ = scheduler_->start(
-          Priority::interactive, [texture = fetch.texture, sampling, at](Progress& /*progress*/) {
-            return texture->backend().sample(*texture, sampling.descriptor, {&at, 1})[0];
-          });
+    try {
+      if (fetch.texture)
+        fetched_ =
+            fetch.texture->backend().sample(*fetch.texture, sampling.descriptor, {&at, 1})[0];
+    } catch (const BackendError& error) {
+      layer.textures.health->report(error);
     }
   }
   readings_.probe = {.sampling = sampling,
                      .explanation = explain(layer.view, sampling.descriptor, at),
                      .view = layer.view,
-                     .is_on_gpu = fetch.texture != nullptr,
                      .hardware = fetched_};
 }
 
@@ -129,14 +128,6 @@ void Views::read_pictures() {
 bool Views::collect(double milliseconds) {
   const Stopwatch waited;
   for (auto& [name, image] : images_) image.canvas().collect(milliseconds - waited.milliseconds());
-  if (fetching_.is_done(std::min(milliseconds - waited.milliseconds(), 1.0))) {
-    try {
-      fetched_ = fetching_.take();
-    } catch (const BackendError&) {
-      fetched_.reset();
-    }
-    if (readings_.probe) readings_.probe->hardware = fetched_;
-  }
   read_pictures();
   return std::ranges::none_of(std::views::values(images_), [](const ViewImage& image) {
     return image.canvas().is_nearly_there();
@@ -160,8 +151,7 @@ bool Views::is_current() const {
 }
 
 bool Views::is_final() const {
-  return !fetching_.is_pending() &&
-         std::ranges::all_of(std::views::values(images_),
+  return std::ranges::all_of(std::views::values(images_),
                              [](const ViewImage& image) { return image.is_final(); });
 }
 

@@ -49,7 +49,6 @@ class Views {
   std::string why_on_cpu_;
   Readings readings_;
   Fetch fetch_;
-  Job<std::uint32_t> fetching_;
   std::optional<std::uint32_t> fetched_;
 };
 

@@ -122,7 +122,7 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
     return median_of(21, [&](int frame) {
       RayJob job = orbiting_rays(volume, statistics, shaded, frame);
       job.skip = grid;
-      return gpu.render(*texture, job, pixels, depths, unwatched);
+      return gpu.render(*texture, job, pixels, depths, unwatched).wait();
     });
   };
 

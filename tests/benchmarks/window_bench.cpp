@@ -3,6 +3,7 @@
 //   voxscope_window_bench layers [WIDTH]    the same for three layers in four views
 //   voxscope_window_bench play      frames a second of a 256³ float32 series
 //   voxscope_window_bench input     the longest frame while slow work goes on, on the CPU
+//   voxscope_window_bench busy      the same while a GPU casts slow rays and uploads
 //   voxscope_window_bench drag      3D pictures a second during a drag, on the CPU
 //   voxscope_window_bench soak [N]  memory after N random changes, resizes and reloads
 //   voxscope_window_bench vessels FILE   saves the sparse volume, for other tools to render
@@ -189,6 +190,26 @@ void input() {
              reloads, slab, longest_frame(*bench, step));
 }
 
+void busy() {
+  Bench bench({noise_volume(1024, DType::float32)},
+              {.arrangement = Arrangement::four, .size = std::array{3840, 2160}});
+  Scene& scene = bench.scene();
+  scene.rendering.mode = RayMode::composite;
+  scene.layer().material.transfer = {{-1e9, 0.001}, {1e9, 0.001}};
+  bench.settle();
+  const double rays = bench.app->views().readings().render_milliseconds.value_or(0);
+  const double longest = longest_frame(bench, [&](int round) {
+    scene.rendering.camera.yaw += 10;
+    scene.layer().sampler.border = round;
+    scene.layer().sampler.interpolation = next_value(scene.layer().sampler.interpolation);
+    change_sampler_or_slice(bench, round, 300 + round);
+    if (round == 8) bench.engine().loader().reload();
+  });
+  fmt::print(R"({{"rays_ms": {:.0f}, "longest_frame_ms": {:.0f}}})"
+             "\n",
+             rays, longest);
+}
+
 void drag() {
   Bench bench({vessel_volume(512)}, {.backend = BackendChoice::cpu,
                                      .arrangement = Arrangement::volume,
@@ -302,6 +323,8 @@ int main(int argc, char** argv) try {
     voxscope::play();
   } else if (mode == "input") {
     voxscope::input();
+  } else if (mode == "busy") {
+    voxscope::busy();
   } else if (mode == "drag") {
     voxscope::drag();
   } else if (mode == "vessels" && argc > 2) {
@@ -310,7 +333,7 @@ int main(int argc, char** argv) try {
     voxscope::soak(argc > 2 ? std::stoi(argv[2]) : 10'000);
   } else {
     std::puts(
-        "usage: voxscope_window_bench latency|layers [WIDTH] | play | input | drag | soak "
+        "usage: voxscope_window_bench latency|layers [WIDTH] | play | input | busy | drag | soak "
         "[CHANGES] | vessels FILE");
     return 2;
   }

@@ -158,12 +158,19 @@ TEST_F(Layers, LabelsTakeATablesColoursFilledOutlinedAndIn3D) {
   EXPECT_EQ(stripe(1), 0x0B0D10);
   EXPECT_THAT(pixels_of(slice_job({150, 70})), testing::Contains(solid(0x00760E)));
   scene.rendering.shaded = false;
-  const std::vector<std::uint32_t> flat = pixels_of(volume_picture(scene, shown, {40, 40}));
-  EXPECT_EQ(std::set(flat.begin(), flat.end()),
-            (std::set{view_background, solid(0x00760E), solid(0xFF0000)}));
+  const auto colours_in_3d = [&] {
+    const std::vector<std::uint32_t> pixels = pixels_of(volume_picture(scene, shown, {40, 40}));
+    return std::set(pixels.begin(), pixels.end());
+  };
+  // Outlined labels are a quarter opaque, but for where they meet.
+  std::set expected{view_background, solid(0x00760E), solid(0xFF0000), solid(0x082810),
+                    solid(0x480A0C)};
+  EXPECT_EQ(colours_in_3d(), expected);
+  scene.layer().labels.fill = LabelFill::filled;
+  expected = {view_background, solid(0x00760E), solid(0xFF0000)};
+  EXPECT_EQ(colours_in_3d(), expected);
   scene.rendering.shaded = true;
-  const std::vector<std::uint32_t> shaded = pixels_of(volume_picture(scene, shown, {40, 40}));
-  EXPECT_GT(std::set(shaded.begin(), shaded.end()).size(), 10);
+  EXPECT_GT(colours_in_3d().size(), 10);
 }
 
 TEST(LabelTables, EachKindGivesItsNamesAndColours) {

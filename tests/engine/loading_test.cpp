@@ -1,5 +1,6 @@
 // Loads that fail, overtake one another, or meet edits; files that change; and the GPU's coming and
 // going.
+#include "engine/canvas.hpp"
 #include "engine/playback.hpp"
 #include "engine/scene/layer_edits.hpp"
 #include "tests/support/engine_rig.hpp"
@@ -210,6 +211,36 @@ TEST_F(WithAGpu, AStickyErrorMovesEverythingToTheCpu) {
   EXPECT_EQ(cpu().download(draw().colours), before);
   rig.engine.update();
   EXPECT_EQ(rig.shown.layers[0].why_on_cpu, "cudaErrorLaunchFailure");
+}
+
+TEST_F(WithAGpu, OnlyASliceThatHasProvedQuickIsDrawnAtOnce) {
+  rig.open({"builtin:planet"});
+  Canvas canvas(rig.engine.scheduler(), rig.engine.backends().cpu());
+  double z = 0.5;
+  const auto next_comes_at_once = [&] {
+    rig.scene.view.crosshair = {1, 1, z += 7};
+    const PictureJob job = rig.slice_job({64, 48});
+    bool at_once = false;
+    {
+      const Blockade blockade(rig.engine.scheduler(), Priority::interactive);
+      canvas.show(job);
+      at_once = canvas.is_final();
+    }
+    rig.update_until([&] {
+      canvas.show(job);
+      return canvas.is_final();
+    });
+    EXPECT_EQ(cpu().download(canvas.drawn()->colours), rig.pixels_of(job));
+    return at_once;
+  };
+  EXPECT_FALSE(next_comes_at_once());
+  stand_in->kernel_milliseconds = 5;
+  EXPECT_TRUE(next_comes_at_once());
+  stand_in->kernel_milliseconds = 0.01;
+  EXPECT_FALSE(next_comes_at_once());
+  EXPECT_TRUE(next_comes_at_once());
+  stand_in->is_wrecked = true;
+  EXPECT_FALSE(next_comes_at_once());
 }
 
 TEST_F(WithAGpu, PlayingSkipsNoFrameAndDrawsNoneOnTheCpu) {

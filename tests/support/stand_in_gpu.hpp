@@ -12,6 +12,7 @@ class StandInGpu : public Backend {
   StandInGpu() : Backend(nullptr) {}
   std::atomic<std::int64_t> most_voxels = INT64_MAX;
   std::atomic<bool> is_wrecked = false;
+  std::atomic<double> kernel_milliseconds = 0.01;
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string device() const override { return "stand-in"; }
@@ -25,17 +26,17 @@ class StandInGpu : public Backend {
                                     std::span<const Float3> coordinates) override {
     return cpu().sample(inner(texture), descriptor, coordinates);
   }
-  double slice(const Texture& texture, const SliceJob& job, const Image& values,
-               Progress& progress) override {
-    return cpu().slice(inner(texture), job, values, progress);
+  KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
+                  Progress& progress) override {
+    return timed(cpu().slice(inner(texture), job, values, progress));
   }
-  double render(const Texture& texture, const RayJob& job, const Image& pixels, const Image& depths,
-                Progress& progress) override {
-    return cpu().render(inner(texture), job, pixels, depths, progress);
+  KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+                   const Image& depths, Progress& progress) override {
+    return timed(cpu().render(inner(texture), job, pixels, depths, progress));
   }
-  double blend(const BlendJob& job, std::span<const LayerImages> layers,
-               const Image& colours) override {
-    return cpu().blend(job, layers, colours);
+  KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,
+                  const Image& colours) override {
+    return timed(cpu().blend(job, layers, colours));
   }
   CopyResult copy(const Texture& texture, const CopyJob& job, Progress& progress) override {
     return cpu().copy(inner(texture), job, progress);
@@ -53,6 +54,11 @@ class StandInGpu : public Backend {
         : Texture(std::move(backend)), texture(std::move(on_cpu)) {}
     std::unique_ptr<Texture> texture;
   };
+
+  KernelRun timed(KernelRun run) const {
+    run.wait();
+    return KernelRun(kernel_milliseconds.load());
+  }
 
   [[nodiscard]] const Texture& inner(const Texture& texture) const {
     if (is_wrecked) throw BackendError("cudaErrorLaunchFailure", true);

@@ -185,7 +185,7 @@ std::vector<std::uint32_t> sample_bits(const Texture& texture, const Descriptor&
 std::vector<std::uint32_t> slice_pixels(const Texture& texture, const SliceJob& job) {
   const Image image = texture.backend().make_image(job.width, job.height);
   Progress unwatched;
-  texture.backend().slice(texture, job, image, unwatched);
+  texture.backend().slice(texture, job, image, unwatched).wait();
   return texture.backend().download(image);
 }
 
@@ -194,7 +194,7 @@ RayImages ray_images(const Texture& texture, const RayJob& job) {
   const Image pixels = backend.make_image(job.rays.width, job.rays.height);
   const Image depths = backend.make_image(job.rays.width, job.rays.height);
   Progress unwatched;
-  backend.render(texture, job, pixels, depths, unwatched);
+  backend.render(texture, job, pixels, depths, unwatched).wait();
   return {backend.download(pixels), backend.download(depths)};
 }
 
