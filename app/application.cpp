@@ -126,6 +126,7 @@ void Application::keep_preferences() {
 void Application::draw_frame() {
   Engine& engine = session_.engine;
   UiState& state = session_.state;
+  engine.backends().expect_work();
   const bool was_busy = session_.is_busy() || screen_.is_busy();
   const Scene before = engine.scene();
   update_session();

@@ -210,6 +210,11 @@ class CudaBackend final : public Backend {
     return std::make_unique<GlImage>(gl_texture);
   }
 
+  void expect_work() override {
+    if (!scratch_) scratch_ = room_for<std::byte>(1);
+    fill(scratch_.get(), 0, 1);
+  }
+
   void hand_over(std::span<const Handover> images) override {
     synchronize("copying into a GL texture");
     handed_over_.clear();
@@ -244,6 +249,7 @@ class CudaBackend final : public Backend {
   int driver_ = 0;
   cudaDeviceProp properties_{};
   Uploader uploader_;
+  std::shared_ptr<std::byte> scratch_;
   std::vector<Image> handed_over_;  ///< Their copies into OpenGL may still be running.
 };
 

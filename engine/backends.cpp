@@ -38,6 +38,14 @@ void Backends::wait() {
   }
 }
 
+void Backends::expect_work() {
+  try {
+    best().expect_work();
+  } catch (const BackendError& error) {
+    health_->report(error);
+  }
+}
+
 std::string short_device_name(const Backend& backend) {
   constexpr std::string_view maker = "NVIDIA ";
   const std::string name = backend.device();

@@ -33,6 +33,8 @@ class Backends {
   /// These two throw InputError if CUDA was demanded and did not start.
   void poll();
   void wait();
+  /// See Backend::expect_work().
+  void expect_work();
 
   [[nodiscard]] bool is_starting() const { return starting_.is_pending(); }
   [[nodiscard]] bool demands_gpu() const { return choice_ == BackendChoice::cuda; }

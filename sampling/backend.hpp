@@ -55,7 +55,7 @@ struct Handover {
   SharedImage* target;
 };
 
-/// Any thread may call it, and several at once, but for the two calls that involve OpenGL. A call
+/// Any thread may call it, and several at once, but for the three calls that involve OpenGL. A call
 /// returns when its work is done, unless it gives a KernelRun. Textures and images must be its own,
 /// and descriptors and launches valid.
 class Backend : public std::enable_shared_from_this<Backend> {
@@ -110,6 +110,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual std::unique_ptr<SharedImage> share(unsigned /*gl_texture*/) {
     throw BackendError("this back end does not share images with OpenGL", false);
   }
+  /// Returns at once. A GPU that has been running OpenGL takes 0.2 ms to turn to CUDA, and can do
+  /// so while the caller works out what to draw.
+  virtual void expect_work() {}
   /// All at once, since a GPU is slow to turn from CUDA to OpenGL and back.
   virtual void hand_over(std::span<const Handover> /*images*/) {}
 

@@ -43,10 +43,20 @@ void measure_row(const VoxelView& view, std::int64_t brick_y, std::int64_t brick
 
 /// Turns 0 for "matters" and 255 for "does not" into the chessboard distance to the nearest 0.
 void spread_distances(std::vector<std::uint8_t>& distance, const Int3& bricks) {
-  constexpr int farthest = 32;
+  static constexpr int farthest = 32;
+  // Along x a sweep each way is enough.
+  for (auto row = distance.begin(); row != distance.end(); row += bricks[0]) {
+    int gap = farthest;
+    const auto step = [&gap](std::uint8_t& value) {
+      gap = std::min({gap + 1, int{value}, farthest});
+      value = static_cast<std::uint8_t>(gap);
+    };
+    for (std::int64_t x = 0; x < bricks[0]; ++x) step(row[x]);
+    for (std::int64_t x = bricks[0]; x-- > 0;) step(row[x]);
+  }
   std::vector<std::uint8_t> before;
-  std::int64_t stride = 1;
-  for (const std::int64_t length : bricks) {
+  std::int64_t stride = bricks[0];
+  for (const std::int64_t length : {bricks[1], bricks[2]}) {
     before = distance;
     const std::int64_t block = stride * length;
     for (int offset = 1; offset < farthest && offset < length; ++offset) {
@@ -63,7 +73,6 @@ void spread_distances(std::vector<std::uint8_t>& distance, const Int3& bricks) {
     }
     stride = block;
   }
-  for (std::uint8_t& value : distance) value = std::min<std::uint8_t>(value, farthest);
 }
 
 /// For each axis, whether a sample at its ends may read the border colour or the far side.

@@ -19,9 +19,11 @@ void draw_difference(std::string_view name, const Difference& difference) {
 void draw_volumes(const PanelContext& context, const ShownLayer& first,
                   const Difference& difference) {
   std::string verdict =
-      fmt::format("{} of {} voxels differ.", difference.differing, difference.compared);
+      fmt::format("{} of {} voxels differ.", counted(static_cast<Count>(difference.differing)),
+                  counted(static_cast<Count>(difference.compared)));
   if (difference.outside > 0)
-    verdict += fmt::format(" {} more of A lie outside B.", difference.outside);
+    verdict += fmt::format(" {} more of A lie outside B.",
+                           counted(static_cast<Count>(difference.outside)));
   ui::paragraph(verdict, difference.outside > 0
                              ? ui::warning
                              : (difference.differing == 0 ? ui::good : ui::bright));
