@@ -11,7 +11,7 @@ using Group = Action::Group;
 
 Shortcut held(ImGuiKey key) { return {.chord = key, .repeats = true}; }
 Shortcut typed(char character) { return {.character = character}; }
-Shortcut ctrl(ImGuiKey key) { return {.chord = ImGuiMod_Ctrl | key}; }
+Shortcut ctrl(ImGuiKey key) { return {.chord = ImGuiKeyChord{ImGuiMod_Ctrl} | key}; }
 
 void add_movements(std::vector<Action>& all) {
   const auto add = [&](Shortcut shortcut, std::string_view title,

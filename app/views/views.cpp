@@ -136,6 +136,7 @@ bool Views::collect(double milliseconds) {
 
 void Views::present(Presenter& presenter) {
   std::vector<ViewImage*> all;
+  all.reserve(images_.size());
   for (auto& [name, image] : images_) all.push_back(&image);
   ViewImage::upload(all);
   std::vector<Painting> paintings;

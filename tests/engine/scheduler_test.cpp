@@ -82,10 +82,9 @@ class Canvases : public testing::Test, protected EngineRig {
 };
 
 TEST_F(Canvases, ASlowSliceComesCoarseAndThenInFull) {
-  scene.view.slab_layers = 21;
-  scene.view.tilt = {20, 30, 0};
-  scene.layer().sampler.interpolation = Interpolation::cubic;
-  const PictureJob job = slice_job({3000, 20});
+  scene.view.slab_layers = max_slab_layers;
+  scene.layer().sampler.filter = Filter::point;
+  const PictureJob job = slice_job({3000, 4});
   const std::vector<int> widths = finish([&] { return PictureJob(job); });
   EXPECT_LT(widths.front(), 3000);
   EXPECT_EQ(cpu().download(canvas.drawn()->colours), pixels_of(job));
