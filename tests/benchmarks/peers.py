@@ -194,6 +194,8 @@ def first_frame(path: Path) -> float:
         while viewer.poll() is None and not (shown.exists() and "view.z" in shown.read_text()):
             time.sleep(0.003)
         taken = 1000 * (time.perf_counter() - start)
+        if viewer.returncode is not None:
+            raise subprocess.CalledProcessError(viewer.returncode, viewer.args)
         viewer.terminate()
     return taken
 

@@ -18,4 +18,6 @@ dependencies:
   - tifffile
   - hdf5plugin
   - imagecodecs
-  - pyjpegls
+  - pip
+  - pip:
+      - pyjpegls  # conda-forge does not have it.
