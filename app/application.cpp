@@ -26,9 +26,13 @@ std::vector<Opening> first_openings(const Options& options, Orientation orientat
   options.apply_to(scene);
   for (Opening& opening : openings) {
     if (&opening.scene != &scene) options.apply_to(opening.scene.layer().sampler);
-    if (options.filter || options.read_mode) opening.defaults.sampler = false;
+    const bool is_volume = opening.defaults.look;
+    const Defaults::Channels channels = opening.defaults.channels;
+    if (is_volume) options.apply_to(opening.defaults);
+    // --component is about the first file.
+    if (&opening.scene != &scene && !options.kind && !options.channels)
+      opening.defaults.channels = channels;
   }
-  if (options.component) openings[0].defaults.channels = Defaults::Channels::one;
   if (options.compare) {
     openings[0].defaults = {.sampler = openings[0].defaults.sampler};
     openings.insert(openings.begin() + 1,

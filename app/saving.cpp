@@ -18,7 +18,7 @@ using MakeContent = std::function<std::string(Progress&)>;
 
 /// Takes from the window what the file needs, and leaves the slow part to the result.
 MakeContent content_for(Dialog kind, const PanelContext& context, const MainScreen& screen,
-                        const Window& window) {
+                        const Window& window, Backend& cpu) {
   if (kind == Dialog::save_code)
     return [program = present_program(context)](Progress& /*progress*/) { return program; };
   if (kind == Dialog::export_picture)
@@ -45,8 +45,9 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
     refuse("The crosshair is outside the chosen layer.");
   SliceJob job = storage_slice(layer.view.dims(), axis, index);
   job.sampling = resolve({}, layer.view);
-  return [job, layer](Progress& progress) {
-    return sample_slice(layer.textures, layer.view, job, progress).to_npy();
+  // The layer's own texture may be of another kind.
+  return [job, view = layer.view, &cpu](Progress& progress) {
+    return sample_slice({.cpu = cpu.upload(view, progress)}, view, job, progress).to_npy();
   };
 }
 
@@ -101,8 +102,9 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainScree
                           }});
       } else {
         taken_.push_back(
-            {path, [make = content_for(request.kind, context, screen, window), path,
-                    inputs](Progress& progress) { write_file(path, make(progress), inputs); }});
+            {path,
+             [make = content_for(request.kind, context, screen, window, engine.backends().cpu()),
+              path, inputs](Progress& progress) { write_file(path, make(progress), inputs); }});
       }
     });
     return true;

@@ -79,6 +79,20 @@ void Session::run(const command::Open& open) {
   this->open(std::move(openings));
 }
 
+void Session::run(const command::OpenTyped& typed) {
+  Scene scene = scene_for({.path = "Typed texture", .values = typed.texels});
+  const Layer& before = engine.scene().layer();
+  Sampler& sampler = scene.layer().sampler;
+  const bool is_retyped = before.source.values && before.source.path == scene.layer().source.path;
+  sampler = is_retyped ? before.sampler : Sampler{.filter = Filter::linear};
+  const Int3& dims = typed.texels.dims;
+  if (!is_retyped || !takes_all(sampler.kind, dims))
+    sampler.kind = dims[2] > 1 ? TextureKind::array_3d
+                               : (dims[1] > 1 ? TextureKind::array_2d : TextureKind::array_1d);
+  sampler.channels = channels_for(typed.texels.components);
+  open({{.scene = scene, .defaults = {.sampler = true}}});
+}
+
 void Session::run(const command::AddLayers& add) {
   std::span<const Source> sources = add.sources;
   if (is_label_table(sources[0])) {

@@ -28,6 +28,7 @@ class Session {
 
  private:
   void run(const command::Open& open);
+  void run(const command::OpenTyped& typed);
   void run(const command::AddLayers& add);
   void run(const command::CompareWith& compare);
   void run(const command::ReplaceVolume& replace);

@@ -37,7 +37,8 @@ BatchSampler::Kernels kernels_for(Filter filter) {
 
 BatchSampler::Kernels pick_kernels(const Setup& setup) {
   const std::int64_t longest = setup.descriptor.normalized ? 1 << 17 : 1 << 21;
-  if (std::ranges::max(setup.view->dims()) > longest) return kernels_of<ModelRun>;
+  const bool is_too_fine = setup.descriptor.normalized && setup.axes[0].bits > 22;
+  if (std::ranges::max(setup.view->dims()) > longest || is_too_fine) return kernels_of<ModelRun>;
   const Filter filter = setup.descriptor.filter;
   switch (texel_type(*setup.view)) {
     case TexelType::uint8: return kernels_for<TexelType::uint8>(filter);

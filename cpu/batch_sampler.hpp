@@ -31,15 +31,6 @@ class BatchSampler {
     kernels_.slice(setup_, job, tile, image);
   }
 
-  /// A result as a float, whatever its type.
-  [[nodiscard]] float to_float(std::uint32_t bits) const {
-    if (setup_.result_type == ResultType::float32) return float_of(bits);
-    return setup_.result_type == ResultType::int32
-               ? static_cast<float>(static_cast<std::int32_t>(bits))
-               : static_cast<float>(bits);
-  }
-
-  /// These two make it the Fetch of the code that both back ends share.
   [[nodiscard]] Batch<std::uint32_t> bits(const Batch<Float3>& coordinates) const {
     Batch<float> x;
     Batch<float> y;
@@ -52,13 +43,6 @@ class BatchSampler {
     Batch<std::uint32_t> results;
     sample(x.data(), y.data(), z.data(), batch_size, results.data());
     return results;
-  }
-
-  Batch<float> operator()(const Batch<Float3>& coordinates) const {
-    const Batch<std::uint32_t> results = bits(coordinates);
-    Batch<float> values;
-    for (std::size_t k = 0; k < batch_size; ++k) values[k] = to_float(results[k]);
-    return values;
   }
 
   struct Axis {

@@ -6,8 +6,9 @@
 
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
-#include "cpu/batch_sampler.hpp"
 #include "cpu/simd_blend.hpp"
+#include "cpu/texture_sampler.hpp"
+#include "sampling/explain.hpp"
 #include "sampling/ray.hpp"
 
 namespace voxscope {
@@ -30,32 +31,15 @@ void for_each_tile(int width, int height, int tile_height, const Work& work) {
   });
 }
 
-/// The bits of tex3D at `coordinate(i)` for i below `count`; it is called for a few more.
-template <class Coordinate>
-void sample_run(const BatchSampler& sampler, int count, const Coordinate& coordinate,
-                Run<std::uint32_t>& results) {
-  const auto padded = static_cast<int>(divide_up(count, batch_size) * batch_size);
-  Run<float> x;
-  Run<float> y;
-  Run<float> z;
-  for (int i = 0; i < padded; ++i) {
-    const Float3 at = coordinate(i);
-    x[static_cast<std::size_t>(i)] = at.x;
-    y[static_cast<std::size_t>(i)] = at.y;
-    z[static_cast<std::size_t>(i)] = at.z;
-  }
-  sampler.sample(x.data(), y.data(), z.data(), static_cast<std::size_t>(padded), results.data());
-}
-
 struct CpuTexture final : Texture {
-  CpuTexture(std::shared_ptr<Backend> backend, VoxelView voxels)
-      : Texture(std::move(backend)), view(std::move(voxels)) {}
+  CpuTexture(std::shared_ptr<Backend> backend, TextureData texels)
+      : Texture(std::move(backend)), data(std::move(texels)) {}
 
-  VoxelView view;
+  TextureData data;
 };
 
-const VoxelView& view_of(const Texture& texture) {
-  return dynamic_cast<const CpuTexture&>(texture).view;
+const TextureData& data_of(const Texture& texture) {
+  return dynamic_cast<const CpuTexture&>(texture).data;
 }
 
 /// On whole cache lines, so that two tiles share few.
@@ -72,29 +56,32 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string device() const override {
     return fmt::format("{}, {} threads", simd_target(), core_count());
   }
-  std::unique_ptr<Texture> upload(const VoxelView& view, Progress& /*progress*/) override {
-    return std::make_unique<CpuTexture>(shared_from_this(), view);
+  std::unique_ptr<Texture> upload(const TextureData& data, Progress& /*progress*/) override {
+    return std::make_unique<CpuTexture>(shared_from_this(), data);
   }
   std::vector<std::uint32_t> download(const Image& image) override {
     return {image.pixels.get(), image.pixels.get() + image.size()};
   }
 
-  std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
-                                    std::span<const Float3> coordinates) override {
-    const BatchSampler sampler(view_of(texture), descriptor);
-    std::vector<std::uint32_t> results(coordinates.size());
-    parallel_for(divide_up(std::ssize(results), tile_width), [&](std::int64_t index) {
+  std::vector<Results> sample(const Texture& texture, const Descriptor& descriptor,
+                              std::span<const Arguments> calls) override {
+    const TextureData& data = data_of(texture);
+    std::vector<Results> results(calls.size());
+    parallel_for(divide_up(std::ssize(calls), tile_width), [&](std::int64_t index) {
       const auto first = static_cast<std::size_t>(index * tile_width);
-      const auto count =
-          static_cast<int>(std::min<std::size_t>(tile_width, results.size() - first));
-      Run<std::uint32_t> run;
-      sample_run(
-          sampler, count,
-          [&](int i) {
-            return coordinates[first + static_cast<std::size_t>(std::min(i, count - 1))];
-          },
-          run);
-      std::copy_n(run.begin(), count, &results[first]);
+      const auto some =
+          calls.subspan(first, std::min<std::size_t>(tile_width, calls.size() - first));
+      if (data.kind == TextureKind::gather) {
+        for (std::size_t i = 0; i < some.size(); ++i)
+          results[first + i] = model_results(data, descriptor, some[i]);
+        return;
+      }
+      for (int channel = 0; channel < data.channels; ++channel) {
+        Run<std::uint32_t> run;
+        TextureSampler(data, descriptor, {.kind = data.kind}, channel).sample(some, run.data());
+        for (std::size_t i = 0; i < some.size(); ++i)
+          results[first + i][static_cast<std::size_t>(channel)] = run[i];
+      }
     });
     return results;
   }
@@ -102,7 +89,7 @@ class CpuBackend final : public Backend {
   KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
                   Progress& progress) override {
     const Stopwatch stopwatch;
-    const BatchSampler sampler(view_of(texture), job.sampling.descriptor);
+    const TextureSampler sampler(data_of(texture), job.sampling);
     if (!job.covers_image()) std::fill_n(values.pixels.get(), values.size(), unwritten_pixel);
     // A small image may be a coarse one of a file that is slow to read, so it gets small tiles.
     const int tile_height = job.is_plain() ? std::clamp(job.height / 8, 4, 128) : 1;
@@ -119,7 +106,7 @@ class CpuBackend final : public Backend {
   KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
                    const Image& depths, Progress& progress) override {
     const Stopwatch stopwatch;
-    const BatchSampler sampler(view_of(texture), job.rays.sampling.descriptor);
+    const TextureSampler sampler(data_of(texture), job.rays.sampling);
     const RayTables tables = tables_of(job);
     visit_mode(job.rays.mode, [&](auto mode) {
       for_each_tile(job.rays.width, job.rays.height, 4, [&](const Tile& tile) {
@@ -156,7 +143,7 @@ class CpuBackend final : public Backend {
     const auto voxels = static_cast<std::size_t>(voxel_count(shape.extent));
     CopyResult result{.marks = std::vector<std::uint64_t>(voxels),
                       .writes = std::vector<std::uint32_t>(voxels)};
-    const BatchSampler sampler(view_of(texture), job.sampling.descriptor);
+    const TextureSampler sampler(data_of(texture), job.sampling);
     const Int3 span = shape.launch.span();
     const std::int64_t threads = voxel_count(span);
     constexpr std::int64_t threads_a_task = 1 << 12;
@@ -178,7 +165,7 @@ class CpuBackend final : public Backend {
   /// Gathers writes so that their fetches fill whole vectors.
   class PendingWrites {
    public:
-    PendingWrites(const CopyJob& job, const BatchSampler& sampler, CopyResult& result)
+    PendingWrites(const CopyJob& job, const TextureSampler& sampler, CopyResult& result)
         : job_(job), sampler_(sampler), result_(result) {}
 
     void add(const Int3& at) {
@@ -191,13 +178,11 @@ class CpuBackend final : public Backend {
     }
 
     void flush() {
+      Run<Arguments> calls;
+      for (std::size_t i = 0; i < count_; ++i)
+        calls[i] = job_.sampling.call(job_.coordinate_of(waiting_[i]));
       Run<std::uint32_t> bits;
-      sample_run(
-          sampler_, static_cast<int>(count_),
-          [&](int i) {
-            return job_.sampling.map(centre_of(waiting_[static_cast<std::size_t>(i)]));
-          },
-          bits);
+      if (count_ > 0) sampler_.sample(std::span(calls).first(count_), bits.data());
       const Int3& extent = job_.shape.extent;
       for (std::size_t i = 0; i < count_; ++i) {
         const auto index = static_cast<std::size_t>(linear_index(extent, waiting_[i]));
@@ -214,7 +199,7 @@ class CpuBackend final : public Backend {
 
    private:
     const CopyJob& job_;
-    const BatchSampler& sampler_;
+    const TextureSampler& sampler_;
     CopyResult& result_;
     Run<Int3> waiting_{};
     std::size_t count_ = 0;

@@ -24,7 +24,7 @@ class PixelCoordinates {
         right_(components(job.plane.right)),
         down_(components(job.plane.down)),
         scale_(components(job.sampling.map.scale)),
-        shift_(job.sampling.map.shift) {}
+        shift_(components(job.sampling.map.shift)) {}
 
   [[nodiscard]] HWY_INLINE Floats position(std::size_t axis, Floats columns, int row) const {
     return hn::Add(all_floats(origin_[axis] + down_[axis] * static_cast<float>(row)),
@@ -32,7 +32,7 @@ class PixelCoordinates {
   }
 
   [[nodiscard]] HWY_INLINE Floats coordinate(std::size_t axis, Floats columns, int row) const {
-    return hn::Mul(hn::Add(position(axis, columns, row), all_floats(shift_)),
+    return hn::Mul(hn::Add(position(axis, columns, row), all_floats(shift_[axis])),
                    all_floats(scale_[axis]));
   }
 
@@ -46,8 +46,7 @@ class PixelCoordinates {
   }
 
  private:
-  Triple origin_, right_, down_, scale_;
-  float shift_;
+  Triple origin_, right_, down_, scale_, shift_;
 };
 
 /// Asks the cache for some of a row's texels, since the processor cannot foresee the way of a slice

@@ -43,7 +43,8 @@ class CudaBackend final : public Backend {
     check(cudaGetDeviceProperties(&properties_, 0), "asking about the GPU");
     // Loads a kernel, so that a GPU this build has no code for shows up here and not in a frame.
     int blocks = 0;
-    const cudaError_t loaded = plain_copy_occupancy(ResultType::float32, warp_size, &blocks);
+    const cudaError_t loaded =
+        plain_copy_occupancy({.result_type = ResultType::float32}, warp_size, 0, &blocks);
     if (means_missing_code(loaded)) {
       throw BackendError(
           missing_code_problem(cudaGetErrorName(loaded), properties_.major, properties_.minor),
@@ -68,7 +69,6 @@ class CudaBackend final : public Backend {
     return {.max_grid = triple(&properties_.maxGridSize[0]),
             .max_block = triple(&properties_.maxThreadsDim[0]),
             .max_threads_per_block = properties_.maxThreadsPerBlock,
-            .max_texture = triple(&properties_.maxTexture3D[0]),
             .source = device()};
   }
 
@@ -82,35 +82,35 @@ class CudaBackend final : public Backend {
     return static_cast<std::int64_t>(pitched.pitch);
   }
 
-  std::unique_ptr<Texture> upload(const VoxelView& view, Progress& progress) override {
-    if (const auto problem = texture_size_problem(view.dims(), limits()))
-      throw BackendError(*problem, false);
-    const TexelType type = texel_type(view);
-    const std::int64_t bytes = voxel_count(view.dims()) * size_of(type);
+  std::unique_ptr<Texture> upload(const TextureData& data, Progress& progress) override {
+    const Resource resource = data.resource();
+    if (const auto problem = resource_problem(resource)) throw BackendError(*problem, false);
+    const std::int64_t bytes =
+        voxel_count(resource.extent) * size_of(resource.type) * resource.channels;
     if (bytes > free_bytes()) {
       throw BackendError(
           fmt::format("too little GPU memory: the volume needs {} MiB, and {} are free",
                       bytes >> 20, free_bytes() >> 20),
           false);
     }
-    Array array = allocate_array(view.dims(), type);
-    uploader_.upload(view, array.get(), progress);
-    return std::make_unique<CudaTexture>(shared_from_this(), std::move(array), type);
+    TextureMemory memory(resource, data.pitch);
+    uploader_.upload(data, memory, progress);
+    return std::make_unique<CudaTexture>(shared_from_this(), std::move(memory), data);
   }
 
   std::vector<std::uint32_t> download(const Image& image) override {
     return copy_from_device<std::uint32_t>(image.pixels.get(), image.size());
   }
 
-  std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
-                                    std::span<const Float3> coordinates) override {
-    if (coordinates.empty()) return {};
+  std::vector<Results> sample(const Texture& texture, const Descriptor& descriptor,
+                              std::span<const Arguments> calls) override {
+    if (calls.empty()) return {};
     const auto bound = own(texture).bind(descriptor);
-    const auto places = on_device(coordinates);
-    const auto results = room_for<std::uint32_t>(coordinates.size());
-    check(launch_sample(*bound, places.get(), coordinates.size(), results.get(), stream()),
+    const auto arguments = on_device(calls);
+    const auto results = room_for<std::uint32_t>(4 * calls.size());
+    check(launch_sample(*bound, arguments.get(), calls.size(), results.get(), stream()),
           "launching the sample kernel");
-    return copy_from_device<std::uint32_t>(results.get(), coordinates.size());
+    return copy_from_device<Results>(results.get(), calls.size());
   }
 
   KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
@@ -198,7 +198,8 @@ class CudaBackend final : public Backend {
 
     const std::int64_t threads = voxel_count(job.shape.launch.block);
     int blocks = 0;
-    check(plain_copy_occupancy(bound->result_type, static_cast<int>(threads), &blocks),
+    check(plain_copy_occupancy(*bound, static_cast<int>(threads),
+                               static_cast<std::size_t>(job.shape.shared_bytes), &blocks),
           "asking for the occupancy");
     const std::int64_t resident = blocks * divide_up(threads, warp_size) * warp_size;
     return KernelTiming{

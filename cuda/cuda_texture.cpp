@@ -11,9 +11,12 @@ std::shared_ptr<const BoundTexture> CudaTexture::bind(const Descriptor& descript
     return same_descriptor(object->descriptor, descriptor);
   });
   if (found == objects_.end()) {
-    TextureObject owner = make_texture_object(array_.get(), descriptor);
+    TextureObject owner = memory_.make_object(descriptor);
     const BoundTexture bound{.object = owner.get(),
-                             .result_type = result_type(type_, descriptor.read_mode)};
+                             .result_type = result_type(resource_.type, descriptor.read_mode),
+                             .kind = resource_.kind,
+                             .channels = resource_.channels,
+                             .channel = channel_};
     found = objects_.insert(found,
                             std::make_shared<Object>(Object{descriptor, std::move(owner), bound}));
     if (objects_.size() > most_kept) objects_.pop_front();

@@ -3,8 +3,8 @@
 #include <list>
 #include <mutex>
 
-#include "cuda/device.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/texture_memory.hpp"
 
 namespace voxscope::cuda {
 
@@ -14,11 +14,14 @@ struct SkipCopy {
   std::shared_ptr<float> highest;
 };
 
-/// A cudaArray, and what has been made for it lately.
+/// A texture's memory, and what has been made for it lately.
 class CudaTexture final : public Texture {
  public:
-  CudaTexture(std::shared_ptr<Backend> backend, Array array, TexelType type)
-      : Texture(std::move(backend)), array_(std::move(array)), type_(type) {}
+  CudaTexture(std::shared_ptr<Backend> backend, TextureMemory memory, const TextureData& data)
+      : Texture(std::move(backend)),
+        memory_(std::move(memory)),
+        resource_(data.resource()),
+        channel_(data.channel) {}
 
   /// The texture object lives at least as long as the result.
   [[nodiscard]] std::shared_ptr<const BoundTexture> bind(const Descriptor& descriptor) const;
@@ -34,8 +37,9 @@ class CudaTexture final : public Texture {
     BoundTexture bound;
   };
 
-  Array array_;
-  TexelType type_;
+  TextureMemory memory_;
+  Resource resource_;
+  int channel_;
   mutable std::mutex mutex_;
   mutable std::list<std::shared_ptr<Object>> objects_;
   mutable std::pair<std::shared_ptr<const SkipGrid>, SkipCopy> skip_;

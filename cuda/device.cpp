@@ -52,36 +52,6 @@ Event make_event() {
   return Event(event);
 }
 
-Array allocate_array(const Int3& dims, TexelType type) {
-  cudaChannelFormatKind kind =
-      is_signed_integer(type) ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned;
-  if (is_float(type)) kind = cudaChannelFormatKindFloat;
-  const cudaChannelFormatDesc format = cudaCreateChannelDesc(bit_count(type), 0, 0, 0, kind);
-  const cudaExtent extent{static_cast<std::size_t>(dims[0]), static_cast<std::size_t>(dims[1]),
-                          static_cast<std::size_t>(dims[2])};
-  cudaArray_t array = nullptr;
-  check(cudaMalloc3DArray(&array, &format, extent, 0), "allocating the cudaArray");
-  return Array(array);
-}
-
-TextureObject make_texture_object(cudaArray_t array, const Descriptor& descriptor) {
-  cudaResourceDesc resource{};
-  resource.resType = cudaResourceTypeArray;
-  resource.res.array.array = array;
-  cudaTextureDesc settings{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    settings.addressMode[axis] = static_cast<cudaTextureAddressMode>(descriptor.address[axis]);
-  }
-  settings.filterMode = static_cast<cudaTextureFilterMode>(descriptor.filter);
-  settings.readMode = static_cast<cudaTextureReadMode>(descriptor.read_mode);
-  settings.normalizedCoords = descriptor.normalized ? 1 : 0;
-  settings.borderColor[0] = descriptor.border;
-  cudaTextureObject_t object = 0;
-  check(cudaCreateTextureObject(&object, &resource, &settings, nullptr),
-        "creating the texture object");
-  return TextureObject(object);
-}
-
 DeviceMemory allocate(std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), fmt::format("allocating {} bytes", bytes));

@@ -34,8 +34,6 @@ using TextureObject =
 cudaStream_t stream();
 void synchronize(std::string_view attempt);
 Event make_event();
-Array allocate_array(const Int3& dims, TexelType type);
-TextureObject make_texture_object(cudaArray_t array, const Descriptor& descriptor);
 
 DeviceMemory allocate(std::size_t bytes);
 

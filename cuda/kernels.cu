@@ -1,4 +1,4 @@
-#include "cuda/kernels.hpp"
+#include "cuda/fetch.cuh"
 #include "sampling/blend.hpp"
 #include "sampling/ray.hpp"
 
@@ -7,45 +7,6 @@ namespace {
 
 // Kernels that take the user's block must fit the largest one.
 constexpr int largest_block = 1024;
-
-/// T is the type that the texture returns.
-template <class T>
-struct Fetch {
-  cudaTextureObject_t texture;
-
-  __device__ float operator()(Float3 at) const {
-    return static_cast<float>(tex3D<T>(texture, at.x, at.y, at.z));
-  }
-
-  __device__ Batch<float> operator()(const Batch<Float3>& coordinates) const {
-    Batch<float> values;
-    for (unsigned k = 0; k < batch_size; ++k) values[k] = (*this)(coordinates[k]);
-    return values;
-  }
-
-  __device__ std::uint32_t bits(Float3 at) const {
-    const T result = tex3D<T>(texture, at.x, at.y, at.z);
-    if constexpr (std::is_same_v<T, float>) {
-      return bits_of(result);
-    } else {
-      return static_cast<std::uint32_t>(result);
-    }
-  }
-
-  __device__ Batch<std::uint32_t> bits(const Batch<Float3>& coordinates) const {
-    Batch<std::uint32_t> results;
-    for (unsigned k = 0; k < batch_size; ++k) results[k] = bits(coordinates[k]);
-    return results;
-  }
-};
-
-template <class Function>
-cudaError_t with_fetch(BoundTexture texture, const Function& function) {
-  if (texture.result_type == ResultType::float32) function(Fetch<float>{texture.object});
-  if (texture.result_type == ResultType::int32) function(Fetch<int>{texture.object});
-  if (texture.result_type == ResultType::uint32) function(Fetch<unsigned>{texture.object});
-  return cudaGetLastError();
-}
 
 dim3 to_dim3(const Int3& sizes) {
   return {static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]),
@@ -68,41 +29,42 @@ __device__ void put(std::uint32_t* image, int width, int column, int row, std::u
   __stcs(&image[std::int64_t{row} * width + column], pixel);
 }
 
-template <class T>
-__global__ void sample_kernel(Fetch<T> fetch, const Float3* coordinates, std::size_t count,
-                              std::uint32_t* results) {
+__global__ void sample_kernel(BoundTexture texture, const Arguments* calls, std::size_t count,
+                              uint4* results) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count) results[i] = fetch.bits(coordinates[i]);
+  if (i >= count) return;
+  const uint4 all = fetch_any(texture, calls[i]);
+  const int given = texture.kind == TextureKind::gather ? 4 : texture.channels;
+  results[i] = {all.x, given > 1 ? all.y : 0, given > 2 ? all.z : 0, given > 2 ? all.w : 0};
 }
 
-template <class T>
+template <class Fetch>
 __global__ void __launch_bounds__(largest_block)
-    slice_kernel(Fetch<T> fetch, Plane plane, CoordinateMap map, int width, int height,
+    slice_kernel(Fetch fetch, Plane plane, CoordinateMap map, int width, int height,
                  bool keeps_integers, std::uint32_t* pixels) {
   int column = 0;
   int row = 0;
   if (!my_pixel(width, height, column, row)) return;
   const Float3 at = map(plane.at(column, row));
-  const bool as_integer = std::is_integral_v<T> && keeps_integers;
-  put(pixels, width, column, row, as_integer ? fetch.bits(at) : pixel_of(fetch(at)));
+  put(pixels, width, column, row, keeps_integers ? fetch.bits(at) : pixel_of(fetch(at)));
 }
 
-template <class T>
+template <class Fetch>
 __global__ void __launch_bounds__(largest_block)
-    compound_slice_kernel(Fetch<T> fetch, SliceJob job, std::uint32_t* pixels) {
+    compound_slice_kernel(Fetch fetch, SliceJob job, std::uint32_t* pixels) {
   int column = 0;
   int row = 0;
   if (!my_pixel(job.width, job.height, column, row)) return;
   put(pixels, job.width, column, row, pixel_of(compound_pixel(job, column, row, fetch)));
 }
 
-template <RayMode Mode, class T>
-__global__ void ray_kernel(Fetch<T> fetch, RayParameters rays, RayTables tables,
-                           std::uint32_t* pixels, std::uint32_t* depths) {
+template <RayMode Mode, class Fetch>
+__global__ void ray_kernel(Fetch fetch, RayParameters rays, RayTables tables, std::uint32_t* pixels,
+                           std::uint32_t* depths) {
   int column = 0;
   int row = 0;
   if (!my_pixel(rays.width, rays.height, column, row)) return;
-  const RayResult result = Ray<Fetch<T>>(rays, tables, fetch, column, row).template cast<Mode>();
+  const RayResult result = Ray<Fetch>(rays, tables, fetch, column, row).template cast<Mode>();
   put(pixels, rays.width, column, row, result.pixel);
   if (depths != nullptr) put(depths, rays.width, column, row, result.depth);
 }
@@ -125,9 +87,9 @@ __device__ void run_my_thread(const KernelShape& shape, const Write& write) {
   run_thread(shape, thread, span, write);
 }
 
-template <class T>
+template <class Fetch>
 __global__ void __launch_bounds__(largest_block)
-    counted_copy_kernel(Fetch<T> fetch, CopyJob job, CopyCounters counters) {
+    counted_copy_kernel(Fetch fetch, CopyJob job, CopyCounters counters) {
   using Wide = unsigned long long;
   const Int3& extent = job.shape.extent;
   Wide dropped = 0;
@@ -139,35 +101,35 @@ __global__ void __launch_bounds__(largest_block)
     }
     atomicAdd(&counters.writes[index], 1U);
     atomicMax(reinterpret_cast<Wide*>(&counters.marks[index]),
-              Wide{write_mark(fetch(job.sampling.map(centre_of(at))), !contains(extent, at))});
+              Wide{write_mark(fetch(job.coordinate_of(at)), !contains(extent, at))});
   });
   if (dropped != 0) atomicAdd(reinterpret_cast<Wide*>(counters.dropped), dropped);
 }
 
-template <class T>
+template <class Fetch>
 __global__ void __launch_bounds__(largest_block)
-    plain_copy_kernel(Fetch<T> fetch, CopyJob job, float* buffer) {
+    plain_copy_kernel(Fetch fetch, CopyJob job, float* buffer) {
   run_my_thread(job.shape, [&](const Int3& at) {
     const std::int64_t index = linear_index(job.shape.extent, at);
-    if (index < voxel_count(job.shape.extent))
-      buffer[index] = fetch(job.sampling.map(centre_of(at)));
+    if (index < voxel_count(job.shape.extent)) buffer[index] = fetch(job.coordinate_of(at));
   });
 }
 
-template <class T>
-cudaError_t occupancy_of(Fetch<T> /*fetch*/, int threads, int* blocks) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, plain_copy_kernel<T>, threads, 0);
+template <class Fetch>
+cudaError_t occupancy_of(Fetch /*fetch*/, int threads, std::size_t shared_bytes, int* blocks) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, plain_copy_kernel<Fetch>, threads,
+                                                       shared_bytes);
 }
 
 }  // namespace
 
-cudaError_t launch_sample(BoundTexture texture, const Float3* coordinates, std::size_t count,
+cudaError_t launch_sample(BoundTexture texture, const Arguments* calls, std::size_t count,
                           std::uint32_t* results, cudaStream_t stream) {
   constexpr unsigned block = 256;
   const auto grid = static_cast<unsigned>((count + block - 1) / block);
-  return with_fetch(texture, [&](auto fetch) {
-    sample_kernel<<<grid, block, 0, stream>>>(fetch, coordinates, count, results);
-  });
+  sample_kernel<<<grid, block, 0, stream>>>(texture, calls, count,
+                                            reinterpret_cast<uint4*>(results));
+  return cudaGetLastError();
 }
 
 cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_t* pixels,
@@ -175,7 +137,7 @@ cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_
   const Launch launch = job.launch_to_run();
   const dim3 grid = to_dim3(launch.grid);
   const dim3 block = to_dim3(launch.block);
-  return with_fetch(texture, [&](auto fetch) {
+  return with_fetch(texture, job.sampling.call, [&](auto fetch) {
     if (job.is_plain()) {
       slice_kernel<<<grid, block, 0, stream>>>(fetch, job.plane, job.sampling.map, job.width,
                                                job.height, job.keeps_integers, pixels);
@@ -190,7 +152,7 @@ cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const R
   // A warp of 8×4 rays stays closer together than one of 32×1.
   const dim3 block(8, 8);
   const dim3 grid = blocks_for(rays.width, rays.height, block);
-  return with_fetch(texture, [&](auto fetch) {
+  return with_fetch(texture, rays.sampling.call, [&](auto fetch) {
     visit_mode(rays.mode, [&](auto mode) {
       ray_kernel<decltype(mode)::value>
           <<<grid, block, 0, stream>>>(fetch, rays, tables, pixels, depths);
@@ -209,7 +171,7 @@ cudaError_t launch_blend(const BlendSettings& settings, const BoundLayer* layers
 cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCounters counters,
                                 cudaStream_t stream) {
   const Launch& launch = job.shape.launch;
-  return with_fetch(texture, [&](auto fetch) {
+  return with_fetch(texture, job.sampling.call, [&](auto fetch) {
     counted_copy_kernel<<<to_dim3(launch.grid), to_dim3(launch.block), 0, stream>>>(fetch, job,
                                                                                     counters);
   });
@@ -218,16 +180,19 @@ cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCo
 cudaError_t launch_plain_copy(BoundTexture texture, const CopyJob& job, float* buffer,
                               cudaStream_t stream) {
   const Launch& launch = job.shape.launch;
-  return with_fetch(texture, [&](auto fetch) {
-    plain_copy_kernel<<<to_dim3(launch.grid), to_dim3(launch.block), 0, stream>>>(fetch, job,
-                                                                                  buffer);
+  const auto shared_bytes = static_cast<std::size_t>(job.shape.shared_bytes);
+  return with_fetch(texture, job.sampling.call, [&](auto fetch) {
+    plain_copy_kernel<<<to_dim3(launch.grid), to_dim3(launch.block), shared_bytes, stream>>>(
+        fetch, job, buffer);
   });
 }
 
-cudaError_t plain_copy_occupancy(ResultType type, int threads, int* blocks) {
+cudaError_t plain_copy_occupancy(BoundTexture texture, int threads, std::size_t shared_bytes,
+                                 int* blocks) {
   cudaError_t status = cudaSuccess;
-  const cudaError_t earlier =
-      with_fetch({0, type}, [&](auto fetch) { status = occupancy_of(fetch, threads, blocks); });
+  const cudaError_t earlier = with_fetch(texture, {}, [&](auto fetch) {
+    status = occupancy_of(fetch, threads, shared_bytes, blocks);
+  });
   return status != cudaSuccess ? status : earlier;
 }
 

@@ -12,6 +12,9 @@ namespace voxscope::cuda {
 struct BoundTexture {
   cudaTextureObject_t object;
   ResultType result_type;
+  TextureKind kind = TextureKind::array_3d;
+  int channels = 1;
+  int channel = 0;  ///< The one that images show, and that tex2Dgather gathers.
 };
 
 struct CopyCounters {
@@ -20,7 +23,8 @@ struct CopyCounters {
   std::uint64_t* dropped;
 };
 
-cudaError_t launch_sample(BoundTexture texture, const Float3* coordinates, std::size_t count,
+/// Four results for each call.
+cudaError_t launch_sample(BoundTexture texture, const Arguments* calls, std::size_t count,
                           std::uint32_t* results, cudaStream_t stream);
 cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_t* pixels,
                          cudaStream_t stream);
@@ -35,6 +39,7 @@ cudaError_t launch_plain_copy(BoundTexture texture, const CopyJob& job, float* b
                               cudaStream_t stream);
 
 /// How many blocks of the plain copy a multiprocessor holds at once.
-cudaError_t plain_copy_occupancy(ResultType type, int threads, int* blocks);
+cudaError_t plain_copy_occupancy(BoundTexture texture, int threads, std::size_t shared_bytes,
+                                 int* blocks);
 
 }  // namespace voxscope::cuda

@@ -10,4 +10,5 @@ target_link_libraries(voxscope_engine
 set(assets ${PROJECT_SOURCE_DIR}/assets)
 file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.json)
 embed_files(voxscope_engine embedded_lessons ${lessons})
-embed_files(voxscope_engine embedded_templates ${assets}/program.cu.in)
+file(GLOB templates CONFIGURE_DEPENDS ${assets}/program/*.cu.in)
+embed_files(voxscope_engine embedded_templates ${templates})

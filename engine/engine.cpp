@@ -27,14 +27,24 @@ Engine::Engine(const EngineOptions& options)
   shown_.cpu_device = backends_.cpu().device();
 }
 
-Resident& Engine::resident_of(const VoxelView& view) {
-  Resident& resident = residents_.want(view, [&] { return Resident(view, backends_, scheduler_); });
+Resident& Engine::resident_of(const TextureData& texture) {
+  Resident& resident =
+      residents_.want(texture, [&] { return Resident(texture, backends_, scheduler_); });
   resident.poll();
   return resident;
 }
 
+TextureData Engine::texture_of(std::size_t layer, std::int64_t frame) const {
+  const ShownLayer& shown = shown_.layers[layer];
+  const Sampler& sampler = scene_.layers[layer].sampler;
+  const bool is_whole = takes_all(sampler.kind, shown.grid.dims);
+  return shown.data->texture(
+      sampler, frame,
+      is_whole ? Int3{} : voxel_of(shown.from_reference(shown_.space(scene_).crosshair())));
+}
+
 void Engine::put_on_devices(ShownLayer& layer, bool wants_bricks) {
-  Resident& resident = resident_of(layer.view);
+  Resident& resident = resident_of(layer.texture);
   if (wants_bricks) resident.want_bricks();
   layer.textures = resident.textures();
   layer.why_on_cpu = resident.why_on_cpu();
@@ -68,6 +78,8 @@ void Engine::show_layers() {
             .from_reference;
     shown.view = shown.data->view(std::max<std::int64_t>(scene_.frame, 0));
   }
+  for (std::size_t i = 0; i < scene_.layers.size(); ++i)
+    shown_.layers[i].texture = texture_of(i, std::max<std::int64_t>(scene_.frame, 0));
   show_notices(places);
 }
 
@@ -104,7 +116,7 @@ void Engine::measure_layers() {
     ShownLayer& shown = shown_.layers[i];
     put_on_devices(shown, scene_.view.shows_3d() && layer.is_in_3d());
     for (std::int64_t step = 1; looks_ahead_ && step <= frames_ahead; ++step)
-      resident_of(shown.data->view((scene_.frame + step) % shown_.frames));
+      resident_of(texture_of(i, (scene_.frame + step) % shown_.frames));
 
     if (layer.twin != Twin::none && i > 0) {
       shown.statistics = shown_.layers[i - 1].statistics;
@@ -146,8 +158,10 @@ void Engine::measure_layers() {
 
 CopyJob Engine::copy_job() const {
   const ShownLayer& chosen = shown_.chosen(scene_);
-  return {.shape = scene_.volume_launch.shape(chosen.view.dims()),
-          .sampling = resolve_single_fetch(sampler_of(scene_.layer(), chosen), chosen.view)};
+  const KernelShape shape = scene_.volume_launch.shape(chosen.view.dims());
+  return {.shape = shape,
+          .sampling = resolve_single_fetch(sampler_of(scene_.layer(), chosen), chosen.view),
+          .stretch = to_float3(to_vec(chosen.view.dims()) / to_vec(shape.extent))};
 }
 
 void Engine::run_launch() {
@@ -160,7 +174,8 @@ void Engine::run_launch() {
   if (block_search_.job.is_pending()) shown_.block_search_fraction = block_search_.job.fraction();
 
   if (const std::shared_ptr<Backend> gpu = backends_.gpu()) {
-    const std::int64_t row = job.shape.extent[0] * size_of(texel_type(chosen.view));
+    const std::int64_t row =
+        chosen.view.dims()[0] * chosen.texture.channels * size_of(texel_type(chosen.view));
     shown_.gpu_pitch =
         pitches_
             .want(row,
@@ -179,14 +194,15 @@ void Engine::run_launch() {
             .value_or(std::nullopt);
   }
 
-  if (!scene_.volume_launch.enabled || voxel_count(job.shape.extent) > max_copy_voxels) return;
+  if (!scene_.volume_launch.enabled || !has_buffer(job.shape.extent)) return;
   LaunchRun& run =
       launch_runs_.want({scene_.layer().id, job.shape.extent}, [] { return LaunchRun(); });
   run.update(job, chosen, shown_.limits, scheduler_);
   if (!run.outcome()) return;
   const auto derived = [&](const Volume& volume) {
     ShownLayer layer = chosen;
-    layer.view = volume.view();
+    layer.texture = layer.view = volume.view();
+    layer.from_reference = to_buffer(chosen, job.shape.extent);
     layer.is_labels = false;
     put_on_devices(layer, false);
     return layer;
@@ -239,7 +255,7 @@ void Engine::settle() {
 }
 
 Textures Engine::chosen_textures() {
-  Resident& resident = resident_of(shown_.chosen(scene_).view);
+  Resident& resident = resident_of(shown_.chosen(scene_).texture);
   resident.wait_for_gpu();
   return resident.textures();
 }
@@ -275,10 +291,10 @@ void Engine::find_fastest_block() {
 }
 
 bool Engine::is_ready(std::int64_t frame) {
-  return !backends_.is_starting() &&
-         std::ranges::none_of(shown_.layers, [&](const ShownLayer& layer) {
-           return resident_of(layer.data->view(frame)).is_uploading();
-         });
+  for (std::size_t i = 0; i < shown_.layers.size() && !backends_.is_starting(); ++i) {
+    if (resident_of(texture_of(i, frame)).is_uploading()) return false;
+  }
+  return !backends_.is_starting();
 }
 
 }  // namespace voxscope

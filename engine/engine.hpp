@@ -66,7 +66,8 @@ class Engine {
     }
   };
 
-  Resident& resident_of(const VoxelView& view);
+  Resident& resident_of(const TextureData& texture);
+  [[nodiscard]] TextureData texture_of(std::size_t layer, std::int64_t frame) const;
   void put_on_devices(ShownLayer& layer, bool wants_bricks);
   void show_layers();
   void show_notices(const std::vector<Placed>& places);
@@ -83,7 +84,7 @@ class Engine {
   Shown shown_;
   bool looks_ahead_ = false;
 
-  WantedCache<VoxelView, Resident> residents_;
+  WantedCache<TextureData, Resident> residents_;
   WantedCache<LayerDataPtr, Pending<std::shared_ptr<const Statistics>>> statistics_;
   WantedCache<std::tuple<VoxelView, VoxelView, Matching>, Pending<Difference>> differences_;
   WantedCache<std::int64_t, Pending<std::optional<std::int64_t>>> pitches_;  ///< By a row's bytes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "sampling/advice.hpp"
 
 namespace voxscope {
 namespace {
@@ -123,6 +124,21 @@ bool looks_like_labels(const LayerData& data, bool is_overlay, Progress& progres
   const int count = count_likely_labels(
       view, has_seen_all ? *data.statistics : Statistics::refined({&view, 1}, progress));
   return count >= (is_overlay ? 2 : 3);
+}
+
+std::string axes_with_channels(const Volume& stored, TextureKind kind, Defaults::LastAxis rule) {
+  if (rule == Defaults::LastAxis::channels_if_in_doubt && !stored.axes_doubt) return "";
+  const std::size_t spatial = std::max(coordinate_count(kind), 1U) + (is_layered(kind) ? 1 : 0);
+  const bool is_plain_array = !stored.geometry.spacing && !stored.geometry.ras_affine &&
+                              !stored.is_column_major && stored.layout.components == 1;
+  if (!is_plain_array || stored.axes.size() != spatial + 1 || stored.axes.back().length > 4)
+    return "";
+  return std::string("zyxc").substr(3 - spatial);
+}
+
+int channels_for(std::int64_t components) {
+  if (components > 4) return 1;
+  return components == 3 ? 4 : static_cast<int>(components);
 }
 
 std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<const Layer> below,

@@ -31,7 +31,7 @@ void LaunchRun::update(const CopyJob& job, const ShownLayer& source, const Devic
   if (running_.is_pending() || (job == job_ && source.textures == textures_)) return;
   job_ = job;
   textures_ = source.textures;
-  const bool is_valid = launch_problems(job.shape.launch, limits).empty();
+  const bool is_valid = analyse(job.shape, limits).valid();
   const ValueScale scale = result_scale(source.view, job.sampling.descriptor.read_mode);
   running_ = scheduler.start(Priority::refining, [=, textures = textures_](Progress& progress) {
     return textures.use(
@@ -41,17 +41,18 @@ void LaunchRun::update(const CopyJob& job, const ShownLayer& source, const Devic
 
 std::vector<BlockTiming> time_blocks(const Texture& texture, CopyJob job, Progress& progress) {
   const DeviceLimits limits = texture.backend().limits();
-  const Int3 extent = extent_to_cover(job.shape.extent, job.shape.loop);
+  const Loop loop = job.shape.loop;
   constexpr std::int64_t powers = 11;
-  const Int3 choices{powers, powers, job.shape.loop == Loop::z_loop ? 1 : powers};
+  const Int3 choices{powers, is_flat(loop) ? 1 : powers,
+                     is_flat(loop) || loop == Loop::z_loop ? 1 : powers};
   std::vector<BlockTiming> timings;
   for (std::int64_t i = 0; i < voxel_count(choices); ++i) {
     progress.report(i, voxel_count(choices));
     const auto [x, y, z] = voxel_at(choices, i);
     const Int3 block{std::int64_t{1} << x, std::int64_t{1} << y, std::int64_t{1} << z};
-    job.shape.launch = LaunchSettings{.block = block}.over(extent);
-    if (voxel_count(block) < warp_size || !launch_problems(job.shape.launch, limits).empty())
-      continue;
+    job.shape.launch =
+        LaunchSettings{.block = block}.over(extent_to_cover(job.shape.extent, loop, block));
+    if (voxel_count(block) < warp_size || !analyse(job.shape, limits).valid()) continue;
     if (const auto timing = texture.backend().time_copy(texture, job))
       timings.push_back({.block = block, .timing = *timing});
   }

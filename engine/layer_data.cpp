@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/scene/shading.hpp"
+#include "volume/mipmaps.hpp"
 
 namespace voxscope {
 namespace {
@@ -23,6 +24,30 @@ void read_labels(LayerData& data, Progress& progress) {
   }
 }
 
+unsigned mipmap_axes_of(TextureKind kind) {
+  return is_mipmapped(kind) ? coordinate_count(kind) : 0;
+}
+
+void add_mipmaps(LayerData& data, std::span<const LayerDataPtr> known, Progress& progress) try {
+  const auto key = [](const Recipe& it) {
+    return std::tie(it.stored, it.source, it.reinterpretation, it.mipmap_axes, it.mip_files);
+  };
+  const Recipe& recipe = data.recipe;
+  const auto same = std::ranges::find_if(known, [&](const LayerDataPtr& other) {
+    return key(other->recipe) == key(recipe) && other->mipmap_problem.empty();
+  });
+  if (same != known.end()) {
+    data.mipmaps = (*same)->mipmaps;
+  } else if (recipe.mip_files.empty()) {
+    data.mipmaps = build_mipmaps(data.volume, recipe.mipmap_axes, progress);
+  } else {
+    data.mipmaps = read_mipmaps(data.volume, recipe.mipmap_axes, recipe.mip_files, progress);
+  }
+} catch (const InputError& error) {
+  data.mipmap_problem = error.what();
+  data.notices.push_back(fmt::format("Its texture has only level 0: {}.", error.what()));
+}
+
 }  // namespace
 
 Recipe::Recipe(std::shared_ptr<const Volume> volume, const Layer& layer)
@@ -31,12 +56,27 @@ Recipe::Recipe(std::shared_ptr<const Volume> volume, const Layer& layer)
       reinterpretation(layer.reinterpretation),
       component(layer.component),
       is_labels(layer.is_labels),
-      label_table(is_labels ? layer.labels.table : "") {}
+      label_table(is_labels ? layer.labels.table : ""),
+      mipmap_axes(is_labels ? 0 : mipmap_axes_of(layer.sampler.kind)),
+      mip_files(mipmap_axes > 0 ? layer.mip_files : std::vector<std::string>()) {}
 
 VoxelView LayerData::view(std::int64_t frame) const {
   frame = std::min(frame, volume.layout.frames - 1);
   return is_labels() ? label_frames[static_cast<std::size_t>(frame)]
                      : volume.view(frame, component);
+}
+
+TextureData LayerData::texture(const Sampler& sampler, std::int64_t frame,
+                               const Int3& voxel) const {
+  if (is_labels()) return view(frame);
+  // Just after a change of kind, the levels are still those of the old one.
+  const bool has_levels = recipe.mipmap_axes == mipmap_axes_of(sampler.kind);
+  return texture_data(sampler,
+                      {.volume = &volume,
+                       .mipmaps = std::span(mipmaps).first(has_levels ? mipmaps.size() : 0),
+                       .frame = std::min(frame, volume.layout.frames - 1),
+                       .component = component,
+                       .voxel = voxel});
 }
 
 std::vector<VoxelView> LayerData::pooled_frames() const {
@@ -51,6 +91,7 @@ std::vector<Path> LayerData::files() const {
   std::vector<Path> all = loaded.files;
   if (recipe.source.is_file()) all.emplace_back(recipe.source.path);
   if (!recipe.label_table.empty()) all.emplace_back(recipe.label_table);
+  all.insert(all.end(), recipe.mip_files.begin(), recipe.mip_files.end());
   return all;
 }
 
@@ -75,6 +116,7 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
       std::clamp<std::int64_t>(recipe.component, 0, data->volume.layout.components - 1);
   data->notices = data->loaded.notices;
   if (recipe.is_labels) read_labels(*data, progress);
+  if (recipe.mipmap_axes > 0) add_mipmaps(*data, known, progress);
   if (wants_statistics)
     data->statistics = std::make_shared<Statistics>(Statistics::quick(data->pooled_frames()));
   return data;

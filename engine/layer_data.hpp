@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/scene/layer.hpp"
+#include "sampling/texture_data.hpp"
 #include "volume/labels.hpp"
 
 namespace voxscope {
@@ -16,6 +17,8 @@ struct Recipe {
   std::int64_t component;
   bool is_labels;
   std::string label_table;
+  unsigned mipmap_axes;  ///< How many its levels halve; 0 without mipmaps.
+  std::vector<std::string> mip_files;
 
   bool operator==(const Recipe&) const = default;
 };
@@ -29,6 +32,8 @@ struct LayerData {
   std::vector<std::string> notices;
   std::vector<VoxelView> label_frames;  ///< Empty unless it is shown as labels.
   LabelTable label_table;
+  std::vector<Volume> mipmaps;  ///< From level 1 on.
+  std::string mipmap_problem;   ///< Why there are none.
   std::shared_ptr<const LabelColours> label_colours;
   std::shared_ptr<const Statistics>
       statistics;  ///< Quick ones of pooled_frames(), if they were asked for.
@@ -36,6 +41,10 @@ struct LayerData {
   [[nodiscard]] bool is_labels() const { return !label_frames.empty(); }
   /// The last frame stands for any later one.
   [[nodiscard]] VoxelView view(std::int64_t frame) const;
+  /// Of the sampler's kind, but labels are always 3D. Other kinds may take only a part, through
+  /// `voxel`.
+  [[nodiscard]] TextureData texture(const Sampler& sampler, std::int64_t frame,
+                                    const Int3& voxel) const;
   /// A few from all through time, so that the contrast does not depend on the frame.
   [[nodiscard]] std::vector<VoxelView> pooled_frames() const;
   /// Every file that was read.

@@ -42,9 +42,17 @@ Loaded load(const Opening& opening, LoadSettings settings, Progress& progress) {
   Loaded loaded;
   for (const Layer& given : opening.scene.layers) {
     try {
-      const LayerDataPtr data = load_layer(given, settings, progress);
+      Layer fitted = given;
+      if (opening.defaults.last_axis != Defaults::LastAxis::as_read && given.source.axes.empty()) {
+        fitted.source.axes = axes_with_channels(
+            *load_layer({.source = given.source}, settings, progress)->recipe.stored,
+            given.sampler.kind, opening.defaults.last_axis);
+      }
+      const LayerDataPtr data = load_layer(fitted, settings, progress);
+      if (opening.defaults.texture_channels)
+        fitted.sampler.channels = channels_for(data->volume.layout.components);
       for (const Layer& layer :
-           first_look(given, *data, settings.below, opening.defaults, progress))
+           first_look(fitted, *data, settings.below, opening.defaults, progress))
         loaded.layers.push_back({layer, load_layer(layer, settings, progress)});
     } catch (const InputError&) {
       if (&given == &opening.scene.layers[opening.scene.reference]) throw;

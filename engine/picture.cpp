@@ -46,7 +46,7 @@ Difference measure_difference(const Drawn& drawn, std::size_t index) {
         is_shown = is_shown && column < job.covered_width() && row < job.covered_height() &&
                    (upper.shows_outside ||
                     job.sampling.contains(job.plane.at(column, static_cast<int>(row))));
-        values[side] = real_value(part.view, job.sampling.descriptor,
+        values[side] = real_value(part.view, job.sampling,
                                   float_of(pixels[side][static_cast<std::size_t>(at)]));
       }
       if (is_shown) found.add(values[0], values[1], at);

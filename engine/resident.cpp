@@ -4,17 +4,17 @@
 
 namespace voxscope {
 
-Resident::Resident(VoxelView view, Backends& backends, Scheduler& scheduler)
-    : view_(std::move(view)), backends_(&backends), scheduler_(&scheduler) {
+Resident::Resident(TextureData data, Backends& backends, Scheduler& scheduler)
+    : data_(std::move(data)), backends_(&backends), scheduler_(&scheduler) {
   Progress unwatched;
-  textures_ = {.cpu = backends.cpu().upload(view_, unwatched), .health = backends.health()};
+  textures_ = {.cpu = backends.cpu().upload(data_, unwatched), .health = backends.health()};
 }
 
 void Resident::poll() {
   const std::shared_ptr<Backend> gpu = backends_->gpu();
   if (gpu && !textures_.gpu && upload_failure_.empty() && !is_uploading()) {
-    uploading_ = scheduler_->start(Priority::loading, [gpu, view = view_](Progress& progress) {
-      return std::shared_ptr<const Texture>(gpu->upload(view, progress));
+    uploading_ = scheduler_->start(Priority::loading, [gpu, data = data_](Progress& progress) {
+      return std::shared_ptr<const Texture>(gpu->upload(data, progress));
     });
   }
   if (uploading_.is_done()) take_upload();
@@ -40,8 +40,8 @@ void Resident::wait_for_gpu() {
 }
 
 void Resident::want_bricks() {
-  if (bricks_ || measuring_.is_pending()) return;
-  measuring_ = scheduler_->start(Priority::background, [view = view_](Progress& progress) {
+  if (bricks_ || measuring_.is_pending() || data_.kind != TextureKind::array_3d) return;
+  measuring_ = scheduler_->start(Priority::background, [view = data_.shown()](Progress& progress) {
     return measure_bricks(view, progress);
   });
 }

@@ -28,13 +28,13 @@ struct Textures {
 /// The pictures are the same, so the handover does not show. For one thread.
 class Resident {
  public:
-  Resident(VoxelView view, Backends& backends, Scheduler& scheduler);
+  Resident(TextureData data, Backends& backends, Scheduler& scheduler);
 
   /// Starts the upload when CUDA is ready, and takes up whatever has finished.
   void poll();
   /// Until the volume is on the GPU or will not be. Throws InputError if CUDA was demanded.
   void wait_for_gpu();
-  /// Starts measuring the bricks, unless that has been done.
+  /// Starts measuring the bricks, unless that has been done. Only 3D textures have them.
   void want_bricks();
   [[nodiscard]] bool is_uploading() const { return uploading_.is_pending(); }
   [[nodiscard]] bool is_busy() const { return is_uploading() || measuring_.is_pending(); }
@@ -48,7 +48,7 @@ class Resident {
  private:
   void take_upload();
 
-  VoxelView view_;
+  TextureData data_;
   Backends* backends_;
   Scheduler* scheduler_;
   Textures textures_;

@@ -2,6 +2,13 @@
 
 namespace voxscope {
 
+Mapping to_buffer(const ShownLayer& layer, const Int3& extent) {
+  Mapping stretch;
+  for (int axis = 0; axis < 3; ++axis)
+    stretch.linear[axis][axis] = to_vec(extent)[axis] / to_vec(layer.view.dims())[axis];
+  return layer.from_reference.then(stretch);
+}
+
 Space Shown::space(const Scene& scene) const {
   Space space(reference(scene).grid, scene.view);
   for (std::size_t i = 0; i < layers.size(); ++i) {

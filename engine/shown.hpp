@@ -47,6 +47,9 @@ struct ShownLaunch {
   ShownLayer coverage;
 };
 
+/// From the reference layer to the buffer of a launch, which spans this layer whatever its extent.
+Mapping to_buffer(const ShownLayer& layer, const Int3& extent);
+
 struct BlockTiming {
   Int3 block;
   KernelTiming timing;

@@ -23,20 +23,19 @@ Picture ValueImage::to_grey(const Range& window) const {
 }
 
 ValueImage real_values(std::span<const std::uint32_t> pixels, int width, const VoxelView& view,
-                       const Descriptor& descriptor) {
+                       const Sampling& sampling) {
   ValueImage image{.width = width, .height = static_cast<int>(std::ssize(pixels) / width)};
   for (const std::uint32_t pixel : pixels)
-    image.values.push_back(real_value(view, descriptor, float_of(pixel)));
+    image.values.push_back(real_value(view, sampling, float_of(pixel)));
   return image;
 }
 
 ValueImage real_values(std::span<const std::uint32_t> pixels, const VoxelView& view,
                        const SliceJob& job) {
-  const Descriptor& descriptor = job.sampling.descriptor;
-  if (!job.keeps_integers) return real_values(pixels, job.width, view, descriptor);
+  if (!job.keeps_integers) return real_values(pixels, job.width, view, job.sampling);
   ValueImage image{
       .width = job.width, .height = job.height, .needs_doubles = size_of(texel_type(view)) == 4};
-  const ResultType type = result_type(texel_type(view), descriptor.read_mode);
+  const ResultType type = result_type(texel_type(view), job.sampling.descriptor.read_mode);
   for (std::int64_t i = 0; const std::uint32_t pixel : pixels) {
     const bool is_written =
         i % job.width < job.covered_width() && i / job.width < job.covered_height();

@@ -19,7 +19,7 @@ struct ValueImage {
 };
 
 ValueImage real_values(std::span<const std::uint32_t> pixels, int width, const VoxelView& view,
-                       const Descriptor& descriptor);
+                       const Sampling& sampling);
 
 /// The same for the pixels of a slice, which may be integers.
 ValueImage real_values(std::span<const std::uint32_t> pixels, const VoxelView& view,

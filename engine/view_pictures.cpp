@@ -139,14 +139,14 @@ class SliceStack {
     job.launch = chosen_slice_job(scene_, shown_, slice_).launch;
     Layer layer = scene_.layer();
     if (layer.blend > Blend::add) layer.blend = Blend::over;
-    add(layer, launch.buffer, job).shows_outside = slice_.view.show_outside;
+    add(layer, launch.buffer, job);
     job = slice_job(slice_, plain, launch.coverage);
     job.slab = {};
     BlendLayer& coverage = add({}, launch.coverage, job);
     coverage.content = Content::coverage;
     const VolumeLaunch& settings = scene_.volume_launch;
     coverage.tints_written = settings.tint_written;
-    if (settings.outlines && launch.outcome->really_run)
+    if (settings.outlines && !is_flat(settings.loop) && launch.outcome->really_run)
       coverage.voxel_blocks = outlines_of(
           nearest_valid(settings.shape(launch.buffer.view.dims()).launch, shown_.limits));
   }

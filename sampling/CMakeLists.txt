@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp paste/*.cpp)
 add_library(voxscope_sampling STATIC ${sources})
-list(FILTER sources EXCLUDE REGEX "/(bricks|texels|explain)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(bricks|texels|texture_data|explain)\\.cpp$")
 optimize_lightly(${sources})
 target_link_libraries(voxscope_sampling PUBLIC voxscope_volume voxscope::texture_unit)

@@ -7,6 +7,7 @@
 #include "sampling/image.hpp"
 #include "sampling/kernel_run.hpp"
 #include "sampling/ray_job.hpp"
+#include "sampling/texture_data.hpp"
 
 namespace voxscope {
 
@@ -26,7 +27,7 @@ constexpr std::int64_t usual_pitch(std::int64_t row_bytes) {
 
 class Backend;
 
-/// A volume that a back end holds. It never changes, so any thread may use it.
+/// Texels that a back end holds. It never changes, so any thread may use it.
 class Texture {
  public:
   explicit Texture(std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {}
@@ -78,8 +79,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
     return usual_pitch(row_bytes);
   }
 
-  /// Throws BackendError if the volume does not fit.
-  virtual std::unique_ptr<Texture> upload(const VoxelView& view, Progress& progress) = 0;
+  /// Throws BackendError if it does not fit.
+  virtual std::unique_ptr<Texture> upload(const TextureData& data, Progress& progress) = 0;
   virtual Image make_image(int width, int height) {
     Image image{.width = width, .height = height};
     image.pixels = room_for<std::uint32_t>(image.size());
@@ -87,9 +88,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   }
   virtual std::vector<std::uint32_t> download(const Image& image) = 0;
 
-  /// The bits that tex3D returns at each coordinate.
-  virtual std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
-                                            std::span<const Float3> coordinates) = 0;
+  virtual std::vector<Results> sample(const Texture& texture, const Descriptor& descriptor,
+                                      std::span<const Arguments> calls) = 0;
   /// These three fill images of the job's size.
   virtual KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
                           Progress& progress) = 0;

@@ -38,16 +38,63 @@ Count voxels_written(const Int3& extent, const Int3& box) {
               wide(width) * wide(height), wide(depth));
 }
 
+Coverage analyse_flat(const KernelShape& shape) {
+  const Count threads = product(shape.launch.span());
+  const Count voxels = product(shape.extent);
+  const Count inside = std::min(threads, voxels);
+  const Count strays = shape.guarded || strides(shape.loop) ? 0 : threads - inside;
+  const Count written = strides(shape.loop) ? voxels : inside;
+  return {.threads = threads,
+          .idle_threads = threads - inside - strays,
+          .written = written,
+          .unwritten = voxels - written,
+          .writes = written + strays,
+          .stray_writes = strays};
+}
+
+Writers flat_writers(const KernelShape& shape, const Int3& voxel) {
+  const Int3 span = shape.launch.span();
+  const auto index = static_cast<Count>(linear_index(shape.extent, voxel));
+  if (index >= product(span) && !strides(shape.loop)) return {};
+  const Int3 thread = voxel_at(span, static_cast<std::int64_t>(index % product(span)));
+  Writer writer{.is_stray = false};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    writer.block[axis] = thread[axis] / shape.launch.block[axis];
+    writer.thread[axis] = thread[axis] % shape.launch.block[axis];
+  }
+  return {.count = 1, .first = {writer}};
+}
+
+// Few threads of a grid-stride loop would each run for seconds; any number of them writes the same.
+constexpr std::int64_t most_turns = 1 << 16;
+
+Launch flat_launch_to_run(const KernelShape& shape) {
+  const Launch& launch = shape.launch;
+  const Count threads = product(launch.span());
+  const Count voxels = product(shape.extent);
+  const bool too_few = strides(shape.loop) && voxels / threads > most_turns;
+  if (!too_few && !is_absurd(launch)) return launch;
+  const Count needed = too_few ? voxels : std::min(threads, voxels);
+  return {.grid = {divide_up(static_cast<std::int64_t>(needed), voxel_count(launch.block)), 1, 1},
+          .block = launch.block};
+}
+
 }  // namespace
 
-Int3 extent_to_cover(const Int3& extent, Loop loop) {
-  return {extent[0], extent[1], loop == Loop::z_loop ? 1 : extent[2]};
+Int3 extent_to_cover(const Int3& extent, Loop loop, const Int3& block) {
+  if (!is_flat(loop)) return {extent[0], extent[1], loop == Loop::z_loop ? 1 : extent[2]};
+  const Count rows = std::max<Count>(product({1, block[1], block[2]}), 1);
+  const Count length = (product(extent) + rows - 1) / rows;
+  return {static_cast<std::int64_t>(std::min(length, Count{1} << 62)), 1, 1};
 }
 
 Coverage analyse(const KernelShape& shape, const DeviceLimits& limits) {
   Coverage coverage{.problems = launch_problems(shape.launch, limits),
                     .unwritten = product(shape.extent)};
+  if (const auto problem = shared_memory_problem(shape.shared_bytes))
+    coverage.problems.push_back(*problem);
   if (!coverage.valid()) return coverage;
+  if (is_flat(shape.loop)) return analyse_flat(shape);
   const Int3 span = shape.launch.span();
   const auto [box, repeats] = reach_of(shape);
   coverage.threads = product(span);
@@ -64,6 +111,7 @@ Coverage analyse(const KernelShape& shape, const DeviceLimits& limits) {
 }
 
 Writers writers_of(const KernelShape& shape, const Int3& voxel) {
+  if (is_flat(shape.loop)) return flat_writers(shape, voxel);
   constexpr std::size_t most_listed = 4;
   const auto [box, repeats] = reach_of(shape);
   const auto [width, height, depth] = shape.extent;
@@ -96,11 +144,10 @@ Writers writers_of(const KernelShape& shape, const Int3& voxel) {
 }
 
 Launch launch_to_run(const KernelShape& shape) {
+  if (is_flat(shape.loop)) return flat_launch_to_run(shape);
   const Int3& extent = shape.extent;
   const Launch covering = LaunchSettings{.block = shape.launch.block}.over(extent);
   if (shape.loop == Loop::grid_stride) {
-    // Few threads would each loop for seconds; any number of them writes the same.
-    constexpr std::int64_t most_turns = 1 << 16;
     const bool too_few =
         voxel_count(extent) / voxel_count(least(shape.launch.span(), extent)) > most_turns;
     return too_few ? nearest_valid(covering, {}) : without_absurd_excess(shape.launch, extent);

@@ -19,8 +19,8 @@ struct Coverage {
   [[nodiscard]] bool valid() const { return problems.empty(); }
 };
 
-/// The part of the extent that an automatic grid must cover.
-Int3 extent_to_cover(const Int3& extent, Loop loop);
+/// What an automatic grid of such blocks must cover.
+Int3 extent_to_cover(const Int3& extent, Loop loop, const Int3& block);
 
 Coverage analyse(const KernelShape& shape, const DeviceLimits& limits);
 

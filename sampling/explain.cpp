@@ -1,149 +1,116 @@
 #include "sampling/explain.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 namespace voxscope {
 namespace {
 
 using texture_unit::border_texel;
-using texture_unit::Trace;
+using texture_unit::FetchTrace;
 
 double in_result_units(TexelType type, ReadMode read_mode, std::uint32_t texel) {
   const double value = texel_value(type, texel);
   return read_mode == ReadMode::element ? value : std::max(value / normalized_one(type), -1.0);
 }
 
-double value_read(const VoxelView& view, const Descriptor& descriptor, const Int3& at) {
-  const TexelType type = texel_type(view);
-  const bool is_border = std::ranges::count(at, border_texel) > 0;
-  return in_result_units(type, descriptor.read_mode,
-                         is_border ? border_as_texel(type, descriptor) : load_texel(view, at));
-}
-
-double exact_trilinear(const Explanation& about, const VoxelView& view) {
-  std::array<std::array<std::int64_t, 2>, 3> texels{};
-  std::array<std::array<double, 2>, 3> weights{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const Address mode = about.trace.axes[axis].mode;
-    const bool normalized = about.descriptor.normalized;
-    const double position = usable_coordinate(about.coordinate_on(axis), mode, normalized) *
-                                (normalized ? static_cast<double>(about.dims[axis]) : 1) -
+double exact_in_level(const TextureData& data, const Explanation& about, int level) {
+  const auto [coordinate, descriptor] =
+      as_volume(about.resource, about.descriptor, about.arguments);
+  const Int3 dims = texture_unit::level_extent(about.resource.extent, level);
+  const std::int64_t layer = is_layered(about.kind()) ? about.trace().axes[2].texel[0] : 0;
+  std::array<std::array<std::int64_t, 2>, 3> texels{{{}, {}, {layer, layer}}};
+  std::array<std::array<double, 2>, 3> weights{{{1, 0}, {1, 0}, {1, 0}}};
+  for (std::size_t axis = 0; axis < coordinate_count(about.kind()); ++axis) {
+    const Address mode = descriptor.address[axis];
+    const double position = usable_coordinate(coordinate[axis], mode, descriptor.normalized) *
+                                (descriptor.normalized ? static_cast<double>(dims[axis]) : 1) -
                             0.5;
     const auto low = static_cast<std::int64_t>(std::floor(position));
     const double fraction = position - static_cast<double>(low);
-    texels[axis] = {apply_address(low, about.dims[axis], mode),
-                    apply_address(low + 1, about.dims[axis], mode)};
+    texels[axis] = {apply_address(low, dims[axis], mode), apply_address(low + 1, dims[axis], mode)};
     weights[axis] = {1 - fraction, fraction};
   }
+  const TexelType type = about.resource.type;
   double sum = 0;
   for (unsigned k = 0; k < 8; ++k) {
     const unsigned x = k & 1U;
     const unsigned y = (k >> 1) & 1U;
     const unsigned z = k >> 2;
     const double weight = weights[0][x] * weights[1][y] * weights[2][z];
-    if (weight != 0)
-      sum +=
-          weight * value_read(view, about.descriptor, {texels[0][x], texels[1][y], texels[2][z]});
+    if (weight == 0) continue;
+    const Int3 at{texels[0][x], texels[1][y], texels[2][z]};
+    const std::uint32_t texel = std::ranges::count(at, border_texel) > 0
+                                    ? border_as_texel(type, descriptor)
+                                    : data.texel(level, data.channel, at);
+    sum += weight * in_result_units(type, descriptor.read_mode, texel);
   }
   return sum;
 }
 
+double exact_value(const TextureData& data, const Explanation& about) {
+  const Descriptor& descriptor = about.descriptor;
+  if (!is_mipmapped(about.kind()) || descriptor.mip_filter == Filter::point)
+    return exact_in_level(data, about, about.levels[0].level);
+  const double asked = double{about.arguments.lod} + descriptor.mip_bias;
+  // Where a clamp or a limit has acted, the level is the hardware's.
+  const double used = about.lod / 256.0;
+  const double lod = std::clamp(std::abs(asked - used) < 2.0 / 256 ? asked : used, 0.0,
+                                about.resource.levels - 1.0);
+  const auto lower = static_cast<int>(lod);
+  const double sum = (lower + 1 - lod) * exact_in_level(data, about, lower);
+  return lod == lower ? sum : sum + (lod - lower) * exact_in_level(data, about, lower + 1);
+}
+
 }  // namespace
 
-Trace trace_fetch(const VoxelView& view, const Descriptor& descriptor, Float3 coordinate) {
+texture_unit::Trace trace_fetch(const VoxelView& view, const Descriptor& descriptor,
+                                Float3 coordinate) {
   return trace(texel_type(view), view.dims(), descriptor,
                {coordinate.x, coordinate.y, coordinate.z},
                [&view](const Int3& at) { return load_texel(view, at); });
 }
 
-Explanation explain(const VoxelView& view, const Descriptor& descriptor, Float3 coordinate) {
-  Explanation about{.coordinate = coordinate,
-                    .descriptor = descriptor,
-                    .dims = view.dims(),
-                    .result_type = result_type(texel_type(view), descriptor.read_mode),
-                    .trace = trace_fetch(view, descriptor, coordinate)};
-  for (unsigned k = 0; k < 8; ++k)
-    about.texel_values[k] =
-        in_result_units(texel_type(view), descriptor.read_mode, about.trace.texels[k]);
-  about.value = result_value(about.result_type, about.trace.result);
-  about.real = real_value(view, descriptor, about.value);
-  about.exact = exact_trilinear(about, view);
+FetchTrace trace_fetch(const TextureData& data, const Descriptor& descriptor,
+                       const Arguments& arguments, int channel) {
+  return trace(data.resource(), of_channel(descriptor, channel), arguments,
+               [&](int level, const Int3& at) { return data.texel(level, channel, at); });
+}
+
+Results model_results(const TextureData& data, const Descriptor& descriptor,
+                      const Arguments& arguments) {
+  if (data.kind == TextureKind::gather)
+    return trace_fetch(data, descriptor, arguments, data.channel).results;
+  Results results{};
+  for (int channel = 0; channel < data.channels; ++channel) {
+    results[static_cast<std::size_t>(channel)] =
+        trace_fetch(data, descriptor, arguments, channel).results[0];
+  }
+  return results;
+}
+
+Explanation explain(const TextureData& data, const Descriptor& descriptor,
+                    const Arguments& arguments, int gathered) {
+  const FetchTrace fetch = trace_fetch(data, descriptor, arguments, data.channel);
+  const Results results =
+      data.channels == 1 ? fetch.results : model_results(data, descriptor, arguments);
+  const TexelType type = texel_type(data.shown());
+  Explanation about{.resource = data.resource(),
+                    .arguments = arguments,
+                    .channel = data.channel,
+                    .descriptor = of_channel(descriptor, data.channel),
+                    .result_type = result_type(type, descriptor.read_mode),
+                    .lod = fetch.lod,
+                    .results = {results.begin(), results.begin() + data.result_count()},
+                    .shown = data.shown_result({.gathered = gathered})};
+  for (const FetchTrace::Level& traced : std::span(fetch.levels).first(fetch.level_count)) {
+    Explanation::Level& level = about.levels.emplace_back(traced);
+    for (unsigned k = 0; k < 8; ++k)
+      level.values[k] = in_result_units(type, descriptor.read_mode, level.steps.texels[k]);
+  }
+  about.value = result_value(about.result_type, results[about.shown]);
+  about.real = real_value(data.shown(), steps_as(data.kind, descriptor), about.value);
+  about.exact = about.can_filter() ? exact_value(data, about) : about.value;
   return about;
-}
-
-std::string result_text(ResultType type, double value) {
-  if (std::isnan(value)) return "nan";
-  return type == ResultType::float32 ? fmt::format("{}", static_cast<float>(value))
-                                     : fmt::format("{:.0f}", value);
-}
-
-std::string call_text(Float3 coordinate) {
-  return fmt::format("tex3D({}, {}, {})", coordinate.x, coordinate.y, coordinate.z);
-}
-
-std::vector<std::string> axis_steps(const Explanation& explanation, std::size_t axis) {
-  const texture_unit::AxisTrace& trace = explanation.trace.axes[axis];
-  const Descriptor& descriptor = explanation.descriptor;
-  const float coordinate = explanation.coordinate_on(axis);
-  std::vector<std::string> steps;
-  if (!std::isnormal(coordinate) && coordinate != 0 && !std::isinf(coordinate)) {
-    steps.push_back(fmt::format("{} counts as 0", coordinate));
-  }
-  if (descriptor.normalized) {
-    steps.push_back(fmt::format("{:.6g} × {} = {:.7g} ({} bits)", coordinate,
-                                explanation.dims[axis], trace.position,
-                                texture_unit::coordinate_bits(explanation.dims)[axis]));
-  }
-  if (descriptor.filter == Filter::point) {
-    steps.push_back(fmt::format("floor({:.7g}) = {}", trace.position, trace.requested[0]));
-  } else {
-    const double shifted = trace.position - 0.5;
-    steps.push_back(
-        fmt::format("{:.7g} − 0.5 ≈ {} + {:.0f}/256", trace.position, trace.requested[0],
-                    std::floor((shifted - static_cast<double>(trace.requested[0])) * 256 + 0.5)));
-  }
-  std::vector<std::string> moves;
-  for (std::size_t side = 0; side < (trace.fraction == 0 ? 1U : 2U); ++side) {
-    if (trace.texel[side] == trace.requested[side] && trace.texel[side] != border_texel) continue;
-    moves.push_back(trace.texel[side] == border_texel
-                        ? fmt::format("{} is outside", trace.requested[side])
-                        : fmt::format("{} → {}", trace.requested[side], trace.texel[side]));
-  }
-  if (!moves.empty()) {
-    const Address asked = descriptor.address[axis];
-    steps.push_back(fmt::format("{}{}: {}", name_of(asked), asked == trace.mode ? "" : " as clamp",
-                                fmt::join(moves, ", ")));
-  }
-  return steps;
-}
-
-std::string corner_text(const Trace& trace, unsigned corner) {
-  return trace.is_border(corner) ? "border"
-                                 : fmt::format("({})", fmt::join(trace.index(corner), ", "));
-}
-
-std::string explanation_text(const Explanation& explanation) {
-  const auto number = [&](double value) { return result_text(explanation.result_type, value); };
-  std::string text =
-      fmt::format("{} = {}\n\n", call_text(explanation.coordinate), number(explanation.value));
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    text += fmt::format("{}: {}\n", axis_letters[axis],
-                        fmt::join(axis_steps(explanation, axis), ";  "));
-  }
-  text += fmt::format("\n{:<22}{:>8}  value\n", "texel", "weight");
-  for (unsigned k = 0; k < 8; ++k) {
-    if (!explanation.trace.uses(k)) continue;
-    text += fmt::format("{:<22}{:>4}/256  {}\n", corner_text(explanation.trace, k),
-                        explanation.trace.weights[k], number(explanation.texel_values[k]));
-  }
-  return text + fmt::format(
-                    "\nresult           {}  ({}, bits 0x{:08X})\nin real units    {:.9g}\n"
-                    "exact trilinear  {:.9g}\ndifference       {:.3g}\n",
-                    number(explanation.value), name_of(explanation.result_type),
-                    explanation.trace.result, explanation.real, explanation.exact,
-                    explanation.value - explanation.exact);
 }
 
 }  // namespace voxscope

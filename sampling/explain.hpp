@@ -1,42 +1,48 @@
+// The model's answer, one fetch at a time. Every faster path must equal it.
 #pragma once
 
-#include "sampling/sampler.hpp"
-#include "voxscope/texture_unit.hpp"
+#include "sampling/texture_data.hpp"
+#include "voxscope/texture_unit/trace.hpp"
 
 namespace voxscope {
 
-/// The model's answer, one fetch at a time. Every faster path must equal it.
+/// Of a 3D texture with one channel.
 texture_unit::Trace trace_fetch(const VoxelView& view, const Descriptor& descriptor,
                                 Float3 coordinate);
+texture_unit::FetchTrace trace_fetch(const TextureData& data, const Descriptor& descriptor,
+                                     const Arguments& arguments, int channel);
+Results model_results(const TextureData& data, const Descriptor& descriptor,
+                      const Arguments& arguments);
 
+/// All but `results` is about the channel that is shown.
 struct Explanation {
-  Float3 coordinate;
-  Descriptor descriptor;
-  Int3 dims;
-  ResultType result_type;
-  texture_unit::Trace trace;
-  std::array<double, 8> texel_values;  ///< In the units of the result; 0 if not in use.
-  double value;                        ///< What tex3D returns.
-  double real;                         ///< The same in the file's units.
-  double exact;  ///< Trilinear, in double precision, in the units of the result.
+  struct Level : texture_unit::FetchTrace::Level {
+    std::array<double, 8> values{};  ///< Of the texels, in the units of the result.
+  };
 
-  [[nodiscard]] float coordinate_on(std::size_t axis) const {
-    return std::array{coordinate.x, coordinate.y, coordinate.z}[axis];
+  Resource resource;
+  Arguments arguments;
+  int channel = 0;
+  Descriptor descriptor;
+  ResultType result_type;
+  int lod = 0;                ///< In 256ths, after the bias and the clamps.
+  std::vector<Level> levels;  ///< One or two.
+  std::vector<std::uint32_t> results;
+  std::size_t shown = 0;  ///< Which of them is `value`.
+  double value = 0;
+  double real = 0;   ///< The same in the file's units.
+  double exact = 0;  ///< Linear interpolation in double precision, in the units of the result.
+
+  [[nodiscard]] TextureKind kind() const { return resource.kind; }
+  [[nodiscard]] const texture_unit::Trace& trace() const { return levels[0].steps; }
+  /// Whether it has weights, and an exact value to be compared with.
+  [[nodiscard]] bool can_filter() const {
+    return kind() != TextureKind::linear && kind() != TextureKind::gather;
   }
 };
 
 /// The descriptor must be one that CUDA accepts.
-Explanation explain(const VoxelView& view, const Descriptor& descriptor, Float3 coordinate);
-
-/// A result with the fewest digits that tell it from its neighbours.
-std::string result_text(ResultType type, double value);
-/// "tex3D(1.5, 2.5, 0.5)"
-std::string call_text(Float3 coordinate);
-/// The steps from one coordinate to texel indices, a short line each.
-std::vector<std::string> axis_steps(const Explanation& explanation, std::size_t axis);
-/// "(3, 0, 1)" or "border"
-std::string corner_text(const texture_unit::Trace& trace, unsigned corner);
-/// All of it, for a terminal.
-std::string explanation_text(const Explanation& explanation);
+Explanation explain(const TextureData& data, const Descriptor& descriptor,
+                    const Arguments& arguments, int gathered = 0);
 
 }  // namespace voxscope

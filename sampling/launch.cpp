@@ -76,6 +76,14 @@ void require_valid(const Launch& launch, const DeviceLimits& limits) {
          fmt::join(problems, "; "));
 }
 
+std::optional<std::string> shared_memory_problem(std::int64_t bytes) {
+  if (bytes <= max_shared_bytes) return std::nullopt;
+  return fmt::format(
+      "a block asks for {} bytes of shared memory; the limit is {} unless cudaFuncSetAttribute "
+      "raises it, and the error is cudaErrorInvalidValue (\"invalid argument\")",
+      bytes, max_shared_bytes);
+}
+
 Launch nearest_valid(const Launch& launch, const DeviceLimits& limits) {
   Launch valid;
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -101,26 +109,18 @@ Launch nearest_valid(const Launch& launch, const DeviceLimits& limits) {
   return valid;
 }
 
-Launch without_absurd_excess(const Launch& launch, const Int3& reach) {
+bool is_absurd(const Launch& launch) {
   // Starting a block costs far more than starting a thread.
-  if (product(launch.span()) <= Count{1} << 29 && product(launch.grid) <= Count{1} << 22)
-    return launch;
+  return product(launch.span()) > Count{1} << 29 || product(launch.grid) > Count{1} << 22;
+}
+
+Launch without_absurd_excess(const Launch& launch, const Int3& reach) {
+  if (!is_absurd(launch)) return launch;
   Launch trimmed = launch;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     trimmed.grid[axis] = std::min(launch.grid[axis], divide_up(reach[axis], launch.block[axis]));
   }
   return trimmed;
-}
-
-std::optional<std::string> texture_size_problem(const Int3& dims, const DeviceLimits& limits) {
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (dims[axis] <= limits.max_texture[axis]) continue;
-    return fmt::format(
-        "{} is {} long, and a 3D cudaArray's limit is {} an axis, however much memory "
-        "is free (cudaErrorInvalidValue)",
-        axis_letters[axis], dims[axis], limits.max_texture[axis]);
-  }
-  return std::nullopt;
 }
 
 }  // namespace voxscope

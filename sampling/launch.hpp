@@ -18,7 +18,6 @@ struct DeviceLimits {
   Int3 max_grid{2147483647, 65535, 65535};
   Int3 max_block{1024, 1024, 64};
   std::int64_t max_threads_per_block = 1024;
-  Int3 max_texture{16384, 16384, 16384};
   std::string source = "compute capability 6.0 and later";
 };
 
@@ -61,14 +60,17 @@ inline constexpr std::string_view launch_error =
 /// Throws InputError with those.
 void require_valid(const Launch& launch, const DeviceLimits& limits);
 
+/// The dynamic shared memory that a block may have, unless its kernel has been allowed more.
+inline constexpr std::int64_t max_shared_bytes = 49152;
+/// With CUDA's error.
+std::optional<std::string> shared_memory_problem(std::int64_t bytes);
+
 /// A launch within the limits whose threads reach as far, where that can be done.
 Launch nearest_valid(const Launch& launch, const DeviceLimits& limits);
 
-/// A valid launch without the blocks beyond `reach`, if it has so many that they would stall the
-/// GPU.
+/// Whether a valid launch is so large that it would stall the GPU.
+bool is_absurd(const Launch& launch);
+/// If it is, the same without the blocks beyond `reach`.
 Launch without_absurd_excess(const Launch& launch, const Int3& reach);
-
-/// Why cudaMalloc3DArray would refuse these dimensions.
-std::optional<std::string> texture_size_problem(const Int3& dims, const DeviceLimits& limits);
 
 }  // namespace voxscope

@@ -99,7 +99,7 @@ VOXSCOPE_SHARED TapPair tap_pair(float position, Interpolation interpolation) {
   return {cell - 0.5F + w1 / low, cell + 1.5F + w3 / (1 - low), low, 1 - low};
 }
 
-/// `fetch(coordinates)` returns a Batch of what tex3D gives there, as floats.
+/// `fetch(coordinates)` returns a Batch of what the texture gives there, as floats.
 template <class Fetch>
 VOXSCOPE_SHARED float interpolate(const Sampling& sampling, Float3 position, const Fetch& fetch) {
   const CoordinateMap& map = sampling.map;

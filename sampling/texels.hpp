@@ -2,7 +2,7 @@
 #pragma once
 
 #include "volume/voxel_view.hpp"
-#include "voxscope/texture_unit/descriptor.hpp"
+#include "voxscope/texture_unit/resource.hpp"
 
 namespace voxscope {
 
@@ -16,14 +16,34 @@ constexpr auto enum_names(ResultType /*tag*/) { return name_list("float32", "int
 constexpr auto enum_names(TexelType /*tag*/) {
   return name_list("uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "float32");
 }
+constexpr auto enum_names(Kind /*tag*/) {
+  return name_list("1d", "2d", "3d", "linear", "pitch2d", "layered-1d", "layered-2d", "gather",
+                   "mipmapped-2d", "mipmapped-3d");
+}
 }  // namespace texture_unit
 
+using TextureKind = texture_unit::Kind;
 using texture_unit::Address;
+using texture_unit::Arguments;
 using texture_unit::Descriptor;
 using texture_unit::Filter;
 using texture_unit::ReadMode;
+using texture_unit::Resource;
 using texture_unit::ResultType;
 using texture_unit::TexelType;
+
+constexpr std::string_view function_name(TextureKind kind) {
+  return name_list("tex1D", "tex2D", "tex3D", "tex1Dfetch", "tex2D", "tex1DLayered", "tex2DLayered",
+                   "tex2Dgather", "tex2DLod", "tex3DLod")[static_cast<std::size_t>(kind)];
+}
+
+/// "a 3D cudaArray"
+constexpr std::string_view resource_name(TextureKind kind) {
+  return name_list("a 1D cudaArray", "a 2D cudaArray", "a 3D cudaArray", "linear memory",
+                   "pitched memory", "a layered 1D cudaArray", "a layered 2D cudaArray",
+                   "a cudaArray for gathering", "a 2D mipmapped array",
+                   "a 3D mipmapped array")[static_cast<std::size_t>(kind)];
+}
 
 /// No texture has this type, so it is read as float32.
 constexpr bool is_too_wide(DType dtype) { return size_of(dtype) > 4; }
@@ -46,7 +66,7 @@ std::optional<std::string> narrowing_notice(DType dtype);
 void pack_texels(const VoxelView& view, const Int3& first, std::int64_t count, std::byte* out);
 std::uint32_t load_texel(const VoxelView& view, const Int3& at);
 
-/// From what tex3D returns to the file's real units.
+/// From what a fetch returns to the file's real units.
 ValueScale result_scale(const VoxelView& view, ReadMode read_mode);
 /// The same, and exact: it first undoes the rounding of a normalized integer to float.
 double real_value(const VoxelView& view, const Descriptor& descriptor, double result);

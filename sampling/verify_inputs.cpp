@@ -94,6 +94,47 @@ float random_border(Random& random) {
       kind == 1 ? value : (std::floor(value * steps) + uniform(0.45, 0.6, random)) / steps);
 }
 
+TextureData random_texture(TextureKind kind, const Int3& dims, TexelType type, int style,
+                           Random& random) {
+  TextureData data;
+  data.kind = kind;
+  data.channels = 1 << below(3, random);
+  data.channel = static_cast<int>(below(static_cast<unsigned>(data.channels), random));
+  const auto most = static_cast<unsigned>(is_mipmapped(kind) ? texture_unit::most_levels(dims) : 1);
+  data.levels.resize(below(2, random) == 0 ? most : 1 + below(most, random));
+  for (int level = 0; std::vector<VoxelView>& channels : data.levels) {
+    const Int3 extent = texture_unit::level_extent(dims, level++);
+    while (std::ssize(channels) < data.channels)
+      channels.push_back(random_volume(extent, type, style, random).view());
+  }
+  return data;
+}
+
+Descriptor with_random_details(Descriptor descriptor, Random& random) {
+  descriptor.border = random_border(random);
+  for (float& border : descriptor.other_borders) border = random_border(random);
+  descriptor.mip_filter = below(3, random) == 0 ? Filter::point : Filter::linear;
+  if (below(3, random) == 0) descriptor.mip_bias = random_coordinate(6, false, random) - 3;
+  if (below(6, random) == 0) descriptor.min_level = random_coordinate(2, false, random);
+  if (below(6, random) == 0) descriptor.max_level = random_coordinate(5, false, random);
+  return descriptor;
+}
+
+std::vector<Arguments> random_arguments(const Resource& resource, bool normalized,
+                                        std::size_t count, Random& random) {
+  const std::int64_t indices = resource.extent[resource.kind == TextureKind::linear ? 0 : 2];
+  std::vector<Arguments> calls;
+  for (const Float3 at : random_coordinates(
+           resource.extent, normalized || is_mipmapped(resource.kind), count, random)) {
+    const std::uint64_t index = below(16, random) == 0
+                                    ? random() >> below(64, random)
+                                    : below(static_cast<std::uint64_t>(indices + 4), random) - 2;
+    calls.push_back({at.x, at.y, at.z, static_cast<std::int32_t>(index),
+                     random_coordinate(resource.levels, false, random)});
+  }
+  return calls;
+}
+
 std::vector<Descriptor> accepted_descriptors(TexelType type) {
   std::vector<Descriptor> accepted;
   for (const Filter filter : all_values<Filter>()) {

@@ -25,6 +25,7 @@ endif()
 add_executable(voxscope_tests ${sources})
 add_dependencies(voxscope_tests voxscope)
 target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_property(SOURCE sampling/paste_test.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOPE_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_render GTest::gmock X11::X11 ZLIB::ZLIB)
 
 # The `threads` preset builds this alone.

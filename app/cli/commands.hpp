@@ -23,7 +23,9 @@ int run_bench(const Options& options);
 /// engine as in the window. Notices go to standard error.
 class Subject {
  public:
-  Subject(const Options& options, BackendChoice backend, std::size_t file = 0);
+  /// Without --kind, a fetch with one or two arguments is tex1D or tex2D.
+  Subject(Options options, BackendChoice backend, std::size_t file = 0,
+          std::size_t argument_count = 0);
 
   [[nodiscard]] const Scene& scene() const { return engine.scene(); }
   [[nodiscard]] const ShownLayer& shown() const { return engine.shown().chosen(scene()); }
@@ -32,12 +34,17 @@ class Subject {
   [[nodiscard]] bool is_saved_scene() const { return is_saved_scene_; }
   /// Throws InputError, with CUDA's error, if CUDA would refuse the sampler.
   [[nodiscard]] Sampling strict_sampling() const;
+  /// From as many numbers as were announced.
+  [[nodiscard]] Arguments arguments(std::span<const double> numbers) const;
   /// Throws InputError if the output is a file that the command or its scene reads.
   void write_output(const Options& options, std::string_view content) const;
 
   Engine engine;
 
  private:
+  void load(const Options& options, const Source& source, bool is_kind_a_guess);
+  void check_arguments(const Options& options, std::size_t count, bool is_kind_implied) const;
+
   bool is_saved_scene_ = false;
   std::vector<Path> named_files_;
 };

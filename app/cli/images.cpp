@@ -114,7 +114,7 @@ int run_render(const Options& options) {
       validate(type, requested_descriptor(smooth, type)) == texture_unit::Status::success) {
     layer.sampler = smooth;
   }
-  const Descriptor descriptor = subject.strict_sampling().descriptor;
+  const Sampling sampling = subject.strict_sampling();
 
   Progress unwatched;
   LayerValues values = static_cast<const LayerValues&>(subject.shown());
@@ -142,7 +142,7 @@ int run_render(const Options& options) {
 
   std::string file;
   if (rays.mode == RayMode::mip) {
-    file = encode(real_values(pixels, rays.width, subject.view(), descriptor), options, subject);
+    file = encode(real_values(pixels, rays.width, subject.view(), sampling), options, subject);
   } else if (wants_depths) {
     ValueImage depths{.width = rays.width, .height = rays.height};
     for (int i = 0; const std::uint32_t pixel : pixels) {

@@ -7,23 +7,30 @@
 namespace voxscope {
 
 int run_code(const Options& options) {
-  const Subject subject(options, BackendChoice::cpu);
+  const Subject subject(options, BackendChoice::cpu, 0, options.at.size());
   const Sampling sampling = subject.strict_sampling();
   const Int3& dims = subject.view().dims();
-  if (const auto problem = texture_size_problem(dims, {}))
+  if (const auto problem = resource_problem(subject.shown().texture.resource()))
     refuse("{}: {}", subject.path(), *problem);
   require_valid(subject.scene().slice_launch.over({dims[0], dims[1], 1}), {});
   Scene scene = subject.scene();
   scene.view.orientation = Orientation::storage;
   const ShownLayer& layer = subject.shown();
   const Space space = subject.engine.shown().space(scene);
-  const Float3 at =
-      options.at.value_or(probe_coordinate(scene, space, layer.from_reference, sampling));
+  const Arguments at =
+      options.at.empty()
+          ? sampling.call(probe_coordinate(scene, space, layer.from_reference, sampling))
+          : subject.arguments(options.at);
   const std::size_t axis = space.depth_axis(scene.view.axis, layer.from_reference);
   const double position = component(layer.from_reference(space.crosshair()), axis);
-  fmt::print(
-      "{}", cuda_program(sampler_of(scene.layer(), layer), scene.slice_launch, layer.view, at, axis,
-                         scene.view.between_slices ? position - 0.5 : std::floor(position)));
+  fmt::print("{}", cuda_program({.sampler = sampler_of(scene.layer(), layer),
+                                 .launch = scene.slice_launch,
+                                 .view = layer.view,
+                                 .texture = layer.texture,
+                                 .probe = at,
+                                 .axis = axis,
+                                 .index = scene.view.between_slices ? position - 0.5
+                                                                    : std::floor(position)}));
   return 0;
 }
 

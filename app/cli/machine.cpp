@@ -51,8 +51,8 @@ int run_doctor(const Options& options) {
   for (const std::string& line : backends.best().details()) fmt::print("         {}\n", line);
   const DeviceLimits limits = backends.best().limits();
   fmt::print("Limits   from {}\n         texture {}, grid {}, block {} and {} threads\n",
-             limits.source, dims_text(limits.max_texture), dims_text(limits.max_grid),
-             dims_text(limits.max_block), limits.max_threads_per_block);
+             limits.source, dims_text(largest_extent(Resource{.extent = {INT32_MAX, 1, 1}})),
+             dims_text(limits.max_grid), dims_text(limits.max_block), limits.max_threads_per_block);
   const std::string route = examine_display(gpu.get());
   fmt::print("Settings {}\nPath     {}\n", preferences_path().string(),
              gpu ? "CUDA back end, " + route : "CPU back end: " + backends.why_no_gpu());
@@ -78,6 +78,8 @@ int run_verify(const Options& options) {
              with_commas(std::to_string(verdict.samples)),
              with_commas(std::to_string(verdict.configurations)));
   if (!verdict.smallest) return 0;
+  for (const auto& [kind, count] : verdict.mismatches_by_kind)
+    fmt::print("  {:<14}{}\n", name_of(kind), with_commas(std::to_string(count)));
   fmt::print("\nThe smallest failing case:\n{}", mismatch_text(*verdict.smallest));
   return exit_refused;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "engine/backends.hpp"
+#include "engine/first_look.hpp"
 #include "engine/scene/scene.hpp"
 
 namespace voxscope {
@@ -8,6 +11,12 @@ namespace voxscope {
 inline constexpr int exit_refused = 1;
 inline constexpr int exit_usage = 2;
 inline constexpr int exit_check_failed = 3;
+
+/// A mistake in the command line that only shows once its files have been read.
+class UsageError : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// The command line, parsed. What is empty was not given.
 struct Options {
@@ -20,7 +29,15 @@ struct Options {
   std::optional<Filter> filter;
   std::optional<std::array<Address, 3>> address;
   std::optional<ReadMode> read_mode;
-  std::optional<double> border;
+  std::vector<double> border;  ///< One for each channel, or one for all.
+  std::optional<TextureKind> kind;
+  std::optional<int> channels;
+  std::vector<std::string> mip_files;
+  std::optional<Filter> mip_filter;
+  std::optional<double> lod;
+  std::optional<double> lod_bias;
+  std::optional<std::array<double, 2>> lod_clamp;
+  std::optional<std::int64_t> pitch;
   std::optional<Interpolation> interpolation;
   bool normalized = false;
   std::optional<Int3> block;
@@ -41,7 +58,7 @@ struct Options {
   std::optional<std::array<int, 2>> size;
 
   std::vector<Int3> voxels;
-  std::optional<Float3> at;
+  std::vector<double> at;
   Path coordinates;
   bool explain = false;
   std::optional<std::size_t> axis;
@@ -57,7 +74,8 @@ struct Options {
 
   Int3 extent{1, 1, 1};
   std::string pasted_launch;
-  Loop loop = Loop::per_voxel;
+  std::map<std::string, std::string> given_names;
+  std::optional<Loop> loop;
   bool unguarded = false;
 
   std::int64_t samples = 120'000'000;
@@ -67,6 +85,8 @@ struct Options {
   /// one's.
   void apply_to(Sampler& sampler) const;
   void apply_to(Scene& scene) const;
+  /// For a volume, and not for a saved scene.
+  void apply_to(Defaults& defaults) const;
 };
 
 /// Parses the arguments, runs the command, reports any error, and returns the exit status.

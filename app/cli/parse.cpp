@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "engine/scene/documents.hpp"
 #include "volume/axes.hpp"
 
 namespace voxscope {
@@ -105,20 +106,44 @@ auto list_of(Read read) {
   };
 }
 
-const auto read_size = between<std::int64_t>(0, std::numeric_limits<std::int64_t>::max());
-const auto read_finite = between(-1e300, 1e300);
-const auto read_dim3 = list_of<3>(between<std::int64_t>(0, max_dim3));
-const auto read_pixels = list_of<2>(between(1, 16384));
-
-Float3 read_coordinate(std::string_view text) {
-  const auto [x, y, z] = list_of<3>(read_number<float>)(text);
-  return {x, y, z};
+template <class Read>
+auto list_up_to(std::size_t most, Read read) {
+  return [=](std::string_view text) {
+    const std::vector<std::string_view> parts = words(text, ",");
+    if (parts.size() > most || std::ssize(parts) != std::ranges::count(text, ',') + 1)
+      throw std::invalid_argument(fmt::format("1 to {} values with commas between them", most));
+    std::vector<decltype(read(text))> values(parts.size());
+    std::ranges::transform(parts, values.begin(), read);
+    return values;
+  };
 }
 
+/// As in a dim3, sizes that are left out are 1.
+template <class Read>
+auto sizes_of(Read read) {
+  return [=](std::string_view text) {
+    Int3 sizes{1, 1, 1};
+    std::ranges::copy(list_up_to(3, read)(text), sizes.begin());
+    return sizes;
+  };
+}
+
+/// A float, but a whole number stays exact, since it may be an index.
+double read_argument(std::string_view text) {
+  const auto whole = parse_number<std::int32_t>(text);
+  return whole && whole != 0 ? static_cast<double>(*whole) : read_number<float>(text);
+}
+
+const auto read_size = between<std::int64_t>(0, std::numeric_limits<std::int64_t>::max());
+const auto read_finite = between(-1e300, 1e300);
+const auto read_dim3 = sizes_of(between<std::int64_t>(0, max_dim3));
+const auto read_pixels = list_of<2>(between(1, 16384));
+const auto read_arguments = list_up_to(4, read_argument);
+
 std::array<Address, 3> read_address(std::string_view text) {
-  if (text.find(',') != std::string_view::npos) return list_of<3>(Adder::read_name<Address>)(text);
-  const auto mode = Adder::read_name<Address>(text);
-  return {mode, mode, mode};
+  std::vector<Address> modes = list_up_to(3, Adder::read_name<Address>)(text);
+  modes.resize(3, modes.size() == 1 ? modes[0] : Address::clamp);
+  return {modes[0], modes[1], modes[2]};
 }
 
 Range read_window(std::string_view text) {
@@ -224,10 +249,23 @@ class CommandLine {
       options_.compare = options_.sources.back();
       options_.sources.pop_back();
     }
-    if (options_.command == run_sample && !options_.at && options_.coordinates.empty())
+    if (options_.command == run_sample && options_.at.empty() && options_.coordinates.empty())
       throw CLI::RequiredError("--at or --coords");
     if (options_.command == run_launch && !options_.block && options_.pasted_launch.empty())
       throw CLI::RequiredError("--block or --paste");
+    if (options_.kind || files_.empty() || !is_scene_path(files_[0]))
+      check_kind(options_.kind.value_or(TextureKind::array_3d));
+  }
+
+  void check_kind(TextureKind kind) const {
+    const Options& given = options_;
+    const bool has_mip_options = !given.mip_files.empty() || given.mip_filter || given.lod ||
+                                 given.lod_bias || given.lod_clamp;
+    if (has_mip_options && !is_mipmapped(kind))
+      throw CLI::ValidationError(
+          "the --mip and --lod options need --kind mipmapped-2d or mipmapped-3d");
+    if (given.pitch && kind != TextureKind::pitch_2d)
+      throw CLI::ValidationError("--pitch needs --kind pitch2d");
   }
 
   CLI::App& command(const std::string& name, const std::string& help, int (*run)(const Options&)) {
@@ -243,6 +281,26 @@ class CommandLine {
         .add(name, "", [this](const std::string& file) { files_.push_back(file); }, help);
   }
 
+  void add_kind(CLI::App& app) {
+    const Adder add(app, "KIND OF TEXTURE");
+    add.value("--kind", "KIND", options_.kind, Adder::read_name<TextureKind>,
+              fmt::format("{}", fmt::join(names_of<TextureKind>, ", ")));
+    add.value("--channels", "1|2|4", options_.channels, between(1, 4),
+              "In a texel; with --kind, by default as many as the file has");
+    add.value("--pitch", "BYTES", options_.pitch, between<std::int64_t>(1, max_dim3),
+              "Of pitch2d; by default cudaMallocPitch's");
+    add.add(
+           "--mip", "FILE", [this](const std::string& file) { options_.mip_files.push_back(file); },
+           "The next mipmap level; may be repeated. Without it, the levels are built")
+        ->take_all();
+    add.choice<Filter>("--mip-filter", options_.mip_filter, "mipmapFilterMode");
+    add.value("--lod", "LEVEL", options_.lod, read_finite,
+              "The level of detail, where no coordinate gives it");
+    add.value("--lod-bias", "LEVELS", options_.lod_bias, read_finite, "mipmapLevelBias");
+    add.value("--lod-clamp", "MIN,MAX", options_.lod_clamp, list_of<2>(read_finite),
+              "minMipmapLevelClamp and maxMipmapLevelClamp");
+  }
+
   void add_shared(CLI::App& app) {
     const Adder sampling(app, "SAMPLING");
     sampling.choice<BackendChoice>("--backend", options_.backend, "Where to sample");
@@ -252,10 +310,13 @@ class CommandLine {
     sampling.flag("--normalized", options_.normalized, "normalizedCoords");
     sampling.choice<ReadMode>("--read-mode", options_.read_mode,
                               "readMode; by default whichever the filter needs");
-    sampling.value("--border", "VALUE", options_.border, read_number<float>, "borderColor[0]");
+    sampling.value("--border", "VALUE[,...]", options_.border, list_up_to(4, read_argument),
+                   "borderColor: one for each channel, or one for all");
     sampling.value("--block", "x,y,z", options_.block, read_dim3, "Threads in a block");
     sampling.value("--grid", "x,y,z", options_.grid, read_dim3,
                    "Blocks in the grid; by default just enough");
+
+    add_kind(app);
 
     const Adder file(app, "FILE");
     file.value("--frame", "N", options_.frame, read_number<std::int64_t>, "Of a 4D volume, from 0");
@@ -272,7 +333,7 @@ class CommandLine {
     raw.add(
         "--dims", "x,y,z",
         [this](const std::string& text) {
-          raw_.dims = list_of<3>(read_number<std::int64_t>)(text);
+          raw_.dims = sizes_of(read_number<std::int64_t>)(text);
           has_dims_ = true;
         },
         "Voxels along each axis");
@@ -325,14 +386,16 @@ class CommandLine {
   }
 
   void add_sample() {
-    CLI::App& sample = command("sample", "What tex3D returns, and why", run_sample);
+    CLI::App& sample = command("sample", "What a texture fetch returns, and why", run_sample);
     add_file(sample)->required();
     const Adder add(sample);
-    CLI::Option* at = add.value("--at", "x,y,z", options_.at, read_coordinate, "tex3D's argument");
+    CLI::Option* at = add.value("--at", "x[,y[,z]]", options_.at, read_arguments,
+                                "The coordinates, and then any layer, index or level of detail");
     add.flag("--explain", options_.explain, "Show each step")->needs(at);
     add.flag("--json", options_.json, "Print JSON")->needs(at);
     CLI::Option* many =
-        add.text("--coords", "IN.npy", options_.coordinates, "n × 3 coordinates")->excludes(at);
+        add.text("--coords", "IN.npy", options_.coordinates, "A row like --at for each fetch")
+            ->excludes(at);
     many->needs(add.value("-o,--output", "OUT.npy", options_.output, ending_in({".npy"}),
                           "For their results")
                     ->needs(many));
@@ -381,12 +444,23 @@ class CommandLine {
 
   void add_launch() {
     const Adder add(command("launch", "What a 3D launch writes", run_launch));
-    add.value("--extent", "x,y,z", options_.extent, list_of<3>(between<std::int64_t>(1, max_dim3)),
+    add.value("--extent", "x,y,z", options_.extent, sizes_of(between<std::int64_t>(1, max_dim3)),
               "The volume's size")
         ->required();
-    add.text("--paste", "'<<<…>>>'", options_.pasted_launch,
-             "A launch as written, with literal numbers")
-        ->excludes("--grid", "--block");
+    CLI::Option* paste = add.text("--paste", "TEXT", options_.pasted_launch,
+                                  "The lines around a launch, in CUDA C++, Numba, CuPy or PyCUDA")
+                             ->excludes("--grid", "--block");
+    add.add(
+           "--set", "NAME=VALUE",
+           [this](const std::string& text) {
+             const std::size_t sign = text.rfind('=');
+             if (sign == std::string::npos) throw std::invalid_argument("NAME=VALUE");
+             options_.given_names[std::string(trimmed(text.substr(0, sign)))] =
+                 text.substr(sign + 1);
+           },
+           "For a name that those lines leave open; may be repeated")
+        ->take_all()
+        ->needs(paste);
     add.choice<Loop>("--loop", options_.loop, "What each thread does");
     add.flag("--no-guard", options_.unguarded, "The kernel has no bounds check");
     add.flag("--json", options_.json, "Print JSON");
@@ -395,7 +469,7 @@ class CommandLine {
   void add_others() {
     CLI::App& code = command("code", "Print a CUDA program for the settings", run_code);
     add_file(code);
-    Adder(code).value("--at", "x,y,z", options_.at, read_coordinate,
+    Adder(code).value("--at", "x[,y[,z]]", options_.at, read_arguments,
                       "Where it samples; by default the middle voxel");
     command("lessons", "List the lessons", run_lessons);
     command("doctor", "Say what this machine offers", run_doctor);
@@ -428,6 +502,9 @@ int run_command_line(int argc, const char* const* argv) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       refuse("cannot write to standard output");
     return status;
+  } catch (const UsageError& error) {
+    print_error(fmt::format("voxscope: {}\n", error.what()));
+    return exit_usage;
   } catch (const std::bad_alloc&) {
     print_error("voxscope: out of memory\n");
   } catch (const std::exception& error) {

@@ -1,6 +1,10 @@
+#include <fmt/ranges.h>
+
 #include "app/cli/commands.hpp"
 #include "base/process.hpp"
 #include "engine/scene/documents.hpp"
+#include "sampling/advice.hpp"
+#include "sampling/explanation_text.hpp"
 
 namespace voxscope {
 
@@ -8,7 +12,19 @@ void Options::apply_to(Sampler& sampler) const {
   if (read_mode) sampler.read_mode = read_mode;
   sampler.address = address.value_or(sampler.address);
   sampler.filter = filter.value_or(sampler.filter);
-  sampler.border = border.value_or(sampler.border);
+  for (std::size_t i = 0; i < 4 && !border.empty(); ++i)
+    sampler.border_of(static_cast<int>(i)) =
+        i < border.size() ? border[i] : (border.size() == 1 ? border[0] : 0);
+  sampler.kind = kind.value_or(sampler.kind);
+  sampler.channels = channels.value_or(sampler.channels);
+  if (const auto problem = resource_problem({.channels = sampler.channels}))
+    refuse("--channels: {}", *problem);
+  sampler.mip.filter = mip_filter.value_or(sampler.mip.filter);
+  sampler.mip.lod = lod.value_or(sampler.mip.lod);
+  sampler.mip.bias = lod_bias.value_or(sampler.mip.bias);
+  if (lod_clamp)
+    std::tie(sampler.mip.min_level, sampler.mip.max_level) = std::tuple_cat(*lod_clamp);
+  if (pitch) sampler.pitch = pitch;
   sampler.interpolation = interpolation.value_or(sampler.interpolation);
   // Flags describe a whole descriptor, so an address mode without --normalized means without.
   sampler.normalized = normalized || (sampler.normalized && !address);
@@ -18,6 +34,7 @@ void Options::apply_to(Scene& scene) const {
   Layer& layer = scene.layer();
   if (address) scene.set_address(*address);
   apply_to(layer.sampler);
+  if (!mip_files.empty()) layer.mip_files = mip_files;
   if (grid) scene.slice_launch.grid = grid;
   if (window) layer.contrast.window = window;
   if (iso_value) layer.material.iso_value = iso_value;
@@ -33,13 +50,57 @@ void Options::apply_to(Scene& scene) const {
   scene.watch = scene.watch || watch;
 }
 
+void Options::apply_to(Defaults& defaults) const {
+  if (filter || read_mode || kind || channels) defaults.sampler = false;
+  if (component || kind || channels) defaults.channels = Defaults::Channels::one;
+  if (kind || channels) defaults.last_axis = Defaults::LastAxis::channels;
+  defaults.texture_channels = kind && !channels && (!component || kind == TextureKind::gather);
+}
+
 void print_notice(std::string_view subject, std::string_view notice) {
   print_error(fmt::format("voxscope: {}: {}\n", subject, notice));
 }
 
-Subject::Subject(const Options& options, BackendChoice backend, std::size_t file)
+Subject::Subject(Options options, BackendChoice backend, std::size_t file,
+                 std::size_t argument_count)
     : engine({.backend = backend, .is_for_viewing = false}) {
   const Source source = options.sources.empty() ? Source{} : options.sources[file];
+  const bool implies_kind =
+      !options.kind && !is_scene_path(source.path) && (argument_count == 1 || argument_count == 2);
+  if (implies_kind)
+    options.kind = argument_count == 1 ? TextureKind::array_1d : TextureKind::array_2d;
+  load(options, source, implies_kind && !options.channels);
+  if (argument_count > 0) check_arguments(options, argument_count, implies_kind);
+  const LayerData& data = *shown().data;
+  if (!data.mipmap_problem.empty()) refuse("{}", data.mipmap_problem);
+  for (const std::string& notice : data.notices) print_notice(path(), notice);
+}
+
+void Subject::check_arguments(const Options& options, std::size_t count,
+                              bool is_kind_implied) const {
+  const TextureKind kind = is_kind_implied && !takes_all(*options.kind, view().dims())
+                               ? TextureKind::array_3d
+                               : shown().texture.kind;
+  const std::vector<std::string_view> names = argument_names(kind);
+  if (count == names.size() || (is_mipmapped(kind) && count + 1 == names.size())) return;
+  const std::string call = fmt::format("{}({}) of {} voxels", function_name(kind),
+                                       fmt::join(names, ", "), dims_text(view().dims()));
+  if (!options.at.empty())
+    throw UsageError(
+        fmt::format("--at needs {} numbers for {}, and has {}", names.size(), call, count));
+  refuse("{}: coordinates must have the shape (n, {}) for {}", options.coordinates.string(),
+         names.size(), call);
+}
+
+Arguments Subject::arguments(std::span<const double> numbers) const {
+  const TextureKind kind = shown().texture.kind;
+  Arguments arguments = arguments_from(kind, numbers);
+  if (numbers.size() == coordinate_count(kind))
+    arguments.lod = finite_float(scene().layer().sampler.mip.lod);
+  return arguments;
+}
+
+void Subject::load(const Options& options, const Source& source, bool is_kind_a_guess) {
   const std::optional<Scene> saved = scene_saved_in(source);
   is_saved_scene_ = saved.has_value();
   Scene wanted = saved.value_or(Scene{.layers = {{.source = source}}});
@@ -50,11 +111,15 @@ Subject::Subject(const Options& options, BackendChoice backend, std::size_t file
   for (const Layer& layer : wanted.layers) named_files_.emplace_back(layer.source.path);
 
   Loader& loader = engine.loader();
-  loader.open({.scene = wanted});
+  Defaults defaults;
+  if (!saved) options.apply_to(defaults);
+  if (is_kind_a_guess) defaults.last_axis = Defaults::LastAxis::channels_if_in_doubt;
+  loader.open({.scene = wanted, .defaults = defaults});
   engine.finish_loading();
   if (loader.question()) std::rethrow_exception(loader.question()->error);
   // Other layers of a scene may be missing.
-  const bool has_chosen = loader.has_data() && scene().layer().source == wanted.layer().source;
+  const bool has_chosen =
+      loader.has_data() && scene().layer().source.reads_same_as(wanted.layer().source);
   for (const std::exception_ptr& failure : loader.take_failures()) {
     if (!has_chosen) std::rethrow_exception(failure);
     print_notice("note", text_of(failure));
@@ -64,7 +129,11 @@ Subject::Subject(const Options& options, BackendChoice backend, std::size_t file
   // The window would show the nearest frame and component that there is.
   const bool is_a_frame = wanted.frame >= 0 && wanted.frame < engine.shown().frames;
   static_cast<void>(data.volume.view(is_a_frame ? 0 : wanted.frame, wanted.layer().component));
-  for (const std::string& notice : data.notices) print_notice(path(), notice);
+  const std::string& axes = scene().layer().source.axes;
+  if (axes != wanted.layer().source.axes && data.volume.layout.components > 1)
+    print_notice(
+        path(),
+        fmt::format("Its last axis is taken to hold the channels, as with --axes {}.", axes));
 }
 
 void Subject::write_output(const Options& options, std::string_view content) const {
@@ -75,9 +144,21 @@ void Subject::write_output(const Options& options, std::string_view content) con
 
 Sampling Subject::strict_sampling() const {
   const Sampler sampler = sampler_of(scene().layer(), shown());
-  require_accepted(sampler, texel_type(view()));
+  const Int3& dims = view().dims();
+  const TextureData& texture = shown().texture;
+  require_accepted(sampler, texel_type(view()), dims[0]);
+  if (const std::string part = part_taken(texture, dims); !part.empty()) {
+    if (!is_saved_scene_) {
+      refuse(
+          "{}: {} voxels do not fit in {}. If one of its axes holds channels or frames, say so "
+          "with --axes",
+          path(), dims_text(dims), resource_name(texture.kind));
+    }
+    print_notice("note", fmt::format("The texture is the {}.", part));
+  }
+  if (const auto notice = padding_notice(texture)) print_notice(path(), *notice);
   if (const auto notice = narrowing_notice(view().layout.dtype)) print_notice(path(), *notice);
-  for (const Advice& advice : review(sampler, texel_type(view())))
+  for (const Advice& advice : review(sampler, texel_type(view()), dims[0]))
     print_notice("note", advice.message);
   return resolve(sampler, view());
 }

@@ -24,7 +24,7 @@ bool banner(const std::string& name, std::string_view content, ImU32 colour,
 void draw_lesson(const PanelContext& context, const OpenLesson& open) {
   const Lesson& lesson = *open.lesson;
   const Lesson::State& state = lesson.states.at(open.state);
-  const Facts live = facts_of(context.scene, context.chosen().volume());
+  const Facts live = facts_of(context.scene, context.chosen().volume(), context.chosen().texture);
   bool closes = false;
   {
     const ui::Font font(ui::Face::heading);
@@ -42,17 +42,22 @@ void draw_lesson(const PanelContext& context, const OpenLesson& open) {
   const std::string code = open.text.fill(state.code, open.text.facts(open.state));
   const std::string outcome = open.text.fill(state.outcome, live);
   std::optional<std::string> chosen;
-  if (ui::button({"lesson.broken", "Show the mistake"}, "Broken", px(72), is_broken))
-    chosen = "broken";
-  ui::next_in_row();
-  if (ui::button({"lesson.fixed", "Show it put right"}, "Fixed", px(72), !is_broken))
-    chosen = "fixed";
+  // A lesson that names its states shows two ways that are both right.
+  const bool has_mistake = state.title.empty();
+  for (const auto& [name, title, tooltip] : {std::tuple("broken", "Broken", "Show the mistake"),
+                                             {"fixed", "Fixed", "Show it put right"}}) {
+    if (ui::button({fmt::format("lesson.{}", name), has_mistake ? tooltip : ""},
+                   has_mistake ? title : lesson.states.at(name).title, has_mistake ? px(72) : 0,
+                   open.state == name))
+      chosen = name;
+    ui::next_in_row();
+  }
   ImGui::SameLine();
-  ui::paragraph(outcome, is_broken ? ui::warning : ui::good);
+  ui::paragraph(outcome, is_broken && has_mistake ? ui::warning : ui::good);
   ui::name_item("lesson.outcome", outcome);
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
   for (const std::string_view line : words(code, "\n")) {
-    const ImU32 telling = is_broken ? ui::danger : ui::good;
+    const ImU32 telling = is_broken && has_mistake ? ui::danger : ui::good;
     ui::code(line, other.find(line) == std::string::npos ? telling : ui::muted);
   }
   ImGui::PopStyleVar();

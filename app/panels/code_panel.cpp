@@ -10,8 +10,13 @@ std::string present_program(const PanelContext& context) {
   const ShownLayer& chosen = context.chosen();
   const auto [axis, index] =
       context.space().stored_slice(context.scene.view.axis, chosen.from_reference);
-  return cuda_program(sampler_of(context.scene.layer(), chosen), context.scene.slice_launch,
-                      chosen.view, context.readings.probe->explanation.coordinate, axis, index);
+  return cuda_program({.sampler = sampler_of(context.scene.layer(), chosen),
+                       .launch = context.scene.slice_launch,
+                       .view = chosen.view,
+                       .texture = chosen.texture,
+                       .probe = context.readings.probe->explanation.arguments,
+                       .axis = axis,
+                       .index = index});
 }
 
 void draw_code_panel(const PanelContext& context) {

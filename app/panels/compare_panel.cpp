@@ -59,7 +59,7 @@ void edit_second_sampler(const PanelContext& context, const Sampler& first, Samp
   ui::next_in_row();
   if (ui::button({"compare.open", "Another volume, through A's sampler"}, "Second volume…", -1))
     context.state.wanted_dialog = Dialog::open_second;
-  const SamplerEditor editor("compare", sampler, texel_type(context.chosen().view));
+  const SamplerEditor editor("compare", sampler, context.chosen().view);
   editor.interpolation();
   editor.filter();
   if (const auto modes = editor.address(false)) sampler.address = *modes;
@@ -67,6 +67,9 @@ void edit_second_sampler(const PanelContext& context, const Sampler& first, Samp
   editor.normalized();
   editor.read_mode();
   editor.coordinates();
+  editor.kind();
+  if (is_mipmapped(sampler.kind))
+    editor.mipmaps(texture_unit::most_levels(context.chosen().view.dims()));
 }
 
 }  // namespace

@@ -15,11 +15,12 @@ struct Kind {
 };
 
 // In the order of Dialog.
-constexpr std::array<Kind, 14> kinds{{{"", nullptr, 0},
+constexpr std::array<Kind, 16> kinds{{{"", nullptr, 0},
                                       {"Open a volume or a scene", nullptr, 620},
                                       {"Add a layer", nullptr, 620},
                                       {"Open a second volume", nullptr, 620},
                                       {"Open a table of label names", nullptr, 620},
+                                      {"Open the next mipmap level", nullptr, 620},
                                       {"Save the scene", ".json", 620},
                                       {"Export the view", ".png", 620},
                                       {"Export the view's values", ".npy", 620},
@@ -28,6 +29,7 @@ constexpr std::array<Kind, 14> kinds{{{"", nullptr, 0},
                                       {"Open a headerless file", nullptr, 800},
                                       {"Choose what to open", nullptr, 620},
                                       {"Choose what to add", nullptr, 620},
+                                      {"Type a texture", nullptr, 520},
                                       {"Mouse and keys", nullptr, 900}}};
 
 const Kind& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
@@ -61,6 +63,7 @@ void Dialogs::accept(const PanelContext& context, const Source& source) {
   if (shown_ == Dialog::open_second) context.ask(command::CompareWith{source});
   if (shown_ == Dialog::choose) context.ask(command::ReplaceVolume{context.scene.chosen, source});
   if (shown_ == Dialog::label_table) context.scene.layer().labels.table = source.path;
+  if (shown_ == Dialog::mip_level) context.scene.layer().mip_files.push_back(source.path);
 }
 
 void Dialogs::start(const PanelContext& context, Dialog kind) {
@@ -112,6 +115,12 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
     return false;
   }
   if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
+  if (shown_ == Dialog::type_texture) {
+    const std::optional<InlineVolume> texels = typed_.draw();
+    if (texels) context.ask(command::OpenTyped{*texels});
+    ImGui::SameLine();
+    return texels.has_value();
+  }
   if (shown_ == Dialog::import_raw) {
     const std::optional<Source> source = raw_->draw(presenter);
     if (source) accept(context, *source);

@@ -2,6 +2,7 @@
 
 #include "app/panels/file_dialog.hpp"
 #include "app/panels/raw_dialog.hpp"
+#include "app/panels/texture_dialog.hpp"
 #include "app/ui/panel_context.hpp"
 
 namespace voxscope {
@@ -34,6 +35,7 @@ class Dialogs {
   bool owes_answer_ = false;  ///< To the loader's question.
   Path folder_ = ".";
   FileDialog files_;
+  TextureDialog typed_;
   std::unique_ptr<RawDialog> raw_;
   Source choosing_in_;
   std::vector<Choice> choices_;

@@ -90,9 +90,9 @@ void draw_formula(std::string_view name, const std::string& formula) {
   ui::name_item(name, formula);
 }
 
-void draw_copy_parameters(const Int3& dims, TexelType type) {
+void draw_copy_parameters(const Int3& dims, std::int64_t texel_bytes) {
   const auto [width, height, depth] = dims;
-  const std::int64_t row = width * size_of(type);
+  const std::int64_t row = width * texel_bytes;
   const auto line = [](std::string_view field, auto value, std::string_view unit) {
     ui::text(fmt::format("{:<16}{}", field, value));
     ImGui::SameLine();
@@ -113,19 +113,31 @@ void draw_copy_parameters(const Int3& dims, TexelType type) {
   ImGui::PopStyleVar();
 }
 
+/// Of level 0.
+Int3 nearest_texel(const ProbeReading& probe) {
+  const Explanation::Level& level = probe.explanation.levels[0];
+  Int3 nearest{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const texture_unit::AxisTrace& trace = level.steps.axes[axis];
+    const std::int64_t texel = trace.texel[trace.fraction < 128 ? 0 : 1];
+    const std::int64_t inside =
+        texel >= 0 ? texel
+                   : std::clamp<std::int64_t>(trace.requested[0], 0, level.extent[axis] - 1);
+    nearest[axis] = inside * probe.explanation.resource.extent[axis] / level.extent[axis];
+  }
+  return nearest;
+}
+
 }  // namespace
 
 void draw_layout_panel(const PanelContext& context) {
   if (!context.readings.probe) return;
-  const VoxelView& view = context.readings.probe->view;
+  const ProbeReading& probe = *context.readings.probe;
+  const VoxelView& view = probe.view;
   const Layout& layout = view.layout;
-  Int3 voxel{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const texture_unit::AxisTrace& trace = context.readings.probe->explanation.trace.axes[axis];
-    const std::int64_t texel = trace.texel[trace.fraction < 128 ? 0 : 1];
-    voxel[axis] =
-        texel >= 0 ? texel : std::clamp<std::int64_t>(trace.requested[0], 0, layout.dims[axis] - 1);
-  }
+  const Resource& resource = probe.explanation.resource;
+  const Int3 texel = nearest_texel(probe);
+  const Int3 voxel = probe.texture.voxel_of(texel);
   const auto [x, y, z] = voxel;
   const auto [fast, middle, slow] = axes_of(to_raw_layout(layout).axis_order);
   ui::heading(fmt::format("Voxel ({}, {}, {}) on the host", x, y, z).c_str());
@@ -137,21 +149,33 @@ void draw_layout_panel(const PanelContext& context) {
                                           layout.stride[0], view.byte_offset(voxel)));
   draw_hex(view, view.byte_offset(voxel));
 
-  const TexelType type = texel_type(view);
-  const std::int64_t row = layout.dims[0] * size_of(type);
-  const std::int64_t pitch = context.shown.gpu_pitch.value_or(usual_pitch(row));
+  const std::int64_t size = size_of(resource.type) * resource.channels;
+  const std::string type = c_type_name(resource.type, resource.channels);
+  if (resource.kind == TextureKind::linear) {
+    ui::heading("In linear device memory");
+    ui::text(fmt::format("index × sizeof({})", type), ui::muted);
+    return draw_formula("layout.device",
+                        fmt::format("{} × {} = {}", texel[0], size, texel[0] * size));
+  }
+  const Int3& extent = resource.extent;
+  const std::int64_t row = extent[0] * size;
+  const std::int64_t pitch =
+      probe.texture.pitch.value_or(context.shown.gpu_pitch.value_or(usual_pitch(row)));
   ui::heading("In pitched device memory");
-  draw_rows(row, pitch, x * size_of(type), size_of(type));
-  ui::text(fmt::format("(z × height + y) × pitch + x × sizeof({})", c_type_name(type)), ui::muted);
-  draw_formula("layout.device",
-               fmt::format("({} × {} + {}) × {} + {} × {} = {}", z, layout.dims[1], y, pitch, x,
-                           size_of(type), (z * layout.dims[1] + y) * pitch + x * size_of(type)));
+  draw_rows(row, pitch, texel[0] * size, size);
+  ui::text(fmt::format("(z × height + y) × pitch + x × sizeof({})", type), ui::muted);
+  draw_formula(
+      "layout.device",
+      fmt::format("({} × {} + {}) × {} + {} × {} = {}", texel[2], extent[1], texel[1], pitch,
+                  texel[0], size, (texel[2] * extent[1] + texel[1]) * pitch + texel[0] * size));
+  if (probe.texture.pitch) return;
   ui::paragraph(
       fmt::format("Rows of {} bytes get a pitch of {}, {}.", row, pitch,
                   context.shown.gpu_pitch ? "says cudaMalloc3D" : "if aligned to the usual 512"));
+  if (resource.kind == TextureKind::pitch_2d) return;
   ui::heading("In the cudaArray");
-  draw_array(layout.dims, voxel);
-  draw_copy_parameters(layout.dims, type);
+  draw_array(extent, texel);
+  draw_copy_parameters(extent, size);
 }
 
 }  // namespace voxscope

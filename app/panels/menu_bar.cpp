@@ -57,7 +57,7 @@ void file_menu(const PanelContext& context) {
         context.ask(command::Open{{{.path = fmt::format("{}{}", builtin_prefix, builtin.name)}}});
     }
   });
-  items(context, "add_layer open_second reload watch");
+  items(context, "type_texture add_layer open_second reload watch");
   ImGui::Separator();
   items(context, "save_scene export_picture export_view_values export_slice_values");
   ImGui::Separator();

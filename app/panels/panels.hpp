@@ -3,6 +3,7 @@
 
 #include <imgui.h>
 
+#include "app/panels/paste_field.hpp"
 #include "app/ui/panel_context.hpp"
 
 namespace voxscope {
@@ -55,11 +56,7 @@ class VolumeLaunchPanel {
   void draw(const PanelContext& context);
 
  private:
-  void draw_paste_field(VolumeLaunch& launch);
-
-  std::string pasted_;
-  std::vector<std::string> paste_notes_;
-  std::optional<LaunchSettings> pasted_launch_;
+  PasteField paste_;
 };
 
 }  // namespace voxscope

@@ -6,6 +6,7 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "engine/scene/shading.hpp"
+#include "sampling/explanation_text.hpp"
 
 namespace voxscope {
 namespace {
@@ -14,22 +15,31 @@ using ui::px;
 
 void edit_coordinate(const PanelContext& context, const ProbeReading& probe) {
   Scene& scene = context.scene;
-  const Float3 at = probe.explanation.coordinate;
-  Double3 typed{at.x, at.y, at.z};
+  const TextureKind kind = probe.explanation.kind();
+  const std::vector<std::string_view> names = argument_names(kind);
+  std::vector<double> typed = argument_values(kind, probe.explanation.arguments);
   const float pin_width = px(40);
-  const float width = std::floor((ImGui::GetContentRegionAvail().x - pin_width) / 3) - px(3);
-  bool changed = false;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    ImGui::SetNextItemWidth(width);
-    changed |=
-        ui::number({fmt::format("probe.{}", axis_letters[axis]),
-                    fmt::format("tex3D's {} argument. Type any number.", axis_letters[axis])},
-                   typed[axis]);
+  // A level of detail needs fewer digits than a coordinate.
+  const float lod_width = is_mipmapped(kind) ? px(38) : 0;
+  const auto wide_fields = static_cast<float>(names.size() - (is_mipmapped(kind) ? 1 : 0));
+  const float width =
+      std::floor((ImGui::GetContentRegionAvail().x - pin_width - lod_width) / wide_fields) - px(3);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    ImGui::SetNextItemWidth(names[i] == "lod" ? lod_width - px(3) : width);
+    const bool changed = ui::number(
+        {fmt::format("probe.{}", names[i]),
+         fmt::format("{}'s {} argument. Type any number.", function_name(kind), names[i])},
+        typed[i]);
     ui::next_in_row();
-  }
-  if (changed) {
-    scene.probe.coordinate = to_float3(to_vec(typed));
-    scene.probe.pinned = true;
+    if (changed && names[i] == "lod") {
+      scene.layer().sampler.mip.lod = typed[i];
+    } else if (changed) {
+      const bool is_index = i == coordinate_count(kind);
+      typed[i] = is_index ? std::clamp<double>(std::trunc(typed[i]), INT32_MIN, INT32_MAX)
+                          : finite_float(typed[i]);
+      scene.probe.coordinate = coordinate_for(probe.sampling.call, arguments_from(kind, typed));
+      scene.probe.pinned = true;
+    }
   }
   if (ui::button({"probe.pin", "Stay at the crosshair, and do not follow the pointer (P)"}, "Pin",
                  -1, scene.probe.pinned))
@@ -42,62 +52,81 @@ void draw_result(const ProbeReading& probe) {
   ImGui::AlignTextToFramePadding();
   {
     const ui::Font font(ui::Face::heading, 20);
-    ui::text("tex3D = " + value, ui::accent);
+    const std::string member =
+        about.results.size() > 1 ? std::string{'.', "xyzw"[about.shown]} : "";
+    ui::paragraph(fmt::format("{}{} = {}", function_name(about.kind()), member, value), ui::accent);
     ui::name_item("probe.value", value);
   }
+  if (const std::span all(about.results); all.size() > 1) {
+    // Two to a line, or it would be broken at a decimal point.
+    std::string text = results_text(about.result_type, all.first(2), ", ");
+    if (all.size() > 2) text += ",\n" + results_text(about.result_type, all.last(2), ", ");
+    ui::readout("probe.values", all.size() > 2 ? "x, y, z, w" : "x, y", text);
+  }
   if (probe.hardware) {
-    const bool agree = same_result(about.result_type, *probe.hardware, about.trace.result);
+    const bool agree =
+        std::equal(about.results.begin(), about.results.end(), probe.hardware->begin(),
+                   [&](std::uint32_t model, std::uint32_t gpu) {
+                     return same_result(about.result_type, gpu, model);
+                   });
     ui::readout("probe.hardware", "This GPU",
                 fmt::format("{}, {}",
-                            result_text(about.result_type,
-                                        result_value(about.result_type, *probe.hardware)),
+                            results_text(about.result_type,
+                                         std::span(*probe.hardware).subspan(about.shown, 1)),
                             agree ? "the same bits" : "unlike the model"),
                 agree ? ui::good : ui::danger);
   }
   if (about.real != about.value && !std::isnan(about.value))
     ui::readout("probe.real", "Real units", fmt::format("{:.8g}", about.real));
+  if (!about.can_filter()) return;
   ui::readout("probe.exact", "Exact",
               fmt::format("{:.8g}, off by {:.2g}", about.exact, about.value - about.exact));
   ui::describe({"probe.exact_help",
-                "Trilinear interpolation in double precision, and how far tex3D is from it"});
+                "Linear interpolation in double precision, and how far the fetch is from it"});
 }
 
-void draw_steps(const Explanation& about) {
+void draw_steps(const Steps& steps, ImU32 colour) {
+  if (steps.lines.empty()) return;
   const ui::Font font(ui::Face::text, 14);
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(2));
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    ui::text(std::string(1, axis_letters[axis]), ui::axis_colours[axis]);
-    ImGui::SameLine(px(28));
-    const std::string steps = fmt::format("{}", fmt::join(axis_steps(about, axis), "\n"));
-    ui::paragraph(steps, ui::bright);
-    ui::name_item(fmt::format("probe.steps.{}", axis_letters[axis]), steps);
-  }
+  ui::text(steps.argument, colour);
+  ImGui::SameLine(px(steps.argument.size() == 1 ? 28 : 52));
+  const std::string lines = fmt::format("{}", fmt::join(steps.lines, "\n"));
+  ui::paragraph(lines, ui::bright);
+  ui::name_item(fmt::format("probe.steps.{}", steps.argument), lines);
   ImGui::PopStyleVar();
 }
 
-/// The two z planes side by side, each texel in the colour that the views give it.
-void draw_texels(const PanelContext& context, const ProbeReading& probe) {
+/// Any two z planes side by side, each texel in the colour that the views give it.
+void draw_texels(const PanelContext& context, const ProbeReading& probe, std::size_t level) {
   const Explanation& about = probe.explanation;
+  const texture_unit::Trace& trace = about.levels[level].steps;
   const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(0, px(4));
   const float width = ImGui::GetContentRegionAvail().x;
-  const bool is_point = about.descriptor.filter == Filter::point;
-  const ImVec2 size(is_point ? width / 2 : std::floor((width - px(14)) / 4), px(48));
+  const bool reads_one =
+      about.descriptor.filter == Filter::point && about.kind() != TextureKind::gather;
+  const unsigned count =
+      reads_one
+          ? 1
+          : 1U << (about.kind() == TextureKind::array_1d ? 2 : coordinate_count(about.kind()));
+  const ImVec2 size(count < 8 ? std::floor((width - px(2)) / 2) : std::floor((width - px(14)) / 4),
+                    px(48));
   const ShownLayer& layer = context.chosen();
   const Contrast& contrast = context.scene.layer().contrast;
   const Range window = window_of(contrast, *layer.statistics);
   const ValueScale scale = result_scale(probe.view, about.descriptor.read_mode);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const ui::Font font(ui::Face::text, 13);
-  for (unsigned k = 0; k < (is_point ? 1U : 8U); ++k) {
+  for (unsigned k = 0; k < count; ++k) {
     const ImVec2 low =
         start + ImVec2(static_cast<float>((k & 1U) + (k >> 2) * 2) * (size.x + px(2)) +
                            static_cast<float>(k >> 2) * px(8),
                        static_cast<float>((k >> 1) & 1U) * (size.y + px(2)));
-    const bool used = about.trace.uses(k);
+    const bool used = trace.uses(k);
     list.AddRectFilled(low, low + size, ui::faded(ui::well, used ? 1 : 0.35F), px(3));
     if (!used) continue;
-    const int weight = about.trace.weights[k];
-    const double value = about.texel_values[k];
+    const int weight = about.kind() == TextureKind::gather ? 0 : trace.weights[k];
+    const double value = about.levels[level].values[k];
     list.AddRectFilled(low, low + ImVec2(px(4), size.y),
                        layer.is_labels
                            ? label_colour(static_cast<std::uint32_t>(std::llround(value)),
@@ -107,7 +136,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe) {
         low + ImVec2(px(4), size.y - px(15)),
         low + ImVec2(px(4) + (size.x - px(4)) * static_cast<float>(weight) / 256, size.y),
         ui::faded(ui::accent, 0.3F));
-    std::string index = corner_text(about.trace, k);
+    std::string index = corner_text(about, k, level);
     std::erase_if(index,
                   [](char letter) { return letter == '(' || letter == ')' || letter == ' '; });
     const ImVec2 middle = low + ImVec2(size.x / 2 + px(2), px(2));
@@ -115,14 +144,15 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe) {
     ui::draw_label(list, middle, {0.5F, 0}, index, ui::muted);
     ui::draw_label(list, middle + ImVec2(0, px(15)), {0.5F, 0},
                    fmt::format("{:.{}g}", value, layer.is_labels ? 10 : 6));
-    ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, fmt::format("{}/256", weight),
+    ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, corner_role(about, k, level),
                    ui::accent);
     list.PopClipRect();
   }
-  ImGui::Dummy({width, (is_point ? size.y : 2 * size.y) + px(6)});
-  ui::describe({"probe.texels",
-                "The texels read, with their values and weights: the near z plane on the left, the "
-                "far one on the right"});
+  ImGui::Dummy({width, (count <= 2 ? size.y : 2 * size.y) + px(6)});
+  ui::describe(
+      {level == 0 ? "probe.texels" : "probe.texels.coarser",
+       fmt::format("The texels read, with their values and weights{}",
+                   count == 8 ? ": the near z plane on the left, the far one on the right" : "")});
 }
 
 struct Curve {
@@ -139,16 +169,27 @@ Range finite_range(std::vector<double> values) {
   return {.low = low - margin, .high = high + margin};
 }
 
+std::size_t plotted_axes(const Explanation& about) {
+  return std::max(coordinate_count(about.kind()), 1U);
+}
+
 void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
   const Explanation& about = probe.explanation;
-  const std::size_t axis = settings.plot_axis;
-  const double centre = std::clamp(about.trace.axes[axis].position, -1e7, 1e7);
+  const std::size_t axis = std::min(settings.plot_axis, plotted_axes(about) - 1);
+  const bool has_index = about.kind() == TextureKind::linear;
+  const double in_level =
+      has_index ? about.arguments.index + 0.5 : about.trace().axes[axis].position;
+  const double reach = has_index ? 2e9 : 1e7;
+  const double centre =
+      std::clamp(in_level * component(probe.texel_size(about.levels[0]), axis), -reach, reach);
   const Range span{.low = centre - settings.plot_texels / 2,
                    .high = centre + settings.plot_texels / 2};
   const auto at = [&](double position) {
-    dvec3 coordinate = to_vec(about.coordinate);
-    coordinate[static_cast<int>(axis)] = position * component(to_vec(probe.sampling.texel), axis);
-    return explain(probe.view, about.descriptor, to_float3(coordinate));
+    Arguments moved = about.arguments;
+    *std::array{&moved.x, &moved.y, &moved.z}[axis] =
+        finite_float(position * component(to_vec(probe.sampling.texel), axis));
+    if (has_index) moved.index = static_cast<std::int32_t>(std::floor(position));
+    return explain(probe.texture, probe.sampling.descriptor, moved, probe.sampling.call.gathered);
   };
   constexpr int steps = 240;
   Curve sampled;
@@ -176,7 +217,7 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
   ImPlot::SetNextLineStyle(colour(ui::faded(ui::muted, 0.6F)), px(1));
   ImPlot::PlotLine("exact", sampled.x.data(), exact.y.data(), steps + 1);
   ImPlot::SetNextLineStyle(colour(ui::accent));
-  ImPlot::PlotLine("tex3D", sampled.x.data(), sampled.y.data(), steps + 1);
+  ImPlot::PlotLine("fetch", sampled.x.data(), sampled.y.data(), steps + 1);
   ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, px(2.5F), colour(ui::bright), 0);
   ImPlot::PlotScatter("centres", centres.x.data(), centres.y.data(),
                       static_cast<int>(centres.x.size()));
@@ -196,13 +237,23 @@ void draw_probe_panel(const PanelContext& context) {
   edit_coordinate(context, probe);
   draw_result(probe);
   ImGui::Separator();
-  draw_steps(probe.explanation);
-  draw_texels(context, probe);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  const Explanation& about = probe.explanation;
+  draw_steps(lod_steps(about), ui::muted);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    draw_steps(axis_steps(about, axis), ui::axis_colours[axis]);
+  for (std::size_t level = 0; level < about.levels.size(); ++level) {
+    if (is_mipmapped(about.kind()))
+      ui::text(fmt::format("Level {}, {}", about.levels[level].level,
+                           dims_text(about.levels[level].extent)),
+               ui::muted);
+    draw_texels(context, probe, level);
+  }
+  for (std::size_t axis = 0; axis < plotted_axes(about); ++axis) {
     const std::string letter(1, axis_letters[axis]);
-    if (ui::button({"probe.plot." + letter,
-                    "Plot along this axis: tex3D in blue, exact in grey, texel centres as dots"},
-                   letter, px(28), settings.plot_axis == axis)) {
+    if (ui::button(
+            {"probe.plot." + letter,
+             "Plot along this axis: the fetch in blue, exact in grey, texel centres as dots"},
+            letter, px(28), std::min(settings.plot_axis, plotted_axes(about) - 1) == axis)) {
       settings.plot_axis = axis;
     }
     ui::next_in_row();

@@ -1,16 +1,22 @@
 #pragma once
 
 #include "app/ui/widgets.hpp"
-#include "sampling/sampler.hpp"
+#include "sampling/advice.hpp"
 
 namespace voxscope {
 
 /// The controls of a sampler, each with any advice about it beneath.
 class SamplerEditor {
  public:
-  SamplerEditor(std::string name, Sampler& sampler, TexelType type)
-      : name_(std::move(name)), sampler_(sampler), type_(type) {}
+  SamplerEditor(std::string name, Sampler& sampler, const VoxelView& view)
+      : name_(std::move(name)),
+        sampler_(sampler),
+        type_(texel_type(view)),
+        width_(view.dims()[0]) {}
 
+  /// With the channels, and the pitch or the gathered texel of a kind that has one.
+  void kind() const;
+  void mipmaps(int levels) const;
   void filter() const;
   void read_mode() const;
 
@@ -26,11 +32,13 @@ class SamplerEditor {
     return {fmt::format("{}.{}", name_, key), std::move(tooltip)};
   }
 
+  void pitch() const;
   void advise(Advice::About subject) const;
 
   std::string name_;
   Sampler& sampler_;
   TexelType type_;
+  std::int64_t width_;
 };
 
 }  // namespace voxscope

@@ -6,7 +6,6 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
-#include "sampling/launch_parser.hpp"
 
 namespace voxscope {
 namespace {
@@ -50,7 +49,9 @@ void draw_figures(const PanelContext& context, const KernelShape& shape) {
 }
 
 void draw_writers(const PanelContext& context, const KernelShape& shape) {
-  const Int3 voxel = voxel_of(context.pointed_position(context.chosen()));
+  const ShownLayer& layer = context.chosen();
+  const Int3 voxel = voxel_of(context.pointed_position(layer) *
+                              (to_vec(shape.extent) / to_vec(layer.view.dims())));
   if (!contains(shape.extent, voxel))
     return ui::readout("launch.voxel", "Voxel", "outside the volume", ui::muted);
   const Writers writers = writers_of(shape, voxel);
@@ -130,28 +131,64 @@ void draw_search(const PanelContext& context) {
   }
 }
 
-}  // namespace
-
-void VolumeLaunchPanel::draw_paste_field(VolumeLaunch& launch) {
-  ui::label("Paste");
-  if (ui::text_field({"launch.paste", "A launch from your code, with literal numbers"},
-                     "<<<grid, block>>>", pasted_)) {
-    paste_notes_.clear();
-    pasted_launch_.reset();
-    try {
-      const ParsedLaunch parsed = parse_launch(pasted_);
-      launch.enabled = true;
-      launch.launch = pasted_launch_.emplace(
-          LaunchSettings{.block = parsed.launch.block, .grid = parsed.launch.grid});
-      paste_notes_ = parsed.surprises;
-    } catch (const InputError& error) {
-      if (!pasted_.empty()) paste_notes_ = {error.what()};
-    }
-  }
-  if (pasted_launch_ && *pasted_launch_ != launch.launch) paste_notes_.clear();
-  if (!paste_notes_.empty())
-    ui::advice("launch.paste.notes", fmt::format("{}", fmt::join(paste_notes_, "\n")));
+void edit_extent(VolumeLaunch& launch, const Int3& volume) {
+  const float row_start = ImGui::GetCursorPosX();
+  ui::label("Extent");
+  const float fields_start = ImGui::GetCursorPosX();
+  ImGui::SetCursorPosX(row_start + ui::px(44));
+  Int3 extent = launch.extent.value_or(volume);
+  ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, ui::px(4));
+  if (ui::button({"launch.extent.auto", "The size of the chosen layer"}, "Auto", 0, !launch.extent))
+    launch.extent = launch.extent ? std::nullopt : std::optional(extent);
+  ImGui::PopStyleVar();
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(fields_start);
+  if (ui::triple({"launch.extent", "The size of the buffer that the kernel is to fill"}, extent, 1,
+                 max_launch_extent) &&
+      product(extent) <= max_launch_voxels)
+    launch.extent = extent;
 }
+
+void edit_loop(VolumeLaunch& launch) {
+  bool flat = is_flat(launch.loop);
+  auto chosen = static_cast<std::size_t>(with_flat_index(launch.loop, false));
+  ui::label("A thread");
+  if (ui::segments(
+          {"launch.loop",
+           "Does one voxel, loops over z, or strides over the volume by the size of the grid"},
+          names_of<Loop>, name_list("Voxel", "Loop z", "Grid stride"), chosen)) {
+    const auto loop = static_cast<Loop>(chosen);
+    launch.loop = with_flat_index(loop, flat && loop != Loop::z_loop);
+  }
+  ui::label("");
+  ImGui::BeginDisabled(strides(launch.loop));
+  ui::checkbox({"launch.guard",
+                flat ? "if (i >= W * H * D) return;" : "if (x >= W || y >= H || z >= D) return;"},
+               "Bounds guard", launch.guarded);
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  if (!ui::checkbox(
+          {"launch.flat", "One index over all voxels: i = blockIdx.x * blockDim.x + threadIdx.x"},
+          "Flat index", flat))
+    return;
+  launch.loop = with_flat_index(launch.loop, flat);
+  if (!launch.launch.grid)
+    launch.launch.block = flat ? Int3{256, 1, 1} : VolumeLaunch{}.launch.block;
+}
+
+/// Only a pasted launch brings any. Returns whether it is within the limit.
+bool edit_shared_memory(std::int64_t& bytes) {
+  if (bytes == 0) return true;
+  ui::label("Shared");
+  ui::integer({"launch.shared", "Dynamic shared memory for each block"}, bytes, 0, INT64_MAX,
+              "%ld bytes");
+  const std::optional<std::string> problem = shared_memory_problem(bytes);
+  if (problem)
+    ui::advice("launch.shared.advice", fmt::format("Refused: {}.", *problem), ui::danger);
+  return !problem;
+}
+
+}  // namespace
 
 void VolumeLaunchPanel::draw(const PanelContext& context) {
   VolumeLaunch& launch = context.scene.volume_launch;
@@ -160,36 +197,38 @@ void VolumeLaunchPanel::draw(const PanelContext& context) {
   ui::checkbox({"launch.enabled",
                 "Run a kernel that copies the texture into a buffer, and show that buffer"},
                "Show what this launch writes", launch.enabled);
+  paste_.draw(launch, dims);
   const VolumeLaunch before = launch;
-  draw_paste_field(launch);
-  const bool is_valid = edit_launch("launch", launch.launch, extent_to_cover(dims, launch.loop),
-                                    context.shown.limits);
-  ui::label("A thread");
-  ui::segments({"launch.loop",
-                "Does one voxel, loops over z, or strides over the volume by the size of the grid"},
-               launch.loop, name_list("Voxel", "Loop z", "Grid stride"));
-  ui::label("");
-  ImGui::BeginDisabled(launch.loop == Loop::grid_stride);
-  ui::checkbox({"launch.guard", "if (x >= W || y >= H || z >= D) return;"}, "Bounds guard",
-               launch.guarded);
-  ImGui::EndDisabled();
+  edit_extent(launch, dims);
+  const Int3 extent = launch.extent.value_or(dims);
+  bool is_valid =
+      edit_launch("launch", launch.launch,
+                  extent_to_cover(extent, launch.loop, launch.launch.block), context.shown.limits);
+  is_valid &= edit_shared_memory(launch.shared_bytes);
+  edit_loop(launch);
   ui::label("Overlays");
-  ui::checkbox({"launch.outlines", "Outline each block, and more faintly each warp"},
-               "Blocks and warps", launch.outlines);
+  ImGui::BeginDisabled(is_flat(launch.loop));
+  ui::checkbox(
+      {"launch.outlines",
+       "Outline each block, and more faintly each warp. Under a flat index they are no boxes."},
+      "Blocks and warps", launch.outlines);
+  ImGui::EndDisabled();
   ui::label("");
   ui::checkbox({"launch.tint",
                 "Tint them green. Voxels never written are hatched, those written several times "
                 "amber, and those hit by a stray write red."},
                "Voxels written once", launch.tint_written);
+  if (paste_.has_failed()) return;
   if (launch != before) launch.enabled = true;
 
   const KernelShape shape = launch.shape(dims);
   draw_figures(context, shape);
   if (is_valid) draw_writers(context, shape);
-  if (voxel_count(dims) > max_copy_voxels) {
+  if (!has_buffer(shape.extent)) {
     ui::advice("launch.too_large",
-               fmt::format("The buffer is shown for up to {} voxels. The counts hold at any size.",
-                           counted(max_copy_voxels)),
+               fmt::format("The buffer is shown for up to {} voxels, and {} along an axis. The "
+                           "counts hold at any size.",
+                           counted(max_copy_voxels), counted(max_axis_length)),
                ui::muted);
   } else {
     draw_search(context);

@@ -139,6 +139,7 @@ void add_files(std::vector<Action>& all) {
                             [kind](Context c) { c.state.wanted_dialog = kind; });
   };
   dialog("open", ctrl(ImGuiKey_O), "Open…", Dialog::open).needs_volume = false;
+  dialog("type_texture", ctrl(ImGuiKey_T), "Type a texture…", Dialog::type_texture);
   dialog("add_layer", ctrl(ImGuiKey_L), "Add a layer…", Dialog::add_layer);
   dialog("open_second", {}, "Compare with a second volume…", Dialog::open_second);
   all.push_back({"reload", Group::views_and_files, {ImGuiKey_F5}, "Reload", [](Context c) {

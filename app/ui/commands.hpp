@@ -13,6 +13,9 @@ namespace command {
 struct Open {
   std::vector<Source> sources;
 };
+struct OpenTyped {
+  InlineVolume texels;
+};
 struct AddLayers {
   std::vector<Source> sources;
 };
@@ -56,10 +59,10 @@ struct CloseLesson {};
 }  // namespace command
 
 using Command =
-    std::variant<command::Open, command::AddLayers, command::CompareWith, command::ReplaceVolume,
-                 command::Answer, command::Reload, command::CancelLoading, command::EditLayers,
-                 command::RemoveLayer, command::SetReference, command::ShowChannels,
-                 command::FindPitch, command::FindFastestBlock, command::StartLesson,
-                 command::ShowLessonState, command::CloseLesson>;
+    std::variant<command::Open, command::OpenTyped, command::AddLayers, command::CompareWith,
+                 command::ReplaceVolume, command::Answer, command::Reload, command::CancelLoading,
+                 command::EditLayers, command::RemoveLayer, command::SetReference,
+                 command::ShowChannels, command::FindPitch, command::FindFastestBlock,
+                 command::StartLesson, command::ShowLessonState, command::CloseLesson>;
 
 }  // namespace voxscope

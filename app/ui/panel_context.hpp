@@ -23,7 +23,17 @@ struct ProbeReading {
   Sampling sampling;
   Explanation explanation;
   VoxelView view;
-  std::optional<std::uint32_t> hardware;  ///< The GPU's own result.
+  TextureData texture;
+  std::optional<Results> hardware;  ///< The GPU's own.
+
+  /// The voxels along each axis that one texel of a level stands for.
+  [[nodiscard]] dvec3 texel_size(const Explanation::Level& level) const {
+    return to_vec(explanation.resource.extent) / to_vec(level.extent);
+  }
+  /// The low corner of that texel, in the volume.
+  [[nodiscard]] dvec3 place_of(const Int3& texel, const Explanation::Level& level) const {
+    return to_vec(texture.voxel_of(texel)) * texel_size(level);
+  }
 };
 
 /// What the views found when they were last drawn.

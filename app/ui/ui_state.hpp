@@ -12,6 +12,7 @@ enum class Dialog : std::uint8_t {
   add_layer,
   open_second,
   label_table,
+  mip_level,
   save_scene,
   export_picture,
   export_view_values,
@@ -20,6 +21,7 @@ enum class Dialog : std::uint8_t {
   import_raw,
   choose,
   choose_layer,
+  type_texture,
   keys
 };
 

@@ -168,6 +168,27 @@ bool text_field(const About& about, const char* hint, std::string& value,
   return changed;
 }
 
+bool text_area(const About& about, const char* hint, std::string& value, int lines,
+               ImGuiInputTextFlags flags) {
+  const Font font(Face::code, 13.5F);
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  const ImVec2 corner = ImGui::GetCursorScreenPos() + padding;
+  // Without this, pasted tabs would vanish, and "1<tab>2" be 12.
+  flags |= ImGuiInputTextFlags_AllowTabInput;
+  const bool changed = ImGui::InputTextMultiline(
+      hidden(about).c_str(), &value,
+      {-FLT_MIN, static_cast<float>(lines) * ImGui::GetTextLineHeight() + 2 * padding.y + 1},
+      flags);
+  describe(about, value);
+  if (value.empty()) {
+    // The field is a window of its own, which would cover the hint.
+    ImGui::BeginChild(hidden(about).c_str());
+    ImGui::GetWindowDrawList()->AddText(corner, ImGui::GetColorU32(ImGuiCol_TextDisabled), hint);
+    ImGui::EndChild();
+  }
+  return changed;
+}
+
 float share_of_row(std::size_t count) {
   return std::floor((ImGui::GetContentRegionAvail().x + px(gap)) / static_cast<float>(count) -
                     px(gap));

@@ -51,6 +51,10 @@ bool number(const About& about, double& value);
 bool text_field(const About& about, const char* hint, std::string& value,
                 ImGuiInputTextFlags flags = 0);
 
+/// As wide as the panel, in the font for code.
+bool text_area(const About& about, const char* hint, std::string& value, int lines,
+               ImGuiInputTextFlags flags = 0);
+
 /// The width of each of `count` equal controls that fill the rest of the row.
 float share_of_row(std::size_t count);
 /// Between such controls.

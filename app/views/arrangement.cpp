@@ -62,10 +62,16 @@ std::vector<SliceCell> gallery(const Scene& scene, const Area& area) {
   std::vector<SliceCell> cells;
   for (const Filter filter : all_values<Filter>()) {
     for (const Address address : all_values<Address>()) {
-      Sampler sampler{.filter = filter,
-                      .address = {address, address, address},
-                      .normalized = true,
-                      .border = scene.layer().sampler.border};
+      const Sampler& own = scene.layer().sampler;
+      const Sampler sampler{.filter = filter,
+                            .address = {address, address, address},
+                            .normalized = true,
+                            .border = own.border,
+                            .kind = own.kind,
+                            .channels = own.channels,
+                            .other_borders = own.other_borders,
+                            .mip = own.mip,
+                            .gathered = own.gathered};
       const int f = static_cast<int>(filter);
       const int a = static_cast<int>(address);
       cells.push_back({.name = fmt::format("tile.{}.{}", name_of(address), name_of(filter)),

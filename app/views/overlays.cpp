@@ -133,6 +133,10 @@ std::string title_of(const PanelContext& context, const PlacedCell& placed) {
   if (placed.view.tilt != Double3{}) title += ", tilted";
   if (placed.view.slab_layers > 1)
     title += fmt::format(", {} of {}", name_of(placed.view.slab_mode), placed.view.slab_layers);
+  const ShownLayer& chosen = context.chosen();
+  if (const std::string part = part_taken(chosen.texture, chosen.view.dims());
+      !part.empty() && !context.shown.launch)
+    title += fmt::format(", {} of {}", function_name(chosen.texture.kind), part);
   if (context.shown.launch) title += " of the 3D launch's buffer";
   for (const Layer& layer : std::span(context.scene.layers).subspan(1)) {
     if (!layer.visible || context.shown.launch) continue;

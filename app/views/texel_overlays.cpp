@@ -22,10 +22,10 @@ struct LayerOnScreen {
     return placed.on_screen(to_reference(position));
   }
 
-  void outline(const Int3& texel, ImU32 colour, float thickness) const {
+  void outline(const dvec3& low, const dvec3& size, ImU32 colour, float thickness) const {
     const auto corner = [&](float across, float down) {
       const auto [a, b] = slice_axes(depth_axis);
-      return at(to_vec(texel) + 0.5 + to_vec(along(a, across) + along(b, down)));
+      return at(low + size * (0.5 + to_vec(along(a, across) + along(b, down))));
     };
     ImGui::GetWindowDrawList()->AddQuad(corner(-0.5F, -0.5F), corner(0.5F, -0.5F),
                                         corner(0.5F, 0.5F), corner(-0.5F, 0.5F), colour, thickness);
@@ -36,6 +36,29 @@ struct LayerOnScreen {
   std::size_t depth_axis;
   float texel_size;  ///< Its shorter side, in the window's units.
 };
+
+constexpr float least_outlined_size = 6;
+
+void outline_texels(const LayerOnScreen& screen, const ProbeReading& probe,
+                    const Explanation::Level& level) {
+  const texture_unit::Trace& trace = level.steps;
+  const dvec3 size = probe.texel_size(level);
+  const bool is_large = screen.texel_size * size.x >= ui::px(least_outlined_size);
+  for (unsigned k = 0; k < 8; ++k) {
+    if (!trace.uses(k)) continue;
+    Int3 asked = trace.index(k);
+    for (unsigned axis = 0; axis < coordinate_count(probe.explanation.kind()); ++axis)
+      asked[axis] = trace.axes[axis].requested[(k >> axis) & 1U];
+    const bool moved = asked != trace.index(k);
+    if (moved && is_large)
+      screen.outline(probe.place_of(asked, level), size, ui::faded(ui::bright, 0.6F), ui::px(1));
+    // Small texels are outlined only when the address mode took them somewhere else.
+    if (trace.is_border(k) || (!is_large && !(moved && screen.placed.view.show_outside))) continue;
+    const dvec3 low = probe.place_of(trace.index(k), level);
+    screen.outline(low, size, IM_COL32(0, 0, 0, 160), ui::px(4));
+    screen.outline(low, size, ui::accent, ui::px(2));
+  }
+}
 
 }  // namespace
 
@@ -60,6 +83,14 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
   const auto depth = static_cast<int>(screen.depth_axis);
   Descriptor point = sampling.descriptor;
   point.filter = Filter::point;
+  TextureData texture = layer.texture;
+  if (texture.kind == TextureKind::gather) texture.kind = TextureKind::array_2d;
+  const auto fetch = [&](const Int3& voxel) {
+    return trace_fetch(texture, point, sampling.call(centre_of(voxel) * sampling.texel),
+                       texture.channel);
+  };
+  // The picture is then not of these texels.
+  if (is_mipmapped(texture.kind) && fetch({}).lod != 0) return;
   const ui::Font font(ui::Face::text, 13);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   Int3 texel{};
@@ -78,10 +109,12 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
       list.AddCircleFilled(at, ui::px(2), IM_COL32(0, 0, 0, 140), 8);
       list.AddCircleFilled(at, ui::px(1), ui::bright, 8);
       if (size < ui::px(42)) continue;
-      const texture_unit::Trace trace = trace_fetch(view, point, centre_of(voxel) * sampling.texel);
+      const texture_unit::Trace trace = fetch(voxel).levels[0].steps;
       const double border = real_value(
-          view, point, result_value(result_type(texel_type(view), point.read_mode), trace.result));
-      const double value = trace.is_border(0) ? border : view.real(trace.index(0));
+          view, point,
+          result_value(result_type(texel_type(view), point.read_mode), fetch(voxel).results[0]));
+      const double value =
+          trace.is_border(0) ? border : view.real(texture.voxel_of(trace.index(0)));
       const int digits = size > ui::px(80) ? 7 : 3;
       const bool is_whole = value == std::round(value) && std::abs(value) < 1e5;
       const std::string text =
@@ -98,22 +131,15 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
 
 void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeReading& probe) {
   const LayerOnScreen screen(placed, layer);
-  const texture_unit::Trace& trace = probe.explanation.trace;
-  const bool is_large = screen.texel_size >= ui::px(6);
-  for (unsigned k = 0; k < 8; ++k) {
-    if (!trace.uses(k)) continue;
-    const auto& [x, y, z] = trace.axes;
-    const Int3 asked{x.requested[k & 1U], y.requested[(k >> 1) & 1U], z.requested[k >> 2]};
-    const bool moved = asked != trace.index(k);
-    if (moved && is_large) screen.outline(asked, ui::faded(ui::bright, 0.6F), ui::px(1));
-    // Small texels are outlined only when the address mode took them somewhere else.
-    if (trace.is_border(k) || (!is_large && !(moved && placed.view.show_outside))) continue;
-    screen.outline(trace.index(k), IM_COL32(0, 0, 0, 160), ui::px(4));
-    screen.outline(trace.index(k), ui::accent, ui::px(2));
-  }
-  if (!is_large) return;
-  const ImVec2 at =
-      screen.at({trace.axes[0].position, trace.axes[1].position, trace.axes[2].position});
+  const Explanation& about = probe.explanation;
+  for (const Explanation::Level& level : about.levels) outline_texels(screen, probe, level);
+  const Explanation::Level& level = about.levels[0];
+  if (screen.texel_size < ui::px(least_outlined_size)) return;
+  dvec3 position = probe.place_of(level.steps.index(0), level) + 0.5;
+  for (unsigned axis = 0; axis < coordinate_count(about.kind()); ++axis)
+    position[static_cast<int>(axis)] =
+        level.steps.axes[axis].position * component(probe.texel_size(level), axis);
+  const ImVec2 at = screen.at(position);
   ImGui::GetWindowDrawList()->AddCircleFilled(at, ui::px(3.5F), IM_COL32(0, 0, 0, 200));
   ImGui::GetWindowDrawList()->AddCircleFilled(at, ui::px(2), IM_COL32_WHITE);
 }

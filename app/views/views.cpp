@@ -35,21 +35,24 @@ void Views::read_probe(const PanelContext& context) {
   const Float3 at = probe_coordinate(
       context.scene, context.space(), layer.from_reference, sampling,
       pointer ? std::optional(pointer->position_in(layer.from_reference)) : std::nullopt);
+  const Arguments call = sampling.call(at);
   const Fetch fetch{layer.textures.gpu, sampling, {bits_of(at.x), bits_of(at.y), bits_of(at.z)}};
   if (std::exchange(fetch_, fetch) != fetch) {
     fetched_.reset();
     try {
       if (fetch.texture)
         fetched_ =
-            fetch.texture->backend().sample(*fetch.texture, sampling.descriptor, {&at, 1})[0];
+            fetch.texture->backend().sample(*fetch.texture, sampling.descriptor, {&call, 1})[0];
     } catch (const BackendError& error) {
       layer.textures.health->report(error);
     }
   }
-  readings_.probe = {.sampling = sampling,
-                     .explanation = explain(layer.view, sampling.descriptor, at),
-                     .view = layer.view,
-                     .hardware = fetched_};
+  readings_.probe = {
+      .sampling = sampling,
+      .explanation = explain(layer.texture, sampling.descriptor, call, sampling.call.gathered),
+      .view = layer.view,
+      .texture = layer.texture,
+      .hardware = fetched_};
 }
 
 void Views::draw(const PanelContext& context, const Area& area) {

@@ -49,7 +49,7 @@ class Views {
   std::string why_on_cpu_;
   Readings readings_;
   Fetch fetch_;
-  std::optional<std::uint32_t> fetched_;
+  std::optional<Results> fetched_;
 };
 
 }  // namespace voxscope

@@ -1,17 +1,26 @@
 #pragma once
 
 #include "engine/scene/scene.hpp"
+#include "sampling/texture_data.hpp"
 
 namespace voxscope {
 
-/// A complete CUDA program for a sampler and a slice launch, which prints what tex3D
-/// returns at `coordinate`. Only numbers and our own names go into it, never the user's text.
-std::string cuda_program(const Sampler& sampler, const LaunchSettings& settings,
-                         const VoxelView& view, Float3 coordinate, std::size_t axis, double index);
+/// What a program is written for.
+struct Listed {
+  Sampler sampler;  ///< Of the texture's kind.
+  LaunchSettings launch;
+  VoxelView view;
+  TextureData texture;
+  Arguments probe;
+  std::size_t axis = 2;  ///< The slice that its kernel samples.
+  double index = 0;
+};
 
-/// The lines of it that fill in the cudaTextureDesc.
-std::string descriptor_code(const Descriptor& descriptor, TexelType type);
+/// A complete CUDA program, which prints what the probe's fetch returns. Only numbers and our own
+/// names go into it, never the user's text.
+std::string cuda_program(const Listed& listed);
 
-std::string_view c_type_name(TexelType type);
+/// "float", "uchar4"
+std::string c_type_name(TexelType type, int channels);
 
 }  // namespace voxscope

@@ -36,6 +36,7 @@ Scene checked(Scene scene) {
     const Layer& layer = scene.layers[i];
     if (layer.contrast.window && !(layer.contrast.window->width() > 0))
       refuse("contrast.window must rise from low to high");
+    if (layer.sampler.channels == 3) refuse("a texture has 1, 2 or 4 channels, never 3");
     const auto& points = layer.material.transfer;
     if (points && (points->size() < 2 || points->size() > max_transfer_points ||
                    !std::ranges::is_sorted(*points, {}, &TransferPoint::value)))
@@ -44,6 +45,8 @@ Scene checked(Scene scene) {
         !layer.source.reads_same_as(scene.layers[i - 1].source))
       refuse("a twin with another sampler must have the source of the layer below it");
   }
+  if (product(scene.volume_launch.extent.value_or(Int3{})) > max_launch_voxels)
+    refuse("volume_launch.extent is over the limit of {} voxels", max_launch_voxels);
   analyse(scene.record);
   return scene;
 }
@@ -52,6 +55,7 @@ void change_paths(Scene& scene, const auto& change) {
   for (Layer& layer : scene.layers) {
     if (layer.source.is_file()) layer.source.path = change(Path(layer.source.path));
     if (!layer.labels.table.empty()) layer.labels.table = change(Path(layer.labels.table));
+    for (std::string& file : layer.mip_files) file = change(Path(file));
   }
 }
 
@@ -81,6 +85,7 @@ Lesson read_lesson(const EmbeddedFile& file) {
     version_1::Scene scene = common;
     JsonReader::read(state.value("scene", Json::object()), scene, "", {});
     lesson.states[name] = {.scene = checked(migrated(scene)),
+                           .title = state.value("title", ""),
                            .outcome = state.value("outcome", ""),
                            .code = lines_of(state.value("code", Json::array()))};
   }

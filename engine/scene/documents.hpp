@@ -32,6 +32,7 @@ Preferences preferences_from_json(std::string_view text);
 struct Lesson {
   struct State {
     Scene scene;
+    std::string title;  ///< Only where the first state is no mistake.
     std::string outcome;
     std::string code;
   };

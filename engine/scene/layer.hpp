@@ -91,6 +91,7 @@ struct Layer {
   std::string name;  ///< Empty: the volume's.
   Placement placement;
   Sampler sampler;
+  std::vector<std::string> mip_files;  ///< From level 1 on. Without any, the levels are built.
   bool visible = true;
   double opacity = 1;
   Blend blend = Blend::over;

@@ -27,6 +27,7 @@ void copy_shared(const Layer& from, Layer& to, Twin twin) {
   to.source = from.source;
   to.reinterpretation = from.reinterpretation;
   to.placement = from.placement;
+  to.mip_files = from.mip_files;
 }
 
 }  // namespace
@@ -95,7 +96,11 @@ Layer other_volume_of(const Layer& layer, Source source) {
 
 Layer other_sampler_of(const Layer& layer) {
   Layer twin{.name = "B",
-             .sampler = {.filter = Filter::linear, .interpolation = Interpolation::exact},
+             .sampler = {.filter = Filter::linear,
+                         .interpolation = Interpolation::exact,
+                         .kind = layer.sampler.kind,
+                         .channels = layer.sampler.channels,
+                         .mip = layer.sampler.mip},
              .visible = false,
              .twin = Twin::other_sampler};
   copy_shared(layer, twin, twin.twin);

@@ -3,32 +3,37 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "engine/layer_data.hpp"
 #include "engine/scene/navigation.hpp"
 #include "engine/scene/placeholders.hpp"
 #include "sampling/coverage.hpp"
-#include "sampling/explain.hpp"
+#include "sampling/explanation_text.hpp"
 
 namespace voxscope {
 namespace {
 
 std::string listed(const auto& values) { return fmt::format("{}", fmt::join(values, ", ")); }
 
-Facts sampling_facts(const Scene& scene, const Volume& volume) {
-  const VoxelView view = volume.view();
-  const Sampling sampling = resolve_single_fetch(scene.layer().sampler, view);
+Facts sampling_facts(const Scene& scene, const Volume& volume, const TextureData& texture) {
+  Sampler sampler = scene.layer().sampler;
+  sampler.kind = texture.kind;
+  const Sampling sampling = resolve_single_fetch(sampler, volume.view());
   const Float3 at = probe_coordinate(scene, Space(grid_of(volume), scene.view), {}, sampling);
-  const Explanation probe = explain(view, sampling.descriptor, at);
-  const TexelType type = texel_type(view);
-  return {{"call", call_text(at)},
+  const Explanation probe = explain(texture, sampling.descriptor, sampling.call(at));
+  const TexelType type = probe.resource.type;
+  texture_unit::Status status = validate(type, requested_descriptor(sampler, type));
+  if (sampler.pitch && status == texture_unit::Status::success)
+    status = texture_unit::validate_pitch(*sampler.pitch);
+  return {{"call", call_text(probe)},
           {"at", listed(std::array{at.x, at.y, at.z})},
           {"x", fmt::format("{}", at.x)},
           {"value", result_text(probe.result_type, probe.value)},
           {"real", fmt::format("{:.8g}", probe.real)},
           {"exact", fmt::format("{:.7g}", probe.exact)},
-          {"fraction", fmt::format("{}", probe.trace.axes[0].fraction)},
-          {"texel", corner_text(probe.trace, 0)},
-          {"status",
-           cuda_error_name(validate(type, requested_descriptor(scene.layer().sampler, type)))}};
+          {"fraction", fmt::format("{}", probe.trace().axes[0].fraction)},
+          {"texel", corner_text(probe, 0)},
+          {"level", fmt::format("{}", probe.lod / 256.0)},
+          {"status", cuda_error_name(status)}};
 }
 
 Facts launch_facts(const Scene& scene, const Int3& dims) {
@@ -72,8 +77,8 @@ Facts memory_facts(const Scene& scene, const Layout& layout) {
 
 }  // namespace
 
-Facts facts_of(const Scene& scene, const Volume& shown) {
-  Facts facts = sampling_facts(scene, shown);
+Facts facts_of(const Scene& scene, const Volume& shown, const TextureData& texture) {
+  Facts facts = sampling_facts(scene, shown, texture);
   facts.merge(launch_facts(scene, shown.layout.dims));
   facts.merge(memory_facts(scene, shown.layout));
   return facts;
@@ -83,10 +88,10 @@ LessonText::LessonText(const Lesson& lesson) {
   Progress unwatched;
   for (const auto& [name, state] : lesson.states) {
     const Layer& layer = state.scene.layer();
-    const Volume volume = open_volume(layer.source, unwatched);
-    states_[name] =
-        facts_of(state.scene,
-                 layer.reinterpretation ? reinterpret(volume, *layer.reinterpretation) : volume);
+    const Recipe recipe(std::make_shared<Volume>(read_stored(layer.source, unwatched)), layer);
+    const LayerDataPtr data = prepare(recipe, {}, false, unwatched);
+    const Int3 voxel = voxel_of(Space(grid_of(data->volume), state.scene.view).crosshair());
+    states_[name] = facts_of(state.scene, data->volume, data->texture(layer.sampler, 0, voxel));
   }
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "engine/scene/documents.hpp"
+#include "sampling/texture_data.hpp"
 
 namespace voxscope {
 
 using Facts = std::map<std::string, std::string>;
 
-/// docs/architecture.md lists them.
-Facts facts_of(const Scene& scene, const Volume& shown);
+Facts facts_of(const Scene& scene, const Volume& shown, const TextureData& texture);
 
 class LessonText {
  public:

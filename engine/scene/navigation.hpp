@@ -19,8 +19,8 @@ void pan_by(Double2& pan, const dvec2& distance);
 /// Zoom, pan, tilt, camera and contrast.
 void reset_view(Scene& scene);
 
-/// What the probe passes to tex3D for a layer. `pointer` is the layer's position under the pointer,
-/// if that is over a slice.
+/// What the probe passes to the fetch for a layer. `pointer` is the layer's position under the
+/// pointer, if that is over a slice.
 Float3 probe_coordinate(const Scene& scene, const Space& space, const Mapping& from_reference,
                         const Sampling& sampling, const std::optional<Float3>& pointer = {});
 

@@ -44,7 +44,7 @@ void set_appearance(RayJob& job, const Rendering& rendering, const Layer& layer,
     return;
   }
   rays.mode = rendering.mode;
-  rays.sampling = resolve_single_fetch(layer.sampler, values.view);
+  rays.sampling = resolve_single_fetch(sampler_of(layer, values), values.view);
   rays.sign = values.view.scale.slope < 0 ? -1 : 1;
   const Statistics& statistics = *values.statistics;
   const ValueScale scale = rising_scale(values.view, rays);
@@ -63,6 +63,8 @@ void set_appearance(RayJob& job, const Rendering& rendering, const Layer& layer,
 
 Sampler sampler_of(const Layer& layer, const LayerValues& values) {
   Sampler sampler = layer.sampler;
+  sampler.kind = values.texture.kind;
+  sampler.channels = values.texture.channels;
   if (!values.is_labels) return sampler;
   sampler.filter = Filter::point;
   sampler.read_mode = ReadMode::element;

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "engine/scene/space.hpp"
+#include "sampling/texture_data.hpp"
 
 namespace voxscope {
 
 /// What it takes to sample a layer, besides its settings.
 struct LayerValues {
   VoxelView view;
+  TextureData texture = view;
   std::shared_ptr<const Statistics> statistics;
   Mapping from_reference;
   bool is_labels = false;
   std::shared_ptr<const LabelColours> label_colours;
 };
 
-/// The layer's own, but labels are never interpolated.
+/// The layer's own, for the texture that it has at present. Labels are never interpolated.
 Sampler sampler_of(const Layer& layer, const LayerValues& values);
 LabelFilter label_filter(const Layer& layer, const VoxelView& view);
 

@@ -4,11 +4,13 @@
 
 namespace voxscope {
 
-KernelShape VolumeLaunch::shape(const Int3& extent) const {
-  return {.extent = extent,
-          .launch = launch.over(extent_to_cover(extent, loop)),
+KernelShape VolumeLaunch::shape(const Int3& volume) const {
+  const Int3 size = extent.value_or(volume);
+  return {.extent = size,
+          .launch = launch.over(extent_to_cover(size, loop, launch.block)),
           .loop = loop,
-          .guarded = guarded};
+          .guarded = guarded,
+          .shared_bytes = shared_bytes};
 }
 
 bool Scene::is_split() const {

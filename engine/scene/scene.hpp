@@ -55,22 +55,28 @@ struct ViewSettings {
 
 struct ProbeSettings {
   bool pinned = false;               ///< At the crosshair, and not following the pointer.
-  std::optional<Float3> coordinate;  ///< Typed in: tex3D's very argument.
+  std::optional<Float3> coordinate;  ///< Typed in: the fetch's very argument.
   std::size_t plot_axis = 0;
   double plot_texels = 6;
 
   bool operator==(const ProbeSettings&) const = default;
 };
 
+/// Of the launch's own extent: along an axis, and in all.
+inline constexpr std::int64_t max_launch_extent = max_dim3;
+inline constexpr std::int64_t max_launch_voxels = std::int64_t{1} << 60;
+
 struct VolumeLaunch {
   bool enabled = false;
   LaunchSettings launch{.block = {8, 8, 4}};
   Loop loop = Loop::per_voxel;
   bool guarded = true;
+  std::optional<Int3> extent;  ///< Of the buffer. Empty: the volume's.
+  std::int64_t shared_bytes = 0;
   bool tint_written = false;
   bool outlines = false;
 
-  [[nodiscard]] KernelShape shape(const Int3& extent) const;
+  [[nodiscard]] KernelShape shape(const Int3& volume) const;
   bool operator==(const VolumeLaunch&) const = default;
 };
 

@@ -27,6 +27,7 @@ void fields(auto& visit, RawLayout& raw) {
 void fields(auto& visit, InlineVolume& volume) {
   visit("dims", volume.dims, 1, max_inline_voxels);
   visit("dtype", volume.dtype);
+  visit("components", volume.components, 1, 4);
   visit.unbounded("values", volume.values);
 }
 
@@ -39,7 +40,17 @@ void fields(auto& visit, Source& source) {
   visit("derived", source.derived);
 }
 
+void fields(auto& visit, MipSettings& mip) {
+  visit("filter", mip.filter);
+  visit("lod", mip.lod);
+  visit("bias", mip.bias);
+  visit("min_level", mip.min_level);
+  visit("max_level", mip.max_level);
+}
+
 void fields(auto& visit, Sampler& sampler) {
+  visit("kind", sampler.kind);
+  visit("channels", sampler.channels, 1, 4);
   visit("filter", sampler.filter);
   visit("address", sampler.address);
   visit("normalized", sampler.normalized);
@@ -49,6 +60,10 @@ void fields(auto& visit, Sampler& sampler) {
   visit("units", sampler.units);
   visit("half_texel_offset", sampler.half_texel_offset);
   visit("interpolation", sampler.interpolation);
+  visit.unbounded("other_borders", sampler.other_borders);
+  visit("mip", sampler.mip);
+  visit("gathered", sampler.gathered, 0, 3);
+  visit("pitch", sampler.pitch, 0, any_size);
 }
 
 void fields(auto& visit, LaunchSettings& launch) {
@@ -61,6 +76,8 @@ void fields(auto& visit, VolumeLaunch& launch) {
   fields(visit, launch.launch);
   visit("loop", launch.loop);
   visit("guarded", launch.guarded);
+  visit("extent", launch.extent, 1, max_launch_extent);
+  visit("shared_bytes", launch.shared_bytes, 0, any_size);
   visit("tint_written", launch.tint_written);
   visit("outlines", launch.outlines);
 }
@@ -176,6 +193,7 @@ void fields(auto& visit, Layer& layer) {
   visit("name", layer.name);
   visit("placement", layer.placement);
   visit("sampler", layer.sampler);
+  visit("mip_files", layer.mip_files);
   visit("visible", layer.visible);
   visit("opacity", layer.opacity, 0, 1);
   visit("blend", layer.blend);

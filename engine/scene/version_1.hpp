@@ -1,5 +1,5 @@
 // Scenes of version 1, which had one volume, and perhaps a second to compare it with. Lessons are
-// written in this form too. The keys must not change.
+// written in this form too. No key may be removed or change its meaning.
 #pragma once
 
 #include "engine/scene/layer_edits.hpp"
@@ -63,7 +63,8 @@ inline voxscope::Scene migrated(const Scene& old) {
 
   const auto& [mode, sampler, second, split] = old.comparison;
   Layer other_sampler = other_sampler_of(first);
-  const bool has_own_sampler = std::exchange(other_sampler.sampler, sampler) != sampler;
+  const bool has_own_sampler = sampler != Comparison{}.sampler;
+  if (has_own_sampler) other_sampler.sampler = sampler;
   if (second) {
     scene.layers.push_back(other_volume_of(first, *second));
     // The second sampler was not in use, but is kept.

@@ -57,6 +57,55 @@ TEST_P(Commands, SampleGivesWhatTex3DReturns) {
   EXPECT_THAT(values_of(results), ElementsAre(1, 12));
 }
 
+TEST_P(Commands, SampleTakesEveryKindOfTexture) {
+  const auto table = [&](const char* name, const std::vector<float>& values,
+                         const std::vector<std::int64_t>& shape) {
+    return folder.write(name, encode_npy(std::as_bytes(std::span(values)), DType::float32, shape));
+  };
+  const std::string pairs = table("pairs.npy", {1, 10, 2, 20, 3, 30, 4, 40}, {2, 2, 2});
+  const std::string square = table("square.npy", {1, 2, 3, 4}, {2, 2});
+  const std::string top = table("top.npy", {9, 90}, {1, 1, 2});
+  for (const auto& [arguments, expected] :
+       std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{square, "--at", "1,1", "--filter", "linear"}, "2.5"},
+           {{square, "--kind", "gather", "--at", "1,1"}, "3 4 2 1"},
+           {{square, "--kind", "layered-1d", "--at", "0,1"}, "3"},
+           {{bytes, "--kind", "layered-2d", "--at", "1,0,-1"}, "14"},
+           {{bytes, "--kind", "linear", "--at", "23"}, "24"},
+           {{pairs, "--kind", "2d", "--at", "1,1"}, "4 40"},
+           {{pairs, "--kind", "pitch2d", "--pitch", "32", "--at", "-1,1", "--address", "border",
+             "--border", "5,6"},
+            "5 6"},
+           {{pairs, "--kind", "mipmapped-2d", "--at", "0,0", "--lod", "1"}, "2.5 25"},
+           {{pairs, "--kind", "mipmapped-2d", "--mip", top, "--mip-filter", "linear", "--at",
+             "0,0,0.5"},
+            "5 50"}}) {
+    std::vector<std::string> all{"sample"};
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    EXPECT_THAT(command(all), testing::FieldsAre(0, expected + "\n", testing::_));
+  }
+  const VoxelView results = written(
+      {"sample", pairs, "--kind", "2d", "--coords", table("at.npy", {0, 0, 1, 0, 0, 1}, {3, 2})});
+  EXPECT_EQ(results.dims(), (Int3{2, 3, 1}));
+  EXPECT_THAT(values_of(results), ElementsAre(1, 10, 2, 20, 3, 30));
+  EXPECT_THAT(command({"sample", square, "--kind", "mipmapped-2d", "--mip", square, "--at", "0,0"}),
+              testing::FieldsAre(1, "", HasSubstr("level 1 must be")));
+}
+
+TEST_P(Commands, LaunchTakesNamesAndAFlatIndex) {
+  const json flat =
+      json::parse(command({"launch", "--extent", "100,100,100", "--json", "--set", "T=256",
+                           "--paste", "k<<<(n + T - 1) / T, T, 0, stream>>>(a);"})
+                      .out);
+  EXPECT_EQ(flat["unwritten"], 0);
+  EXPECT_EQ(flat["names"]["n"], "1000000");
+  EXPECT_THAT(flat["notes"], testing::IsEmpty());
+  EXPECT_THAT(command({"launch", "--extent", "9", "--paste", "<<<1, T>>>"}),
+              testing::FieldsAre(1, "", HasSubstr("a value for T")));
+  EXPECT_THAT(command({"launch", "--extent", "9", "--paste", "<<<1, 9, 100000>>>"}),
+              testing::FieldsAre(1, HasSubstr("refused"), HasSubstr("49152")));
+}
+
 TEST_P(Commands, RenderGivesTheMaximum) {
   EXPECT_THAT(values_of(written({"render", bytes, "--mode", "mip", "--axis", "y"})),
               ElementsAre(9, 10, 11, 12, 21, 22, 23, 24));
@@ -89,6 +138,15 @@ TEST_P(Commands, BadInputIs1AndWrongUsageIs2) {
       {{"sample", bytes, "--at", "0,0,0", "--filter", "linear", "--read-mode", "element"},
        1,
        "cudaErrorInvalidFilterSetting"},
+      {{"sample", bytes, "--at", "0,0,0", "--channels", "3"},
+       1,
+       "cudaErrorInvalidChannelDescriptor"},
+      {{"sample", tall, "--at", "0", "--kind", "1d", "--axes", "zyx"},
+       1,
+       "do not fit in a 1D cudaArray"},
+      {{"sample", tall, "--at", "0,0", "--kind", "pitch2d", "--pitch", "36"}, 1, "multiple of 32"},
+      {{"sample", bytes, "--at", "0,0,0.5", "--kind", "layered-2d"}, 1, "as an int"},
+      {{"sample", bytes, "--at", "0,0,0", "--lod", "1"}, 2, "--kind"},
       {{"sample", tall, "--at", "0,0,0"}, 1, "16384"},
       {{"info", folder / "absent.nii"}, 1, "absent.nii: cannot open it"},
       {{"info", bytes, "--voxel", "4,0,0"}, 1, "outside"},
@@ -127,7 +185,13 @@ void for_each_program(const std::function<void(const std::string&, const std::st
        "wrap,mirror,clamp", "--normalized"},
       {halves, "--at", "0.2,1.1,0.7", "--filter", "linear", "--address", "border", "--border",
        "0.7"},
-      {"builtin:ramp", "--at", "-1,2,3", "--address", "border", "--border", "1.1"}};
+      {"builtin:ramp", "--at", "-1,2,3", "--address", "border", "--border", "1.1"},
+      {"builtin:ramp", "--kind", "layered-2d", "--channels", "2", "--at", "0.2,1.7,3", "--filter",
+       "linear", "--address", "border", "--border", "0.5,0.25"},
+      {"builtin:ramp", "--kind", "linear", "--at", "100"},
+      {halves, "--axes", "yxc", "--kind", "pitch2d", "--at", "1.2,1.7", "--filter", "linear"},
+      {"builtin:planet", "--kind", "mipmapped-3d", "--normalized", "--mip-filter", "linear", "--at",
+       "0.4,0.5,0.6,1.3"}};
   for (const auto& arguments : settings) {
     const auto command = [&](const char* name) {
       std::vector<std::string> full{name};
@@ -153,8 +217,13 @@ TEST(CommandLine, TheProgramCompiles) {
 TEST(CommandLine, TheProgramPrintsWhatTheProbeShows) {
   SKIP_WITHOUT_GPU();
   for_each_program([](const std::string& program, const std::string& expected) {
-    EXPECT_EQ(parse_number<float>(run({program}).out).value(),
-              parse_number<float>(expected).value());
+    const auto numbers = [](const std::string& text) {
+      std::vector<float> all;
+      for (const std::string_view word : words(text))
+        all.push_back(parse_number<float>(word).value());
+      return all;
+    };
+    EXPECT_EQ(numbers(run({program}).out), numbers(expected));
   });
 }
 

@@ -157,7 +157,7 @@ TEST(Lessons, BothStatesGiveTheRightAnswer) {
   const std::vector<std::array<std::string, 4>> answers{
       {"wrap-needs-normalized", "texel", "(71, 11, 20)", "(11, 11, 20)"},
       {"all-ones", "value", "0.25", "1"},
-      {"output-equals-input", "value", "83", "46.5"},
+      {"output-equals-input", "value", "83", "83.25"},
       {"half-texel", "value", "0.85", "1.5"},
       {"eight-bit-weights", "value", "1.1015625", "1.1015625"},
       {"eight-bit-weights", "exact", "1.1", "1.1"},
@@ -175,7 +175,11 @@ TEST(Lessons, BothStatesGiveTheRightAnswer) {
       {"struct-fields", "missed", "1", "0"},
       {"struct-fields", "spilled", "3", "0"},
       {"struct-fields", "overrun", "1", "0"},
-      {"pitch", "pitch", "640", "1024"}};
+      {"pitch", "pitch", "640", "1024"},
+      {"layers-do-not-blend", "value", "21", "13"},
+      {"mipmaps", "level", "0", "2"},
+      {"pitch2d", "status", "cudaErrorInvalidValue", "cudaSuccess"},
+      {"tex1d-border", "value", "2", "4"}};
   std::set<std::string> checked;
   for (const auto& [name, fact, broken, fixed] : answers) {
     const Lesson& lesson = lesson_named(name);
@@ -191,6 +195,9 @@ TEST(Lessons, BothStatesGiveTheRightAnswer) {
   }
   EXPECT_EQ(checked.size(), lessons().size());
   EXPECT_EQ(LessonText(lesson_named("all-ones")).facts("asked").at("value"), "1");
+  EXPECT_EQ(LessonText(lesson_named("all-ones")).facts("broken").at("call"), "tex2D(0, 0)");
+  const auto& records = lesson_named("struct-fields").states;
+  EXPECT_NE(records.at("broken").scene.layer().source, records.at("fixed").scene.layer().source);
 }
 
 }  // namespace

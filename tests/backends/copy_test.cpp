@@ -60,10 +60,10 @@ TEST_P(Copies, TheAnalysisEqualsWhatRuns) {
                 static_cast<std::int64_t>(1 + random() % most),
                 static_cast<std::int64_t>(1 + random() % most)};
   };
-  for (int round = 0; round < 240; ++round) {
+  for (int round = 0; round < 400; ++round) {
     const KernelShape shape{.extent = up_to(9),
                             .launch = {.grid = up_to(3), .block = up_to(5)},
-                            .loop = static_cast<Loop>(round % 3),
+                            .loop = static_cast<Loop>(round % 5),
                             .guarded = round % 2 == 0};
     SCOPED_TRACE(launch_text(shape.launch) + dims_text(shape.extent));
     const CopyResult result = copy(backend(), shape);

@@ -101,15 +101,18 @@ TEST_P(Recorded, Launches) {
 TEST_P(Recorded, FreshInputsEqualTheModel) {
   on_each_path([] {
     const Verdict verdict = verify(backend(), 1'500'000, 7, [](double) {});
-    EXPECT_EQ(verdict.configurations, 2304);
+    EXPECT_EQ(verdict.configurations, 12672);
     EXPECT_EQ(verdict.mismatches, 0) << (verdict.smallest ? mismatch_text(*verdict.smallest) : "");
   });
 }
 
 TEST(Verify, FindsAndSimplifiesAFault) {
-  // This back end holds every volume mirrored in x.
+  // This back end holds plain 3D textures mirrored in x.
   struct Mirrored : StandInGpu {
-    std::unique_ptr<Texture> upload(const VoxelView& view, Progress& progress) override {
+    std::unique_ptr<Texture> upload(const TextureData& data, Progress& progress) override {
+      if (data.kind != TextureKind::array_3d || data.channels > 1)
+        return StandInGpu::upload(data, progress);
+      const VoxelView& view = data.shown();
       const std::int64_t size = size_of(view.layout.dtype);
       std::vector<std::byte> bytes(view.storage->bytes().size());
       for (std::int64_t i = 0; i < voxel_count(view.dims()); ++i) {
@@ -120,10 +123,10 @@ TEST(Verify, FindsAndSimplifiesAFault) {
                                 progress);
     }
   };
-  const Verdict verdict = verify(*std::make_shared<Mirrored>(), 20'000, 1, [](double) {});
+  const Verdict verdict = verify(*std::make_shared<Mirrored>(), 120'000, 1, [](double) {});
   EXPECT_GT(verdict.mismatches, 1000);
   const Mismatch& smallest = verdict.smallest.value();
-  EXPECT_LE(voxel_count(smallest.view.dims()), 8);
+  EXPECT_LE(voxel_count(smallest.data.shown().dims()), 8);
   EXPECT_THAT(mismatch_text(smallest), AllOf(HasSubstr("The back end gave"), HasSubstr("tex3D(")));
 }
 

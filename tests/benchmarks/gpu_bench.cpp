@@ -7,6 +7,7 @@
 #include "cuda/cuda_backend.hpp"
 #include "cuda/device.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/texture_memory.hpp"
 #include "engine/workloads.hpp"
 #include "sampling/bricks.hpp"
 #include "tests/benchmarks/gpu_baselines.hpp"
@@ -34,13 +35,12 @@ double kernel_time(const std::function<cudaError_t()>& launch) {
   return timer.milliseconds();
 }
 
-cuda::Array plain_upload(const VoxelView& view) {
+cuda::TextureMemory plain_upload(const VoxelView& view) {
   const auto side = static_cast<std::size_t>(view.dims()[0]);
-  cuda::Array array = cuda::allocate_array(view.dims(), texel_type(view));
-  cudaMemcpy3DParms copy{};
+  cuda::TextureMemory array(TextureData(view).resource());
+  cudaMemcpy3DParms copy = array.copy_into(0, view.dims());
   copy.srcPtr = {const_cast<std::byte*>(view.address({})),
                  static_cast<std::size_t>(view.layout.stride[1]), side, side};
-  copy.dstArray = array.get();
   copy.extent = {side, side, side};
   copy.kind = cudaMemcpyHostToDevice;
   check(cudaMemcpy3D(&copy), "copying");
@@ -52,10 +52,9 @@ constexpr int width = 3840;
 constexpr int height = 2160;
 
 void time_slices(const VoxelView& view) {
-  const cuda::Array array = plain_upload(view);
+  const cuda::TextureMemory array = plain_upload(view);
   const auto job = [&](int frame) { return moving_slice(view, true, width, height, frame); };
-  const cuda::TextureObject object =
-      cuda::make_texture_object(array.get(), job(0).sampling.descriptor);
+  const cuda::TextureObject object = array.make_object(job(0).sampling.descriptor);
 
   const auto time = [&](const auto& launch) {
     return median_of(41, [&](int frame) {
@@ -126,19 +125,15 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
     });
   };
 
-  const cudaChannelFormatDesc format =
-      cudaCreateChannelDesc(32, 32, 32, 32, cudaChannelFormatKindFloat);
-  cudaArray_t table = nullptr;
-  check(cudaMallocArray(&table, &format, transfer_size, 0, 0), "allocating a table");
-  const cuda::Array table_owner(table);
+  const cuda::TextureMemory table(
+      {.kind = TextureKind::array_1d, .extent = {transfer_size, 1, 1}, .channels = 4});
   constexpr std::size_t bytes = sizeof(TransferTable);
-  check(cudaMemcpy2DToArray(table, 0, 0, first.transfer->data(), bytes, bytes, 1,
-                            cudaMemcpyHostToDevice),
+  check(cudaMemcpy2DToArray(table.copy_into(0, {transfer_size, 1, 1}).dstArray, 0, 0,
+                            first.transfer->data(), bytes, bytes, 1, cudaMemcpyHostToDevice),
         "copying a table");
-  const cuda::TextureObject transfer = cuda::make_texture_object(table, {.filter = Filter::linear});
-  const cuda::Array array = plain_upload(view);
-  const cuda::TextureObject object =
-      cuda::make_texture_object(array.get(), first.rays.sampling.descriptor);
+  const cuda::TextureObject transfer = table.make_object({.filter = Filter::linear});
+  const cuda::TextureMemory array = plain_upload(view);
+  const cuda::TextureObject object = array.make_object(first.rays.sampling.descriptor);
   auto* output = reinterpret_cast<uchar4*>(pixels.pixels.get());
   const double plain = median_of(21, [&](int frame) {
     const RayParameters rays = orbiting_rays(volume, statistics, false, frame).rays;

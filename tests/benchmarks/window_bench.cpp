@@ -232,7 +232,7 @@ void change_at_random(Bench& bench, std::mt19937& random) {
   Layer& layer = scene.layer();
   const auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
   const auto step = [](auto& value) { value = next_value(value); };
-  switch (below(24)) {
+  switch (below(27)) {
     case 0: return step(layer.sampler.filter);
     case 1: return step(layer.sampler.address[random() % 3]);
     case 2: return step(layer.sampler.interpolation);
@@ -262,6 +262,13 @@ void change_at_random(Bench& bench, std::mt19937& random) {
     case 19: return move_layer(scene, scene.chosen, random() % scene.layers.size());
     case 20: return step(layer.blend);
     case 21: layer.is_labels = below(3) == 0; return;
+    case 22:
+      layer.sampler.kind = static_cast<TextureKind>(below(names_of<TextureKind>.size()));
+      return;
+    case 23: layer.sampler.channels = 1 << below(3); return;
+    case 24:
+      layer.sampler.mip = {.filter = next_value(layer.sampler.mip.filter), .lod = below(70) / 10.0};
+      return;
     default: return scrub(scene, bench.space(), scene.view.axis, below(9) - 4);
   }
 }

@@ -39,10 +39,15 @@ std::int64_t fuzz_parsers(std::int64_t rounds, std::uint64_t seed) {
   scene.layer().material.transfer = {{0, 0}, {1, 1}};
   scene.layer().contrast.window = Range{};
   scene.probe.coordinate = Float3{1, 2, 3};
-  const std::array<std::pair<const char*, std::string>, 3> targets{
+  const std::array<std::pair<const char*, std::string>, 5> targets{
       {{"npy-header", encode_npy({}, DType::float32, {2, 30, 4, 5}) + std::string(64, ' ')},
        {"scene", scene_to_json(scene)},
-       {"launch", "k<<<dim3((100 + 31) / 32, 1 << 3, 0x7), (8, 8 * 4), 0, 0>>>(x);"}}};
+       {"launch", "k<<<dim3((100 + 31) / 32, 1 << 3, 0x7), (8, 8 * 4), 0, 0>>>(x);"},
+       {"launch",
+        "#define UP(a) (a + 7) / 8\nvoid f(int n) { dim3 g, b{8, 8}; g.x = UP(nx); if (n > 1) g.y "
+        "= ceil(ny / 8.f); else ++g.z; k<<<g, b, sizeof(int)>>>(); }"},
+       {"launch",
+        "def f(a):\n  x, y = t = (8, 4)\n  if nx: x //= 2\n  k[(nx // x, 1 if y else 2), t](a)"}}};
   std::mt19937_64 random(seed);
   std::int64_t accepted = 0;
   for (std::int64_t round = 0; round < rounds; ++round) {

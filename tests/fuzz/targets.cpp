@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "engine/scene/documents.hpp"
 #include "sampling/coverage.hpp"
-#include "sampling/launch_parser.hpp"
+#include "sampling/paste/pasted_launch.hpp"
 #include "volume/axes.hpp"
 #include "volume/labels.hpp"
 #include "volume/readers/dicom_codecs.hpp"
@@ -145,10 +145,12 @@ void try_preferences(const std::string& text) {
 void try_label_table(const std::string& text) { require(!parse_label_table(text).empty(), text); }
 
 void try_launch(const std::string& text) {
-  const Launch launch = parse_launch(text).launch;
+  const PastedLaunch pasted = read_launch(text, {100, 30, 7});
+  if (!pasted.launch) refuse("{}", pasted.problem);
+  const Launch launch = *pasted.launch;
   const Coverage coverage =
       analyse({.extent = {100, 30, 7}, .launch = launch, .guarded = false}, {});
-  require(parse_launch(launch_text(launch)).launch == launch &&
+  require(read_launch(launch_text(launch), {1, 1, 1}).launch == launch &&
               coverage.written + coverage.unwritten == 21000 &&
               launch_problems(nearest_valid(launch, {}), {}).empty(),
           text);

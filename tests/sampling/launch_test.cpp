@@ -1,7 +1,6 @@
 #include <random>
 
 #include "sampling/coverage.hpp"
-#include "sampling/launch_parser.hpp"
 #include "sampling/record.hpp"
 #include "tests/support/support.hpp"
 
@@ -67,24 +66,15 @@ TEST(Launch, AStandInIsBoundedAndStillCovers) {
   }
 }
 
-TEST(PastedLaunch, IsReadAsTheCompilerReadsIt) {
-  const auto read = [](std::string_view text) { return launch_text(parse_launch(text).launch); };
-  EXPECT_EQ(read("k<<<(6,6,6), (512,512,512)>>>(a);"), "<<<dim3(6, 1, 1), dim3(512, 1, 1)>>>");
-  EXPECT_EQ(read("k<T> <<< dim3(160/32, 20/32), dim3{32u, 0x20}, 0, stream >>>()"),
-            "<<<dim3(5, 0, 1), dim3(32, 32, 1)>>>");
-  EXPECT_EQ(read("<<<(100 + 31) / 32 /* rows */,\r\n  {1 << 4, 010, 9 - 2 * 3} // block\n>>>"),
-            "<<<dim3(4, 1, 1), dim3(16, 8, 3)>>>");
-  EXPECT_EQ(read("<<<-1, 1'024>>1>>>"), "<<<dim3(4294967295, 1, 1), dim3(512, 1, 1)>>>");
-  EXPECT_THAT(parse_launch("<<<(6,6,6), 1>>>").surprises, ElementsAre(HasSubstr("comma operator")));
-}
-
-TEST(PastedLaunch, WhatCannotBeReadIsNamed) {
-  const auto problem = [](const std::string& text) { return refusal([&] { parse_launch(text); }); };
-  EXPECT_THAT(problem("<<<grid, block>>>"), HasSubstr("\"grid\" is not a whole number"));
-  EXPECT_THAT(problem("<<<1/0, 1>>>"), HasSubstr("zero"));
-  EXPECT_THAT(problem("<<<6,6,6,512,512,512>>>"), HasSubstr("four arguments"));
-  EXPECT_THAT(problem("<<<dim3(1,2,3,4), 1>>>"), HasSubstr("expected )"));
-  EXPECT_THAT(problem("<<<" + std::string(1000, '(')), HasSubstr("nest"));
+TEST(Launch, AFlatIndexCoversAllAxesAndSharedMemoryHasALimit) {
+  KernelShape shape{.extent = {100, 100, 100},
+                    .launch = {.grid = {3907, 1, 1}, .block = {256, 1, 1}},
+                    .loop = Loop::flat,
+                    .shared_bytes = 49152};
+  EXPECT_EQ(count_text(analyse(shape, {}).unwritten), "0");
+  EXPECT_EQ(count_text(analyse(shape, {}).idle_threads), "192");
+  ++shape.shared_bytes;
+  EXPECT_THAT(analyse(shape, {}).problems, ElementsAre(HasSubstr("49153 bytes")));
 }
 
 TEST(Record, ALoopFromOneMissesSpillsAndOverruns) {

@@ -1,5 +1,7 @@
-#include "sampling/explain.hpp"
+#include "sampling/advice.hpp"
+#include "sampling/explanation_text.hpp"
 #include "tests/support/support.hpp"
+#include "voxscope/texture_unit.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -65,13 +67,22 @@ TEST(Model, ItsTextureRefusesAsCudaDoes) {
       testing::ThrowsMessage<std::invalid_argument>("cudaErrorInvalidFilterSetting"));
 }
 
+TEST(Model, ItsTextureTakesAnyKind) {
+  const std::array<float, 4> texels{1, 2, 3, 4};
+  const texture_unit::Texture layers(
+      {.kind = TextureKind::layered_2d, .extent = {1, 1, 2}, .channels = 2}, {texels.data()}, {});
+  EXPECT_THAT(layers.fetch({.index = 1}), ElementsAre(3, 4, 0, 0));
+  EXPECT_THAT([&] { texture_unit::Texture({.channels = 3}, {texels.data()}, {}); },
+              testing::ThrowsMessage<std::invalid_argument>("cudaErrorInvalidChannelDescriptor"));
+}
+
 TEST(Explanation, ShowsTheWayToAWrappedTexel) {
   const Descriptor descriptor{.filter = Filter::linear,
                               .address = {Address::wrap, Address::clamp, Address::clamp},
                               .normalized = true};
   const Explanation about =
       explain(counting_volume({4, 1, 1}).view(), descriptor, {0.05F, 0.5F, 0.5F});
-  EXPECT_THAT(axis_steps(about, 0),
+  EXPECT_THAT(axis_steps(about, 0).lines,
               ElementsAre(HasSubstr("× 4 = 0.1999"), HasSubstr("-1 + 179/256"), "wrap: -1 → 3"));
   EXPECT_EQ(about.value, 3 * 77 / 256.0);
   EXPECT_NEAR(about.exact, 0.9, 1e-6);

@@ -16,15 +16,16 @@ class StandInGpu : public Backend {
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string device() const override { return "stand-in"; }
-  std::unique_ptr<Texture> upload(const VoxelView& view, Progress& progress) override {
-    if (voxel_count(view.dims()) > most_voxels) throw BackendError("too little GPU memory", false);
-    return std::make_unique<Held>(shared_from_this(), cpu().upload(view, progress));
+  std::unique_ptr<Texture> upload(const TextureData& data, Progress& progress) override {
+    if (voxel_count(data.shown().dims()) > most_voxels)
+      throw BackendError("too little GPU memory", false);
+    return std::make_unique<Held>(shared_from_this(), cpu().upload(data, progress));
   }
   Image make_image(int width, int height) override { return cpu().make_image(width, height); }
   std::vector<std::uint32_t> download(const Image& image) override { return cpu().download(image); }
-  std::vector<std::uint32_t> sample(const Texture& texture, const Descriptor& descriptor,
-                                    std::span<const Float3> coordinates) override {
-    return cpu().sample(inner(texture), descriptor, coordinates);
+  std::vector<Results> sample(const Texture& texture, const Descriptor& descriptor,
+                              std::span<const Arguments> calls) override {
+    return cpu().sample(inner(texture), descriptor, calls);
   }
   KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
                   Progress& progress) override {

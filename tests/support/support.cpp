@@ -179,7 +179,12 @@ std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view) {
 
 std::vector<std::uint32_t> sample_bits(const Texture& texture, const Descriptor& descriptor,
                                        std::span<const Float3> coordinates) {
-  return texture.backend().sample(texture, descriptor, coordinates);
+  std::vector<Arguments> calls;
+  for (const Float3 at : coordinates) calls.push_back({at.x, at.y, at.z});
+  std::vector<std::uint32_t> bits;
+  for (const Results& results : texture.backend().sample(texture, descriptor, calls))
+    bits.push_back(results[0]);
+  return bits;
 }
 
 std::vector<std::uint32_t> slice_pixels(const Texture& texture, const SliceJob& job) {

@@ -123,6 +123,47 @@ TEST(Window, APastedLaunchShowsWhatItWrites) {
   EXPECT_EQ(viewer.text("launch.writers"), "blockIdx (1, 0, 0)  threadIdx (1, 2, 0)");
 }
 
+TEST(Window, APasteAsksForItsNamesAndLeavesNoStaleResult) {
+  Viewer viewer({"builtin:ramp"});
+  viewer.click("tab.launch");
+  viewer.fill("launch.paste", "k<<<(n + 63) / 64, 64>>>");
+  EXPECT_THAT(viewer.text("launch.written"), HasSubstr("192 of 192"));
+  EXPECT_EQ(viewer.text("launch.flat"), "on");
+  viewer.fill("launch.extent.x", "100");
+  EXPECT_EQ(viewer.text("launch.value.n"), "2400");
+  EXPECT_EQ(viewer.text("launch.grid.x"), "38");
+  viewer.fill("launch.paste", "k<<<2, threads>>>");
+  EXPECT_THAT(viewer.text("launch.paste.problem"), HasSubstr("a value for threads"));
+  EXPECT_FALSE(viewer.has("launch.written"));
+  viewer.fill("launch.name.threads", "32");
+  EXPECT_THAT(viewer.text("launch.written"), HasSubstr("64 of 2,400"));
+}
+
+TEST(Window, ATypedTextureIsReadByEveryKind) {
+  Viewer viewer({});
+  viewer.key("ctrl+t");
+  viewer.xdotool({"type", "1 2;3 8"});
+  viewer.click("typed.open");
+  EXPECT_EQ(viewer.text("sampler.kind"), "tex2D");
+  viewer.fill("probe.x", "1");
+  viewer.fill("probe.y", "1");
+  EXPECT_FALSE(viewer.has("probe.z"));
+  for (const auto& [kind, value] : {std::pair("tex2Dgather", "3"),
+                                    {"tex1DLayered", "5.5"},
+                                    {"tex1Dfetch", "8"},
+                                    {"tex2D, pitched", "3.5"},
+                                    {"tex2DLod", "8"}}) {
+    viewer.click("sampler.kind");
+    viewer.click(fmt::format("sampler.kind.{}", kind));
+    EXPECT_EQ(viewer.text("probe.value"), value) << kind;
+    for (const char* tab : {"tab.code", "tab.layout", "tab.probe"}) viewer.click(tab);
+  }
+  const std::vector<Colour> sharp = viewer.pixels("view.z");
+  viewer.click(viewer.in("sampler.lod", 0.9, 0.5));
+  EXPECT_EQ(viewer.text("probe.value"), "3.5");
+  EXPECT_GT(changed(sharp, viewer.pixels("view.z")), 0.1);
+}
+
 TEST(Window, TheFastestBlockIsFoundAndApplied) {
   SKIP_WITHOUT_GPU();
   Viewer viewer({});

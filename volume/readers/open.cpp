@@ -113,11 +113,16 @@ Volume read_file(ReadRequest request) {
 
 Volume make_inline(const InlineVolume& given) {
   check_dims(given.dims);
-  const std::int64_t count = voxel_count(given.dims);
-  if (count > max_inline_voxels) refuse("more than {} voxels are written out", max_inline_voxels);
+  if (checked_product({given.dims[0], given.dims[1], given.dims[2]}) > max_inline_voxels)
+    refuse("more than {} voxels are written out", max_inline_voxels);
+  const auto [width, height, depth] = given.dims;
+  const Int3 of_values{width * given.components, height, depth};
   std::vector<double> values = given.values;
-  while (std::ssize(values) < count) values.push_back(values.empty() ? 0 : values.back() + 1);
-  return make_volume(given.dims, given.dtype, values);
+  while (std::ssize(values) < voxel_count(of_values))
+    values.push_back(values.empty() ? 0 : values.back() + 1);
+  Volume volume = make_volume(of_values, given.dtype, values);
+  volume.layout = packed_layout(given.dims, given.dtype, 1, given.components);
+  return volume;
 }
 
 Volume read_source(const Source& source, Progress& progress) {

@@ -9,7 +9,8 @@ namespace voxscope {
 struct InlineVolume {
   Int3 dims{1, 1, 1};
   DType dtype = DType::float32;
-  std::vector<double> values;  ///< If they are too few, the rest count up from the last.
+  std::vector<double> values;   ///< If they are too few, the rest count up from the last.
+  std::int64_t components = 1;  ///< Fastest in `values`.
 
   bool operator==(const InlineVolume&) const = default;
 };

@@ -11,14 +11,25 @@ namespace voxscope::texture_unit {
 
 using Corners = std::array<std::uint32_t, 8>;
 
+/// What is read from one mipmap level. An empty one adds nothing.
+struct Footprint {
+  Corners texels{};
+  Weights weights{};
+  unsigned in_use = 0;
+};
+
 /// Filtered integers are whole multiples of 1 / filtered_one, even when the texels have 8 bits.
 constexpr std::int32_t filtered_one(TexelType type) {
   return is_signed_integer(type) ? 32767 : 65535;
 }
 
-constexpr float blend_integers(TexelType type, const Corners& texels, const Weights& weights) {
+constexpr std::int64_t weighted_sum(TexelType type, const Corners& texels, const Weights& weights) {
   std::int64_t sum = 0;
   for (unsigned k = 0; k < 8; ++k) sum += integer_value(type, texels[k]) * weights[k];
+  return sum;
+}
+
+constexpr float normalized_sum(TexelType type, std::int64_t sum) {
   std::int64_t wide = (sum + 128) >> 8;
   if (type == TexelType::uint8) wide += sum;
   // Shifts that come close to a factor of 32767 / (127 * 256).
@@ -27,17 +38,24 @@ constexpr float blend_integers(TexelType type, const Corners& texels, const Weig
   return static_cast<float>(std::max(wide, -one)) / static_cast<float>(one);
 }
 
+constexpr float blend_integers(TexelType type, const Corners& texels, const Weights& weights) {
+  return normalized_sum(type, weighted_sum(type, texels, weights));
+}
+
 /// Filters IEEE floats with the given field widths; returns bits in that same format.
 template <int ExponentBits, int MantissaBits, bool FlushSubnormals>
 class FloatBlender {
  public:
   static constexpr std::uint32_t blend(const Corners& texels, const Weights& weights,
                                        unsigned in_use) {
-    if (const auto special = special_result(texels, in_use)) return *special;
-    const Plane near = sum_plane(texels, weights, 0);
-    const Plane far = sum_plane(texels, weights, 4);
-    const int shared = std::max(near.exponent, far.exponent) & ~3;
-    return round(aligned(near, shared) + aligned(far, shared), shared);
+    return blend({texels, weights, in_use}, {});
+  }
+
+  static constexpr std::uint32_t blend(const Footprint& lower, const Footprint& upper) {
+    if (const auto special = special_result(lower, upper)) return *special;
+    const Plane first = add_level({.sum = 0, .exponent = 1}, lower);
+    const Plane total = upper.in_use == 0 ? first : add_level(first, upper);
+    return round(total.sum, total.exponent);
   }
 
  private:
@@ -64,13 +82,13 @@ class FloatBlender {
   }
 
   // NaN, the infinities and -0 depend on which corners are in use, not on their weights.
-  static constexpr std::optional<std::uint32_t> special_result(const Corners& texels,
-                                                               unsigned in_use) {
+  static constexpr std::optional<std::uint32_t> special_result(const Footprint& lower,
+                                                               const Footprint& upper) {
     std::optional<std::uint32_t> infinite;
     bool all_negative_zero = true;
-    for (unsigned k = 0; k < 8; ++k) {
-      if (((in_use >> k) & 1U) == 0) continue;
-      const std::uint32_t texel = texels[k];
+    for (unsigned left = lower.in_use | upper.in_use << 8; left != 0; left &= left - 1) {
+      const auto k = static_cast<unsigned>(std::countr_zero(left));
+      const std::uint32_t texel = (k < 8 ? lower : upper).texels[k % 8];
       all_negative_zero = all_negative_zero && texel >= sign_bit && significand(texel) == 0;
       if ((texel & infinity) != infinity) continue;
       if ((texel & nan) != infinity || (infinite && *infinite != texel)) return nan;
@@ -97,6 +115,13 @@ class FloatBlender {
     return shift >= 0 ? plane.sum << shift : plane.sum >> std::min(-shift, 63);
   }
 
+  static constexpr Plane add_level(const Plane& so_far, const Footprint& level) {
+    const Plane near = sum_plane(level.texels, level.weights, 0);
+    const Plane far = sum_plane(level.texels, level.weights, 4);
+    const int shared = std::max({so_far.exponent, near.exponent, far.exponent}) & ~3;
+    return {aligned(so_far, shared) + aligned(near, shared) + aligned(far, shared), shared};
+  }
+
   static constexpr std::uint32_t round(std::int64_t total, int shared) {
     if (total == 0) return 0;
     const std::int64_t magnitude = total < 0 ? -total : total;
@@ -113,15 +138,24 @@ class FloatBlender {
   }
 };
 
-/// The bits of the float that linear filtering returns.
+/// The bits that filtering returns for two mipmap levels.
+constexpr std::uint32_t blend(TexelType type, ReadMode read_mode, const Footprint& lower,
+                              const Footprint& upper) {
+  if (type == TexelType::float32) return FloatBlender<8, 23, true>::blend(lower, upper);
+  if (type == TexelType::float16)
+    return std::bit_cast<std::uint32_t>(
+        half_to_float(FloatBlender<5, 10, false>::blend(lower, upper)));
+  const std::int64_t sum = weighted_sum(type, lower.texels, lower.weights) +
+                           weighted_sum(type, upper.texels, upper.weights);
+  if (read_mode == ReadMode::normalized_float)
+    return std::bit_cast<std::uint32_t>(normalized_sum(type, sum));
+  return static_cast<std::uint32_t>((sum + (bit_count(type) == 32 ? 0 : 128)) >> 8);
+}
+
+/// The bits of the float that linear filtering returns for one level.
 constexpr std::uint32_t blend(TexelType type, const Corners& texels, const Weights& weights,
                               unsigned in_use) {
-  if (type == TexelType::float32) return FloatBlender<8, 23, true>::blend(texels, weights, in_use);
-  if (type == TexelType::float16) {
-    return std::bit_cast<std::uint32_t>(
-        half_to_float(FloatBlender<5, 10, false>::blend(texels, weights, in_use)));
-  }
-  return std::bit_cast<std::uint32_t>(blend_integers(type, texels, weights));
+  return blend(type, ReadMode::normalized_float, {texels, weights, in_use}, {});
 }
 
 }  // namespace voxscope::texture_unit

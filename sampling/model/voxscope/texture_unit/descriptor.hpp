@@ -16,16 +16,30 @@ enum class ReadMode : std::uint8_t { element, normalized_float };
 /// Width, height and depth in texels.
 using Extent = std::array<std::int64_t, 3>;
 
-/// The fields of cudaTextureDesc that matter to a one-channel 3D texture without mipmaps.
+/// No level of detail, bias or clamp goes beyond this.
+inline constexpr float last_level = 15;
+
+/// The fields of cudaTextureDesc that matter.
 struct Descriptor {
   Filter filter = Filter::point;
   std::array<Address, 3> address{Address::clamp, Address::clamp, Address::clamp};
   bool normalized = false;
   ReadMode read_mode = ReadMode::element;
-  float border = 0;  ///< borderColor[0]
+  float border = 0;                      ///< borderColor[0]
+  std::array<float, 3> other_borders{};  ///< borderColor[1] to [3]
+  Filter mip_filter = Filter::point;
+  float mip_bias = 0;
+  float min_level = 0;
+  float max_level = last_level;  ///< In a zeroed cudaTextureDesc it is 0.
 
   bool operator==(const Descriptor&) const = default;
 };
+
+/// Channels do not affect each other, so each is a texture of its own, with this descriptor.
+constexpr Descriptor of_channel(Descriptor descriptor, int channel) {
+  if (channel > 0) descriptor.border = descriptor.other_borders[static_cast<unsigned>(channel - 1)];
+  return descriptor;
+}
 
 constexpr int bit_count(TexelType type) {
   switch (type) {
@@ -62,7 +76,13 @@ constexpr ResultType result_type(TexelType type, ReadMode read_mode) {
   return is_signed_integer(type) ? ResultType::int32 : ResultType::uint32;
 }
 
-enum class Status : std::uint8_t { success, invalid_filter_setting, invalid_norm_setting };
+enum class Status : std::uint8_t {
+  success,
+  invalid_filter_setting,
+  invalid_norm_setting,
+  invalid_value,
+  invalid_channel_descriptor
+};
 
 /// What cudaCreateTextureObject returns.
 constexpr Status validate(TexelType type, const Descriptor& descriptor) {
@@ -77,6 +97,8 @@ constexpr const char* cuda_error_name(Status status) {
   switch (status) {
     case Status::invalid_filter_setting: return "cudaErrorInvalidFilterSetting";
     case Status::invalid_norm_setting: return "cudaErrorInvalidNormSetting";
+    case Status::invalid_value: return "cudaErrorInvalidValue";
+    case Status::invalid_channel_descriptor: return "cudaErrorInvalidChannelDescriptor";
     default: return "cudaSuccess";
   }
 }
