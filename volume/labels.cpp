@@ -107,6 +107,7 @@ int count_likely_labels(const VoxelView& view, const Statistics& statistics) {
 std::vector<VoxelView> as_label_frames(const Volume& volume, std::int64_t component,
                                        Progress& progress) {
   std::vector<VoxelView> frames;
+  frames.reserve(static_cast<std::size_t>(volume.layout.frames));
   for (std::int64_t frame = 0; frame < volume.layout.frames; ++frame)
     frames.push_back(volume.view(frame, component));
   const DType dtype = volume.layout.dtype;

@@ -155,6 +155,7 @@ std::vector<Group> split(Images images) {
         !std::ranges::all_of(parts, is_stack))
       continue;
     std::vector<Group> groups;
+    groups.reserve(parts.size());
     for (auto& [key, part] : parts) groups.push_back({std::move(part), key.second});
     return groups;
   }

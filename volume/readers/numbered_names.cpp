@@ -113,6 +113,7 @@ NumberedFiles arrange_by_numbers(const std::vector<Path>& files) {
   std::map<std::vector<double>, Path> ordered;
   for (std::size_t i = 0; i < files.size(); ++i) {
     std::vector<double> numbers;
+    numbers.reserve(fields.size());
     for (const Field& field : fields) numbers.push_back(field.values[i]);
     if (const auto [other, is_new] = ordered.emplace(numbers, files[i]); !is_new) {
       refuse("{} and {} have the same number", other->second.filename().string(),

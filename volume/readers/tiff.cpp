@@ -86,6 +86,7 @@ void describe_axes(const TiffStack& stack, Volume& volume) {
 /// Returns the stride between a page's samples.
 std::int64_t make_planar(const TiffStack& stack, Volume& volume) {
   std::vector<Axis*> others;
+  others.reserve(volume.axes.size());
   for (Axis& axis : volume.axes) others.push_back(&axis);
   const bool has_samples = stack.shape.samples > 1;
   const auto rows = others.end() - (has_samples && !stack.details.is_planar ? 3 : 2);
