@@ -4,13 +4,15 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/option_values.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "engine/scene/documents.hpp"
-#include "volume/axes.hpp"
 
 namespace voxscope {
 namespace {
+
+using namespace option_values;
 
 /// Adds options whose text is read by our own strict parsers. A std::invalid_argument from one is
 /// wrong usage.
@@ -57,134 +59,10 @@ class Adder {
     return app_->add_option(name, take_all, help)->type_name(form)->expected(1)->group(group_);
   }
 
-  template <NamedEnum E>
-  static E read_name(std::string_view text) {
-    std::string name = lower_case(trimmed(text));
-    std::ranges::replace(name, '_', '-');
-    const std::optional<E> named = enum_named<E>(name);
-    if (!named) throw std::invalid_argument(fmt::format("one of {}", fmt::join(names_of<E>, ", ")));
-    return *named;
-  }
-
  private:
   CLI::App* app_;
   std::string group_;
 };
-
-template <class T>
-T read_number(std::string_view text) {
-  std::optional<T> number = parse_number<T>(text);
-  // Too large or too small for a float is infinity or zero, as in a cast.
-  if (const auto wide = parse_number<double>(text); std::is_same_v<T, float> && !number && wide)
-    number = static_cast<T>(*wide);
-  if (!number)
-    throw std::invalid_argument(std::is_integral_v<T> ? "made of whole numbers in range"
-                                                      : "made of numbers");
-  return *number;
-}
-
-template <class T>
-auto between(T least, T most) {
-  return [=](std::string_view text) {
-    const T number = read_number<T>(text);
-    if (!(number >= least && number <= most))
-      throw std::invalid_argument(fmt::format("from {} to {}", least, most));
-    return number;
-  };
-}
-
-template <std::size_t N, class Read>
-auto list_of(Read read) {
-  return [=](std::string_view text) {
-    const std::vector<std::string_view> parts = words(text, ",");
-    if (parts.size() != N || std::ranges::count(text, ',') != N - 1) {
-      throw std::invalid_argument(fmt::format("{} values with commas between them", N));
-    }
-    std::array<decltype(read(text)), N> values{};
-    std::ranges::transform(parts, values.begin(), read);
-    return values;
-  };
-}
-
-template <class Read>
-auto list_up_to(std::size_t most, Read read) {
-  return [=](std::string_view text) {
-    const std::vector<std::string_view> parts = words(text, ",");
-    if (parts.size() > most || std::ssize(parts) != std::ranges::count(text, ',') + 1)
-      throw std::invalid_argument(fmt::format("1 to {} values with commas between them", most));
-    std::vector<decltype(read(text))> values(parts.size());
-    std::ranges::transform(parts, values.begin(), read);
-    return values;
-  };
-}
-
-/// As in a dim3, sizes that are left out are 1.
-template <class Read>
-auto sizes_of(Read read) {
-  return [=](std::string_view text) {
-    Int3 sizes{1, 1, 1};
-    std::ranges::copy(list_up_to(3, read)(text), sizes.begin());
-    return sizes;
-  };
-}
-
-/// A float, but a whole number stays exact, since it may be an index.
-double read_argument(std::string_view text) {
-  const auto whole = parse_number<std::int32_t>(text);
-  return whole && whole != 0 ? static_cast<double>(*whole) : read_number<float>(text);
-}
-
-const auto read_size = between<std::int64_t>(0, std::numeric_limits<std::int64_t>::max());
-const auto read_finite = between(-1e300, 1e300);
-const auto read_dim3 = sizes_of(between<std::int64_t>(0, max_dim3));
-const auto read_pixels = list_of<2>(between(1, 16384));
-const auto read_arguments = list_up_to(4, read_argument);
-
-std::array<Address, 3> read_address(std::string_view text) {
-  std::vector<Address> modes = list_up_to(3, Adder::read_name<Address>)(text);
-  modes.resize(3, modes.size() == 1 ? modes[0] : Address::clamp);
-  return {modes[0], modes[1], modes[2]};
-}
-
-Range read_window(std::string_view text) {
-  const auto [low, high] = list_of<2>(read_finite)(text);
-  if (low >= high) throw std::invalid_argument("a low value and then a higher one");
-  return {.low = low, .high = high};
-}
-
-std::size_t read_axis(std::string_view text) {
-  const std::string letter = lower_case(text);
-  if (letter != "x" && letter != "y" && letter != "z") throw std::invalid_argument("x, y or z");
-  return static_cast<std::size_t>(letter[0] - 'x');
-}
-
-std::string read_roles(std::string_view text) {
-  const std::string roles = lower_case(trimmed(text));
-  if (const auto problem = roles_problem(roles))
-    throw std::invalid_argument("usable: the axes " + *problem);
-  return roles;
-}
-
-void read_component(std::string_view text, Options& options) {
-  const std::string name = lower_case(trimmed(text));
-  if (const auto derived = enum_named<Derived>(name)) {
-    options.derived = derived;
-  } else if (const auto index = parse_number<std::int64_t>(name)) {
-    options.component = index;
-  } else {
-    throw std::invalid_argument("a whole number, magnitude or phase");
-  }
-}
-
-auto ending_in(const std::vector<std::string>& endings) {
-  return [=](const std::string& text) {
-    if (std::ranges::count(endings, lower_case(Path(text).extension().native())) == 0) {
-      throw std::invalid_argument(
-          fmt::format("a name that ends in {}", fmt::join(endings, " or ")));
-    }
-    return Path(text);
-  };
-}
 
 /// Options that describe a file are about the first, and about others with its ending. A layout is
 /// about the files without a header, if there are any.
@@ -283,7 +161,7 @@ class CommandLine {
 
   void add_kind(CLI::App& app) {
     const Adder add(app, "KIND OF TEXTURE");
-    add.value("--kind", "KIND", options_.kind, Adder::read_name<TextureKind>,
+    add.value("--kind", "KIND", options_.kind, read_name<TextureKind>,
               fmt::format("{}", fmt::join(names_of<TextureKind>, ", ")));
     add.value("--channels", "1|2|4", options_.channels, between(1, 4),
               "In a texel; with --kind, by default as many as the file has");
@@ -337,8 +215,7 @@ class CommandLine {
           has_dims_ = true;
         },
         "Voxels along each axis");
-    raw.value("--dtype", "NUMPY_NAME", dtype_, Adder::read_name<DType>,
-              "uint8, int16, float32 and so on");
+    raw.value("--dtype", "NUMPY_NAME", dtype_, read_name<DType>, "uint8, int16, float32 and so on");
     raw.choice<ByteOrder>("--byte-order", raw_.byte_order, "Little by default");
     raw.value("--offset", "BYTES", raw_.offset, read_size, "To skip at the start");
     raw.choice<AxisOrder>("--axis-order", raw_.axis_order, "From fastest to slowest in the file");
