@@ -11,19 +11,9 @@ bool edit_launch(const std::string& name, LaunchSettings& settings, const Int3& 
   ImGui::BeginGroup();
   ui::label("Block");
   ui::triple({name + ".block", "blockDim: threads in a block"}, settings.block, 0, max_dim3);
-  const float row_start = ImGui::GetCursorPosX();
-  ui::label("Grid");
-  const float fields_start = ImGui::GetCursorPosX();
-  ImGui::SetCursorPosX(row_start + ui::px(34));
-  Int3 grid = settings.over(extent).grid;
-  if (ui::button({name + ".auto", "gridDim: just enough blocks to cover it all"}, "Auto", 0,
-                 !settings.grid)) {
-    settings.grid = settings.grid ? std::nullopt : std::optional(grid);
-  }
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(fields_start);
-  if (ui::triple({name + ".grid", "gridDim: blocks in the grid"}, grid, 0, max_dim3))
-    settings.grid = grid;
+  ui::triple_or_auto("Grid", {name + ".auto", "gridDim: just enough blocks to cover it all"},
+                     {name + ".grid", "gridDim: blocks in the grid"}, settings.grid,
+                     settings.over(extent).grid, 0, max_dim3);
   ImGui::EndGroup();
   ui::name_item(name + ".sizes");
 

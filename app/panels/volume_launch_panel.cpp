@@ -132,21 +132,11 @@ void draw_search(const PanelContext& context) {
 }
 
 void edit_extent(VolumeLaunch& launch, const Int3& volume) {
-  const float row_start = ImGui::GetCursorPosX();
-  ui::label("Extent");
-  const float fields_start = ImGui::GetCursorPosX();
-  ImGui::SetCursorPosX(row_start + ui::px(44));
-  Int3 extent = launch.extent.value_or(volume);
-  ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, ui::px(4));
-  if (ui::button({"launch.extent.auto", "The size of the chosen layer"}, "Auto", 0, !launch.extent))
-    launch.extent = launch.extent ? std::nullopt : std::optional(extent);
-  ImGui::PopStyleVar();
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(fields_start);
-  if (ui::triple({"launch.extent", "The size of the buffer that the kernel is to fill"}, extent, 1,
-                 max_launch_extent) &&
-      product(extent) <= max_launch_voxels)
-    launch.extent = extent;
+  std::optional<Int3> extent = launch.extent;
+  ui::triple_or_auto("Extent", {"launch.extent.auto", "The size of the chosen layer"},
+                     {"launch.extent", "The size of the buffer that the kernel is to fill"}, extent,
+                     volume, 1, max_launch_extent);
+  if (!extent || product(*extent) <= max_launch_voxels) launch.extent = extent;
 }
 
 void edit_loop(VolumeLaunch& launch) {

@@ -152,6 +152,23 @@ bool triple(const About& about, Int3& values, std::int64_t least, std::int64_t m
   return changed;
 }
 
+void triple_or_auto(std::string_view title, const About& about_auto, const About& about,
+                    std::optional<Int3>& values, Int3 automatic, std::int64_t least,
+                    std::int64_t most) {
+  Int3 shown = values.value_or(automatic);
+  label(title);
+  const float fields_start = ImGui::GetCursorPosX();
+  ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, 0);
+  const float width = px(38);
+  ImGui::SetCursorPosX(fields_start - width - px(2 * gap));
+  if (button(about_auto, "Auto", width, !values))
+    values = values ? std::nullopt : std::optional(shown);
+  ImGui::PopStyleVar();
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(fields_start);
+  if (triple(about, shown, least, most)) values = shown;
+}
+
 bool number(const About& about, double& value) {
   double typed = value;
   const bool changed =

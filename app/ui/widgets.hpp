@@ -46,6 +46,11 @@ bool percentage(const About& about, double& share);
 bool integer(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most,
              const char* format = "%ld");
 bool triple(const About& about, Int3& values, std::int64_t least, std::int64_t most);
+/// A row with a label, an Auto button and a triple, which shows `automatic` while `values` is
+/// empty.
+void triple_or_auto(std::string_view title, const About& about_auto, const About& about,
+                    std::optional<Int3>& values, Int3 automatic, std::int64_t least,
+                    std::int64_t most);
 /// Typed; always finite.
 bool number(const About& about, double& value);
 bool text_field(const About& about, const char* hint, std::string& value,
