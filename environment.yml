@@ -11,6 +11,7 @@ dependencies:
   - cuda-version=12.9
   - cuda-nvcc
   - cuda-cudart-dev
+  - cuda-cupti-dev
   # Window
   - imgui=1.92.3
   - implot=0.17
@@ -36,6 +37,9 @@ dependencies:
   - liblzf=3.6
   - liblzma-devel=5
   - blosc=1.21
+  # Captures
+  - cpptrace=1.0
+  - xxhash=0.8
   # Everything else
   - libhwy=1.4
   - tbb-devel=2023

@@ -107,7 +107,11 @@ void Application::update_session() {
   if (!options_.screenshot.empty() && engine.loader().question())
     std::rethrow_exception(engine.loader().question()->error);
   if (engine.shown().layers.empty()) return;
-  const std::string title = engine.shown().reference(engine.scene()).volume().name + " – voxscope";
+  const CaptureBrowser* browser = session_.state.browsed_capture();
+  const std::string title =
+      (browser != nullptr ? Path(browser->path()).filename().string()
+                          : engine.shown().reference(engine.scene()).volume().name) +
+      " – voxscope";
   if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.handle(), title.c_str());
 }
 

@@ -14,6 +14,7 @@ using ui::px;
 constexpr float left_width = 316;
 constexpr float right_width = 340;
 constexpr float contrast_height = 176;
+constexpr float event_list_share = 0.3F;
 constexpr float least_view_width = 240;
 // How long a frame waits for its pictures: before the panels on the right, and after them.
 constexpr double early_milliseconds = 0.3;
@@ -76,6 +77,11 @@ float draw_banner_strip(const PanelContext& context, const Area& area) {
 }  // namespace
 
 void MainScreen::draw_left(const PanelContext& context) {
+  if (CaptureBrowser* browser = context.state.browsed_capture()) {
+    // It keeps its size without the panels, so that a second click lands on the same row.
+    draw_event_list(*browser, ImGui::GetContentRegionAvail().y * event_list_share);
+  }
+  if (!context.has_volume()) return;
   draw_layer_list(context);
   if (!ImGui::BeginTabBar("left", ImGuiTabBarFlags_DrawSelectedOverline)) return;
   tab(context, "Sampler", "sampler slice", 0, [&] {
@@ -94,7 +100,8 @@ void MainScreen::draw_left(const PanelContext& context) {
 }
 
 void MainScreen::draw_right(const PanelContext& context) {
-  if (!ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline)) return;
+  if (!context.has_volume() || !ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline))
+    return;
   tab(context, "Probe", "sampler launch", px(contrast_height), [&] { draw_probe_panel(context); });
   tab(context, "Layer", "layer", px(contrast_height), [&] { draw_layer_panel(context); });
   tab(context, "Layout", "layout", px(contrast_height), [&] { draw_layout_panel(context); });
@@ -116,7 +123,14 @@ void MainScreen::draw_centre(const PanelContext& context, Area area) {
     const float top = has_banners(context) ? draw_banner_strip(context, area) : 0;
     view_area_ = {.low = area.low + ImVec2(0, top),
                   .size = {area.size.x, std::max(area.size.y - top, 8.0F)}};
-    if (has_volume) views_.draw(context, view_area_);
+    if (has_volume) return views_.draw(context, view_area_);
+    views_.clear();
+    if (const CaptureBrowser* browser = context.state.browsed_capture()) {
+      const std::string why = why_nothing_is_shown(*browser);
+      ui::draw_label(*ImGui::GetWindowDrawList(), view_area_.low + view_area_.size / 2,
+                     {0.5F, 0.5F}, why, ui::muted);
+      ui::name_area("view.empty", view_area_.low, view_area_.high(), why);
+    }
   });
 }
 
@@ -131,7 +145,8 @@ std::optional<Dialogs::SaveRequest> MainScreen::draw(const PanelContext& context
   const float top = ImGui::GetFrameHeight();
   const float status = status_bar_height(context.scene);
   const float height = screen.y - top - status;
-  const bool has_panels = !context.state.panels_hidden && context.has_volume();
+  const bool has_panels =
+      !context.state.panels_hidden && (context.has_volume() || context.state.capture);
   const float left =
       has_panels && screen.x >= px(left_width + least_view_width) ? px(left_width) : 0;
   const float right = has_panels && screen.x >= px(left_width + right_width + least_view_width)
@@ -157,7 +172,7 @@ std::optional<Dialogs::SaveRequest> MainScreen::draw(const PanelContext& context
     views_.collect(longest_wait_milliseconds);
     views_.present(presenter_);
   }
-  if (is_revealing && context.has_volume()) --context.state.reveal_frames;
+  if (is_revealing && !context.shown.layers.empty()) --context.state.reveal_frames;
   return dialogs_.draw(context, presenter_);
 }
 

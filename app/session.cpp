@@ -21,6 +21,8 @@ bool is_label_table(const Source& source) {
   return !source.raw && is_label_table_path(source.path);
 }
 
+bool is_whole_capture(const Source& source) { return is_capture(source) && source.dataset.empty(); }
+
 }  // namespace
 
 std::vector<Opening> openings_for(std::span<const Source> sources) {
@@ -50,6 +52,9 @@ void make_first(Opening& opening, Orientation orientation, std::optional<Arrange
 void Session::open(std::vector<Opening> openings) {
   std::erase_if(state.messages, [](const Message& message) { return message.is_error; });
   const bool starts_anew = openings[0].place == Opening::Place::instead_of_all;
+  if (const Source& first = openings[0].scene.layer().source; is_whole_capture(first))
+    return open_capture(first.path);
+  if (starts_anew) opening_capture_ = {};
   for (Opening& opening : openings) {
     opening.is_chosen = !starts_anew;
     engine.loader().open(std::move(opening));
@@ -60,7 +65,7 @@ void Session::drop(const std::vector<Path>& paths) {
   std::vector<Source> sources;
   for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
     sources.push_back({.path = path});
-  const bool has_own_file = !engine.shown().layers.empty() &&
+  const bool has_own_file = !engine.shown().layers.empty() && !state.is_volume_hidden &&
                             engine.scene().layers[engine.scene().reference].source.is_file();
   if (has_own_file && !is_scene_path(sources[0].path)) {
     commands.emplace_back(command::AddLayers{sources});
@@ -77,6 +82,46 @@ void Session::run(const command::Open& open) {
              present == Arrangement::gallery ? std::nullopt : std::optional(present));
   if (openings[0].defaults.look) openings[0].scene.watch = scene.watch;
   this->open(std::move(openings));
+}
+
+void Session::run(command::Reload /*reload*/) {
+  if (const CaptureBrowser* browser = state.browsed_capture()) return open_capture(browser->path());
+  engine.loader().reload();
+}
+
+void Session::run(command::CancelLoading /*cancel*/) {
+  engine.loader().cancel();
+  opening_capture_ = {};
+}
+
+void Session::open_capture(const std::string& path) {
+  engine.loader().cancel();
+  state.opening_capture = path;
+  opening_capture_ = engine.scheduler().start(
+      Priority::loading, [path](Progress& progress) { return CaptureBrowser(path, progress); });
+}
+
+std::exception_ptr Session::follow_capture() {
+  try {
+    if (opening_capture_.is_done()) {
+      state.capture = opening_capture_.take();
+      state.lesson.reset();
+      before_lesson_.reset();
+      if (const Source source{.path = state.capture->path()}; source.is_file())
+        state.preferences.remember({.path = absolute(Path(source.path)).lexically_normal()});
+    }
+  } catch (const InputError&) {
+    return std::current_exception();
+  }
+  if (CaptureBrowser* browser = state.browsed_capture()) {
+    Scene& scene = engine.scene();
+    if (auto opening = browser->take_opening(scene)) engine.loader().open(std::move(*opening));
+    // A corrected shape is that of both sides of a difference.
+    if (browser->phase() == CaptureBrowser::Phase::difference && scene.layers.size() == 2 &&
+        browser->layer_in(scene))
+      scene.layers[1 - scene.chosen].reinterpretation = scene.layer().reinterpretation;
+  }
+  return nullptr;
 }
 
 void Session::run(const command::OpenTyped& typed) {
@@ -187,7 +232,13 @@ void Session::run(command::CloseLesson /*close*/) {
 
 void Session::note_opened(const Opening& opening) {
   const Layer& layer = opening.scene.layers[opening.scene.reference];
+  if (CaptureBrowser* browser = state.browsed_capture();
+      browser != nullptr && opening.place == Opening::Place::instead_of_all &&
+      browser->layer_in(opening.scene))
+    return browser->fit_view(engine.scene(), engine.shown().reference(engine.scene()).view.dims());
   if (opening.place == Opening::Place::instead_of_all) {
+    if (!state.capture || state.capture->path() != layer.source.path || opening.defaults.look)
+      state.capture.reset();
     state.lesson.reset();
     before_lesson_.reset();
     state.dismissed_notices.clear();
@@ -218,10 +269,13 @@ std::vector<std::exception_ptr> Session::update() {
       }
     });
   }
+  const std::exception_ptr capture_failure = follow_capture();
+  if (!opening_capture_.is_pending()) state.opening_capture.clear();
   engine.update();
   Loader& loader = engine.loader();
   for (const Opening& opening : loader.take_opened()) note_opened(opening);
-  if (!loader.has_data() && !loader.is_busy() && !loader.question()) {
+  if (!loader.has_data() && !loader.is_busy() && !loader.question() &&
+      !opening_capture_.is_pending()) {
     // With nothing else to show, the first file's failure is told over a built-in volume.
     loader.open_now(scene_for({}));
     engine.update();
@@ -231,7 +285,13 @@ std::vector<std::exception_ptr> Session::update() {
     std::erase_if(state.dismissed_notices, [&](const std::string& text) {
       return std::ranges::count(engine.shown().notices, text, &Notice::text) == 0;
     });
-  return loader.take_failures();
+  // While the next item loads, the last one stays.
+  const CaptureBrowser* browser = state.browsed_capture();
+  if (browser == nullptr || !browser->has(browser->phase()) || !loader.is_busy())
+    state.is_volume_hidden = browser != nullptr && !browser->layer_in(engine.scene());
+  std::vector<std::exception_ptr> failures = loader.take_failures();
+  if (capture_failure) failures.push_back(capture_failure);
+  return failures;
 }
 
 }  // namespace voxscope

@@ -19,7 +19,8 @@ class Session {
   /// Carries out the commands, and updates the engine. Returns the errors of loads that failed.
   std::vector<std::exception_ptr> update();
   [[nodiscard]] bool is_busy() const {
-    return engine.is_busy() || !commands.empty() || finding_pitch_.is_pending();
+    return engine.is_busy() || !commands.empty() || finding_pitch_.is_pending() ||
+           opening_capture_.is_pending();
   }
 
   Engine engine;
@@ -33,8 +34,8 @@ class Session {
   void run(const command::CompareWith& compare);
   void run(const command::ReplaceVolume& replace);
   void run(const command::Answer& answer) { engine.loader().answer(answer.source); }
-  void run(command::Reload /*reload*/) { engine.loader().reload(); }
-  void run(command::CancelLoading /*cancel*/) { engine.loader().cancel(); }
+  void run(command::Reload reload);
+  void run(command::CancelLoading cancel);
   void run(const command::EditLayers& edit) { edit.edit(engine.scene()); }
   void run(command::RemoveLayer remove) { engine.remove(remove.layer); }
   void run(command::SetReference set) { engine.set_reference(set.layer); }
@@ -45,8 +46,12 @@ class Session {
   void run(const command::ShowLessonState& show);
   void run(command::CloseLesson close);
   void note_opened(const Opening& opening);
+  void open_capture(const std::string& path);
+  /// Returns the error of a capture that did not open, if any.
+  std::exception_ptr follow_capture();
 
   std::optional<Loader::Bookmark> before_lesson_;
+  Job<CaptureBrowser> opening_capture_;
   Job<std::pair<int, RawLayout>> finding_pitch_;  ///< And for which layer.
 };
 

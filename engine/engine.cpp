@@ -115,6 +115,8 @@ void Engine::measure_layers() {
     const Layer& layer = scene_.layers[i];
     ShownLayer& shown = shown_.layers[i];
     put_on_devices(shown, scene_.view.shows_3d() && layer.is_in_3d());
+    if (shown.data->unwritten)
+      shown.unwritten = resident_of(shown.data->unwritten->states).textures();
     for (std::int64_t step = 1; looks_ahead_ && step <= frames_ahead; ++step)
       resident_of(texture_of(i, (scene_.frame + step) % shown_.frames));
 

@@ -38,6 +38,11 @@ void add_mipmaps(LayerData& data, std::span<const LayerDataPtr> known, Progress&
   });
   if (same != known.end()) {
     data.mipmaps = (*same)->mipmaps;
+  } else if (data.volume.coarser_levels && recipe.mip_files.empty() && !recipe.reinterpretation &&
+             recipe.source.axes.empty() &&
+             recipe.mipmap_axes == (data.volume.layout.dims[2] > 1 ? 3 : 2)) {
+    for (const Layout& level : *data.volume.coarser_levels)
+      data.mipmaps.push_back({.storage = data.volume.storage, .layout = level});
   } else if (recipe.mip_files.empty()) {
     data.mipmaps = build_mipmaps(data.volume, recipe.mipmap_axes, progress);
   } else {
@@ -80,6 +85,7 @@ TextureData LayerData::texture(const Sampler& sampler, std::int64_t frame,
 }
 
 std::vector<VoxelView> LayerData::pooled_frames() const {
+  if (unwritten) return {unwritten->written_values};
   const std::int64_t last = volume.layout.frames - 1;
   const std::int64_t steps = std::min<std::int64_t>(last, 7);
   std::vector<VoxelView> views{view(0)};
@@ -117,6 +123,8 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   data->notices = data->loaded.notices;
   if (recipe.is_labels) read_labels(*data, progress);
   if (recipe.mipmap_axes > 0) add_mipmaps(*data, known, progress);
+  if (data->volume.has_marker && data->volume.layout.frames == 1 && !data->is_labels())
+    data->unwritten = find_unwritten_voxels(data->view(0), progress);
   if (wants_statistics)
     data->statistics = std::make_shared<Statistics>(Statistics::quick(data->pooled_frames()));
   return data;

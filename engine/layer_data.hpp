@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/scene/layer.hpp"
+#include "engine/unwritten.hpp"
 #include "sampling/texture_data.hpp"
 #include "volume/labels.hpp"
 
@@ -34,6 +35,7 @@ struct LayerData {
   LabelTable label_table;
   std::vector<Volume> mipmaps;  ///< From level 1 on.
   std::string mipmap_problem;   ///< Why there are none.
+  std::optional<UnwrittenVoxels> unwritten;
   std::shared_ptr<const LabelColours> label_colours;
   std::shared_ptr<const Statistics>
       statistics;  ///< Quick ones of pooled_frames(), if they were asked for.

@@ -2,11 +2,22 @@
 
 #include <algorithm>
 
+#include "capture/items.hpp"
+
 namespace voxscope {
 namespace {
 
 // Up to this size a watched file is copied, so that it stays on screen while it is being rewritten.
 constexpr std::int64_t largest_snapshot = std::int64_t{1} << 30;
+
+Volume read_from_capture(const Source& source) {
+  const std::shared_ptr<const capture::Capture> opened = capture::open_capture(source.path);
+  try {
+    return read_dataset(*opened, source.dataset);
+  } catch (const InputError& error) {
+    refuse("{}: {}", source.path, error.what());
+  }
+}
 
 LayerDataPtr load_layer(const Layer& layer, LoadSettings& settings, Progress& progress) {
   const auto known = std::ranges::find_if(settings.known, [&](const LayerDataPtr& data) {
@@ -21,6 +32,10 @@ LayerDataPtr load_layer(const Layer& layer, LoadSettings& settings, Progress& pr
 
 }  // namespace
 
+bool is_capture(const Source& source) {
+  return !source.raw && !source.values && capture::is_capture_path(source.path);
+}
+
 Opening layer_opening(const Source& source) {
   return {.scene = {.layers = {{.source = source, .sampler = {.filter = Filter::linear}}}},
           .place = Opening::Place::on_top,
@@ -31,7 +46,7 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
                                           Progress& progress) {
   // Or a write just after the read could seem to have come before it.
   if (settings.is_watched) wait_for_file_clock();
-  Volume volume = read_stored(source, progress);
+  Volume volume = is_capture(source) ? read_from_capture(source) : read_stored(source, progress);
   if (settings.is_watched && volume.storage->size() <= largest_snapshot)
     volume = snapshot(std::move(volume));
   volume.storage = settings.adopt(volume.storage);

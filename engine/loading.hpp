@@ -22,6 +22,9 @@ struct Opening {
   bool is_chosen = true;  ///< Whether the panels then act on it.
 };
 
+/// With a dataset, it is one of the capture's buffers or textures.
+bool is_capture(const Source& source);
+
 /// One more layer, with default settings.
 Opening layer_opening(const Source& source);
 

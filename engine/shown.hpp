@@ -19,6 +19,7 @@ struct ShownLayer : LayerValues {
       bricks;  ///< Null until the 3D view has needed them for a while.
   /// From the layer below, over all of that one's voxels, if the two are being compared.
   std::optional<Difference> difference;
+  Textures unwritten;  ///< Of the states in `data->unwritten`.
 
   [[nodiscard]] const Volume& volume() const { return data->volume; }
 };

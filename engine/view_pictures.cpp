@@ -11,6 +11,8 @@ namespace {
 
 using Content = BlendLayer::Content;
 
+const Sampler plain{.address = {Address::border, Address::border, Address::border}};
+
 std::uint32_t in_256ths(double share) {
   return static_cast<std::uint32_t>(std::lround(256 * share));
 }
@@ -58,6 +60,7 @@ class SliceStack {
         add_layer(i);
       }
     }
+    add_unwritten();
     set_guides();
     return std::move(job_);
   }
@@ -133,17 +136,32 @@ class SliceStack {
     job_.measure_sets_colours = !shown.difference;
   }
 
+  BlendLayer& add_coverage(const ShownLayer& states) {
+    SliceJob job = slice_job(slice_, plain, states);
+    job.slab = {};
+    BlendLayer& coverage = add({}, states, job);
+    coverage.content = Content::coverage;
+    return coverage;
+  }
+
+  /// Hatches what a captured program never wrote, in the chosen layer or the one that it is a twin
+  /// of.
+  void add_unwritten() {
+    const std::size_t index = scene_.chosen - (scene_.layer().twin == Twin::none ? 0 : 1);
+    ShownLayer states = shown_.layers[index];
+    if (!states.unwritten.cpu || !scene_.layers[index].visible || shown_.launch) return;
+    states.texture = states.view = states.data->unwritten->states;
+    states.textures = states.unwritten;
+    add_coverage(states);
+  }
+
   void add_launch(const ShownLaunch& launch) {
-    const Sampler plain{.address = {Address::border, Address::border, Address::border}};
     SliceJob job = slice_job(slice_, plain, launch.buffer);
     job.launch = chosen_slice_job(scene_, shown_, slice_).launch;
     Layer layer = scene_.layer();
     if (layer.blend > Blend::add) layer.blend = Blend::over;
     add(layer, launch.buffer, job);
-    job = slice_job(slice_, plain, launch.coverage);
-    job.slab = {};
-    BlendLayer& coverage = add({}, launch.coverage, job);
-    coverage.content = Content::coverage;
+    BlendLayer& coverage = add_coverage(launch.coverage);
     const VolumeLaunch& settings = scene_.volume_launch;
     coverage.tints_written = settings.tint_written;
     if (settings.outlines && !is_flat(settings.loop) && launch.outcome->really_run)

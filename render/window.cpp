@@ -31,7 +31,8 @@ Window::Library::Library() {
   if (glfwInit() == GLFW_FALSE) {
     refuse(
         "there is no display to open a window on ({}). These commands need none: info, sample, "
-        "slice, render, diff, launch, code, lessons, doctor, verify, bench",
+        "slice, render, diff, launch, capture --no-window, report, code, lessons, doctor, verify, "
+        "bench",
         glfw_error());
   }
   const std::scoped_lock lock(library_mutex);

@@ -77,6 +77,10 @@ struct Volume {
   bool is_complex = false;        ///< Components are pairs of a real and an imaginary part.
   bool is_column_major = false;   ///< Its owner lists the axes fastest first.
   std::int64_t derived_from = 0;  ///< How many components made each magnitude or phase.
+  bool has_marker = false;        ///< What was never written holds the marker of marker.hpp.
+  std::string layout_origin;      ///< ", from its pitch", if the layout had to be worked out.
+  /// Its own mipmaps in the same storage, from level 1 on.
+  std::optional<std::vector<Layout>> coarser_levels;
 
   /// Throws InputError for a frame or component that does not exist.
   [[nodiscard]] VoxelView view(std::int64_t frame = 0, std::int64_t component = 0) const;

@@ -13,6 +13,8 @@ int run_slice(const Options& options);
 int run_render(const Options& options);
 int run_diff(const Options& options);
 int run_launch(const Options& options);
+int run_capture(const Options& options);
+int run_report(const Options& options);
 int run_code(const Options& options);
 int run_lessons(const Options& options);
 int run_doctor(const Options& options);

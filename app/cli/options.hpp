@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "capture/records.hpp"
 #include "engine/backends.hpp"
 #include "engine/first_look.hpp"
 #include "engine/scene/scene.hpp"
@@ -77,6 +78,11 @@ struct Options {
   std::map<std::string, std::string> given_names;
   std::optional<Loop> loop;
   bool unguarded = false;
+
+  std::vector<std::string> program;
+  capture::Settings capture_settings;
+  bool has_no_window = false;
+  bool is_strict = false;
 
   std::int64_t samples = 120'000'000;
   std::optional<std::uint64_t> seed;

@@ -87,20 +87,29 @@ class CommandLine {
     app_.set_version_flag("--version", "voxscope " VOXSCOPE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "FILE is a volume, a folder of DICOM or TIFF slices, a scene (.json) or builtin:NAME.");
+        "FILE is a volume, a folder of DICOM or TIFF slices, a scene (.json), a capture (.vxcap) "
+        "or "
+        "builtin:NAME.");
     add_window();
     add_info();
     add_sample();
     add_images();
     add_diff();
     add_launch();
+    add_capture();
     add_others();
   }
 
   /// Empty if there is nothing more to do than exit with `status`.
   std::optional<Options> parse(int argc, const char* const* argv, int& status) {
     try {
-      app_.parse(argc, argv);
+      // The program's words are its own, so CLI11 must not see them.
+      const std::span words(argv, static_cast<std::size_t>(argc));
+      const auto dashes = argc > 1 && std::string_view(argv[1]) == "capture"
+                              ? std::ranges::find(words, std::string_view("--"))
+                              : words.end();
+      if (dashes != words.end()) options_.program.assign(dashes + 1, words.end());
+      app_.parse(static_cast<int>(dashes - words.begin()), argv);
       finish();
       return options_;
     } catch (const CLI::ParseError& error) {
@@ -127,6 +136,9 @@ class CommandLine {
       options_.compare = options_.sources.back();
       options_.sources.pop_back();
     }
+    if (options_.command == run_capture && options_.program.empty())
+      throw CLI::ValidationError(
+          "capture needs a program after --, as in: voxscope capture -- ./a.out");
     if (options_.command == run_sample && options_.at.empty() && options_.coordinates.empty())
       throw CLI::RequiredError("--at or --coords");
     if (options_.command == run_launch && !options_.block && options_.pasted_launch.empty())
@@ -146,9 +158,13 @@ class CommandLine {
       throw CLI::ValidationError("--pitch needs --kind pitch2d");
   }
 
+  CLI::App& bare_command(const std::string& name, const std::string& help,
+                         int (*run)(const Options&)) {
+    return *app_.add_subcommand(name, help)->callback([this, run] { options_.command = run; });
+  }
+
   CLI::App& command(const std::string& name, const std::string& help, int (*run)(const Options&)) {
-    CLI::App& added = *app_.add_subcommand(name, help);
-    added.callback([this, run] { options_.command = run; });
+    CLI::App& added = bare_command(name, help, run);
     add_shared(added);
     return added;
   }
@@ -341,6 +357,45 @@ class CommandLine {
     add.choice<Loop>("--loop", options_.loop, "What each thread does");
     add.flag("--no-guard", options_.unguarded, "The kernel has no bounds check");
     add.flag("--json", options_.json, "Print JSON");
+  }
+
+  void add_capture() {
+    CLI::App& capture = bare_command(
+        "capture", "Run a CUDA program, and see its textures, buffers and launches", run_capture);
+    capture.usage("voxscope capture [OPTIONS] -- PROGRAM [ARGUMENTS...]");
+    capture::Settings& settings = options_.capture_settings;
+    constexpr std::int64_t most = 1'000'000'000;
+    const Adder add(capture);
+    add.value("-o,--output", "OUT.vxcap", options_.output, ending_in({".vxcap"}),
+              "Where to save it; by default here, under the program's name");
+    CLI::Option* no_window = add.flag("--no-window", options_.has_no_window, "Do not open it");
+    add.value("--screenshot", "OUT.png", options_.screenshot, ending_in({".png"}),
+              "Save the window that opens, and exit")
+        ->excludes(no_window);
+    add.value(
+        "--budget", "MIB", settings.budget,
+        [](const std::string& text) { return between<std::int64_t>(0, 1 << 20)(text) << 20; },
+        fmt::format("How much memory to save from each process; by default {}",
+                    settings.budget >> 20));
+    add.add(
+           "--kernel", "TEXT",
+           [&settings](const std::string& text) { settings.kernels.push_back(text); },
+           "Save memory only around kernels whose name holds this; may be repeated")
+        ->take_all();
+    add.value("--skip", "N", settings.skip, between<std::int64_t>(0, most),
+              "Pass over this many launches of each kernel first");
+    add.value("--count", "N", settings.count, between<std::int64_t>(0, most),
+              fmt::format("Save memory around this many launches of each kernel; by default {}",
+                          settings.count));
+    capture.add_flag_callback(
+        "--no-marker", [&settings] { settings.marks = false; },
+        "Leave fresh memory as it is; unwritten memory then does not show");
+
+    CLI::App& report = bare_command("report", "List a capture's findings and events", run_report);
+    add_file(report, "CAPTURE", "A .vxcap file")->required();
+    Adder(report).flag("--json", options_.json, "Print JSON");
+    Adder(report).flag("--strict", options_.is_strict,
+                       "Exit with 3 if there is an error or a warning");
   }
 
   void add_others() {

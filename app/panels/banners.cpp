@@ -97,13 +97,18 @@ bool has_notices(const PanelContext& context) {
 
 bool has_banners(const PanelContext& context) {
   const UiState& state = context.state;
-  return state.lesson || context.shown.loading || has_notices(context) || !state.messages.empty() ||
-         !state.preferences.lessons_offered;
+  return state.lesson || state.capture || !state.opening_capture.empty() || context.shown.loading ||
+         has_notices(context) || !state.messages.empty() || !state.preferences.lessons_offered;
 }
 
 void draw_banners(const PanelContext& context) {
   UiState& state = context.state;
   if (state.lesson && context.has_volume()) draw_lesson(context, *state.lesson);
+  CaptureBrowser* browser = state.browsed_capture();
+  if (browser != nullptr) draw_event_banner(context, *browser);
+  if (!state.opening_capture.empty() &&
+      banner("loading", "Opening " + state.opening_capture, ui::bright, "Cancel"))
+    context.ask(command::CancelLoading{});
   if (const auto& loading = context.shown.loading) {
     if (banner("loading", "Opening " + loading->path, ui::bright, "Cancel"))
       context.ask(command::CancelLoading{});
@@ -117,11 +122,17 @@ void draw_banners(const PanelContext& context) {
       state.dismissed_notices.insert(notice.text);
     draw_offer(context, name, notice);
   }
+  for (const std::string& notice :
+       browser != nullptr ? browser->notices() : std::vector<std::string>()) {
+    if (banner(fmt::format("message.{}", count++), notice, ui::muted, "OK"))
+      browser->dismiss(notice);
+  }
   std::erase_if(state.messages, [&](const Message& message) {
     return banner(fmt::format("message.{}", count++), message.text,
                   message.is_error ? ui::danger : ui::warning, "OK");
   });
-  if (!state.preferences.lessons_offered && !state.lesson && count == 0 &&
+  if (!state.preferences.lessons_offered && !state.lesson && !state.capture &&
+      state.opening_capture.empty() && count == 0 &&
       banner("welcome",
              "Chasing a CUDA bug? The Lessons menu shows the classic ones. Press ? for the keys.",
              ui::muted, "Got it")) {

@@ -89,6 +89,9 @@ void lessons_menu(const PanelContext& context) {
              context.state.lesson && context.state.lesson->lesson == &lesson))
       context.ask(command::StartLesson{&lesson});
   }
+  ui::heading("Your own program");
+  if (item("example_capture", "An example of voxscope capture -- ./a.out"))
+    context.ask(command::Open{{{.path = std::string(capture::example_path)}}});
 }
 
 }  // namespace

@@ -19,6 +19,12 @@ void draw_banners(const PanelContext& context);
 bool has_banners(const PanelContext& context);
 void draw_key_list();
 
+void draw_event_list(CaptureBrowser& browser, float most_height);
+void draw_event_banner(const PanelContext& context, CaptureBrowser& browser);
+/// In place of the views.
+std::string why_nothing_is_shown(const CaptureBrowser& browser);
+ImU32 colour_of(capture::Level level);
+
 void draw_layer_list(const PanelContext& context);
 void draw_layer_panel(const PanelContext& context);
 void draw_labels_panel(const PanelContext& context);

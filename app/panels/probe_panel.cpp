@@ -85,6 +85,16 @@ void draw_result(const ProbeReading& probe) {
                 "Linear interpolation in double precision, and how far the fetch is from it"});
 }
 
+bool reads_unwritten(const ShownLayer& layer, const ProbeReading& probe) {
+  const Explanation::Level& level = probe.explanation.levels[0];
+  for (unsigned k = 0; k < 8 && layer.data->unwritten && level.level == 0; ++k) {
+    if (level.steps.uses(k) && !level.steps.is_border(k) &&
+        layer.data->unwritten->holds(probe.texture.voxel_of(level.steps.index(k))))
+      return true;
+  }
+  return false;
+}
+
 void draw_steps(const Steps& steps, ImU32 colour) {
   if (steps.lines.empty()) return;
   const ui::Font font(ui::Face::text, 14);
@@ -236,6 +246,9 @@ void draw_probe_panel(const PanelContext& context) {
   ProbeSettings& settings = context.scene.probe;
   edit_coordinate(context, probe);
   draw_result(probe);
+  if (reads_unwritten(context.chosen(), probe))
+    ui::advice("probe.unwritten",
+               "It reads memory that was never written. The value there is the capture's marker.");
   ImGui::Separator();
   const Explanation& about = probe.explanation;
   draw_steps(lod_steps(about), ui::muted);

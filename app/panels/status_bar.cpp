@@ -11,6 +11,8 @@ namespace {
 /// With the name of a label. A value that is scaled also has its stored one if `in_full`.
 std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full) {
   const VoxelView& view = layer.view;
+  if (layer.data->unwritten && view == layer.data->view(0) && layer.data->unwritten->holds(voxel))
+    return "never written";
   if (layer.is_labels) {
     const LabelTable& table = layer.data->label_table;
     const auto entry = table.find(static_cast<std::int64_t>(view.stored(voxel)));

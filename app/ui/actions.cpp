@@ -50,6 +50,13 @@ void add_movements(std::vector<Action>& all) {
                                                c.shown.frames - 1);
     });
   }
+  for (const char mark : {',', '.'}) {
+    add(typed(mark), "Previous and next event of a capture", [mark](Context c) {
+      if (CaptureBrowser* browser = c.state.browsed_capture())
+        browser->choose_row(mark == '.' ? browser->row() + 1 : browser->row() - 1);
+    });
+    all.back().needs_volume = false;
+  }
   add({ImGuiKey_Space}, "Play", [](Context c) { c.state.playing = !c.state.playing; });
   add({ImGuiKey_Escape}, "Stop playing or measuring",
       [](Context c) { c.state.measuring = c.state.playing = false; });

@@ -56,7 +56,7 @@ struct PanelContext {
   const Readings& readings;
   std::vector<Command>& commands;
 
-  [[nodiscard]] bool has_volume() const { return !shown.layers.empty(); }
+  [[nodiscard]] bool has_volume() const { return !shown.layers.empty() && !state.is_volume_hidden; }
   [[nodiscard]] const ShownLayer& chosen() const { return shown.chosen(scene); }
   [[nodiscard]] Space space() const { return shown.space(scene); }
   /// In a layer: under the pointer if that is over a slice, else at the crosshair.

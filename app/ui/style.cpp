@@ -41,8 +41,8 @@ void set_colours(ImGuiStyle& style) {
       IM_COL32(55, 63, 78, 255));
   set({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive},
       IM_COL32(62, 76, 97, 255));
-  set({ImGuiCol_CheckMark, ImGuiCol_TabSelectedOverline, ImGuiCol_PlotHistogram,
-       ImGuiCol_NavCursor},
+  set({ImGuiCol_CheckMark, ImGuiCol_TabSelectedOverline, ImGuiCol_PlotHistogram, ImGuiCol_NavCursor,
+       ImGuiCol_TextLink},
       accent);
   set({ImGuiCol_SliderGrab}, faded(accent, 0.4F));
   set({ImGuiCol_SliderGrabActive}, faded(accent, 0.75F));

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "engine/capture_browser.hpp"
 #include "engine/scene/lesson_facts.hpp"
 
 namespace voxscope {
@@ -44,7 +45,15 @@ struct UiState {
   /// Brings a control's tab forward.
   void reveal(std::string control);
 
+  /// Null also while a lesson is shown in its place.
+  [[nodiscard]] CaptureBrowser* browsed_capture() {
+    return capture && !lesson ? &*capture : nullptr;
+  }
+
   Preferences preferences;
+  std::optional<CaptureBrowser> capture;
+  std::string opening_capture;    ///< Its path, while it is being read.
+  bool is_volume_hidden = false;  ///< The scene is not of the capture's chosen event.
   std::optional<OpenLesson> lesson;
   std::vector<Message> messages;
   std::set<std::string> dismissed_notices;

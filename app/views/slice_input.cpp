@@ -6,6 +6,7 @@
 #include "app/ui/widgets.hpp"
 #include "app/views/mouse.hpp"
 #include "app/views/slice_view.hpp"
+#include "app/views/traced_fetches.hpp"
 #include "engine/scene/navigation.hpp"
 
 namespace voxscope {
@@ -39,8 +40,15 @@ void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec
   const ImGuiIO& io = ImGui::GetIO();
   const Area& area = placed.cell.area;
   const ImGuiID splitting = ImGui::GetID("splitting");
-  if (ImGui::IsItemActivated())
+  const ImGuiID on_fetch = ImGui::GetID("on a fetch");
+  if (ImGui::IsItemActivated()) {
     ImGui::GetStateStorage()->SetBool(splitting, is_near_split(scene, area, io.MousePos));
+    ImGui::GetStateStorage()->SetBool(
+        on_fetch, scene.view.annotations && !io.KeyShift && !context.state.measuring &&
+                      pick_traced_fetch(context, placed, io.MousePos));
+  }
+  if (ImGui::GetStateStorage()->GetBool(on_fetch) && !ImGui::IsMouseDragging(ImGuiMouseButton_Left))
+    return;
 
   if (placed.cell.role != SliceCell::Role::view) {
     if (ImGui::IsItemActivated()) pick_tile(scene, placed, position);

@@ -2,6 +2,7 @@
 
 #include "app/ui/widgets.hpp"
 #include "app/views/overlays.hpp"
+#include "app/views/traced_fetches.hpp"
 #include "engine/scene/shading.hpp"
 
 namespace voxscope {
@@ -51,10 +52,13 @@ void annotate_slice(const PanelContext& context, const PlacedCell& placed, const
       draw_texel_values(placed, launch->buffer, resolve({}, launch->buffer.view),
                         &launch->coverage.view);
     } else {
+      const std::optional<UnwrittenVoxels>& unwritten = context.chosen().data->unwritten;
       draw_texel_values(placed, context.chosen(),
-                        chosen_slice_job(scene, context.shown, placed).sampling, nullptr);
+                        chosen_slice_job(scene, context.shown, placed).sampling,
+                        unwritten ? &unwritten->states : nullptr);
     }
   }
+  if (scene.view.annotations) draw_traced_fetches(context, placed);
   draw_slice_overlays(context, placed);
   if (cell.has_keys && cell.role == SliceCell::Role::view && scene.view.annotations)
     draw_legend_of(context, cell.area, canvas.drawn());

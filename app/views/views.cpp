@@ -55,11 +55,17 @@ void Views::read_probe(const PanelContext& context) {
       .hardware = fetched_};
 }
 
+void Views::clear() {
+  readings_ = {};
+  with_keys_.clear();
+  images_.clear();
+}
+
 void Views::draw(const PanelContext& context, const Area& area) {
   readings_ = {};
   with_keys_.clear();
   if (const std::string& name = context.shown.truncated; !name.empty()) {
-    images_.clear();
+    clear();
     const std::string message = name + " was truncated on disk, so there is nothing true to show.";
     ui::draw_label(*ImGui::GetWindowDrawList(), area.low + area.size / 2, {0.5F, 0.5F}, message,
                    ui::danger);

@@ -14,6 +14,8 @@ class Views {
 
   /// Reacts to the mouse, starts the pictures, and draws what lies over them.
   void draw(const PanelContext& context, const Area& area);
+  /// For a frame without views.
+  void clear();
   /// Waits this long at most for pictures that are nearly there. Returns whether they all came.
   bool collect(double milliseconds);
   /// Paints the window's backdrop, with the newest pictures.

@@ -6,6 +6,9 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "capture/describe.hpp"
+#include "capture/findings/findings.hpp"
+#include "capture/items.hpp"
 #include "engine/scene/documents.hpp"
 #include "sampling/coverage.hpp"
 #include "sampling/paste/pasted_launch.hpp"
@@ -156,6 +159,50 @@ void try_launch(const std::string& text) {
           text);
 }
 
+/// From a capture's index, decompressed. Its pieces are made up, and its checksum is made right.
+std::shared_ptr<const Storage> capture_with(const std::string& index) try {
+  capture::FileWriter writer;
+  Wire<false> wire(index);
+  std::vector<std::array<std::uint64_t, 2>> pieces;
+  for (wire(pieces); !wire.is_at_end();) {
+    capture::Record record;
+    wire(record);
+    writer.add(record);
+  }
+  for (const auto& [hash, size] :
+       std::span(pieces).first(std::min<std::size_t>(pieces.size(), 16))) {
+    const std::array<std::uint32_t, 4> words{marker, 0x7FFFFFFF, 0x3F800000, 0};
+    std::string bytes(4096, 0);
+    for (std::size_t i = 0; i < 1024; ++i)
+      std::memcpy(&bytes[4 * i], &words[hash >> (i / 2 % 63) & 3], 4);
+    writer.add(capture::Piece{hash, bytes});
+  }
+  const std::string file = std::move(writer).finish();
+  return volume_of_bytes({std::ssize(file), 1, 1}, DType::uint8, std::as_bytes(std::span(file)))
+      .storage;
+} catch (const GarbledBytes& error) {
+  refuse("{}", error.what());
+}
+
+void try_capture(const std::string& index) {
+  using namespace capture;
+  const Capture opened(capture_with(index));
+  for (const Event& event : opened.events) summary_of(opened, event);
+  Progress progress;
+  for (const Finding& finding : examine(opened, progress).findings)
+    require(finding.event < opened.events.size(), index);
+  for (std::size_t event = 0; event < opened.events.size(); ++event) {
+    for (const Item& item : items_of(opened, event)) {
+      for (const Fetch& fetch : fetches_of(opened, item))
+        fetch_text(fetch, opened.texture(item.use.texture));
+      if (item.use.after == 0 || opened.memory(item.use.memory).size > most_bytes) continue;
+      const Volume volume = read_dataset(opened, dataset_key(event, item, Moment::after));
+      check_dims(volume.layout.dims);
+      require(volume.layout.offset + span_bytes(volume.layout) <= volume.storage->size(), index);
+    }
+  }
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
@@ -178,6 +225,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"preferences", try_preferences},
       {"label-table", try_label_table},
       {"launch", try_launch},
+      {"capture", try_capture},
   });
   return targets;
 }

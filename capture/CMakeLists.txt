@@ -1,0 +1,22 @@
+find_package(cpptrace REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp findings/*.cpp)
+add_library(voxscope_capture STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/(boxes|capture_file|contents|nans)\\.cpp$")
+optimize_lightly(${sources})
+target_include_directories(voxscope_capture SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(voxscope_capture PUBLIC voxscope_sampling PRIVATE cpptrace::cpptrace ${zstd_LIBRARY})
+embed_files(voxscope_capture embedded_captures ${PROJECT_SOURCE_DIR}/assets/example.vxcap)
+
+# The recorder travels inside the program, so that the two always match, wherever that is copied.
+if(TARGET CUDA::cupti)
+  add_subdirectory(recorder)
+  embed_files(voxscope_capture embedded_recorder ${CMAKE_CURRENT_BINARY_DIR}/recorder/libvoxscope_recorder.so)
+  add_dependencies(voxscope_capture voxscope_recorder)
+  set_property(SOURCE recording.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOPE_CUPTI="${CUDA_cupti_LIBRARY}")
+else()
+  message(STATUS "Without CUPTI, this build opens captures but cannot record them")
+endif()
+
+install(FILES ${PROJECT_SOURCE_DIR}/client/voxscope/trace.cuh DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/voxscope)

@@ -1,0 +1,172 @@
+// Launches whose output nothing uses. Whatever may have used it is taken to have.
+#include <ranges>
+
+#include "capture/findings/checks.hpp"
+
+namespace voxscope::capture {
+namespace {
+
+/// The last events of a process that may read any memory, or any texture's.
+struct LastReaders {
+  std::size_t of_anything = 0;
+  std::size_t of_textures = 0;
+  bool has_faulted = false;
+};
+
+std::span<const std::size_t> users_after(const Capture& capture, Id memory, std::size_t event) {
+  const std::span<const std::size_t> users = capture.events_using(memory);
+  return {std::ranges::upper_bound(users, event), users.end()};
+}
+
+/// A refused copy shows what the program meant to read.
+Span read_by(const Capture& capture, const Event& event, const Copy& copy) {
+  const Memory& memory = capture.memory(copy.from.memory);
+  return event.refusal ? Span{copy.from.offset, memory.size}
+                       : span_of(box_of(copy.from, copy.extent, memory));
+}
+
+bool is_used(const Capture& capture, std::size_t launch, Id memory, const Span& span) {
+  for (const std::size_t index : users_after(capture, memory, launch)) {
+    const Event& event = capture.events[index];
+    const Copy* copy = event.as<Copy>();
+    if (event.as<KernelLaunch>() != nullptr || (copy != nullptr && copy->from.memory == memory &&
+                                                read_by(capture, event, *copy).overlaps(span)))
+      return true;
+    if (copy == nullptr || copy->to.memory != memory || !event.ran()) continue;
+    const Span replaced = span_of(box_of(copy->to, copy->extent, capture.memory(memory)));
+    if (replaced.begin <= span.begin && replaced.end >= span.end && copy->extent[1] == 1)
+      return false;
+  }
+  return false;
+}
+
+/// The same launch again writes the same values, so its changes count from before the first.
+Use since_first_repeat(const Capture& capture, std::size_t launch, Use use) {
+  const KernelLaunch& own = *capture.events[launch].as<KernelLaunch>();
+  const std::span<const std::size_t> users = capture.events_using(use.memory);
+  for (const std::size_t index :
+       std::span(users.begin(), std::ranges::lower_bound(users, launch)) | std::views::reverse) {
+    const Event& event = capture.events[index];
+    const KernelLaunch* other = event.as<KernelLaunch>();
+    if (other == nullptr || other->kernel != own.kernel || other->arguments != own.arguments) break;
+    const Hash before = std::ranges::find(event.uses, use.memory, &Use::memory)->before;
+    if (before == 0) break;
+    use.before = before;
+  }
+  return use;
+}
+
+struct Output {
+  const Use* use;
+  Span changed;
+};
+
+/// A later copy to the host of something that the launch was given and left as it was.
+std::optional<std::pair<std::size_t, const Use*>> input_copied_back(
+    const Capture& capture, std::size_t launch, const std::vector<const Use*>& uses,
+    const Output& output) {
+  for (const Use* use : uses) {
+    for (const std::size_t index : users_after(capture, use->memory, launch)) {
+      const Event& event = capture.events[index];
+      const Copy* copy = event.as<Copy>();
+      if (copy == nullptr || copy->from.memory != use->memory) break;
+      const Span read = read_by(capture, event, *copy);
+      const bool is_to_host =
+          copy->to.memory == 0 || capture.memory(copy->to.memory).kind == MemoryKind::pinned;
+      if (is_to_host && read.begin == use->offset && read.size() >= output.changed.size() &&
+          !changed_span(capture, *use, read))
+        return std::pair(index, use);
+    }
+  }
+  return std::nullopt;
+}
+
+void check_launch(Examination& examination, std::size_t index, const LastReaders& last,
+                  const std::map<Id, std::size_t>& bound_until) {
+  const Capture& capture = examination.capture;
+  const Event& event = capture.events[index];
+  const CallArguments arguments(capture, event);
+  const std::vector<const Use*> uses = arguments.uses();
+  const auto is_unknown_pointer = [](const Argument& it) {
+    return it.type.is_pointer && it.uses.empty() && it.as<std::uint64_t>() != 0;
+  };
+  const auto goes_to_a_launch = [&](const Use* use) {
+    const std::span<const std::size_t> later = users_after(capture, use->memory, index);
+    return !later.empty() && capture.events[later[0]].as<KernelLaunch>() != nullptr;
+  };
+  if (std::ranges::any_of(arguments.all, is_unknown_pointer) ||
+      std::ranges::any_of(uses, [&](const Use* use) {
+        return use->before == 0 || use->after == 0 ||
+               (use->before != use->after && goes_to_a_launch(use));
+      }))
+    return;
+
+  std::optional<Output> output;
+  for (const Use* use : uses) {
+    if (goes_to_a_launch(use)) continue;
+    const Memory& memory = capture.memory(use->memory);
+    const auto changed =
+        changed_span(capture, since_first_repeat(capture, index, *use), {0, memory.size});
+    if (!changed) continue;
+    const bool is_sampled = last.of_textures > index && bound_until.contains(memory.id) &&
+                            bound_until.at(memory.id) > index;
+    if ((memory.kind != MemoryKind::device && memory.kind != MemoryKind::array) || is_sampled ||
+        is_used(capture, index, memory.id, *changed))
+      return;
+    if (use->offset <= changed->begin && (!output || use->offset > output->use->offset))
+      output = {use, *changed};
+  }
+  if (!output) return;
+
+  const auto mistaken = input_copied_back(capture, index, uses, *output);
+  const std::string name = capture.label(output->use->memory, output->use->offset);
+  examination.add(
+      examination.origin_of(event),
+      {.kind = FindingKind::unread,
+       .level = mistaken ? Level::warning : Level::note,
+       .event = index,
+       .text = fmt::format(
+           "{} wrote {}, which is {}, but nothing reads that. {}", actor_of(capture, event), name,
+           arguments.name_of(*output->use),
+           mistaken ? fmt::format(
+                          "Event {} copies back {} instead, which is {} and did not change. Copy "
+                          "from {}.",
+                          mistaken->first,
+                          capture.label(mistaken->second->memory, mistaken->second->offset),
+                          arguments.name_of(*mistaken->second), name)
+                    : "If it is the result, copy it to the host."),
+       .lesson = mistaken ? "struct-fields" : "",
+       .subject = output->use->memory,
+       .offset = output->use->offset});
+}
+
+}  // namespace
+
+void find_unread(Examination& examination) {
+  const Capture& capture = examination.capture;
+  using enum Gap::Kind;
+  for (const Gap::Kind kind : {reached_otherwise, too_many_events, disk_full, recorder_failed}) {
+    if (capture.has_gap(kind)) return;
+  }
+  if (capture.run.signal != 0) return;
+  std::map<std::int64_t, LastReaders> last;
+  std::map<Id, std::size_t> bound_until;
+  examination.for_each_event([&](std::size_t index, const Event& event) {
+    LastReaders& readers = last[event.process];
+    if (event.as<UnfollowedCall>() != nullptr) readers.of_anything = index;
+    if (event.as<KernelLaunch>() != nullptr) readers.of_textures = index;
+    readers.has_faulted |= event.fault || (event.refusal && is_kernel_fault(event.refusal->code));
+    if (const auto* made = event.as<TextureCreation>()) {
+      std::size_t& until = bound_until[capture.texture(made->texture).memory];
+      until = std::max(until, capture.end_of(made->texture).value_or(capture.events.size()));
+    }
+  });
+  examination.for_each_event([&](std::size_t index, const Event& event) {
+    const LastReaders& readers = last[event.process];
+    if (event.as<KernelLaunch>() != nullptr && event.was_awaited && !event.has_company &&
+        readers.of_anything <= index && !readers.has_faulted)
+      check_launch(examination, index, readers, bound_until);
+  });
+}
+
+}  // namespace voxscope::capture

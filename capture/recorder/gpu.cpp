@@ -1,0 +1,183 @@
+#include "capture/recorder/gpu.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "capture/boxes.hpp"
+#include "voxscope/trace.cuh"
+
+namespace voxscope::capture {
+namespace {
+
+using namespace std::chrono_literals;
+using voxscope_trace::Log;
+
+// The longest row of any array is half of this.
+constexpr std::int64_t staging_size = 4 << 20;
+static_assert(sizeof(Log) <= staging_size);
+
+/// It polls, so that it can give up. Unlike synchronizing, that also leaves what kernels have
+/// printed in its buffer, so the program's output keeps its order.
+bool ends_within(CUevent event, std::chrono::seconds patience) {
+  const auto start = std::chrono::steady_clock::now();
+  CUresult result = CUDA_SUCCESS;
+  while ((result = cuEventQuery(event)) == CUDA_ERROR_NOT_READY) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > patience) return false;
+    if (waited > 1ms) std::this_thread::sleep_for(100us);
+  }
+  check(result);
+  return true;
+}
+
+Fetch fetch_from(const voxscope_trace::Fetch& traced) {
+  Fetch fetch{.handle = traced.texture,
+              .function = static_cast<TextureKind>(traced.function),
+              .block = std::to_array(traced.block),
+              .thread = std::to_array(traced.thread),
+              .width = traced.value_size,
+              .result = std::string(traced.result, traced.result + traced.result_size)};
+  const unsigned count = coordinate_count(fetch.function);
+  Arguments& at = fetch.arguments;
+  for (unsigned axis = 0; axis < count; ++axis)
+    *std::array{&at.x, &at.y, &at.z}[axis] = static_cast<float>(traced.arguments[axis]);
+  const double last = traced.arguments[count];
+  if (is_mipmapped(fetch.function)) {
+    at.lod = static_cast<float>(last);
+  } else if (std::abs(last) < 0x1p62) {
+    at.index = static_cast<std::int32_t>(static_cast<std::int64_t>(last));
+  }
+  return fetch;
+}
+
+/// A kernel that writes out of bounds may have hit the log.
+bool is_sound(const voxscope_trace::Fetch& traced) {
+  return traced.function <= voxscope_trace::of_mipmapped_3d &&
+         traced.result_size <= sizeof traced.result && traced.value_size >= 1 &&
+         traced.value_size <= 4;
+}
+
+}  // namespace
+
+Gpu::Gpu() {
+  check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
+  check(cuEventCreate(&own_event_, CU_EVENT_DISABLE_TIMING));
+  check(cuEventCreate(&awaited_, CU_EVENT_DISABLE_TIMING));
+  check(cuMemHostAlloc(reinterpret_cast<void**>(&staging_), staging_size, 0));
+}
+
+bool Gpu::await(CUstream stream) {
+  check(cuEventRecord(awaited_, stream));
+  gave_up_ = !ends_within(awaited_, 2s);
+  return !gave_up_;
+}
+
+bool Gpu::is_stalled() {
+  gave_up_ = gave_up_ && cuEventQuery(awaited_) == CUDA_ERROR_NOT_READY;
+  return gave_up_;
+}
+
+void Gpu::finish() {
+  check(cuEventRecord(own_event_, stream_));
+  while (!ends_within(own_event_, 60s)) continue;
+}
+
+void Gpu::mark_in(CUstream stream, const Memory& memory) {
+  const std::int64_t words = memory.size / 4;
+  if (words > 0)
+    check(cuMemsetD32Async(memory.address, marker, static_cast<std::size_t>(words), stream));
+  for (std::int64_t at = words * 4; at < memory.size; ++at) {
+    check(cuMemsetD8Async(memory.address + static_cast<std::uint64_t>(at),
+                          static_cast<unsigned char>(marker_byte(at)), 1, stream));
+  }
+}
+
+void Gpu::mark(const LiveMemory& live) {
+  if (live.memory.kind == MemoryKind::array) {
+    std::fill_n(reinterpret_cast<std::uint32_t*>(staging_),
+                std::min(live.memory.size + 8, staging_size) / 4, marker);
+    return copy_slabs(live, true, [](std::string_view /*slab*/) { return true; });
+  }
+  mark_in(stream_, live.memory);
+  finish();
+}
+
+void Gpu::copy_slabs(const LiveMemory& live, bool to_array,
+                     const std::function<bool(std::string_view)>& take) {
+  const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
+  for (std::size_t level = 0; level < live.arrays.size(); ++level) {
+    const Box box = level_box(live.memory, static_cast<std::int64_t>(level));
+    const std::int64_t room = staging_size - 4;
+    const std::int64_t rows = std::min(box.extent[1], room / box.pitch);
+    const std::int64_t slices = std::max<std::int64_t>(room / box.slice_pitch, 1);
+    for (std::int64_t z = 0; z < box.extent[2]; z += slices) {
+      for (std::int64_t y = 0; y < box.extent[1]; y += rows) {
+        CUDA_MEMCPY3D copy{.WidthInBytes = size(box.pitch),
+                           .Height = size(std::min(rows, box.extent[1] - y)),
+                           .Depth = size(std::min(slices, box.extent[2] - z))};
+        copy.srcPitch = copy.dstPitch = copy.WidthInBytes;
+        copy.srcHeight = copy.dstHeight = copy.Height;
+        copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_HOST;
+        copy.srcArray = copy.dstArray = live.arrays[level];
+        // The marker runs on from slab to slab.
+        copy.srcHost = staging_ + (box.offset + y * box.pitch + z * box.slice_pitch) % 4;
+        copy.dstHost = staging_;
+        (to_array ? copy.dstMemoryType : copy.srcMemoryType) = CU_MEMORYTYPE_ARRAY;
+        (to_array ? copy.dstY : copy.srcY) = size(y);
+        (to_array ? copy.dstZ : copy.srcZ) = size(z);
+        check(cuMemcpy3DAsync(&copy, stream_));
+        finish();
+        if (!take({staging_, copy.WidthInBytes * copy.Height * copy.Depth})) return;
+      }
+    }
+  }
+}
+
+void Gpu::read(const LiveMemory& live, const std::function<bool(std::string_view)>& take) {
+  if (live.memory.kind == MemoryKind::array) return copy_slabs(live, false, take);
+  for (std::int64_t at = 0; at < live.memory.size; at += staging_size) {
+    const auto size = static_cast<std::size_t>(std::min(staging_size, live.memory.size - at));
+    check(cuMemcpyAsync(reinterpret_cast<CUdeviceptr>(staging_),
+                        live.memory.address + static_cast<std::uint64_t>(at), size, stream_));
+    finish();
+    if (!take({staging_, size})) return;
+  }
+}
+
+void Gpu::upload(CUdeviceptr address, const void* bytes, std::size_t size) {
+  std::memcpy(staging_, bytes, size);
+  check(cuMemcpyHtoDAsync(address, staging_, size, stream_));
+  finish();
+}
+
+void Gpu::start_trace(CUdeviceptr variable, double threads) {
+  if (log_ == 0) check(cuMemAlloc(&log_, sizeof(Log)));
+  const std::array<std::uint64_t, 2> head{
+      static_cast<std::uint64_t>(std::clamp(std::ceil(threads / Log::capacity), 1.0, 0x1p40)), 0};
+  static_assert(sizeof head == offsetof(Log, fetches));
+  upload(log_, head.data(), sizeof head);
+  upload(variable, &log_, sizeof log_);
+}
+
+std::vector<Fetch> Gpu::end_trace(CUdeviceptr variable) {
+  const CUdeviceptr none = 0;
+  upload(variable, &none, sizeof none);
+  check(cuMemcpyDtoHAsync(staging_, log_, sizeof(Log), stream_));
+  finish();
+  const Log& log = *reinterpret_cast<const Log*>(staging_);
+  std::vector<Fetch> fetches;
+  for (const int part : {0, 1}) {
+    for (const auto& traced :
+         std::span(log.fetches[part], std::min(log.counts[part], Log::capacity)))
+      if (is_sound(traced)) fetches.push_back(fetch_from(traced));
+  }
+  std::ranges::stable_sort(fetches, {}, [](const Fetch& it) {
+    return std::array{it.block[2],  it.block[1],  it.block[0],
+                      it.thread[2], it.thread[1], it.thread[0]};
+  });
+  return fetches;
+}
+
+}  // namespace voxscope::capture

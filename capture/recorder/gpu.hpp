@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+
+#include "capture/recorder/resources.hpp"
+
+namespace voxscope::capture {
+
+/// A call of the recorder's own has failed.
+struct DriverError {
+  CUresult result;
+};
+
+inline void check(CUresult result) {
+  if (result != CUDA_SUCCESS) throw DriverError{result};
+}
+
+/// The recorder's own work in one context, on a stream that no other waits for. It must be the
+/// current context. Everything here throws DriverError.
+///
+/// Its handles belong to the context and go with it, since none may be released while a context is
+/// being destroyed.
+class Gpu {
+ public:
+  Gpu();
+
+  /// For all that has been given to a stream. Returns false if that takes longer than the
+  /// recorder's patience, as when a kernel waits for the host.
+  bool await(CUstream stream);
+  /// Whether what it last gave up on is still running.
+  bool is_stalled();
+
+  void mark(const LiveMemory& live);
+  /// For memory that is allocated in a stream's order. It does not wait.
+  static void mark_in(CUstream stream, const Memory& memory);
+  /// Hands over all of its bytes, in order, until `take` returns false.
+  void read(const LiveMemory& live, const std::function<bool(std::string_view)>& take);
+
+  /// Points a module's variable at an empty log for a launch of so many threads.
+  void start_trace(CUdeviceptr variable, double threads);
+  std::vector<Fetch> end_trace(CUdeviceptr variable);
+
+ private:
+  void finish();
+  void upload(CUdeviceptr address, const void* bytes, std::size_t size);
+  void copy_slabs(const LiveMemory& live, bool to_array,
+                  const std::function<bool(std::string_view)>& take);
+
+  CUstream stream_ = nullptr;
+  CUevent own_event_ = nullptr;
+  CUevent awaited_ = nullptr;
+  char* staging_ = nullptr;
+  CUdeviceptr log_ = 0;
+  bool gave_up_ = false;
+};
+
+}  // namespace voxscope::capture

@@ -1,0 +1,277 @@
+#include "capture/recorder/recorder.hpp"
+
+#include <algorithm>
+
+#include "capture/boxes.hpp"
+
+namespace voxscope::capture {
+namespace {
+
+constexpr int most_times_given_up = 3;
+constexpr int most_equal_failures = 100;
+constexpr std::int64_t traced_launches = 16;
+// Marking managed memory moves it to the GPU, and a program may have more of it than fits there.
+constexpr std::int64_t largest_marked_managed = 64 << 20;
+
+bool can_be_marked(const Memory& memory) {
+  return memory.size > 0 &&
+         (memory.kind == MemoryKind::device || memory.kind == MemoryKind::array ||
+          (memory.kind == MemoryKind::managed && memory.size <= largest_marked_managed));
+}
+
+/// Whether this process can read it as it is.
+bool is_on_host(const Side& side, const LiveMemory* live) {
+  if (live != nullptr) return live->memory.kind == MemoryKind::pinned;
+  if (side.place != Side::Place::anywhere) return side.place == Side::Place::host;
+  CUmemorytype type{};
+  return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, side.address) ==
+         CUDA_ERROR_INVALID_VALUE;
+}
+
+const std::byte* host_address(const Side& side) {
+  return reinterpret_cast<const std::byte*>(side.address) - side.offset;  // NOLINT(*-int-to-ptr)
+}
+
+}  // namespace
+
+Failure driver_failure(CUresult result) {
+  const char* name = nullptr;
+  return {.code = result,
+          .name = cuGetErrorName(result, &name) == CUDA_SUCCESS ? name : std::to_string(result)};
+}
+
+Recorder::Recorder(const std::filesystem::path& folder, const Settings& settings)
+    : journal(folder),
+      kernels(journal, settings.kernels),
+      settings_(settings),
+      snapshots_(journal, settings.budget) {}
+
+Gpu* Recorder::usable_gpu() {
+  if (!capturing_streams.empty() || listed_ >= max_events || times_given_up_ >= most_times_given_up)
+    return nullptr;
+  CUcontext context = nullptr;
+  check(cuCtxGetCurrent(&context));
+  Gpu& gpu = gpus_.try_emplace(context).first->second;
+  return gpu.is_stalled() ? nullptr : &gpu;
+}
+
+bool Recorder::is_capturing(CUstream stream) const {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return !capturing_streams.empty() && cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+void Recorder::add_memory(Call& call, Memory memory, std::vector<CUarray> arrays,
+                          bool is_in_stream) {
+  // A graph's memory comes and goes with its launches.
+  if (is_in_stream && is_capturing(call.stream)) {
+    call.is_listed = false;
+    return;
+  }
+  LiveMemory& live = resources.add(std::move(memory), std::move(arrays));
+  try {
+    const bool is_wanted =
+        settings_.marks && live.memory.address != 0 && can_be_marked(live.memory);
+    if (Gpu* gpu = is_wanted ? usable_gpu() : nullptr) {
+      is_in_stream ? Gpu::mark_in(call.stream, live.memory) : gpu->mark(live);
+      live.memory.is_marked = true;
+    }
+  } catch (const DriverError&) {
+    live.memory.is_marked = false;
+  }
+  const Id id = resources.find(live.memory.id)->memory.id;
+  call.event.details = Allocation{id};
+  if (live.memory.address == 0) resources.remove(id);
+}
+
+bool Recorder::await(Gpu& gpu, CUstream stream) {
+  if (gpu.await(stream)) return true;
+  ++times_given_up_;
+  journal.note(Gap::Kind::still_running);
+  return false;
+}
+
+void Recorder::save_uses(Gpu& gpu, Event& event, Hash Use::* content) {
+  std::map<Id, Hash> saved;
+  for (Use& use : event.uses) {
+    const LiveMemory* live = resources.find(use.memory);
+    if (live == nullptr || live->is_being_freed) continue;
+    if (use.route == Use::Route::source && content == &Use::after) {
+      use.after = use.before;
+      continue;
+    }
+    const auto [entry, is_new] = saved.try_emplace(use.memory);
+    try {
+      if (is_new) entry->second = snapshots_.save(gpu, *live);
+    } catch (const DriverError&) {
+      // Such as mapped memory that has not been given access yet.
+      entry->second = 0;
+    }
+    use.*content = entry->second;
+  }
+}
+
+void Recorder::begin_awaiting(Call& call) try {
+  Gpu* gpu = usable_gpu();
+  call.is_awaited = gpu != nullptr && await(*gpu, call.stream);
+  if (call.is_awaited) save_uses(*gpu, call.event, &Use::before);
+} catch (const DriverError&) {
+  // The stream is not one, or the context has failed. The program's own call will say so.
+  call.is_awaited = false;
+}
+
+void Recorder::begin_transfer(Call& call) {
+  Event& event = call.event;
+  event.is_in_graph = is_capturing(call.stream);
+  event.has_company = work_under_way_++ > 0;
+  call.work_before = ++work_;
+  bool is_wanted = false;
+  const auto add = [&](const Side& side, Use::Route route) {
+    LiveMemory* live = resources.find(side.memory);
+    if (live == nullptr || live->memory.kind == MemoryKind::pinned) return;
+    event.uses.push_back({.route = route, .memory = side.memory, .offset = side.offset});
+    is_wanted |= live->awaited_copies++ < settings_.count;
+  };
+  if (const Copy* copy = event.as<Copy>()) {
+    add(copy->from, Use::Route::source);
+    add(copy->to, Use::Route::destination);
+  } else {
+    add(get<Fill>(event.details).to, Use::Route::destination);
+  }
+  if (is_wanted) begin_awaiting(call);
+  if (!is_wanted && !event.uses.empty()) journal.note(Gap::Kind::over_count);
+}
+
+void Recorder::describe_launch(Call& call, const Kernel& kernel, void** arguments, void** extra) {
+  auto& launch = get<KernelLaunch>(call.event.details);
+  launch.kernel = kernel.id;
+  launch.arguments = pack_arguments(kernel, arguments, extra);
+  if (listed_ >= max_events) return;
+  Use use;
+  for (const Kernel::Parameter& parameter : kernel.parameters) {
+    resources.find_uses(
+        {launch.arguments.data() + parameter.offset, static_cast<std::size_t>(parameter.size)}, use,
+        call.event.uses);
+    ++use.argument;
+  }
+  resources.add_stored_uses(call.event.uses);
+}
+
+void Recorder::begin_launch(Call& call, CUfunction function, void** arguments, void** extra) {
+  const LiveKernel& live = kernels.find(function, call.symbol);
+  describe_launch(call, live.kernel, arguments, extra);
+  call.event.is_in_graph = is_capturing(call.stream);
+  call.event.has_company = work_under_way_++ > 0;
+  call.work_before = ++work_;
+  if (!live.is_wanted || call.event.is_in_graph) return;
+  const std::int64_t turn = (*live.launches)++ - settings_.skip;
+  if (turn == settings_.count) journal.note(Gap::Kind::over_count);
+  if (turn < 0 || turn >= settings_.count) return;
+  if (snapshots_.is_spent()) return journal.note(Gap::Kind::over_budget);
+  begin_awaiting(call);
+  if (!call.is_awaited || turn >= traced_launches || is_tracing_) return;
+  call.trace_variable = trace_variable_of(function);
+  if (call.trace_variable == 0) return;
+  const auto& launch = get<KernelLaunch>(call.event.details);
+  double threads = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    threads *= static_cast<double>(launch.grid[axis]) * static_cast<double>(launch.block[axis]);
+  try {
+    usable_gpu()->start_trace(call.trace_variable, threads);
+    is_tracing_ = true;
+  } catch (const DriverError&) {
+    call.trace_variable = 0;
+  }
+}
+
+void Recorder::end_awaiting(Call& call, Gpu& gpu) {
+  Event& event = call.event;
+  try {
+    event.was_awaited = await(gpu, call.stream);
+  } catch (const DriverError& error) {
+    event.fault =
+        call.outer_name.empty() ? driver_failure(error.result) : runtime_failure(error.result);
+  }
+  if (event.was_awaited) save_uses(gpu, event, &Use::after);
+}
+
+void Recorder::look_at_host_side(Call& call) {
+  Copy* copy = std::get_if<Copy>(&call.event.details);
+  if (copy == nullptr || call.event.is_in_graph) return;
+  LiveMemory* from = resources.find(copy->from.memory);
+  LiveMemory* to = resources.find(copy->to.memory);
+  const bool is_flat = copy->extent[1] == 1 && copy->extent[2] == 1;
+  if (to != nullptr && to->memory.kind != MemoryKind::array && is_flat &&
+      is_on_host(copy->from, from)) {
+    const std::byte* bytes = host_address(copy->from) + box_of(copy->from, copy->extent, {}).offset;
+    resources.note_stored(
+        *to, {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(copy->extent[0])});
+  }
+  if (from != nullptr && from->memory.is_marked && call.event.was_awaited &&
+      is_on_host(copy->to, to)) {
+    copy->unwritten = find_unwritten(from->memory, box_of(copy->from, copy->extent, from->memory),
+                                     host_address(copy->to), box_of(copy->to, copy->extent, {}), 4);
+  }
+}
+
+void Recorder::end_work(Call& call, bool succeeded) {
+  Event& event = call.event;
+  --work_under_way_;
+  event.has_company |= work_ != call.work_before;
+  if (call.trace_variable != 0) is_tracing_ = false;
+  try {
+    Gpu* gpu = call.is_awaited ? usable_gpu() : nullptr;
+    if (gpu != nullptr && succeeded) end_awaiting(call, *gpu);
+    if (gpu != nullptr && call.trace_variable != 0) {
+      std::vector<Fetch> fetches = gpu->end_trace(call.trace_variable);
+      if (event.was_awaited && !event.has_company)
+        get<KernelLaunch>(event.details).fetches = std::move(fetches);
+    }
+  } catch (const DriverError&) {
+    // After a fault, nothing more can be read.
+    event.was_awaited = false;
+  }
+  if (succeeded) look_at_host_side(call);
+}
+
+void Recorder::list(Event event) {
+  const std::optional<Failure>& failure = event.refusal ? event.refusal : event.fault;
+  const bool is_full = listed_ >= max_events;
+  if (failure ? ++failures_[{event.call, failure->code}] > most_equal_failures : is_full) {
+    journal.count_unlisted_event();
+    if (!failure && event.as<KernelLaunch>() != nullptr) last_unlisted_launch_ = std::move(event);
+    return;
+  }
+  if (is_full) {
+    // If this is a kernel's fault coming to light, that launch is the best clue.
+    if (last_unlisted_launch_) journal.write(*last_unlisted_launch_);
+    last_unlisted_launch_.reset();
+    event.uses.clear();
+    if (event.as<KernelLaunch>() == nullptr) event.details = OtherCall{};
+  }
+  if (failure) unchecked_codes_.insert(failure->code);
+  const bool is_launch = event.as<KernelLaunch>() != nullptr;
+  if (failure || (is_launch && event.was_awaited) ||
+      ((!is_launch || event.is_in_graph) && sites_taken_[event.call]++ < Settings{}.count))
+    event.site = sites_.here();
+  journal.write(event);
+  if (++listed_ == max_events) resources.stop_writing();
+}
+
+bool Recorder::would_list_failure(const std::string& call, int code) const {
+  const auto found = failures_.find({call, code});
+  return found == failures_.end() || found->second < most_equal_failures;
+}
+
+void Recorder::note_error_check(int code) {
+  ErrorCheck error_check{code};
+  if (unchecked_codes_.erase(code) > 0) journal.write(error_check);
+}
+
+void Recorder::forget_context(CUcontext context) {
+  gpus_.erase(context);
+  resources.remove_all_of(context);
+  kernels.forget_handles();
+}
+
+}  // namespace voxscope::capture

@@ -1,0 +1,351 @@
+// What the recorder writes down about a program. These are stored, in the order of their fields and
+// of the variants' alternatives: a change to either needs a new version of the file.
+#pragma once
+
+#include <vector>
+
+#include "base/wire.hpp"
+#include "sampling/texels.hpp"
+
+namespace voxscope::texture_unit {
+
+void wire_fields(auto& wire, Descriptor& it) {
+  wire(it.filter, it.address, it.normalized, it.read_mode, it.border, it.other_borders,
+       it.mip_filter, it.mip_bias, it.min_level, it.max_level);
+}
+
+}  // namespace voxscope::texture_unit
+
+namespace voxscope::capture {
+
+/// Each is unique in a capture, over all of its processes. 0 stands for none.
+using Id = std::uint64_t;
+using Hash = std::uint64_t;
+
+/// Sizes that a program passes are cut to this, so that sums of a few cannot overflow.
+inline constexpr std::int64_t largest_size = std::int64_t{1} << 60;
+
+enum class MemoryKind : std::uint8_t {
+  device,
+  managed,
+  pinned,  ///< On the host.
+  mapped,  ///< Mapped by the program itself, or from another process.
+  variable,
+  array
+};
+constexpr auto enum_names(MemoryKind /*tag*/) {
+  return name_list("device", "managed", "pinned", "mapped", "variable", "array");
+}
+
+struct Format {
+  std::optional<TexelType> type;  ///< Empty for a compressed or planar one.
+  std::int64_t channels = 1;
+
+  [[nodiscard]] std::int64_t size() const { return type ? size_of(*type) * channels : 0; }
+};
+void wire_fields(auto& wire, Format& it) { wire(it.type, it.channels); }
+
+struct Memory {
+  Id id = 0;
+  MemoryKind kind = MemoryKind::device;
+  std::uint64_t address = 0;
+  std::int64_t size = 0;  ///< An array's is that of all its levels, packed.
+  /// Of an array in texels, with 0 for an axis that it lacks. Of pitched memory, in bytes, rows and
+  /// slices.
+  Int3 extent{};
+  std::int64_t pitch = 0;
+  Format format;
+  std::int64_t levels = 0;  ///< 0 unless it is mipmapped.
+  bool is_layered = false;
+  bool is_cube_map = false;
+  bool is_marked = false;  ///< It began filled with the marker.
+  std::string name;        ///< Of a variable.
+};
+void wire_fields(auto& wire, Memory& it) {
+  wire(it.id, it.kind, it.address, it.size, it.extent, it.pitch, it.format, it.levels,
+       it.is_layered, it.is_cube_map, it.is_marked, it.name);
+}
+
+enum class Backing : std::uint8_t { array, mipmapped_array, linear, pitched };
+constexpr auto enum_names(Backing /*tag*/) {
+  return name_list("array", "mipmapped-array", "linear", "pitched");
+}
+
+/// A texture object or a surface object.
+struct TextureObject {
+  Id id = 0;
+  std::uint64_t handle = 0;
+  bool is_surface = false;
+  Backing backing = Backing::array;
+  Id memory = 0;
+  std::int64_t level = 0;  ///< If its array is one level of a mipmapped one.
+  std::int64_t offset = 0;
+  Format format;
+  Int3 extent{1, 1, 1};  ///< In texels. Layers lie along z.
+  std::int64_t pitch = 0;
+  Descriptor descriptor;
+  bool is_modelled = true;  ///< Not with sRGB, anisotropy or a view of another format.
+};
+void wire_fields(auto& wire, TextureObject& it) {
+  wire(it.id, it.handle, it.is_surface, it.backing, it.memory, it.level, it.offset, it.format,
+       it.extent, it.pitch, it.descriptor, it.is_modelled);
+}
+
+struct Kernel {
+  struct Parameter {
+    std::int64_t offset = 0;
+    std::int64_t size = 0;
+  };
+
+  Id id = 0;
+  std::string name;                   ///< Demangled, with the parameters' types if it has them.
+  std::vector<Parameter> parameters;  ///< As far as they are known.
+  std::int64_t most_threads = 0;      ///< In a block, given its registers. 0 if unknown.
+  std::int64_t most_shared_bytes = 0;
+};
+void wire_fields(auto& wire, Kernel::Parameter& it) { wire(it.offset, it.size); }
+void wire_fields(auto& wire, Kernel& it) {
+  wire(it.id, it.name, it.parameters, it.most_threads, it.most_shared_bytes);
+}
+
+/// Where the program made a call. The recorder gives a Python line or the frames of the stack, and
+/// the stored capture has the line that those lead to.
+struct Site {
+  struct Frame {
+    std::string module;
+    std::uint64_t address = 0;
+  };
+
+  Id id = 0;
+  std::vector<Frame> frames;
+  std::string file;
+  std::int64_t line = 0;
+  std::string text;
+};
+void wire_fields(auto& wire, Site::Frame& it) { wire(it.module, it.address); }
+void wire_fields(auto& wire, Site& it) { wire(it.id, it.frames, it.file, it.line, it.text); }
+
+/// Memory is saved in pieces of this size, and each different piece only once.
+inline constexpr std::int64_t piece_size = 1 << 16;
+
+struct Piece {
+  Hash hash = 0;
+  std::string bytes;
+};
+void wire_fields(auto& wire, Piece& it) { wire(it.hash, it.bytes); }
+
+/// All the bytes of a Memory at one time.
+struct Content {
+  Hash hash = 0;
+  std::vector<Hash> pieces;
+};
+void wire_fields(auto& wire, Content& it) { wire(it.hash, it.pieces); }
+
+/// How an event reaches some memory.
+struct Use {
+  enum class Route : std::uint8_t {
+    source,
+    destination,
+    argument,
+    stored  ///< Its pointer or handle was copied into other memory that the kernel can reach.
+  };
+
+  Route route = Route::argument;
+  std::int64_t argument = 0;
+  std::int64_t byte = 0;  ///< Within that argument.
+  Id memory = 0;
+  std::int64_t offset = 0;
+  Id texture = 0;
+  Hash before = 0;  ///< 0 if it was not saved.
+  Hash after = 0;
+};
+constexpr auto enum_names(Use::Route /*tag*/) {
+  return name_list("source", "destination", "argument", "stored");
+}
+void wire_fields(auto& wire, Use& it) {
+  wire(it.route, it.argument, it.byte, it.memory, it.offset, it.texture, it.before, it.after);
+}
+
+/// One end of a copy.
+struct Side {
+  /// Where the call says that it is.
+  enum class Place : std::uint8_t { host, device, array, anywhere };
+
+  Place place = Place::anywhere;
+  std::uint64_t address = 0;
+  Id memory = 0;
+  std::int64_t offset = 0;  ///< Of the address in that memory.
+  std::int64_t level = 0;
+  Int3 origin{};  ///< In bytes, rows and slices.
+  std::int64_t pitch = 0;
+  std::int64_t rows = 0;  ///< In a slice.
+};
+constexpr auto enum_names(Side::Place /*tag*/) {
+  return name_list("host", "device", "array", "anywhere");
+}
+void wire_fields(auto& wire, Side& it) {
+  wire(it.place, it.address, it.memory, it.offset, it.level, it.origin, it.pitch, it.rows);
+}
+
+/// Where the marker is left in some bytes. Padding between rows does not count.
+struct Unwritten {
+  std::int64_t bytes = 0;
+  std::int64_t out_of = 0;
+  std::int64_t first = 0;  ///< How many of those come before it.
+  std::int64_t runs = 0;
+  std::int64_t longest_run = 0;
+};
+void wire_fields(auto& wire, Unwritten& it) {
+  wire(it.bytes, it.out_of, it.first, it.runs, it.longest_run);
+}
+
+/// One call of tex3D or its like, from voxscope/trace.cuh.
+struct Fetch {
+  std::uint64_t handle = 0;
+  TextureKind function = TextureKind::array_3d;
+  std::array<std::uint32_t, 3> block{};
+  std::array<std::uint32_t, 3> thread{};
+  Arguments arguments;     ///< For tex2Dgather, `index` is the channel.
+  std::int64_t width = 0;  ///< Of each value in the result, in bytes.
+  std::string result;
+};
+void wire_fields(auto& wire, Fetch& it) {
+  Arguments& at = it.arguments;
+  wire(it.handle, it.function, it.block, it.thread, at.x, at.y, at.z, at.index, at.lod, it.width,
+       it.result);
+}
+
+/// A call that is listed by its name alone, because it failed.
+struct OtherCall {};
+/// One that may read and write any memory, such as the launch of a graph.
+struct UnfollowedCall {};
+struct Allocation {
+  Id memory = 0;
+};
+struct Release {
+  Id memory = 0;
+};
+struct TextureCreation {
+  Id texture = 0;
+};
+struct TextureDestruction {
+  Id texture = 0;
+};
+struct Copy {
+  Side from;
+  Side to;
+  Int3 extent{0, 1, 1};  ///< In bytes, rows and slices.
+  Unwritten unwritten;   ///< In what reached the host.
+};
+struct Fill {
+  Side to;
+  Int3 extent{0, 1, 1};
+  std::uint32_t value = 0;
+};
+struct KernelLaunch {
+  Id kernel = 0;
+  Int3 grid{};
+  Int3 block{};
+  std::int64_t shared_bytes = 0;
+  std::string arguments;  ///< Their bytes, at the offsets of the kernel's parameters.
+  std::vector<Fetch> fetches;
+};
+void wire_fields(auto& /*wire*/, OtherCall& /*call*/) {}
+void wire_fields(auto& /*wire*/, UnfollowedCall& /*call*/) {}
+void wire_fields(auto& wire, Allocation& it) { wire(it.memory); }
+void wire_fields(auto& wire, Release& it) { wire(it.memory); }
+void wire_fields(auto& wire, TextureCreation& it) { wire(it.texture); }
+void wire_fields(auto& wire, TextureDestruction& it) { wire(it.texture); }
+void wire_fields(auto& wire, Copy& it) { wire(it.from, it.to, it.extent, it.unwritten); }
+void wire_fields(auto& wire, Fill& it) { wire(it.to, it.extent, it.value); }
+void wire_fields(auto& wire, KernelLaunch& it) {
+  wire(it.kernel, it.grid, it.block, it.shared_bytes, it.arguments, it.fetches);
+}
+
+struct Failure {
+  int code = 0;  ///< The runtime and the driver number theirs alike.
+  std::string name;
+};
+void wire_fields(auto& wire, Failure& it) { wire(it.code, it.name); }
+
+struct Event {
+  std::string call;
+  std::int64_t process = 0;
+  std::int64_t thread = 0;
+  std::uint64_t stream = 0;
+  Id site = 0;
+  std::variant<OtherCall, UnfollowedCall, Allocation, Release, TextureCreation, TextureDestruction,
+               Copy, Fill, KernelLaunch>
+      details;
+  std::vector<Use> uses;
+  std::optional<Failure> refusal;
+  std::optional<Failure> fault;  ///< What the GPU met while it ran.
+  bool was_awaited = false;      ///< The recorder saw it start and end.
+  bool has_company = false;      ///< Another thread gave the GPU work meanwhile.
+  bool is_in_graph = false;      ///< It was put into a graph, and did not run then.
+
+  template <class T>
+  [[nodiscard]] const T* as() const {
+    return std::get_if<T>(&details);
+  }
+  [[nodiscard]] bool ran() const { return !refusal && !is_in_graph; }
+};
+void wire_fields(auto& wire, Event& it) {
+  wire(it.call, it.process, it.thread, it.stream, it.site, it.details, it.uses, it.refusal,
+       it.fault, it.was_awaited, it.has_company, it.is_in_graph);
+}
+
+/// The program asked for the last error and got this one, or asked for this one's text.
+struct ErrorCheck {
+  int code = 0;
+};
+void wire_fields(auto& wire, ErrorCheck& it) { wire(it.code); }
+
+/// Something that the recorder did not follow.
+struct Gap {
+  enum class Kind : std::uint8_t {
+    no_callbacks,  ///< `detail` says why.
+    over_budget,
+    over_count,
+    still_running,
+    no_arguments,
+    reached_otherwise,  ///< Memory is exported, or reached through many pointers.
+    too_many_events,    ///< `detail` is how many are not listed.
+    disk_full,
+    recorder_failed  ///< `detail` says how.
+  };
+
+  Kind kind = Kind::no_callbacks;
+  std::string detail;
+};
+constexpr auto enum_names(Gap::Kind /*tag*/) {
+  return name_list("no-callbacks", "over-budget", "over-count", "still-running", "no-arguments",
+                   "reached-otherwise", "too-many-events", "disk-full", "recorder-failed");
+}
+void wire_fields(auto& wire, Gap& it) { wire(it.kind, it.detail); }
+
+/// What is to be saved, in each process.
+struct Settings {
+  std::int64_t budget = std::int64_t{512} << 20;  ///< In bytes, before they are compressed.
+  std::int64_t skip = 0;                          ///< Launches of each kernel to pass over,
+  std::int64_t count = 1000;                      ///< and how many to save then.
+  std::vector<std::string> kernels;               ///< Only those whose name holds one of these.
+  bool marks = true;
+};
+void wire_fields(auto& wire, Settings& it) {
+  wire(it.budget, it.skip, it.count, it.kernels, it.marks);
+}
+
+/// The first record of a capture.
+struct Run {
+  std::vector<std::string> command;
+  Settings settings;
+  int status = 0;
+  int signal = 0;  ///< That ended the program, or 0.
+};
+void wire_fields(auto& wire, Run& it) { wire(it.command, it.settings, it.status, it.signal); }
+
+using Record =
+    std::variant<Run, Memory, TextureObject, Kernel, Site, Piece, Content, Event, ErrorCheck, Gap>;
+
+}  // namespace voxscope::capture

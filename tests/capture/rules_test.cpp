@@ -1,0 +1,307 @@
+// The edges of the findings' rules, on captures that are made up for them.
+#include <cstring>
+
+#include "capture/boxes.hpp"
+#include "capture/findings/findings.hpp"
+#include "capture/items.hpp"
+#include "engine/scene/documents.hpp"
+#include "tests/support/support.hpp"
+
+namespace voxscope::test {
+namespace {
+
+using namespace capture;
+using testing::IsEmpty;
+using Words = std::vector<std::uint32_t>;
+
+constexpr std::uint32_t one = 0x3F800000;
+constexpr std::uint32_t gpu_nan = 0x7FFFFFFF;
+
+/// Plays the recorder, for a program with buffers of 32-bit words.
+class Story {
+ public:
+  struct Buffer {
+    Memory memory;
+    Words words;
+  };
+
+  Id allocate(const Words& words) {
+    const Id id = ++ids_;
+    buffers_[id] = {
+        {.id = id, .address = id << 32, .size = 4 * std::ssize(words), .is_marked = true}, words};
+    file_.add(buffers_[id].memory);
+    add({.call = "cudaMalloc", .details = Allocation{id}});
+    return id;
+  }
+
+  /// Its arguments are the buffers and then the numbers. It leaves `result` in the last buffer.
+  void launch(const std::string& name, const Int3& grid, const Int3& block,
+              const std::vector<Id>& buffers, const Words& result,
+              const std::vector<std::int32_t>& numbers = {}) {
+    Kernel kernel{.id = ++ids_, .name = name};
+    KernelLaunch details{.kernel = kernel.id, .grid = grid, .block = block};
+    Event event{.call = "cudaLaunchKernel", .was_awaited = true};
+    for (const Id id : buffers) {
+      event.uses.push_back({.argument = std::ssize(event.uses), .memory = id, .before = save(id)});
+      if (id == buffers.back()) buffers_[id].words = result;
+      event.uses.back().after = save(id);
+      kernel.parameters.push_back({std::ssize(details.arguments), 8});
+      details.arguments += bytes_of(std::vector{id << 32});
+    }
+    for (const std::int32_t number : numbers) {
+      kernel.parameters.push_back({std::ssize(details.arguments), 4});
+      details.arguments += bytes_of(std::vector{number});
+    }
+    file_.add(kernel);
+    event.details = details;
+    add(event);
+  }
+
+  void copy_back(Id id) {
+    const Buffer& buffer = buffers_[id];
+    const Box box{.extent = {buffer.memory.size, 1, 1}};
+    add({.call = "cudaMemcpy",
+         .details =
+             Copy{.from = {.place = Side::Place::device, .address = id << 32, .memory = id},
+                  .to = {.place = Side::Place::host, .address = 1},
+                  .extent = box.extent,
+                  .unwritten = find_unwritten(
+                      buffer.memory, box, std::as_bytes(std::span(buffer.words)).data(), box, 4)},
+         .uses =
+             {{.route = Use::Route::source, .memory = id, .before = save(id), .after = save(id)}},
+         .was_awaited = true});
+  }
+
+  /// A launch that fetches from a 2D texture with a linear filter, at each pair of these.
+  void sample(const Int3& extent, bool is_normalized, const std::vector<float>& xs,
+              const std::vector<float>& ys) {
+    const Memory array{.id = ++ids_,
+                       .kind = MemoryKind::array,
+                       .address = 1,
+                       .size = 4 * voxel_count(extent),
+                       .extent = {extent[0], extent[1], 0},
+                       .format = {TexelType::float32}};
+    const TextureObject texture{
+        .id = ++ids_,
+        .handle = 1,
+        .memory = array.id,
+        .format = array.format,
+        .extent = extent,
+        .descriptor = {.filter = Filter::linear, .normalized = is_normalized}};
+    KernelLaunch details{.kernel = ++ids_, .arguments = std::string(8, 0)};
+    for (const float x : xs) {
+      for (const float y : ys)
+        details.fetches.push_back(
+            {.handle = 1, .function = TextureKind::array_2d, .arguments = {x, y}, .width = 4});
+    }
+    file_.add(array);
+    file_.add(texture);
+    file_.add(Kernel{.id = details.kernel, .name = "k", .parameters = {{0, 8}}});
+    add({.details = details, .uses = {{.memory = array.id, .texture = texture.id}}});
+  }
+
+  void add(Event event) { file_.add(std::move(event)); }
+  void add_record(capture::Record record) { file_.add(std::move(record)); }
+
+  Capture finish() {
+    return Capture(Storage::map_file(folder_.write("a.vxcap", std::move(file_).finish())));
+  }
+
+  /// "level kind: text"
+  std::vector<std::string> findings() {
+    Progress progress;
+    std::vector<std::string> all;
+    for (const Finding& it : examine(finish(), progress).findings) {
+      if (!it.lesson.empty()) lesson_named(it.lesson);
+      all.push_back(fmt::format("{} {}: {}", name_of(it.level), name_of(it.kind), it.text));
+    }
+    return all;
+  }
+
+ private:
+  Hash save(Id id) {
+    const std::string bytes = bytes_of(buffers_[id].words);
+    Content content{.hash = std::hash<std::string>()(bytes)};
+    for (std::size_t at = 0; at < bytes.size(); at += piece_size) {
+      const std::string piece = bytes.substr(at, piece_size);
+      file_.add(Piece{content.pieces.emplace_back(std::hash<std::string>()(piece)), piece});
+    }
+    file_.add(content);
+    return content.hash;
+  }
+
+  Folder folder_;
+  FileWriter file_;
+  Id ids_ = 0;
+  std::map<Id, Buffer> buffers_;
+};
+
+auto is_only(const std::string& start, const std::string& phrase = "") {
+  return ElementsAre(AllOf(testing::StartsWith(start), HasSubstr(phrase)));
+}
+
+/// After one launch on a fresh buffer, which is then copied back.
+std::vector<std::string> after_writing(const std::string& name, const Words& result,
+                                       const Int3& grid = {1, 1, 1},
+                                       const Int3& block = {256, 1, 1},
+                                       const std::vector<std::int32_t>& numbers = {}) {
+  Story story;
+  const Id out = story.allocate(Words(result.size(), marker));
+  story.launch(name, grid, block, {out}, result, numbers);
+  story.copy_back(out);
+  return story.findings();
+}
+
+Words written_where(std::size_t count, const std::function<bool(std::size_t)>& is_written) {
+  Words words(count);
+  for (std::size_t i = 0; i < count; ++i) words[i] = is_written(i) ? one : marker;
+  return words;
+}
+
+TEST(FindingRules, AShortLaunchIsExplainedByWhereItStopped) {
+  const auto first = [](std::size_t written, std::size_t count) {
+    return written_where(count, [=](std::size_t i) { return i < written; });
+  };
+  EXPECT_THAT(after_writing("k(float*, int)", first(768, 1000), {3, 1, 1}, {256, 1, 1}, {1000}),
+              is_only("warning unwritten: 232 of 1,000", "(1000 + 256 - 1) / 256 = 4"));
+  EXPECT_THAT(after_writing("k(float*, int)", first(25, 100), {1, 1, 1}, {256, 1, 1}, {25}),
+              is_only("warning unwritten", "its argument 2"));
+  EXPECT_THAT(after_writing("k(float*)", first(4, 24), {6, 1, 1}, {512, 1, 1}),
+              is_only("warning unwritten: 20 of 24", "may be one row"));
+  EXPECT_THAT(after_writing("k", first(999, 1000)),
+              is_only("warning unwritten: 1 of 1,000", "was never"));
+  EXPECT_THAT(after_writing("k(float*)", first(0, 8)),
+              is_only("warning unwritten", "wrote none of it"));
+  // The arguments are rows and then columns.
+  EXPECT_THAT(after_writing("k(float*, int, int)",
+                            written_where(640, [](std::size_t i) { return i % 32 != 0; }),
+                            {2, 2, 1}, {16, 16, 1}, {20, 32}),
+              is_only("warning unwritten: 20 of 640", "left out (0, 0, 0)"));
+}
+
+TEST(FindingRules, PaddingAndChanceAreOnlyNotes) {
+  const Words gaps = written_where(400, [](std::size_t i) { return i % 4 != 1; });
+  EXPECT_THAT(after_writing("k(Record*)", gaps), is_only("note unwritten", "padding"));
+  EXPECT_THAT(after_writing("k(float*)", gaps), is_only("warning unwritten"));
+  const auto all_but = [](std::size_t gap) {
+    return written_where(1 << 21, [=](std::size_t i) { return i != gap; });
+  };
+  EXPECT_THAT(after_writing("k(int*)", all_but(12345)), is_only("note unwritten", "chance"));
+  EXPECT_THAT(after_writing("k(int*)", all_but((1 << 21) - 1)), is_only("warning unwritten"));
+  // Bytes are counted one by one, at the edge of a word too.
+  EXPECT_THAT(
+      after_writing("k(unsigned char*)", {(marker & 0xFF000000) | 0x010101, marker, marker}),
+      is_only("warning unwritten: 9 of 12"));
+}
+
+TEST(FindingRules, OnlyAFloatIsANan) {
+  EXPECT_THAT(after_writing("k(int*)", {gpu_nan, gpu_nan}), IsEmpty());
+  EXPECT_THAT(after_writing("k", {gpu_nan, 1, 2, 3}), IsEmpty());
+  EXPECT_THAT(after_writing("k(float*)", {0xFFFFFFFF, one}), IsEmpty());
+  EXPECT_THAT(after_writing("k", {gpu_nan, gpu_nan}), is_only("note new-nan", "INT_MAX"));
+  EXPECT_THAT(after_writing("k", {one, gpu_nan}), is_only("warning new-nan", "index 1"));
+  EXPECT_THAT(after_writing("k(float*)", {0x7FC00000, 0x7F800000}),
+              is_only("warning new-nan", "1 NaN"));
+  EXPECT_THAT(after_writing("k(double*)", {0, 0x3FF00000, 0, 0xFFF80000}),
+              is_only("warning new-nan", "index 1"));
+  EXPECT_THAT(after_writing("k(__half*)", {0x7FFF3C00}), is_only("warning new-nan", "index 1"));
+
+  Story story;
+  const Id in = story.allocate({0x7FC00000, one});
+  const Id out = story.allocate({0, 0});
+  story.launch("k(float const*, float*)", {1, 1, 1}, {2, 1, 1}, {in, out}, {gpu_nan, one});
+  story.copy_back(out);
+  EXPECT_THAT(story.findings(), is_only("note new-nan", "argument 1, buffer 1, already held"));
+}
+
+TEST(FindingRules, OutputIsUnreadOnlyIfNothingCouldHaveReadIt) {
+  const auto after = [](const std::function<void(Story&, Id, Id)>& rest,
+                        std::size_t input_size = 8) {
+    Story story;
+    const Id in = story.allocate(Words(input_size, one));
+    const Id out = story.allocate(Words(8, 0));
+    story.launch("k(float*, float*)", {1, 1, 1}, {8, 1, 1}, {in, out}, Words(8, one));
+    rest(story, in, out);
+    return story.findings();
+  };
+  const auto input_back = [](Story& story, Id in, Id /*out*/) { story.copy_back(in); };
+  EXPECT_THAT(after(input_back), is_only("warning unread"));
+  EXPECT_THAT(after([](Story&, Id, Id) {}), is_only("note unread"));
+  // An error flag that stayed clear.
+  EXPECT_THAT(after(input_back, 1), is_only("note unread"));
+  EXPECT_THAT(after([](Story& story, Id in, Id out) {
+                story.copy_back(in);
+                story.copy_back(out);
+              }),
+              IsEmpty());
+  EXPECT_THAT(after([](Story& story, Id in, Id) {
+                story.copy_back(in);
+                story.add({.details = UnfollowedCall{}});
+              }),
+              IsEmpty());
+  EXPECT_THAT(after([](Story& story, Id in, Id) {
+                story.copy_back(in);
+                story.add_record(Gap{Gap::Kind::reached_otherwise});
+              }),
+              IsEmpty());
+}
+
+TEST(FindingRules, FailuresThatRightProgramsMeetAreNoErrors) {
+  Story story;
+  story.add({.call = "cudaPointerGetAttributes", .refusal = Failure{1, "cudaErrorInvalidValue"}});
+  story.add({.call = "cuCtxGetDevice", .refusal = Failure{201, "CUDA_ERROR_INVALID_CONTEXT"}});
+  story.add_record(Memory{.id = 99, .size = 1LL << 40});
+  story.add({.call = "cudaMalloc",
+             .details = Allocation{99},
+             .refusal = Failure{2, "cudaErrorMemoryAllocation"}});
+  story.allocate({0});
+  for (int i = 0; i < 3; ++i)
+    story.add({.call = "cudaFree", .refusal = Failure{1, "cudaErrorInvalidValue"}});
+  EXPECT_THAT(story.findings(),
+              ElementsAre(AllOf(HasSubstr("error refused-call"), HasSubstr("freed before")),
+                          AllOf(HasSubstr("note refused-call"), HasSubstr("no room"))));
+}
+
+TEST(FindingRules, CoordinatesThatAreMeantAreLeftAlone) {
+  const auto steps = [](int count, float first, float step) {
+    std::vector<float> values(static_cast<std::size_t>(count));
+    std::ranges::generate(values, [&, i = 0.0F]() mutable { return first + step * i++; });
+    return values;
+  };
+  const auto with = [](bool is_normalized, const std::vector<float>& xs,
+                       const std::vector<float>& ys) {
+    Story story;
+    story.sample({20, 20, 1}, is_normalized, xs, ys);
+    return story.findings();
+  };
+  const std::vector<float> centres = steps(20, 0.5F, 1);
+  EXPECT_THAT(with(false, centres, centres), IsEmpty());
+  EXPECT_THAT(with(false, steps(10, 1, 2), steps(10, 1, 2)), IsEmpty());
+  EXPECT_THAT(with(true, steps(40, 0.013F, 0.1F), steps(40, -1.01F, 0.07F)), IsEmpty());
+  EXPECT_THAT(with(false, steps(21, 0, 1), centres), is_only("note half-texel"));
+  EXPECT_THAT(with(false, centres, steps(20, 0, 1)),
+              is_only("warning half-texel", "every traced y "));
+  EXPECT_THAT(with(true, steps(20, 0, 0.05F), steps(20, 0, 0.05F)),
+              is_only("warning half-texel", "before dividing"));
+  EXPECT_THAT(with(true, steps(20, 0.3F, 0.97F), centres), is_only("warning coordinate-units"));
+}
+
+TEST(KernelNames, GiveTheirParametersAndAShortName) {
+  const std::string name =
+      "void (anonymous namespace)::fill<std::pair<int, float>, 3>(float4 const*, Box<int, 2>, "
+      "unsigned long long, short (*) [4], char**)";
+  EXPECT_EQ(short_name(name), "fill");
+  EXPECT_EQ(short_name("__main__::step[abi:v1][abi:cw51](Array<float, 3, C>)"), "step");
+  EXPECT_EQ(short_name("plain"), "plain");
+  const std::vector<ParameterType> types = parameter_types(name);
+  ASSERT_EQ(types.size(), 5);
+  EXPECT_TRUE(types[0].is_pointer && types[0].is_const);
+  EXPECT_EQ(types[0].value, (ValueType{DType::float32, 4}));
+  EXPECT_FALSE(types[1].value || types[4].value);
+  EXPECT_EQ(types[2].value, ValueType{DType::uint64});
+  EXPECT_EQ(types[3].value, ValueType{DType::int16});
+  EXPECT_THAT(parameter_types("k()"), IsEmpty());
+}
+
+}  // namespace
+}  // namespace voxscope::test

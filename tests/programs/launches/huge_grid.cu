@@ -1,0 +1,17 @@
+// The result is right, with 28,991,029,248 threads for 24 values.
+#include "tests/programs/program.cuh"
+
+__global__ void copy(const float* in, float* out, int width, int height, int depth) {
+  const auto [x, y, z] = thread_position();
+  if (x >= width || y >= height || z >= depth) return;
+  const int index = (z * height + y) * width + x;
+  out[index] = in[index];
+}
+
+int main(int argc, char** argv) {
+  const bool is_mended = is_given("mended", argc, argv);
+  const float* in = upload(counting(24, 1));
+  auto* out = allocate<float>(24);
+  copy<<<is_mended ? dim3(1, 1, 1) : dim3(512, 512, 512), dim3(6, 6, 6)>>>(in, out, 4, 3, 2);
+  print_sum(download(out, 24));
+}
