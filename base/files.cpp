@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -40,6 +41,11 @@ void wait_for_file_clock() {
 }
 
 bool may_read(const Path& path) { return access(path.c_str(), R_OK) == 0; }
+
+bool may_run_programs_from(const Path& folder) {
+  struct statvfs system{};
+  return statvfs(folder.c_str(), &system) != 0 || (system.f_flag & ST_NOEXEC) == 0;
+}
 
 FileDescriptor lock_folder(const Path& folder) {
   FileDescriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));

@@ -37,6 +37,8 @@ FileStamp stamp_of(const FileDescriptor& file);
 void wait_for_file_clock();
 
 bool may_read(const Path& path);
+/// False on a file system that is mounted with noexec.
+bool may_run_programs_from(const Path& folder);
 
 /// Waits until no other process has locked the folder, and keeps them out while the result lives.
 /// Where a folder cannot be locked, it does nothing.

@@ -13,33 +13,54 @@ bool may_have_size(const ParameterType& type, std::int64_t size) {
   return type.is_pointer ? size == 8 : (!type.value || type.value->size() == size);
 }
 
+std::string_view bytes_of(const Kernel::Parameter& parameter, std::string_view all) {
+  return all.substr(static_cast<std::size_t>(parameter.offset),
+                    static_cast<std::size_t>(parameter.size));
+}
+
 }  // namespace
+
+bool CallArguments::take_with_types(const Kernel& kernel, std::string_view bytes) {
+  std::span<const Kernel::Parameter> rest = kernel.parameters;
+  for (ParameterType& type : parameter_types(kernel.name)) {
+    // Of a launch that the runtime refused, only the first parameters may be known.
+    if (rest.empty()) break;
+    // Numba passes two owners, the count, the item size, the pointer, the shape and the strides.
+    const std::size_t count = type.numba_rank ? 5 + 2 * *type.numba_rank : 1;
+    if (count > rest.size() || !may_have_size(type, rest[0].size)) return false;
+    Argument argument{.bytes = bytes_of(rest[type.numba_rank ? 4 : 0], bytes)};
+    if (type.numba_rank)
+      argument.numba_array = bytes.substr(static_cast<std::size_t>(rest[0].offset), 8 * count);
+    argument.type = std::move(type);
+    indices_.insert(indices_.end(), count, all.size());
+    all.push_back(std::move(argument));
+    rest = rest.subspan(count);
+  }
+  return rest.empty();
+}
 
 CallArguments::CallArguments(const Capture& capture, const Event& event)
     : capture_(&capture), event_(&event) {
   const KernelLaunch* launch = event.as<KernelLaunch>();
   if (launch == nullptr) return;
   const Kernel& kernel = capture.kernel(launch->kernel);
-  std::vector<ParameterType> types = parameter_types(kernel.name);
-  // Numba's names have one type for the several parameters of an array.
-  bool types_fit = types.size() >= kernel.parameters.size();
-  for (std::size_t i = 0; types_fit && i < kernel.parameters.size(); ++i)
-    types_fit = may_have_size(types[i], kernel.parameters[i].size);
-  for (const Kernel::Parameter& parameter : kernel.parameters) {
-    all.push_back({.type = types_fit ? std::move(types[all.size()]) : ParameterType{},
-                   .bytes = std::string_view(launch->arguments)
-                                .substr(static_cast<std::size_t>(parameter.offset),
-                                        static_cast<std::size_t>(parameter.size))});
+  if (!take_with_types(kernel, launch->arguments)) {
+    all.clear();
+    indices_.clear();
+    for (const Kernel::Parameter& parameter : kernel.parameters) {
+      indices_.push_back(all.size());
+      all.push_back({.bytes = bytes_of(parameter, launch->arguments)});
+    }
   }
   for (const Use& use : event.uses) {
     if (use.route == Use::Route::argument && certainty_of(use) != Certainty::no)
-      all[static_cast<std::size_t>(use.argument)].uses.push_back(&use);
+      all[index_of(use)].uses.push_back(&use);
   }
 }
 
 const ParameterType* CallArguments::type_of(const Use& use) const {
   if (use.route != Use::Route::argument) return nullptr;
-  const ParameterType& type = all[static_cast<std::size_t>(use.argument)].type;
+  const ParameterType& type = argument_of(use).type;
   return type.is_pointer || type.value ? &type : nullptr;
 }
 
@@ -48,7 +69,7 @@ Certainty CallArguments::certainty_of(const Use& use) const {
   const KernelLaunch* launch = event_->as<KernelLaunch>();
   if (use.texture == 0 || launch == nullptr) return by_route;
   if (use.route == Use::Route::argument) {
-    const ParameterType& type = all[static_cast<std::size_t>(use.argument)].type;
+    const ParameterType& type = argument_of(use).type;
     // That is cudaTextureObject_t, while size_t is unsigned long.
     if (type.text == "unsigned long long") return Certainty::yes;
     if (type.is_pointer || type.value || type.text == "cudaPitchedPtr" ||
@@ -105,8 +126,8 @@ std::vector<std::int64_t> CallArguments::whole_numbers() const {
 
 std::string CallArguments::name_of(const Use& use) const {
   if (use.route != Use::Route::argument) return "a pointer or handle stored on the GPU";
-  const bool is_member = all[static_cast<std::size_t>(use.argument)].bytes.size() > 8;
-  return fmt::format("{}argument {}", is_member ? "a member of " : "", use.argument + 1);
+  const bool is_member = use.byte > 0 || argument_of(use).uses.size() > 1;
+  return fmt::format("{}argument {}", is_member ? "a member of " : "", index_of(use) + 1);
 }
 
 }  // namespace voxscope::capture

@@ -9,6 +9,7 @@ namespace voxscope::capture {
 struct Argument {
   ParameterType type;  ///< Its text is empty if the name has no types.
   std::string_view bytes;
+  std::string_view numba_array;  ///< All the words of one. `bytes` is then its pointer.
   std::vector<const Use*> uses;
 
   /// From `byte` on, and 0 beyond the end.
@@ -29,6 +30,8 @@ class CallArguments {
  public:
   CallArguments(const Capture& capture, const Event& event);
 
+  /// For a use by an argument.
+  [[nodiscard]] const Argument& argument_of(const Use& use) const { return all[index_of(use)]; }
   [[nodiscard]] Certainty certainty_of(const Use& use) const;
   /// The event's uses, but for those that are surely none, and each only once.
   [[nodiscard]] std::vector<const Use*> uses() const;
@@ -43,6 +46,12 @@ class CallArguments {
   std::vector<Argument> all;
 
  private:
+  [[nodiscard]] std::size_t index_of(const Use& use) const {
+    return indices_[static_cast<std::size_t>(use.argument)];
+  }
+  bool take_with_types(const Kernel& kernel, std::string_view bytes);
+
+  std::vector<std::size_t> indices_;  ///< In `all`, for each of the kernel's parameters.
   const Capture* capture_;
   const Event* event_;
 };

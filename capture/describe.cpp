@@ -90,8 +90,7 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
     case Gap::Kind::over_budget:
       return fmt::format(
           "Some memory was not saved, since it did not fit in the budget of {} MiB. Raise "
-          "--budget, "
-          "or choose launches with --kernel and --skip.",
+          "--budget, or choose launches with --kernel and --skip.",
           settings.budget >> 20);
     case Gap::Kind::over_count:
       return fmt::format(
@@ -106,12 +105,11 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
              "later.";
     case Gap::Kind::reached_otherwise:
       return "Some memory is shared with another process or reached through a table of pointers, "
-             "so "
-             "unread output is not looked for.";
+             "so unread output is not looked for.";
     case Gap::Kind::too_many_events:
       return fmt::format(
-          "{} more events are not listed. The list holds {} for each process, and 100 failures of "
-          "each kind.",
+          "{} more events are not listed or checked. The list holds {} for each process, and 100 "
+          "failures of each kind.",
           with_commas(gap.detail), counted(max_events));
     case Gap::Kind::disk_full:
       return "The disk was full, so the capture ends before the program did.";

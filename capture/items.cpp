@@ -91,8 +91,7 @@ Volume volume_of(const Capture& capture, const Item& item, Moment moment) {
   if (!texture.is_modelled)
     volume.notices.emplace_back(
         "The texels are the program's, but the probe may not give its results. The model leaves "
-        "out "
-        "cube maps, sRGB, resource views, anisotropy and some kinds of mipmaps.");
+        "out cube maps, sRGB, resource views, anisotropy and some kinds of mipmaps.");
   return volume;
 }
 

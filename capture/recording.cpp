@@ -18,7 +18,11 @@ namespace {
 /// Puts the recorder into the folder, with a list of places where it may find CUPTI.
 Path unpack_recorder([[maybe_unused]] const Path& folder) {
 #ifdef VOXSCOPE_CUPTI
-  std::vector<std::string> libraries{VOXSCOPE_CUPTI, own_folder() / "../lib/libcupti.so.12",
+  if (!may_run_programs_from(folder))
+    refuse(
+        "{}: the recorder cannot be loaded from a file system with noexec. Give -o another folder",
+        folder.parent_path().string());
+  std::vector<std::string> libraries{own_folder() / "../lib/voxscope/libcupti.so", VOXSCOPE_CUPTI,
                                      "libcupti.so.12", "libcupti.so.13"};
   const char* home = std::getenv("CUDA_HOME");
   for (const char* place : {"lib64", "extras/CUPTI/lib64"})

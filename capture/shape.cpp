@@ -41,28 +41,13 @@ std::vector<Sighting> sightings_of(const Capture& capture, std::size_t event, co
 
 ValueType type_in(const Format& format) { return {dtype_of(*format.type), format.channels}; }
 
-/// Numba lists `Array<float, 3, ...>` for each array.
-std::optional<ValueType> numba_type(const Capture& capture, const Event& event, const Use& use) {
-  const std::string_view prefix = "Array<";
-  auto arrays_before = std::ranges::count_if(event.uses, [&](const Use& other) {
-    return other.route == Use::Route::argument && other.texture == 0 &&
-           other.argument < use.argument;
-  });
-  for (const ParameterType& type :
-       parameter_types(capture.kernel(event.as<KernelLaunch>()->kernel).name)) {
-    if (type.text.starts_with(prefix) && arrays_before-- == 0)
-      return value_type_named(type.text.substr(prefix.size(), type.text.find(',') - prefix.size()));
-  }
-  return std::nullopt;
-}
-
 std::optional<ValueType> type_at(const Capture& capture, const Sighting& seen) {
   if (const Format& format = capture.texture(seen.use->texture).format; format.type)
     return type_in(format);
   if (seen.use->route != Use::Route::argument) return std::nullopt;
   const CallArguments arguments(capture, *seen.event);
   const ParameterType* type = arguments.type_of(*seen.use);
-  if (type == nullptr) return numba_type(capture, *seen.event, *seen.use);
+  if (type == nullptr) return std::nullopt;
   // Pitched memory of any type is passed as char*.
   const bool is_bytes = type->text == "char*" || type->text == "char const*";
   return type->is_pointer && !is_bytes ? type->value : std::nullopt;
@@ -109,51 +94,56 @@ Int3 folded(std::int64_t count) {
   return count <= longest_single_row ? Int3{count, 1, 1} : Int3{count / rows, rows, 1};
 }
 
-/// Numba passes an array as its count, item size, pointer, shape and strides. CuPy passes a struct
-/// of the pointer, count, shape and strides.
+/// An array as Numba or CuPy passes it. Axes are slowest first.
+struct StridedArray {
+  std::int64_t count = 0;
+  std::int64_t item_size = 0;
+  std::vector<std::int64_t> lengths;
+  std::vector<std::int64_t> strides;
+};
+
+/// CuPy's is a struct of the pointer, the count, the shape and the strides.
+std::optional<StridedArray> strided_array(const Argument& argument) {
+  const bool is_numbas = !argument.numba_array.empty();
+  const Argument all{.bytes = is_numbas ? argument.numba_array : argument.bytes};
+  const auto word = [&](std::size_t index) { return all.as<std::int64_t>(8 * index); };
+  const std::size_t first = is_numbas ? 5 : 2;
+  const std::size_t words = all.bytes.size() / 8;
+  if (words < first + 2 || words > first + 6 || (words - first) % 2 != 0) return std::nullopt;
+  const std::size_t rank = (words - first) / 2;
+  StridedArray array{.count = word(is_numbas ? 2 : 1)};
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    array.lengths.push_back(word(first + axis));
+    array.strides.push_back(word(first + rank + axis));
+  }
+  array.item_size = is_numbas ? word(3) : std::ranges::min(array.strides);
+  return array;
+}
+
 std::optional<Shape> from_strides(const Capture& capture, const Sighting& seen,
                                   std::optional<ValueType> type) {
   const Use& use = *seen.use;
-  if (use.route != Use::Route::argument || use.byte != 0) return std::nullopt;
-  const CallArguments arguments(capture, *seen.event);
-  const auto index = static_cast<std::size_t>(use.argument);
-  const Argument& own = arguments.all[index];
-  const bool is_struct = own.bytes.size() > 8;
-  if (own.type.is_pointer || (!is_struct && index < 2)) return std::nullopt;
-  const auto word = [&](std::size_t after) -> std::int64_t {
-    if (is_struct) return own.as<std::int64_t>(8 * after + 16);
-    return index + 1 + after < arguments.all.size()
-               ? arguments.all[index + 1 + after].as<std::int64_t>()
-               : 0;
-  };
-  const auto count =
-      is_struct ? own.as<std::int64_t>(8) : arguments.all[index - 2].as<std::int64_t>();
+  const auto array = strided_array(CallArguments(capture, *seen.event).argument_of(use));
   const std::int64_t room = capture.memory(use.memory).size - use.offset;
-  for (std::size_t rank = 3; rank >= 1; --rank) {
-    if (is_struct && own.bytes.size() != 16 + 16 * rank) continue;
-    Layout layout{.offset = use.offset, .stride = {}};
-    for (std::size_t axis = 0; axis < rank; ++axis) {
-      layout.dims[axis] = word(rank - 1 - axis);
-      layout.stride[axis] = word(2 * rank - 1 - axis);
-    }
-    const std::span strides(layout.stride.data(), rank);
-    const std::int64_t size =
-        is_struct ? std::ranges::min(strides) : arguments.all[index - 1].as<std::int64_t>();
-    if (std::ranges::min(layout.dims) < 1 || std::ranges::max(layout.dims) > max_axis_length ||
-        std::ranges::min(strides) < 1 ||
-        std::ranges::max(strides) > std::min<std::int64_t>(room, 1LL << 36) ||
-        product(layout.dims) != static_cast<Count>(count) || count > room ||
-        (size != 1 && size != 2 && size != 4 && size != 8))
-      continue;
-    const bool is_known = type && size_of(type->dtype) == size;
-    layout.dtype = is_known ? type->dtype : likely_type(capture, use, size);
-    if (span_bytes(layout) > room) continue;
-    // A flat array may still be an image, which its other arguments would show.
-    if (rank == 1)
-      return Shape{layout_at(use.offset, {count, 1, 1}, {layout.dtype}), Origin::size, is_known};
-    return Shape{layout, Origin::strides, is_known};
-  }
-  return std::nullopt;
+  if (!array || use.byte != 0 || !dtype_of('i', array->item_size) || array->count < 1 ||
+      array->count > room / array->item_size)
+    return std::nullopt;
+  const bool is_known = type && size_of(type->dtype) == array->item_size;
+  Layout layout{.dtype = is_known ? type->dtype : likely_type(capture, use, array->item_size),
+                .offset = use.offset,
+                .stride = {}};
+  // A flat array may still be an image, which its other arguments would show.
+  if (array->lengths == std::vector{array->count} && array->strides[0] == array->item_size)
+    return Shape{layout_at(use.offset, folded(array->count), {layout.dtype}), Origin::size,
+                 is_known};
+  std::ranges::reverse_copy(array->lengths, layout.dims.begin());
+  std::ranges::reverse_copy(array->strides, layout.stride.begin());
+  const bool fits =
+      std::ranges::min(layout.dims) >= 1 && std::ranges::max(layout.dims) <= max_axis_length &&
+      product(layout.dims) == static_cast<Count>(array->count) &&
+      std::ranges::min(array->strides) >= 1 &&
+      std::ranges::max(array->strides) < (std::int64_t{1} << 36) && span_bytes(layout) <= room;
+  return fits ? std::optional(Shape{layout, Origin::strides, is_known}) : std::nullopt;
 }
 
 const Side* side_of(const Sighting& seen) {

@@ -29,6 +29,14 @@ bool drop_suffix(std::string_view& text, std::string_view suffix) {
 ParameterType type_of(std::string_view text) {
   if (text.starts_with(' ')) text.remove_prefix(1);
   ParameterType type{.text = std::string(text)};
+  // "Array<float, 3, C, mutable, aligned>"
+  const std::size_t comma = text.find(", ");
+  if (text.starts_with("Array<") && text.ends_with("aligned>") && comma != std::string_view::npos) {
+    type.is_pointer = true;
+    type.value = value_type_named(text.substr(6, comma - 6));
+    type.numba_rank = std::strtoul(type.text.c_str() + comma + 2, nullptr, 10) % 64;
+    return type;
+  }
   // "float (*) [4]" points to rows of floats.
   if (const std::size_t rows = text.find(" (*) ["); rows != std::string_view::npos) {
     type.is_pointer = true;

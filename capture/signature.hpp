@@ -22,6 +22,7 @@ struct ParameterType {
   bool is_pointer = false;
   bool is_const = false;           ///< What it points to.
   std::optional<ValueType> value;  ///< Of itself, or of what it points to. Empty for a struct.
+  std::optional<std::size_t> numba_rank;  ///< An array of Numba's counts as a pointer.
 };
 
 /// Empty for a kernel that is extern "C".

@@ -19,6 +19,7 @@ requirements:
     - gxx_linux-64 14.*
     - sysroot_linux-64 2.28.*
     - cuda-nvcc
+    - cuda-cupti-dev
     - cuda-version 12.9.*
     - cmake
     - ninja
@@ -46,6 +47,8 @@ requirements:
     - liblzf
     - liblzma-devel
     - blosc
+    - cpptrace
+    - xxhash
     - libhwy
     - tbb-devel
     - cli11
@@ -59,11 +62,12 @@ requirements:
     - isa-l 2.*
   ignore_run_exports:
     # The CUDA runtime is linked in, so the package installs on machines without a GPU.
-    by_name: [cuda-version, cuda-cudart, libitk-devel]
+    by_name: [cuda-version, cuda-cudart, cuda-cupti, xxhash, libitk-devel]
 
 tests:
   - script:
       - voxscope doctor
+      - voxscope capture --no-window -- true
       - test "$(voxscope sample builtin:ramp --at 3,2,1)" = 123
 
 about:

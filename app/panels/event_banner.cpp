@@ -73,8 +73,8 @@ void draw_items(CaptureBrowser& browser) {
     const std::string title = items[i].name + (items[i].is_certain ? "" : "?");
     if (i > 0) continue_row(title);
     const char* doubt =
-        "The kernel may not use it: a size can look like a texture's handle, and a "
-        "stored pointer may not be followed.";
+        "The kernel may not use it: a size can look like a texture's handle, and a stored pointer "
+        "may not be followed.";
     if (ui::button({fmt::format("capture.item.{}", i), items[i].is_certain ? "Show it" : doubt},
                    title, 0, &items[i] == browser.item()))
       clicked = i;

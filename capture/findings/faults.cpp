@@ -42,8 +42,8 @@ std::vector<StrayPointer> stray_pointers(const Capture& capture, const Event& ev
 
 std::string freed_text(const Capture& capture, const StrayPointer& stray) {
   return fmt::format(
-      "Argument {} points into {}, which was freed at event {}. Free it after the "
-      "last launch that uses it.",
+      "Argument {} points into {}, which was freed at event {}. Free it after the last launch that "
+      "uses it.",
       stray.argument, capture.label(stray.freed), capture.end_of(stray.freed).value());
 }
 
@@ -55,8 +55,8 @@ Reason reason_for(const Capture& capture, std::size_t index, const Failure& fail
   if (failure.code == 710) return {"An assert in it failed. Standard error says which."};
   if (failure.code == 716)
     return {
-        "It used an address that is no multiple of its type's size. Step rows in bytes, and by "
-        "the pitch.",
+        "It used an address that is no multiple of its type's size. Step rows in bytes, and by the "
+        "pitch.",
         "pitch"};
   const CallArguments arguments(capture, event);
   for (const Use* use : arguments.uses()) {
@@ -113,8 +113,8 @@ void report_fault(Examination& examination, std::size_t seen_at, const Freed& fr
   if (!is_certain) {
     text = fmt::format(
         "A kernel faulted with {}, which came to light at event {}. It was one that the recorder "
-        "did "
-        "not wait for, so which is not known.{} Capture again with --kernel, --skip or --count.",
+        "did not wait for, so which is not known.{} Capture again with --kernel, --skip or "
+        "--count.",
         failure.name, seen_at,
         suspects.empty() ? "" : fmt::format(" The last of them was {}.", name));
   }

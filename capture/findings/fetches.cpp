@@ -58,8 +58,8 @@ std::optional<std::string> wrong_units(const std::vector<AxisCoordinates>& axes,
     const auto axis = std::ranges::find_if(axes, are_in_texels);
     if (axis == axes.end()) return std::nullopt;
     return fmt::format(
-        "normalizedCoords is 1, so the texture spans 0 to 1, but {}, as if in texels. "
-        "Divide the coordinates by the size, {}, or clear normalizedCoords.",
+        "normalizedCoords is 1, so the texture spans 0 to 1, but {}, as if in texels. Divide the "
+        "coordinates by the size, {}, or clear normalizedCoords.",
         axis->range(), dims_text(extent));
   }
   const bool stay_within_one = std::ranges::all_of(
@@ -69,8 +69,8 @@ std::optional<std::string> wrong_units(const std::vector<AxisCoordinates>& axes,
   });
   if (!stay_within_one || axis == axes.end()) return std::nullopt;
   return fmt::format(
-      "normalizedCoords is 0, so the texture spans {}, but {}, and only its corner is "
-      "read. Set normalizedCoords, or multiply the coordinates by the size.",
+      "normalizedCoords is 0, so the texture spans {}, but {}, and only its corner is read. Set "
+      "normalizedCoords, or multiply the coordinates by the size.",
       dims_text(extent), axis->range());
 }
 
@@ -101,8 +101,7 @@ void check_half_texel(Examination& examination, const Item& item, Finding findin
   finding.lesson = "half-texel";
   finding.text += fmt::format(
       "every traced {} lies on the edge between two texels, so the linear filter mixes them half "
-      "and "
-      "half. Texel i is centred on i + 0.5: add 0.5 to the index{}.",
+      "and half. Texel i is centred on i + 0.5: add 0.5 to the index{}.",
       letters == "xyz" ? "x, y and z" : fmt::format("{}", fmt::join(letters, " and ")),
       is_normalized ? " before dividing by the size" : "");
   examination.add(examination.origin_of(examination.capture.events[item.event]) + item.name,

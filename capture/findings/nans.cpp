@@ -131,8 +131,8 @@ std::optional<Finding> check_use(const Capture& capture, std::size_t index, cons
     } else {
       finding.level = Level::warning;
       finding.text +=
-          "Its inputs had none. Look for 0/0, inf - inf, 0 × inf, or the root or logarithm "
-          "of a negative number.";
+          "Its inputs had none. Look for 0/0, inf - inf, 0 × inf, or the root or logarithm of a "
+          "negative number.";
     }
     return finding;
   }

@@ -59,18 +59,16 @@ Reason past_buffer(const Capture& capture, const Side& side, const Int3& extent,
                    std::string_view role) {
   const bool has_rows = extent[1] > 1 || extent[2] > 1;
   if (side.pitch > 0 && side.pitch < side.origin[0] + extent[0]) {
-    return {
-        fmt::format("The {}'s pitch is {}, less than the {} of a row. A pitch is in bytes, from "
-                    "one row to the next.",
-                    role, side.pitch, amount(extent[0], "byte")),
-        "pitch"};
+    return {fmt::format("The {}'s pitch is {}, less than the {} of a row. A pitch is in bytes, "
+                        "from one row to the next.",
+                        role, side.pitch, amount(extent[0], "byte")),
+            "pitch"};
   }
   if (extent[2] > 1 && side.rows < side.origin[1] + extent[1]) {
-    return {
-        fmt::format("The {}'s ysize is {}, less than the extent's height of {}. It is the number "
-                    "of rows in a slice.",
-                    role, side.rows, extent[1]),
-        "axis-order"};
+    return {fmt::format("The {}'s ysize is {}, less than the extent's height of {}. It is the "
+                        "number of rows in a slice.",
+                        role, side.rows, extent[1]),
+            "axis-order"};
   }
   const auto real = [](std::int64_t number) { return static_cast<double>(number); };
   const double rows_before =
@@ -240,10 +238,9 @@ std::string check_text(const Capture& capture, std::size_t index) {
         return it.process == event.process && it.as<Release>() == nullptr &&
                it.as<TextureDestruction>() == nullptr;
       });
-  return !went_on && capture.run.status != 0
-             ? "The program stopped there, so it probably checked."
-             : "The program did not check, as far as can be seen: it never asked for the error or "
-               "its text.";
+  return !went_on && capture.run.status != 0 ? "The program stopped there, so it probably checked."
+                                             : "The program did not check, as far as can be seen: "
+                                               "it never asked for the error or its text.";
 }
 
 /// Pools give memory back and try again, and some programs try sizes until one fits.

@@ -25,11 +25,10 @@ std::optional<Reason> only_first_row(const Shortfall& it) {
   if (!is_one_row && !may_be_one_row) return std::nullopt;
   const std::string facts = fmt::format("a grid of {} and a block of {}, both along x alone",
                                         it.launch.grid[0], it.launch.block[0]);
-  const std::string fix =
-      it.is_from_cpp
-          ? "Without dim3, <<<(a, b, c), (d, e, f)>>> is the comma operator, which keeps "
-            "only c and f. Write dim3(a, b, c) for each."
-          : "Give the grid and the block a size for each axis.";
+  const std::string fix = it.is_from_cpp
+                              ? "Without dim3, <<<(a, b, c), (d, e, f)>>> is the comma operator, "
+                                "which keeps only c and f. Write dim3(a, b, c) for each."
+                              : "Give the grid and the block a size for each axis.";
   if (may_be_one_row) {
     return Reason{fmt::format("{} wrote only the first {}. It has {}, so y and z are 0 in every "
                               "thread, and that may be one row. {}",
@@ -56,16 +55,16 @@ std::optional<Reason> count_too_small(const Shortfall& it, const CallArguments& 
       std::ranges::count_if(arguments.all, is_size) != 1 || size->as<std::int32_t>() != it.written)
     return std::nullopt;
   return Reason{
-      fmt::format("{} wrote only the first {}, and that is its argument {}. Give it the "
-                  "whole size, or copy only what is written.",
+      fmt::format("{} wrote only the first {}, and that is its argument {}. Give it the whole "
+                  "size, or copy only what is written.",
                   it.kernel, it.written, size - arguments.all.begin() + 1)};
 }
 
 Reason grid_too_small(const Shortfall& it, std::size_t axis, std::int64_t length) {
   const std::int64_t block = it.launch.block[axis];
   return {fmt::format(
-              "{0} has too few threads: grid.{1} is {2} and block.{1} is {3}, which reach {4} "
-              "of {5}. Round the grid up, to ({5} + {3} - 1) / {3} = {6}, and guard the kernel.",
+              "{0} has too few threads: grid.{1} is {2} and block.{1} is {3}, which reach {4} of "
+              "{5}. Round the grid up, to ({5} + {3} - 1) / {3} = {6}, and guard the kernel.",
               it.kernel, axis_letters[axis], it.launch.grid[axis], block, it.launch.span()[axis],
               length, divide_up(length, block)),
           "truncating-division"};

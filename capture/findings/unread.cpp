@@ -6,10 +6,11 @@
 namespace voxscope::capture {
 namespace {
 
-/// The last events of a process that may read any memory, or any texture's.
-struct LastReaders {
-  std::size_t of_anything = 0;
-  std::size_t of_textures = 0;
+struct ProcessFacts {
+  std::size_t last_unfollowed = 0;
+  std::size_t last_launch = 0;
+  std::size_t last_copy_from_gpu = 0;
+  std::map<Id, int> launches;  ///< By kernel.
   bool has_faulted = false;
 };
 
@@ -81,7 +82,7 @@ std::optional<std::pair<std::size_t, const Use*>> input_copied_back(
   return std::nullopt;
 }
 
-void check_launch(Examination& examination, std::size_t index, const LastReaders& last,
+void check_launch(Examination& examination, std::size_t index, const ProcessFacts& process,
                   const std::map<Id, std::size_t>& bound_until) {
   const Capture& capture = examination.capture;
   const Event& event = capture.events[index];
@@ -108,7 +109,7 @@ void check_launch(Examination& examination, std::size_t index, const LastReaders
     const auto changed =
         changed_span(capture, since_first_repeat(capture, index, *use), {0, memory.size});
     if (!changed) continue;
-    const bool is_sampled = last.of_textures > index && bound_until.contains(memory.id) &&
+    const bool is_sampled = process.last_launch > index && bound_until.contains(memory.id) &&
                             bound_until.at(memory.id) > index;
     if ((memory.kind != MemoryKind::device && memory.kind != MemoryKind::array) || is_sampled ||
         is_used(capture, index, memory.id, *changed))
@@ -119,21 +120,24 @@ void check_launch(Examination& examination, std::size_t index, const LastReaders
   if (!output) return;
 
   const auto mistaken = input_copied_back(capture, index, uses, *output);
+  // Scratch space, a warm-up and a benchmark's loop go unread too, and rightly.
+  const bool was_forgotten = process.last_launch == index && process.last_copy_from_gpu < index &&
+                             process.launches.at(event.as<KernelLaunch>()->kernel) == 1 &&
+                             capture.run.status == 0;
   const std::string name = capture.label(output->use->memory, output->use->offset);
   examination.add(
       examination.origin_of(event),
       {.kind = FindingKind::unread,
-       .level = mistaken ? Level::warning : Level::note,
+       .level = mistaken || was_forgotten ? Level::warning : Level::note,
        .event = index,
        .text = fmt::format(
            "{} wrote {}, which is {}, but nothing reads that. {}", actor_of(capture, event), name,
            arguments.name_of(*output->use),
-           mistaken ? fmt::format(
-                          "Event {} copies back {} instead, which is {} and did not change. Copy "
-                          "from {}.",
-                          mistaken->first,
-                          capture.label(mistaken->second->memory, mistaken->second->offset),
-                          arguments.name_of(*mistaken->second), name)
+           mistaken ? fmt::format("Event {} copies back {} instead, which is {} and did not "
+                                  "change. Copy from {}.",
+                                  mistaken->first,
+                                  capture.label(mistaken->second->memory, mistaken->second->offset),
+                                  arguments.name_of(*mistaken->second), name)
                     : "If it is the result, copy it to the host."),
        .lesson = mistaken ? "struct-fields" : "",
        .subject = output->use->memory,
@@ -149,23 +153,28 @@ void find_unread(Examination& examination) {
     if (capture.has_gap(kind)) return;
   }
   if (capture.run.signal != 0) return;
-  std::map<std::int64_t, LastReaders> last;
+  std::map<std::int64_t, ProcessFacts> processes;
   std::map<Id, std::size_t> bound_until;
   examination.for_each_event([&](std::size_t index, const Event& event) {
-    LastReaders& readers = last[event.process];
-    if (event.as<UnfollowedCall>() != nullptr) readers.of_anything = index;
-    if (event.as<KernelLaunch>() != nullptr) readers.of_textures = index;
-    readers.has_faulted |= event.fault || (event.refusal && is_kernel_fault(event.refusal->code));
+    ProcessFacts& facts = processes[event.process];
+    if (event.as<UnfollowedCall>() != nullptr) facts.last_unfollowed = index;
+    if (const auto* launch = event.as<KernelLaunch>()) {
+      facts.last_launch = index;
+      ++facts.launches[launch->kernel];
+    }
+    if (std::ranges::count(event.uses, Use::Route::source, &Use::route) > 0)
+      facts.last_copy_from_gpu = index;
+    facts.has_faulted |= event.fault || (event.refusal && is_kernel_fault(event.refusal->code));
     if (const auto* made = event.as<TextureCreation>()) {
       std::size_t& until = bound_until[capture.texture(made->texture).memory];
       until = std::max(until, capture.end_of(made->texture).value_or(capture.events.size()));
     }
   });
   examination.for_each_event([&](std::size_t index, const Event& event) {
-    const LastReaders& readers = last[event.process];
+    const ProcessFacts& facts = processes[event.process];
     if (event.as<KernelLaunch>() != nullptr && event.was_awaited && !event.has_company &&
-        readers.of_anything <= index && !readers.has_faulted)
-      check_launch(examination, index, readers, bound_until);
+        facts.last_unfollowed <= index && !facts.has_faulted)
+      check_launch(examination, index, facts, bound_until);
   });
 }
 

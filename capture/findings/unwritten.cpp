@@ -56,6 +56,24 @@ std::optional<Suspect> last_writer(const Capture& capture, Id memory, const Span
   return idle;
 }
 
+/// A copy on the GPU only passes on what its source lacked.
+std::optional<Suspect> first_at_fault(const Capture& capture, Id memory, Span span,
+                                      std::size_t limit) {
+  std::optional<Suspect> suspect = last_writer(capture, memory, span, limit);
+  while (suspect) {
+    const Event& event = capture.events[suspect->event];
+    const Copy* copy = event.as<Copy>();
+    if (copy == nullptr || event.refusal || copy->from.memory == 0 ||
+        voxel_count(copy->extent) < span.size())
+      break;
+    span = span_of(box_of(copy->from, copy->extent, capture.memory(copy->from.memory)));
+    const auto earlier = last_writer(capture, copy->from.memory, span, suspect->event);
+    if (!earlier) break;
+    suspect = earlier;
+  }
+  return suspect;
+}
+
 Reason short_transfer(const Capture& capture, const Event& event, const Side& to,
                       const Int3& extent, std::int64_t value_size, const Unwritten& left) {
   const Memory& memory = capture.memory(to.memory);
@@ -64,12 +82,13 @@ Reason short_transfer(const Capture& capture, const Event& event, const Side& to
       fmt::format("{} filled only {} of its {}", event.call, with_commas(std::to_string(copied)),
                   amount(left.out_of, "byte"));
   if (memory.pitch > memory.extent[0] && (extent[1] == 1 || to.pitch != memory.pitch)) {
-    return {
-        fmt::format("{} ignored its pitch: rows of {} start {} bytes apart. Use cudaMemcpy2D or "
-                    "cudaMemcpy3D with that pitch.",
-                    event.call, amount(memory.extent[0], "byte"), memory.pitch),
-        "pitch"};
+    return {fmt::format("{} ignored its pitch: rows of {} start {} bytes apart. Use cudaMemcpy2D "
+                        "or cudaMemcpy3D with that pitch.",
+                        event.call, amount(memory.extent[0], "byte"), memory.pitch),
+            "pitch"};
   }
+  if (copied >= left.out_of)
+    return {fmt::format("{} filled it from memory that had not been written either.", event.call)};
   if (value_size > 1 && copied * value_size == left.out_of) {
     return {fmt::format("{}. Its {} is in bytes, and was given in elements: multiply it by {}.",
                         start, extent[1] > 1 ? "width" : "count", value_size),
@@ -99,11 +118,19 @@ Reason reason_for(const Capture& capture, const std::optional<Suspect>& suspect,
   return why_launch_fell_short(capture, event, *suspect->use, shape, left);
 }
 
+/// A library often copies back one struct, such as a value and its index.
+bool is_padding_in_one_struct(const Unwritten& left, const Shape& shape) {
+  return !shape.is_type_known && left.out_of <= 32 && left.runs == 1 && left.bytes < 8 &&
+         left.first > 0 && (left.first + left.bytes) % 8 == 0 &&
+         left.first + left.bytes < left.out_of;
+}
+
 /// What a right program leaves too.
 std::string harmless_cause(const Unwritten& left, const Shape& shape) {
   const bool is_plain_number = shape.is_type_known && shape.layout.components == 1;
   if (!is_plain_number && left.longest_run <= most_padding && left.bytes < left.out_of &&
-      left.runs * largest_struct >= left.out_of && (left.runs > 1 || left.out_of <= 64))
+      left.runs * largest_struct >= left.out_of &&
+      (left.runs > 1 || (left.out_of <= 64 && left.bytes < 8)))
     return "The gaps are short and regular, so they may be a struct's padding.";
   const bool is_at_an_end = left.first == 0 || left.first + left.bytes == left.out_of;
   if (left.longest_run < 8 && left.runs <= 1 + left.out_of / (1 << 30) &&
@@ -117,7 +144,7 @@ void report(Examination& examination, std::size_t seen_at, const Use& use, const
             Unwritten left, const std::string& how_read) {
   const Capture& capture = examination.capture;
   const Memory& memory = capture.memory(use.memory);
-  const std::optional<Suspect> suspect = last_writer(capture, use.memory, span_of(box), seen_at);
+  const std::optional<Suspect> suspect = first_at_fault(capture, use.memory, span_of(box), seen_at);
   const Shape shape = shape_of(capture, seen_at, use);
   const std::int64_t size = left.out_of % shape.value_size() == 0 ? shape.value_size() : 1;
   const std::int64_t part = size == 1 ? 1 : size_of(shape.layout.dtype);
@@ -125,6 +152,7 @@ void report(Examination& examination, std::size_t seen_at, const Use& use, const
     const Unwritten exact = unwritten_in(capture, use.before, memory, box, part);
     if (exact.bytes > 0) left = exact;
   }
+  if (is_padding_in_one_struct(left, shape)) return;
   const std::string harmless = harmless_cause(left, shape);
   const Reason reason =
       harmless.empty() ? reason_for(capture, suspect, shape, left, seen_at) : Reason{harmless};

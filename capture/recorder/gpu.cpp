@@ -18,8 +18,7 @@ using voxscope_trace::Log;
 constexpr std::int64_t staging_size = 4 << 20;
 static_assert(sizeof(Log) <= staging_size);
 
-/// It polls, so that it can give up. Unlike synchronizing, that also leaves what kernels have
-/// printed in its buffer, so the program's output keeps its order.
+/// It polls, so that it can give up.
 bool ends_within(CUevent event, std::chrono::seconds patience) {
   const auto start = std::chrono::steady_clock::now();
   CUresult result = CUDA_SUCCESS;

@@ -19,13 +19,15 @@ bool can_be_marked(const Memory& memory) {
           (memory.kind == MemoryKind::managed && memory.size <= largest_marked_managed));
 }
 
-/// Whether this process can read it as it is.
+/// Whether this process can read it as it is. What the call says is no proof of that.
 bool is_on_host(const Side& side, const LiveMemory* live) {
   if (live != nullptr) return live->memory.kind == MemoryKind::pinned;
-  if (side.place != Side::Place::anywhere) return side.place == Side::Place::host;
+  if (side.place == Side::Place::array || side.place == Side::Place::device) return false;
   CUmemorytype type{};
-  return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, side.address) ==
-         CUDA_ERROR_INVALID_VALUE;
+  const CUresult result =
+      cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, side.address);
+  return result == CUDA_ERROR_INVALID_VALUE ||
+         (result == CUDA_SUCCESS && type == CU_MEMORYTYPE_HOST);
 }
 
 const std::byte* host_address(const Side& side) {

@@ -101,6 +101,11 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
       {"freed_texture",
        {{"error kernel-fault fetch", {"texture 1 had been freed"}},
         {"error freed fetch", {"argument 1", "freed at event 4"}}}},
+      {"destroyed_texture", {{"error freed fetch", {"argument 1", "destroyed at event"}}}},
+      {"copied_on",
+       {{"warning unwritten fill",
+         {"36 of 100 values in buffer 2", "grid.x is 1"},
+         "truncating-division"}}},
       {"null_pointer",
        {{"error kernel-fault clear", {"cudaErrorIllegalAddress", "Argument 1 is a null pointer"}}}},
       {"cupy_row",
@@ -215,8 +220,7 @@ TEST_P(Programs, RightOnesGetNoWarningAndPrintWhatTheyAlwaysDo) {
   for (const std::string& name : names) {
     SCOPED_TRACE(name);
     const Report report = report_on(*opened(name));
-    EXPECT_FALSE(report.has_warnings()) << report.findings[0].text;
-    EXPECT_EQ(report.findings.size(), name == "indirect" ? 1 : 0);
+    EXPECT_TRUE(report.findings.empty()) << report.findings[0].text;
     if (!is_live()) continue;
     const Finished alone = run(command_of(name));
     EXPECT_EQ(runs_.at(name).out, alone.out);
@@ -298,6 +302,8 @@ TEST_P(Programs, ShapesComeFromArgumentsPitchesTexturesAndLaunches) {
   EXPECT_EQ(shape("output_equals_input", "4/buffer-1/after"),
             "8×8×8 float32, like the kernel's texture");
   EXPECT_EQ(shape("input_copied_back", "3/buffer-2/after"), "32×1×1 float32, from its size alone");
+  if (!is_live())
+    EXPECT_EQ(shape("numba_row", "1/buffer-1/after"), "4×3×2 float32, from the array's strides");
   // Reached only through a table of pointers.
   EXPECT_EQ(values_of(read_dataset(*opened("indirect"), "8/buffer-2/after").view()),
             values_of(counting_volume({24, 1, 1}, DType::float32, 2).view()));

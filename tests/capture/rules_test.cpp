@@ -226,7 +226,7 @@ TEST(FindingRules, OutputIsUnreadOnlyIfNothingCouldHaveReadIt) {
   };
   const auto input_back = [](Story& story, Id in, Id /*out*/) { story.copy_back(in); };
   EXPECT_THAT(after(input_back), is_only("warning unread"));
-  EXPECT_THAT(after([](Story&, Id, Id) {}), is_only("note unread"));
+  EXPECT_THAT(after([](Story&, Id, Id) {}), is_only("warning unread", "copy it to the host"));
   // An error flag that stayed clear.
   EXPECT_THAT(after(input_back, 1), is_only("note unread"));
   EXPECT_THAT(after([](Story& story, Id in, Id out) {
