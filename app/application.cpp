@@ -139,6 +139,7 @@ void Application::draw_frame() {
   const Scene before = engine.scene();
   update_session();
 
+  if (!options_.screenshot.empty() || saving_.wants_frame()) window_.keep_frame();
   const double scale = options_.scale.value_or(state.preferences.scale);
   toolkit_.begin_frame(scale > 0 ? std::max(static_cast<float>(scale), 0.5F)
                                  : window_.desktop_scale());
@@ -206,7 +207,7 @@ void Application::run() {
                         encode_png(picture_of(window_, {.size = ImGui::GetIO().DisplaySize})),
                         session_.engine.loader().input_files());
     }
-    glfwSwapBuffers(window_.handle());
+    window_.show_frame();
     keep_preferences();
     if (report_) report_->write(frames_drawn_, marks_, is_settled());
     if (session_.state.quitting && !saving_.is_pending()) return;

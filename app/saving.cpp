@@ -84,8 +84,8 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainScree
   const double seconds = since_asked_.milliseconds() / 1000;
   std::erase_if(waiting_, [&](const Dialogs::SaveRequest& request) {
     const Path& path = request.path;
-    const bool must_wait =
-        needs_the_views(request.kind) && (screen.is_busy() || screen.has_dialog());
+    const bool must_wait = needs_the_views(request.kind) &&
+                           (screen.is_busy() || screen.has_dialog() || !window.is_frame_kept());
     if (must_wait && seconds < longest_wait_seconds) {
       if (seconds > 1) state.tell(waiting_text(path));
       return false;

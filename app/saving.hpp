@@ -14,6 +14,8 @@ class Saving {
   /// Call it after each frame, before the swap. Returns false if a file could not be written.
   bool update(const PanelContext& context, Engine& engine, const MainScreen& screen,
               const Window& window);
+  /// Whether the next frame may be read.
+  [[nodiscard]] bool wants_frame() const { return !waiting_.empty(); }
   [[nodiscard]] bool is_pending() const { return !waiting_.empty() || !taken_.empty(); }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -15,6 +16,10 @@ constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 /// ASCII letters only, so the result does not depend on the locale.
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+
+inline bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
+}
 
 /// Removes and returns the first word; empty when none is left.
 std::string_view take_word(std::string_view& text, std::string_view separators = white_space);

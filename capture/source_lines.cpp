@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::size_t longest_text = 240;
 
-bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
-
 /// Reading the symbols of these takes seconds, and they have no lines.
 bool is_library(const Site::Frame& frame) {
   return frame.module.empty() ||

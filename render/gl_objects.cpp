@@ -30,6 +30,7 @@ void attach_shader(const Program& program, GLenum stage, const std::string& sour
 void delete_texture(unsigned name) { glDeleteTextures(1, &name); }
 void delete_vertex_array(unsigned name) { glDeleteVertexArrays(1, &name); }
 void delete_program(unsigned name) { glDeleteProgram(name); }
+void delete_framebuffer(unsigned name) { glDeleteFramebuffers(1, &name); }
 
 Image::Image(int width, int height) : width_(width), height_(height) {
   GLuint name = 0;
@@ -51,6 +52,17 @@ VertexArray make_vertex_array() {
   GLuint name = 0;
   glGenVertexArrays(1, &name);
   return VertexArray(name);
+}
+
+Framebuffer draw_into(const Image& image) {
+  GLuint name = 0;
+  glGenFramebuffers(1, &name);
+  Framebuffer framebuffer(name);
+  glBindFramebuffer(GL_FRAMEBUFFER, name);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, image.name(), 0);
+  if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+    throw std::runtime_error("OpenGL cannot draw into a texture of the window's size");
+  return framebuffer;
 }
 
 Program link_program(const std::string& vertex_source, const std::string& fragment_source) {

@@ -11,8 +11,10 @@ namespace voxscope::gl {
 void delete_texture(unsigned name);
 void delete_vertex_array(unsigned name);
 void delete_program(unsigned name);
+void delete_framebuffer(unsigned name);
 using VertexArray = OwnedId<unsigned, delete_vertex_array>;
 using Program = OwnedId<unsigned, delete_program>;
+using Framebuffer = OwnedId<unsigned, delete_framebuffer>;
 
 /// A 2D texture of RGBA bytes, with the top row first.
 class Image {
@@ -37,6 +39,8 @@ class Image {
 };
 
 VertexArray make_vertex_array();
+/// Drawing and reading go to the image for as long as the result lives.
+Framebuffer draw_into(const Image& image);
 /// Throws std::runtime_error with the driver's log.
 Program link_program(const std::string& vertex_source, const std::string& fragment_source);
 

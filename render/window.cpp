@@ -92,14 +92,32 @@ void Window::wake() {
   if (library_is_up) glfwPostEmptyEvent();
 }
 
+void Window::keep_frame() {
+  int width = 0;
+  int height = 0;
+  glfwGetFramebufferSize(handle(), &width, &height);
+  kept_pixels_ = gl::Image(std::max(width, 1), std::max(height, 1));
+  kept_frame_ = gl::draw_into(kept_pixels_);
+}
+
+void Window::show_frame() {
+  if (is_frame_kept()) {
+    const int width = kept_pixels_.width();
+    const int height = kept_pixels_.height();
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    kept_frame_ = {};
+    kept_pixels_ = {};
+  }
+  glfwSwapBuffers(handle());
+}
+
 Picture Window::read_pixels(int left, int top, int width, int height) const {
-  int full_height = 0;
-  glfwGetFramebufferSize(handle(), nullptr, &full_height);
   Picture picture{.width = width, .height = height};
   const std::ptrdiff_t row = std::ptrdiff_t{width} * 3;
   picture.bytes.resize(static_cast<std::size_t>(row * height));
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(left, full_height - top - height, width, height, GL_RGB, GL_UNSIGNED_BYTE,
+  glReadPixels(left, kept_pixels_.height() - top - height, width, height, GL_RGB, GL_UNSIGNED_BYTE,
                picture.bytes.data());
   const auto start = [&](int y) { return picture.bytes.begin() + y * row; };
   for (int y = 0; y < height / 2; ++y)

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/handles.hpp"
+#include "render/gl_objects.hpp"
 #include "volume/writers.hpp"
 
 struct GLFWwindow;
@@ -23,7 +23,12 @@ class Window {
   /// Ends a wait for events. Any thread may call it, with or without a window.
   static void wake();
 
-  /// Part of what has been drawn and not yet swapped, in pixels from the top left.
+  /// Call it before drawing a frame that is to be read. OpenGL need not keep a window's own pixels
+  /// where they are covered or off the screen, so that frame is drawn into a texture.
+  void keep_frame();
+  [[nodiscard]] bool is_frame_kept() const { return static_cast<bool>(kept_frame_); }
+  void show_frame();
+  /// Part of a kept frame that has not been shown yet, in pixels from the top left.
   [[nodiscard]] Picture read_pixels(int left, int top, int width, int height) const;
 
  private:
@@ -37,6 +42,8 @@ class Window {
 
   Library library_;
   Owned<GLFWwindow, destroy> window_;
+  gl::Image kept_pixels_;
+  gl::Framebuffer kept_frame_;
 };
 
 }  // namespace voxscope

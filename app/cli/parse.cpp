@@ -88,8 +88,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer(
         "FILE is a volume, a folder of DICOM or TIFF slices, a scene (.json), a capture (.vxcap) "
-        "or "
-        "builtin:NAME.");
+        "or builtin:NAME.");
     add_window();
     add_info();
     add_sample();

@@ -1,4 +1,5 @@
 // Why CUDA refused a call or a launch.
+#include "base/text.hpp"
 #include "capture/findings/checks.hpp"
 #include "sampling/advice.hpp"
 #include "sampling/launch.hpp"
@@ -8,10 +9,6 @@ namespace voxscope::capture {
 namespace {
 
 constexpr int out_of_memory = 2;
-
-bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
 
 /// Libraries learn what they have by making calls that may fail.
 bool is_a_question(const Event& event) {

@@ -11,6 +11,12 @@ test -s share/applications/voxscope.desktop
 test -s share/icons/hicolor/scalable/apps/voxscope.svg
 [[ $(bin/voxscope lessons) == *comma-operator* ]]
 [[ $(bin/voxscope sample builtin:ramp --at 3,2,1) == 123 ]]
+test -s include/voxscope/trace.cuh
+if [[ -d $1/capture/recorder ]]; then
+  test -s lib/voxscope/libcupti.so
+  [[ $(bin/voxscope capture --no-window -o empty.vxcap -- echo ran) == ran ]]
+  [[ $(bin/voxscope report empty.vxcap) == *"No CUDA call"* ]]
+fi
 
 cmake -S "$tests/package" -B outsider -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER="$2"
 cmake --build outsider
