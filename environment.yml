@@ -40,6 +40,16 @@ dependencies:
   # Captures
   - cpptrace=1.0
   - xxhash=0.8
+  # The Python package
+  - python=3.11
+  - numpy=2
+  - nanobind=2
+  - dlpack=1
+  - scikit-build-core=1
+  - python-build=1
+  - auditwheel=6
+  - patchelf
+  - pip
   # Everything else
   - libhwy=1.4
   - tbb-devel=2023
@@ -48,6 +58,7 @@ dependencies:
   - nlohmann_json=3.12
   # Tests and linters
   - gtest=1
+  - pytest
   - clang-tools=22.1
   - clangxx=22.1
   - compiler-rt=22.1

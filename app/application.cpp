@@ -59,7 +59,9 @@ std::optional<Preferences> begin(const Options& options, Session& session) {
     state.preferences.lessons_offered = true;
     saved.reset();
   }
-  if (options.lesson.empty()) {
+  if (options.is_live) {
+    session.awaits_array = true;
+  } else if (options.lesson.empty()) {
     session.open(first_openings(options, state.preferences.orientation));
   } else {
     session.commands.emplace_back(command::StartLesson{&lesson_named(options.lesson)});
@@ -85,6 +87,7 @@ Application::Application(const Options& options)
     : options_(options),
       report_(options.report.empty() ? std::nullopt : std::optional<ReportFile>(options.report)),
       session_({.backend = options.backend, .wake = Window::wake}),
+      program_(options.is_live ? std::make_unique<ProgramLink>(session_, Window::wake) : nullptr),
       saved_preferences_(begin(options, session_)),
       window_(options.size ? (*options.size)[0] : 1440, options.size ? (*options.size)[1] : 900,
               static_cast<float>(options.scale.value_or(session_.state.preferences.scale)), true),
@@ -94,15 +97,21 @@ Application::Application(const Options& options)
   glfwSetWindowUserPointer(window_.handle(), &session_);
   glfwSetDropCallback(window_.handle(), on_drop);
   ui::set_reporting(!options.report.empty());
+  if (program_) program_->tell_started();
 }
 
 void Application::update_session() {
   Engine& engine = session_.engine;
   playback_.advance(engine, session_.state.playing, screen_.views().is_current());
+  if (program_) program_->update(screen_.views().is_current());
   for (const std::exception_ptr& failure : session_.update()) {
     if (!options_.screenshot.empty()) std::rethrow_exception(failure);
     session_.state.tell(text_of(failure), true);
-    print_error(fmt::format("voxscope: {}\n", text_of(failure)));
+    if (program_) {
+      program_->tell_problem(text_of(failure));
+    } else {
+      print_error(fmt::format("voxscope: {}\n", text_of(failure)));
+    }
   }
   if (!options_.screenshot.empty() && engine.loader().question())
     std::rethrow_exception(engine.loader().question()->error);
@@ -139,7 +148,8 @@ void Application::draw_frame() {
   const Scene before = engine.scene();
   update_session();
 
-  if (!options_.screenshot.empty() || saving_.wants_frame()) window_.keep_frame();
+  if (!options_.screenshot.empty() || saving_.wants_frame() || is_screenshot_due())
+    window_.keep_frame();
   const double scale = options_.scale.value_or(state.preferences.scale);
   toolkit_.begin_frame(scale > 0 ? std::max(static_cast<float>(scale), 0.5F)
                                  : window_.desktop_scale());
@@ -167,16 +177,19 @@ void Application::draw_frame() {
   frames_owed_ = std::max(frames_owed_ - 1, wants_more ? 2 : 0);
 }
 
+bool Application::is_screenshot_due() const { return program_ && program_->is_screenshot_due(); }
+
 bool Application::is_settled() const {
   const Loader& loader = session_.engine.loader();
   return frames_owed_ == 0 && (loader.question() ? screen_.has_dialog() : loader.has_data()) &&
          !session_.is_busy() && !screen_.is_busy() && !saving_.is_pending() &&
-         !ui::Toolkit::has_queued_input();
+         !(program_ && program_->is_busy()) && !ui::Toolkit::has_queued_input();
 }
 
 void Application::wait_for_a_reason() {
   const unsigned inputs = ui::Toolkit::input_count();
-  if (frames_owed_ > 0 || ui::Toolkit::has_queued_input()) {
+  if (frames_owed_ > 0 || ui::Toolkit::has_queued_input() ||
+      (is_screenshot_due() && is_settled())) {
     glfwPollEvents();
   } else if (!is_settled() || session_.state.playing || ImGui::IsKeyDown(ImGuiKey_PageUp) ||
              ImGui::IsKeyDown(ImGuiKey_PageDown)) {
@@ -195,7 +208,8 @@ void Application::wait_for_a_reason() {
     tooltip_is_due_ = true;
   }
   while (glfwGetWindowAttrib(window_.handle(), GLFW_ICONIFIED) != 0 &&
-         glfwWindowShouldClose(window_.handle()) == 0 && !saving_.is_pending())
+         glfwWindowShouldClose(window_.handle()) == 0 && !saving_.is_pending() &&
+         !(program_ && program_->waits_for_window()))
     glfwWaitEvents();
 }
 
@@ -207,6 +221,8 @@ void Application::run() {
                         encode_png(picture_of(window_, {.size = ImGui::GetIO().DisplaySize})),
                         session_.engine.loader().input_files());
     }
+    if (is_screenshot_due() && window_.is_frame_kept() && is_settled())
+      program_->save_screenshots(picture_of(window_, {.size = ImGui::GetIO().DisplaySize}));
     window_.show_frame();
     keep_preferences();
     if (report_) report_->write(frames_drawn_, marks_, is_settled());

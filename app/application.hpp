@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
+#include "app/program_link.hpp"
 #include "app/report_file.hpp"
 #include "app/saving.hpp"
 #include "app/session.hpp"
@@ -30,10 +31,12 @@ class Application {
   void wait_for_a_reason();
   void update_session();
   void keep_preferences();
+  [[nodiscard]] bool is_screenshot_due() const;
 
   Options options_;
   std::optional<ReportFile> report_;
   Session session_;
+  std::unique_ptr<ProgramLink> program_;          ///< With --live.
   std::optional<Preferences> saved_preferences_;  ///< Empty if the file must be left alone.
   Window window_;
   ui::Toolkit toolkit_;

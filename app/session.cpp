@@ -61,13 +61,16 @@ void Session::open(std::vector<Opening> openings) {
   }
 }
 
+bool Session::has_own_volume() const {
+  return engine.loader().has_data() && !state.is_volume_hidden &&
+         engine.scene().layers[engine.scene().reference].source.is_users_own();
+}
+
 void Session::drop(const std::vector<Path>& paths) {
   std::vector<Source> sources;
   for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
     sources.push_back({.path = path});
-  const bool has_own_file = !engine.shown().layers.empty() && !state.is_volume_hidden &&
-                            engine.scene().layers[engine.scene().reference].source.is_file();
-  if (has_own_file && !is_scene_path(sources[0].path)) {
+  if (has_own_volume() && !is_scene_path(sources[0].path)) {
     commands.emplace_back(command::AddLayers{sources});
   } else {
     commands.emplace_back(command::Open{sources});
@@ -274,7 +277,7 @@ std::vector<std::exception_ptr> Session::update() {
   engine.update();
   Loader& loader = engine.loader();
   for (const Opening& opening : loader.take_opened()) note_opened(opening);
-  if (!loader.has_data() && !loader.is_busy() && !loader.question() &&
+  if (!loader.has_data() && !loader.is_busy() && !loader.question() && !awaits_array &&
       !opening_capture_.is_pending()) {
     // With nothing else to show, the first file's failure is told over a built-in volume.
     loader.open_now(scene_for({}));

@@ -14,6 +14,8 @@ class Session {
 
   /// The first becomes the scene, unless it is to go on top.
   void open(std::vector<Opening> openings);
+  /// Whether it shows the user's own data, which more files are added to.
+  [[nodiscard]] bool has_own_volume() const;
   /// Files from the desktop are added to the user's own, and replace anything else.
   void drop(const std::vector<Path>& paths);
   /// Carries out the commands, and updates the engine. Returns the errors of loads that failed.
@@ -26,6 +28,7 @@ class Session {
   Engine engine;
   UiState state;
   std::vector<Command> commands;
+  bool awaits_array = false;  ///< From a program, so that no built-in volume is to open.
 
  private:
   void run(const command::Open& open);

@@ -81,6 +81,15 @@ std::shared_ptr<Storage> Storage::map_shared(int memory_file) {
   return std::shared_ptr<Storage>(new Storage(status.st_size, PROT_READ | PROT_WRITE, memory_file));
 }
 
+std::shared_ptr<const Storage> Storage::mirror(std::unique_ptr<const RemoteBytes> remote,
+                                               std::int64_t size) {
+  // Its pages cost nothing until they are fetched.
+  const std::shared_ptr<Storage> storage = allocate(size);
+  storage->mirror_ = std::make_unique<Mirror>(
+      std::move(remote), std::span(storage->data(), static_cast<std::size_t>(size)));
+  return storage;
+}
+
 FileDescriptor make_memory_file() {
   FileDescriptor file(memfd_create("voxscope", MFD_CLOEXEC));
   if (!file) refuse("no shared memory: {}", system_error_text());
@@ -88,6 +97,7 @@ FileDescriptor make_memory_file() {
 }
 
 bool Storage::intact() const {
+  if (mirror_) return !mirror_->has_failed();
   if (!guard_) return true;
   // A cut inside the last page raises no signal.
   return !guard_->tripped() && stamp_of(file_).size >= size_;
@@ -96,6 +106,7 @@ bool Storage::intact() const {
 bool Storage::is_rewritten() const { return file_ && stamp_of(file_) != when_mapped_; }
 
 void Storage::check_intact() const {
+  if (mirror_ && !intact()) refuse("the GPU that held the array has failed");
   if (!intact()) refuse("{}: the file was truncated while it was being read", path_.string());
   if (is_rewritten()) refuse("{}: the file was written to while it was being read", path_.string());
 }

@@ -7,12 +7,13 @@
 #include <string_view>
 
 #include "base/files.hpp"
+#include "base/mirror.hpp"
 #include "base/truncation_guard.hpp"
 
 namespace voxscope {
 
-/// The bytes behind a volume: a mapped file or decoded memory. At least a page past the end is
-/// readable, so SIMD code may load a whole word at the last texel.
+/// The bytes behind a volume: a mapped file, decoded memory, or a mirror of a GPU's. At least a
+/// page past the end is readable, so SIMD code may load a whole word at the last texel.
 class Storage {
  public:
   /// Throws InputError for a file that is missing, unreadable, empty or not a regular file.
@@ -23,9 +24,21 @@ class Storage {
   static std::shared_ptr<Storage> allocate_in(int memory_file, std::int64_t size);
   /// All of a memory file, as another process has allocated it.
   static std::shared_ptr<Storage> map_shared(int memory_file);
+  static std::shared_ptr<const Storage> mirror(std::unique_ptr<const RemoteBytes> remote,
+                                               std::int64_t size);
 
   [[nodiscard]] std::byte* data() { return mapping_.get(); }
-  [[nodiscard]] const std::byte* data() const { return mapping_.get(); }
+  /// A mirror fetches all of its bytes for this,
+  [[nodiscard]] const std::byte* data() const {
+    if (mirror_) mirror_->fetch_all();
+    return mapping_.get();
+  }
+  /// and only a few for this.
+  [[nodiscard]] const std::byte* data_at(std::int64_t offset, std::int64_t count) const {
+    return mirror_ ? mirror_->fetch(offset, count) : mapping_.get() + offset;
+  }
+  /// Null unless this is a mirror.
+  [[nodiscard]] const RemoteBytes* remote() const { return mirror_ ? &mirror_->remote() : nullptr; }
   [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] std::span<const std::byte> bytes() const {
     return {data(), static_cast<std::size_t>(size_)};
@@ -36,7 +49,8 @@ class Storage {
   /// Empty unless this is a mapped file.
   [[nodiscard]] const Path& path() const { return path_; }
 
-  /// False once the mapped file has been cut short; what was read since is not data.
+  /// False once the mapped file has been cut short, or the GPU has failed; what was read since is
+  /// not data.
   [[nodiscard]] bool intact() const;
   /// Whether the mapped file has been written to, so that old and new values may be mixed.
   [[nodiscard]] bool is_rewritten() const;
@@ -64,6 +78,7 @@ class Storage {
   FileStamp when_mapped_;
   bool sparse_ = false;
   std::optional<TruncationGuard> guard_;
+  std::unique_ptr<Mirror> mirror_;
 };
 
 /// Throws InputError for more bytes than this machine has.

@@ -21,5 +21,3 @@ if(TARGET CUDA::cupti)
 else()
   message(STATUS "Without CUPTI, this build opens captures but cannot record them")
 endif()
-
-install(FILES ${PROJECT_SOURCE_DIR}/client/voxscope/trace.cuh DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/voxscope)

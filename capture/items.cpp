@@ -88,10 +88,7 @@ Volume volume_of(const Capture& capture, const Item& item, Moment moment) {
         refuse("it is damaged: a level is missing");
     }
   }
-  if (!texture.is_modelled)
-    volume.notices.emplace_back(
-        "The texels are the program's, but the probe may not give its results. The model leaves "
-        "out cube maps, sRGB, resource views, anisotropy and some kinds of mipmaps.");
+  if (!texture.is_modelled) volume.notices.emplace_back(unmodelled_texture_notice);
   return volume;
 }
 

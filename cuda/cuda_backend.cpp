@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.hpp"
 #include "cuda/cuda_texture.hpp"
+#include "cuda/device_voxels.hpp"
 #include "cuda/driver_check.hpp"
 #include "cuda/interop.hpp"
 #include "cuda/kernels.hpp"
@@ -205,6 +206,10 @@ class CudaBackend final : public Backend {
     return KernelTiming{
         .milliseconds = percentile(times),
         .occupancy = static_cast<double>(resident) / properties_.maxThreadsPerMultiProcessor};
+  }
+
+  std::unique_ptr<ImportedMemory> import_memory(int file, std::int64_t size) override {
+    return cuda::import_memory(shared_from_this(), file, size);
   }
 
   std::unique_ptr<SharedImage> share(unsigned gl_texture) override {

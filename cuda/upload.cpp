@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "cuda/device_voxels.hpp"
 
 namespace voxscope::cuda {
 namespace {
@@ -84,8 +85,11 @@ class Pieces {
 };
 
 void Uploader::upload(const TextureData& data, const TextureMemory& memory, Progress& progress) {
-  for (int level = 0; const std::vector<VoxelView>& channels : data.levels)
-    send({channels, data.channels, memory.copy_into(level++, channels[0].dims())}, progress);
+  for (int level = 0; const std::vector<VoxelView>& channels : data.levels) {
+    const cudaMemcpy3DParms destination = memory.copy_into(level++, channels[0].dims());
+    if (!copy_within_gpu(channels, data.channels, destination))
+      send({channels, data.channels, destination}, progress);
+  }
 }
 
 void Uploader::send(const Pieces& pieces, Progress& progress) {

@@ -3,9 +3,10 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxscope_engine STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/live/slot\\.cpp$")
 optimize_lightly(${sources})
 target_link_libraries(voxscope_engine
-  PUBLIC voxscope_capture voxscope_cpu voxscope_cuda glm::glm nlohmann_json::nlohmann_json)
+  PUBLIC voxscope_capture voxscope_cpu voxscope_cuda voxscope::show glm::glm nlohmann_json::nlohmann_json)
 
 set(assets ${PROJECT_SOURCE_DIR}/assets)
 file(GLOB lessons CONFIGURE_DEPENDS ${assets}/lessons/*.json)

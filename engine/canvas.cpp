@@ -34,7 +34,7 @@ double fetches_a_pixel(const PicturePart& part) {
 
 /// Before anything has been measured.
 double usual_cost(const PictureJob& job) {
-  return (has_rays(job) ? 1e-3 : 2e-6) / (job.is_all_on_gpu() ? 300 : 1);
+  return (has_rays(job) ? 1e-3 : 2e-6) / (job.is_all_on_gpu() || job.awaits_upload() ? 300 : 1);
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ void Canvas::advance() {
     for (double& cost : part_costs_) cost *= 16;
     return start(std::min(4 * pass_.coarseness, coarsest), false);
   }
-  if (is_final()) return;
+  if (is_final() || wanted_.awaits_upload()) return;
   const double full = expected_milliseconds(wanted_);
   if (!is_current()) {
     // In quarters, so that the size of the image does not change with every frame.

@@ -10,6 +10,8 @@ namespace voxscope {
 namespace {
 
 constexpr std::int64_t frames_ahead = 3;
+// An upload that is this quick is drawn in the frame that starts it.
+constexpr double live_upload_milliseconds = 6;
 constexpr auto is_pending = [](const auto& pending) { return pending.job.is_pending(); };
 
 }  // namespace
@@ -30,7 +32,7 @@ Engine::Engine(const EngineOptions& options)
 Resident& Engine::resident_of(const TextureData& texture) {
   Resident& resident =
       residents_.want(texture, [&] { return Resident(texture, backends_, scheduler_); });
-  resident.poll();
+  resident.poll(shown_.is_live() ? live_upload_milliseconds : 0);
   return resident;
 }
 
@@ -47,6 +49,8 @@ void Engine::put_on_devices(ShownLayer& layer, bool wants_bricks) {
   Resident& resident = resident_of(layer.texture);
   if (wants_bricks) resident.want_bricks();
   layer.textures = resident.textures();
+  // The CPU would first have to fetch any array that is on the GPU.
+  layer.textures.is_awaited = shown_.is_live() && resident.is_uploading();
   layer.why_on_cpu = resident.why_on_cpu();
   layer.bricks = resident.bricks();
 }
@@ -103,7 +107,8 @@ void Engine::show_notices(const std::vector<Placed>& places) {
     if (!places[i].doubt.empty()) add(places[i].doubt, Offer::align_by_index);
     const Storage& storage = *shown_.layers[i].view.storage;
     if (!storage.intact()) {
-      shown_.truncated = name;
+      shown_.why_lost = name + (storage.remote() != nullptr ? " was on a GPU that has failed"
+                                                            : " was truncated on disk");
     } else if (storage.is_rewritten() && !scene_.watch) {
       add("It has changed on disk, so the views may mix old and new values.", Offer::reload);
     }

@@ -115,7 +115,7 @@ bool looks_like_labels(const LayerData& data, bool is_overlay, Progress& progres
   const Volume& volume = data.volume;
   if (volume.meaning == Meaning::labels) return true;
   if (volume.meaning == Meaning::statistic || volume.layout.components > 1 ||
-      !data.recipe.source.is_file())
+      !data.recipe.source.is_users_own())
     return false;
   if (!is_overlay && kind_of(volume.layout.dtype) == 'f') return false;
   const VoxelView view = data.view(0);
@@ -147,12 +147,17 @@ std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<cons
     if (advice.refused && defaults.sampler) layer.sampler = advice.fixed;
   }
   if (!defaults.look) return {layer};
+  if (defaults.labels == Defaults::Labels::yes) {
+    show_as_labels(layer, below);
+    return {layer};
+  }
   if (defaults.channels == Defaults::Channels::together ||
       (defaults.channels == Defaults::Channels::by_their_look && has_channels(data.volume)))
     return channel_layers(layer, data.volume);
   const bool is_overlay = !below.empty();
   // Someone who asks for a filter wants to see it at work.
-  const bool may_be_labels = defaults.sampler || is_overlay;
+  const bool may_be_labels =
+      defaults.labels != Defaults::Labels::no && (defaults.sampler || is_overlay);
   if (!layer.labels.table.empty() ||
       (may_be_labels && looks_like_labels(data, is_overlay, progress))) {
     show_as_labels(layer, below);

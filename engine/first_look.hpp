@@ -10,12 +10,14 @@ struct Defaults {
   enum class Channels : std::uint8_t { one, by_their_look, together };
   /// When a short last axis, which the kind of texture has no use for, holds the channels.
   enum class LastAxis : std::uint8_t { as_read, channels_if_in_doubt, channels };
+  enum class Labels : std::uint8_t { by_their_look, no, yes };
 
   bool sampler = false;
   bool look = false;
   Channels channels = Channels::one;  ///< Together, they each get a layer.
   LastAxis last_axis = LastAxis::as_read;
   bool texture_channels = false;  ///< A texel has as many channels as the volume has components.
+  Labels labels = Labels::by_their_look;
 };
 
 inline constexpr Defaults all_defaults{true, true, Defaults::Channels::by_their_look};

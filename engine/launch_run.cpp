@@ -28,7 +28,9 @@ void LaunchRun::update(const CopyJob& job, const ShownLayer& source, const Devic
     outcome_ =
         scheduler.freed_in_background(std::make_shared<const LaunchOutcome>(running_.take()));
   // A kernel cannot be cancelled, so a run ends before the next starts.
-  if (running_.is_pending() || (job == job_ && source.textures == textures_)) return;
+  if (running_.is_pending() || source.textures.is_awaited ||
+      (job == job_ && source.textures == textures_))
+    return;
   job_ = job;
   textures_ = source.textures;
   const bool is_valid = analyse(job.shape, limits).valid();

@@ -49,7 +49,7 @@ void insert_layers(Scene& target, const Opening& opening, const std::vector<Load
       if (is_new || layer.source != old || layer.twin == Twin::other_sampler) continue;
       if (i == scene.reference) {
         scene.reference = index_of(scene, layers[0].layer.id).value();
-        forget_positions(scene);
+        if (!opening.keeps_view) forget_positions(scene);
       }
       const Twin twin = i + 1 < scene.layers.size() ? scene.layers[i + 1].twin : Twin::none;
       remove_layer(scene, i);
@@ -198,7 +198,8 @@ void Loader::commit(const Opening& opening, Loaded loaded) {
     insert_layers(*scene_, opening, loaded.layers);
   }
   for (const auto& [layer, data] : loaded.layers) {
-    if (data) slots_[layer.id] = {.stored = data->recipe.stored, .data = data};
+    if (data)
+      slots_[layer.id] = {.stored = data->recipe.stored, .data = data, .fed = data->recipe.stored};
   }
   failures_.insert(failures_.end(), loaded.failures.begin(), loaded.failures.end());
   files_have_changed_ = true;
@@ -258,6 +259,13 @@ void Loader::match_slots() {
   }
   files_have_changed_ |= slots.size() != slots_.size();
   slots_ = std::move(slots);
+}
+
+void Loader::follow_feeds() {
+  for (auto& [id, slot] : slots_) {
+    const std::shared_ptr<Feed>& feed = slot.data->recipe.source.feed;
+    if (feed && slot.fed.lock() != feed->newest()) slot.fed = slot.stored = feed->newest();
+  }
 }
 
 void Loader::advance_preparing(double milliseconds) {
@@ -344,6 +352,7 @@ void Loader::update(double milliseconds) {
     keep_twins_alike(*scene_);
     advance_reload(milliseconds);
     match_slots();
+    follow_feeds();
     advance_preparing(milliseconds);
   }
   watch();

@@ -66,6 +66,7 @@ class Loader {
     std::shared_ptr<const Volume> stored;  ///< The newest reading of its file.
     LayerDataPtr data;
     std::string reload_problem;
+    std::weak_ptr<const Volume> fed;  ///< The last of its feed to be tried, which may have failed.
   };
   struct Reading {
     Source source;
@@ -90,6 +91,7 @@ class Loader {
   void reload(std::vector<Source> sources);
   void advance_reload(double milliseconds);
   void match_slots();
+  void follow_feeds();
   void advance_preparing(double milliseconds);
   void watch();
 

@@ -33,7 +33,7 @@ LayerDataPtr load_layer(const Layer& layer, LoadSettings& settings, Progress& pr
 }  // namespace
 
 bool is_capture(const Source& source) {
-  return !source.raw && !source.values && capture::is_capture_path(source.path);
+  return !source.raw && !source.values && !source.feed && capture::is_capture_path(source.path);
 }
 
 Opening layer_opening(const Source& source) {
@@ -44,6 +44,7 @@ Opening layer_opening(const Source& source) {
 
 std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettings& settings,
                                           Progress& progress) {
+  if (source.feed) return source.feed->newest();
   // Or a write just after the read could seem to have come before it.
   if (settings.is_watched) wait_for_file_clock();
   Volume volume = is_capture(source) ? read_from_capture(source) : read_stored(source, progress);

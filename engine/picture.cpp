@@ -110,6 +110,11 @@ bool PictureJob::is_all_on_gpu() const {
   });
 }
 
+bool PictureJob::awaits_upload() const {
+  return std::ranges::any_of(parts,
+                             [](const PicturePart& part) { return part.textures.is_awaited; });
+}
+
 std::optional<std::size_t> Drawn::part_of(int layer) const {
   const auto found = std::ranges::find(job.parts, layer, &PicturePart::layer);
   return found == job.parts.end() ? std::nullopt

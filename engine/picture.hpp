@@ -30,6 +30,7 @@ struct PictureJob {
   bool may_be_coarse = true;
 
   [[nodiscard]] bool is_all_on_gpu() const;
+  [[nodiscard]] bool awaits_upload() const;
   bool operator==(const PictureJob&) const = default;
 };
 

@@ -10,12 +10,13 @@ Resident::Resident(TextureData data, Backends& backends, Scheduler& scheduler)
   textures_ = {.cpu = backends.cpu().upload(data_, unwatched), .health = backends.health()};
 }
 
-void Resident::poll() {
+void Resident::poll(double milliseconds) {
   const std::shared_ptr<Backend> gpu = backends_->gpu();
   if (gpu && !textures_.gpu && upload_failure_.empty() && !is_uploading()) {
     uploading_ = scheduler_->start(Priority::loading, [gpu, data = data_](Progress& progress) {
       return std::shared_ptr<const Texture>(gpu->upload(data, progress));
     });
+    if (uploading_.is_done(milliseconds)) take_upload();
   }
   if (uploading_.is_done()) take_upload();
   if (!gpu) textures_.gpu.reset();

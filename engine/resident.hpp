@@ -10,6 +10,7 @@ struct Textures {
   std::shared_ptr<const Texture> cpu;
   std::shared_ptr<const Texture> gpu;  ///< May be null.
   std::shared_ptr<GpuHealth> health;
+  bool is_awaited = false;  ///< It is on its way to the GPU, and is not to be used on the CPU.
 
   /// Calls `work(texture)`, and again on the CPU if the GPU fails.
   template <class Work>
@@ -30,8 +31,9 @@ class Resident {
  public:
   Resident(TextureData data, Backends& backends, Scheduler& scheduler);
 
-  /// Starts the upload when CUDA is ready, and takes up whatever has finished.
-  void poll();
+  /// Starts the upload when CUDA is ready, and takes up whatever has finished. It waits this long
+  /// for an upload that it starts.
+  void poll(double milliseconds = 0);
   /// Until the volume is on the GPU or will not be. Throws InputError if CUDA was demanded.
   void wait_for_gpu();
   /// Starts measuring the bricks, unless that has been done. Only 3D textures have them.

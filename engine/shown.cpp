@@ -1,5 +1,7 @@
 #include "engine/shown.hpp"
 
+#include <algorithm>
+
 namespace voxscope {
 
 Mapping to_buffer(const ShownLayer& layer, const Int3& extent) {
@@ -16,6 +18,11 @@ Space Shown::space(const Scene& scene) const {
       space.include(layers[i].grid.dims, layers[i].from_reference.inverse());
   }
   return space;
+}
+
+bool Shown::is_live() const {
+  return std::ranges::any_of(
+      layers, [](const ShownLayer& layer) { return layer.data->recipe.source.feed != nullptr; });
 }
 
 }  // namespace voxscope

@@ -60,8 +60,7 @@ struct Shown {
   std::vector<ShownLayer> layers;  ///< One for each of the scene's. None before the first load.
   std::int64_t frames = 1;         ///< Of the layer that has most.
   std::vector<Notice> notices;
-  std::string
-      truncated;  ///< The name of a mapped file that was cut short, so nothing can be shown.
+  std::string why_lost;  ///< If a layer's values are gone, so that nothing can be shown.
 
   struct Loading {
     std::string path;
@@ -82,6 +81,8 @@ struct Shown {
     return layers[scene.reference];
   }
   [[nodiscard]] Space space(const Scene& scene) const;
+  /// Whether a layer is an array that a program has sent.
+  [[nodiscard]] bool is_live() const;
 };
 
 }  // namespace voxscope

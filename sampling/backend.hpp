@@ -56,6 +56,20 @@ struct Handover {
   SharedImage* target;
 };
 
+/// A buffer that another process has on a GPU.
+class ImportedMemory {
+ public:
+  ImportedMemory() = default;
+  ImportedMemory(const ImportedMemory&) = delete;
+  ImportedMemory& operator=(const ImportedMemory&) = delete;
+  virtual ~ImportedMemory() = default;
+
+  /// Of its first bytes; bfloat16 becomes float32. Null if the GPU has no room.
+  [[nodiscard]] virtual std::shared_ptr<const Storage> copy_on_gpu(std::int64_t bytes,
+                                                                   bool is_bfloat16) const = 0;
+  virtual void download(std::span<std::byte> out) const = 0;
+};
+
 /// Any thread may call it, and several at once, but for the three calls that involve OpenGL. A call
 /// returns when its work is done, unless it gives a KernelRun. Textures and images must be its own,
 /// and descriptors and launches valid.
@@ -106,6 +120,11 @@ class Backend : public std::enable_shared_from_this<Backend> {
     return std::nullopt;
   }
 
+  /// By the file descriptor that the other process has exported. Throws BackendError if it cannot.
+  virtual std::unique_ptr<ImportedMemory> import_memory(int /*file*/, std::int64_t /*size*/) {
+    throw BackendError("this back end does not share memory with other processes", false);
+  }
+
   /// Registers an RGBA8 texture of the current GL context. Throws BackendError if it cannot.
   virtual std::unique_ptr<SharedImage> share(unsigned /*gl_texture*/) {
     throw BackendError("this back end does not share images with OpenGL", false);
@@ -116,7 +135,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// All at once, since a GPU is slow to turn from CUDA to OpenGL and back.
   virtual void hand_over(std::span<const Handover> /*images*/) {}
 
- protected:
+  /// From a pool of the device's memory.
   template <class T>
   std::shared_ptr<T> room_for(std::size_t count) {
     return std::static_pointer_cast<T>(pool_.take(count * sizeof(T)));

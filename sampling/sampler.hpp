@@ -50,6 +50,10 @@ struct Sampler {
   bool operator==(const Sampler&) const = default;
 };
 
+inline constexpr const char* unmodelled_texture_notice =
+    "The texels are the program's, but the probe may not give its results. The model leaves out "
+    "cube maps, sRGB, resource views, anisotropy and some kinds of mipmaps.";
+
 /// How a kernel turns a position, where texel i is centred on i + 0.5, into a coordinate.
 struct CoordinateMap {
   Float3 shift;

@@ -37,6 +37,10 @@ target_link_libraries(voxscope_engine_tests PRIVATE voxscope_engine GTest::gmock
 add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)
 
+add_executable(show_host package/show.cpp)
+target_link_libraries(show_host PRIVATE voxscope::show)
+set_target_properties(show_host PROPERTIES CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+
 if(VOXSCOPE_HAS_CUDA)
   target_sources(voxscope_tests PRIVATE backends/wreck.cu)
   target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_HAS_CUDA)
@@ -55,3 +59,14 @@ gtest_discover_tests(voxscope_tests TEST_FILTER "${window_tests}" DISCOVERY_MODE
 add_test(NAME Scripts.MakeTheEnvironment COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/environment_test.sh)
 add_test(NAME Scripts.InstallAndUseFromOutside
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+
+if(VOXSCOPE_PYTHON)
+  find_program(PYTEST pytest REQUIRED)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    get_filename_component(name ${file} NAME_WE)
+    add_test(NAME Python.${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
+      SKIP_REGULAR_EXPRESSION "needs an NVIDIA GPU" TIMEOUT 600)
+  endforeach()
+endif()

@@ -153,14 +153,18 @@ std::string doubt_notice(Volume volume) {
   const auto [reason, other] = *volume.axes_doubt;
   const std::string present = fmt::format("{} Its shape, {}, is read as {}.", reason,
                                           lengths_text(volume.axes), roles_of(volume.axes));
-  if (other.empty()) return present + " --axes or the View tab changes that.";
+  const bool is_from_show = volume.update_number > 0;
+  if (other.empty())
+    return fmt::format("{} {} or the View tab changes that.", present,
+                       is_from_show ? "The argument axes" : "--axes");
   assign_roles(volume.axes, other);
   std::array<std::int64_t, 5> lengths = lengths_by_role(volume);
   const Layout layout{.dims = {lengths[0], lengths[1], lengths[2]},
                       .dtype = volume.layout.dtype,
                       .frames = lengths[3],
                       .components = lengths[4]};
-  return fmt::format("{} With --axes {} it is {}.", present, other, describe(layout));
+  return fmt::format("{} With {} it is {}.", present,
+                     is_from_show ? "axes=\"" + other + "\"" : "--axes " + other, describe(layout));
 }
 
 }  // namespace

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <random>
 
 #include "base/stopwatch.hpp"
 #include "base/system.hpp"
+#include "volume/remote_voxels.hpp"
 
 namespace voxscope {
 namespace {
@@ -18,6 +20,18 @@ constexpr double outlier_share = 0.002;
 /// Beyond this, values are sampled as infinities, and the width of a range might overflow.
 double within_float(double value) { return std::clamp<double>(value, -FLT_MAX, FLT_MAX); }
 
+std::vector<double> real_values(const VoxelView& view, const std::vector<Int3>& voxels) {
+  if (const RemoteVoxels* remote = remote_voxels_of(view)) {
+    std::vector<std::int64_t> offsets(voxels.size());
+    std::ranges::transform(voxels, offsets.begin(),
+                           std::bind_front(&VoxelView::byte_offset, &view));
+    if (const auto values = remote->values_at(view.layout, offsets)) return *values;
+  }
+  std::vector<double> values(voxels.size());
+  std::ranges::transform(voxels, values.begin(), std::bind_front(&VoxelView::real, &view));
+  return values;
+}
+
 }  // namespace
 
 // Short runs rather than single voxels, so that few pages of a mapped file are touched.
@@ -26,15 +40,17 @@ void Statistics::sample(const VoxelView& view, std::int64_t runs, std::int64_t r
   const std::int64_t stratum = std::max(run_length, divide_up(voxels, runs));
   // Seeded: contrast must not change from run to run.
   std::mt19937_64 random(1);
+  std::vector<Int3> places;
   for (std::int64_t begin = 0; begin < voxels; begin += stratum) {
     const std::int64_t size = std::min(stratum, voxels - begin);
     const std::int64_t length = std::min(run_length, size);
     const std::int64_t first =
         begin + static_cast<std::int64_t>(random() >> 1) % (size - length + 1);
-    for (std::int64_t index = first; index < first + length; ++index) {
-      const double value = view.real(voxel_at(view.dims(), index));
-      if (std::isfinite(value)) sorted_.push_back(within_float(value));
-    }
+    for (std::int64_t index = first; index < first + length; ++index)
+      places.push_back(voxel_at(view.dims(), index));
+  }
+  for (const double value : real_values(view, places)) {
+    if (std::isfinite(value)) sorted_.push_back(within_float(value));
   }
 }
 

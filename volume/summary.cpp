@@ -3,7 +3,7 @@
 
 #include "base/parallel.hpp"
 #include "volume/dtype_visit.hpp"
-#include "volume/statistics.hpp"
+#include "volume/remote_voxels.hpp"
 
 namespace voxscope {
 namespace {
@@ -89,6 +89,9 @@ Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
 }  // namespace
 
 Summary summarize(const VoxelView& view, Progress& progress) {
+  if (const RemoteVoxels* remote = remote_voxels_of(view)) {
+    if (const std::optional<Summary> summary = remote->summarize(view.layout)) return *summary;
+  }
   const std::int64_t rows = view.dims()[1] * view.dims()[2];
   const std::int64_t rows_a_part = divide_up(1 << 20, view.dims()[0]);
   std::vector<Tally> parts(static_cast<std::size_t>(divide_up(rows, rows_a_part)));

@@ -81,6 +81,7 @@ struct Volume {
   std::string layout_origin;      ///< ", from its pitch", if the layout had to be worked out.
   /// Its own mipmaps in the same storage, from level 1 on.
   std::optional<std::vector<Layout>> coarser_levels;
+  std::uint64_t update_number = 0;  ///< Counts from 1 for an array that a program has sent.
 
   /// Throws InputError for a frame or component that does not exist.
   [[nodiscard]] VoxelView view(std::int64_t frame = 0, std::int64_t component = 0) const;

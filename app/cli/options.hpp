@@ -54,6 +54,7 @@ struct Options {
   Path screenshot;
   Path report;
   bool watch = false;
+  bool is_live = false;
   std::optional<Arrangement> arrangement;
   std::optional<double> scale;
   std::optional<std::array<int, 2>> size;

@@ -47,7 +47,8 @@ void draw_hex(const VoxelView& view, std::int64_t offset) {
   for (std::int64_t at = first; at < std::min(first + 3 * columns, view.storage->size()); ++at) {
     if (at % columns == 0) ui::text(fmt::format("{:09x}", at), ui::muted);
     ImGui::SameLine();
-    const std::string byte = fmt::format("{:02x}", static_cast<unsigned>(view.storage->data()[at]));
+    const std::string byte =
+        fmt::format("{:02x}", static_cast<unsigned>(*view.storage->data_at(at, 1)));
     const bool is_own = at >= offset && at < offset + size;
     if (is_own) own += byte;
     ui::text(byte, is_own ? ui::warning : ui::bright);

@@ -42,6 +42,8 @@ std::string voxel_text(const PanelContext& context) {
 std::string timing_text(const PanelContext& context) {
   std::vector<std::string> parts;
   const Readings& readings = context.readings;
+  if (const std::uint64_t number = context.chosen().volume().update_number; number > 1)
+    parts.push_back(fmt::format("update {}", number - 1));
   if (readings.slice_milliseconds)
     parts.push_back(fmt::format("kernel {:.2f} ms", *readings.slice_milliseconds));
   if (readings.render_milliseconds)

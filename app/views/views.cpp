@@ -64,9 +64,9 @@ void Views::clear() {
 void Views::draw(const PanelContext& context, const Area& area) {
   readings_ = {};
   with_keys_.clear();
-  if (const std::string& name = context.shown.truncated; !name.empty()) {
+  if (const std::string& why = context.shown.why_lost; !why.empty()) {
     clear();
-    const std::string message = name + " was truncated on disk, so there is nothing true to show.";
+    const std::string message = why + ", so there is nothing true to show.";
     ui::draw_label(*ImGui::GetWindowDrawList(), area.low + area.size / 2, {0.5F, 0.5F}, message,
                    ui::danger);
     ui::name_area("view.truncated", area.low, area.high(), message);
@@ -153,6 +153,7 @@ void Views::present(Presenter& presenter) {
     if (const auto painting = image->painting()) paintings.push_back(*painting);
   }
   presenter.paint_backdrop(Area{.size = ImGui::GetIO().DisplaySize}.in_window(), paintings);
+  ui::name_area("view.current", {}, {}, is_current() ? "yes" : "no");
 }
 
 bool Views::is_current() const {

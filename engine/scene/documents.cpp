@@ -122,6 +122,10 @@ Scene scene_from_json(std::string_view text) {
 }
 
 void save_scene(Scene scene, const Path& path, std::span<const Path> inputs) {
+  for (const Layer& layer : scene.layers) {
+    if (layer.source.feed)
+      refuse("a scene names files, and the array {} is in none", excerpt(layer.source.path));
+  }
   const Path folder = weakly_canonical(absolute(path).parent_path());
   change_paths(scene, [&](const Path& volume) {
     const Path full = weakly_canonical(absolute(volume).parent_path()) / volume.filename();

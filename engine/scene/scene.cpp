@@ -27,7 +27,7 @@ void Scene::set_address(const std::array<Address, 3>& address) {
 Scene scene_for(const Source& source) {
   Scene scene{.layers = {{.source = source, .sampler = {.filter = Filter::linear}}}};
   Layer& layer = scene.layer();
-  if (source.is_file()) return scene;
+  if (source.is_users_own()) return scene;
   scene.view.show_outside = true;
   layer.contrast.map = ColourMap::viridis;
   layer.sampler.normalized = true;

@@ -93,7 +93,7 @@ def time_reslice(image: Any, right: Any, down: Any) -> float:
 
 def cpu_slice(_: Path) -> None:
     images = {dtype: vtk_image(noise((512,) * 3, dtype)) for dtype in ("uint16", "float32")}
-    planes = {"axial": np.eye(3)[:2], "oblique": (RIGHT, DOWN)}
+    planes = {"axial": (np.eye(3)[0], np.eye(3)[1]), "oblique": (RIGHT, DOWN)}
     ours: dict[str, list[float]] = {f"{dtype}/{name}": [] for dtype in images for name in planes}
     theirs: dict[str, list[float]] = {key: [] for key in ours}
     # In turns, so that a slow spell of a shared machine does not fall on one side alone.

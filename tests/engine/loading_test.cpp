@@ -163,7 +163,7 @@ TEST_F(Loading, AFileCutShortStillLetsTheEngineSettle) {
   std::filesystem::resize_file(folder / "a.npy", 10);
   scene.view.arrangement = Arrangement::volume;
   engine.settle();
-  EXPECT_EQ(shown.truncated, "a.npy");
+  EXPECT_EQ(shown.why_lost, "a.npy was truncated on disk");
 }
 
 TEST_F(Loading, TheLaunchsBufferFollowsTheLatestLaunchAndTheChosenLayer) {

@@ -9,8 +9,10 @@
 #include "capture/describe.hpp"
 #include "capture/findings/findings.hpp"
 #include "capture/items.hpp"
+#include "engine/live/update.hpp"
 #include "engine/scene/documents.hpp"
 #include "sampling/coverage.hpp"
+#include "sampling/explain.hpp"
 #include "sampling/paste/pasted_launch.hpp"
 #include "volume/axes.hpp"
 #include "volume/labels.hpp"
@@ -203,6 +205,29 @@ void try_capture(const std::string& index) {
   }
 }
 
+void try_live_message(const std::string& packet) {
+  const auto [message, text] = live::parse_message(packet);
+  require(message.layer < live::most_layers && text.size() <= live::longest_text, packet);
+}
+
+/// From a slot's description. No voxel that it names may lie outside the bytes that were sent.
+void try_live_array(const std::string& bytes) {
+  live::Description description;
+  bytes.copy(reinterpret_cast<char*>(&description), sizeof description);
+  live::DescribedArray array = live::parse_description(description);
+  if (array.sent_bytes > most_bytes) return;
+  array.volume.storage = Storage::allocate(array.sent_bytes * (array.is_bfloat16 ? 2 : 1));
+  Progress progress;
+  const Volume volume = arrange(array.volume, {}, progress);
+  std::vector<Layout> layouts = volume.coarser_levels.value_or(std::vector<Layout>());
+  layouts.push_back(volume.layout);
+  for (const Layout& layout : layouts)
+    require(layout.offset + span_bytes(layout) <= volume.storage->size(), bytes);
+  if (!array.sampler) return;
+  const TextureData data = texture_data(*array.sampler, {.volume = &volume});
+  explain(data, resolve_single_fetch(*array.sampler, data.shown()).descriptor, {});
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
@@ -226,6 +251,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"label-table", try_label_table},
       {"launch", try_launch},
       {"capture", try_capture},
+      {"live-message", try_live_message},
+      {"live-array", try_live_array},
   });
   return targets;
 }

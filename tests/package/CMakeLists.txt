@@ -3,3 +3,7 @@ project(outsider CXX)
 find_package(voxscope-texture-unit REQUIRED)
 add_executable(outsider main.cpp)
 target_link_libraries(outsider PRIVATE voxscope::texture_unit)
+
+find_package(voxscope REQUIRED)
+add_executable(show show.cpp)
+target_link_libraries(show PRIVATE voxscope::show)

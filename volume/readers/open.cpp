@@ -161,7 +161,7 @@ Volume naming(const Source& source, const auto& work) {
 
 }  // namespace
 
-bool Source::is_file() const { return !values && !path.starts_with(builtin_prefix); }
+bool Source::is_file() const { return !values && !feed && !path.starts_with(builtin_prefix); }
 
 Volume open_bytes(const Path& path) {
   return {.name = path.filename(), .storage = Storage::map_file(path), .files = {path}};

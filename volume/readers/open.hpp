@@ -1,6 +1,7 @@
 #pragma once
 
 #include "volume/derived.hpp"
+#include "volume/feed.hpp"
 #include "volume/raw_layout.hpp"
 
 namespace voxscope {
@@ -25,12 +26,15 @@ struct Source {
   std::optional<InlineVolume> values;   ///< Used instead of `path`, which is then only a name.
   std::string axes;                     ///< Their roles, slowest first. Empty: the reader's.
   Derived derived = Derived::none;
+  std::shared_ptr<Feed> feed;  ///< Also used instead of `path`. No file can keep it.
 
   [[nodiscard]] bool is_file() const;
+  /// And not an example.
+  [[nodiscard]] bool is_users_own() const { return is_file() || feed; }
   /// Whether read_stored() gives the same for both.
   [[nodiscard]] bool reads_same_as(const Source& other) const {
     return path == other.path && dataset == other.dataset && raw == other.raw &&
-           values == other.values;
+           values == other.values && feed == other.feed;
   }
   bool operator==(const Source&) const = default;
 };

@@ -1,0 +1,35 @@
+// The viewer's side of a slot; see voxscope/show/wire.hpp.
+#pragma once
+
+#include "engine/live/update.hpp"
+#include "sampling/backend.hpp"
+#include "voxscope/show/system.hpp"
+
+namespace voxscope::live {
+
+class Slot {
+ public:
+  /// From an add_slot message. Throws InputError.
+  Slot(std::vector<Descriptor> files, std::int64_t gpu_bytes);
+
+  /// Any thread may call these. The number of the update that is all here, or else 0.
+  [[nodiscard]] std::uint64_t finished() const;
+  /// The same whether it is all here or not.
+  [[nodiscard]] std::uint64_t claimed() const { return memory_.header().claim / 2; }
+  [[nodiscard]] bool is_on_gpu() const { return gpu_bytes_ > 0; }
+
+  /// A copy of that update, unless the program has taken the slot back. For one thread at a time.
+  /// Throws InputError, or BackendError if the values are on a GPU that cannot be used.
+  std::optional<Update> read(std::uint64_t update, Backend* gpu);
+
+ private:
+  std::shared_ptr<const Storage> copy_values(const DescribedArray& array, Backend* gpu);
+
+  std::int64_t size_;
+  SharedMemory memory_;
+  std::int64_t gpu_bytes_;
+  Descriptor gpu_file_;  ///< Until it is imported.
+  std::unique_ptr<ImportedMemory> imported_;
+};
+
+}  // namespace voxscope::live

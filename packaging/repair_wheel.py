@@ -1,0 +1,76 @@
+"""repair_wheel.py WHEEL FOLDER: adds the libraries that it needs, all but the C library."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import auditwheel.main
+import auditwheel.policy
+from auditwheel.libc import Libc
+from auditwheel.wheeltools import InWheel
+
+# manylinux counts on the system's copy of these. Ours must be newer, or a server may lack them.
+CARRIED = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1", "libexpat.so.1")
+# Dear ImGui links these for back ends that voxscope never calls. Without them, the commands run on
+# a server that has no OpenGL; the window loads the system's when it opens.
+UNUSED = ("libGL.so.1", "libSDL2-2.0.so.0", "libvulkan.so.1")
+UNUSED_FUNCTION = re.compile(r"gl[A-Z]|SDL_|vk[A-Z]")
+
+
+def relax_policy(scratch: Path) -> None:
+    """auditwheel has no option to carry a library that its policy allows."""
+    files = auditwheel.policy._POLICY_JSON_MAP
+    policies = json.loads(files[Libc.GLIBC].read_text())
+    for policy in policies:
+        policy["lib_whitelist"] = [name for name in policy["lib_whitelist"] if name not in CARRIED]
+        for machine, versions in policy["symbol_versions"].items():
+            policy["symbol_versions"][machine] = {"GLIBC": versions["GLIBC"]}
+    files[Libc.GLIBC] = scratch / "policy.json"
+    files[Libc.GLIBC].write_text(json.dumps(policies))
+
+
+def drop_unused_libraries(imgui: Path, scratch: Path) -> None:
+    wanted = subprocess.check_output(["nm", "-Du", "--format=just-symbols", imgui], text=True)
+    names = scratch / "names"
+    names.write_text("".join(f"{it} abort\n" for it in wanted.split() if UNUSED_FUNCTION.match(it)))
+    subprocess.run(["patchelf", "--rename-dynamic-symbols", names, imgui], check=True)
+    for library in UNUSED:
+        subprocess.run(["patchelf", "--remove-needed", library, imgui], check=True)
+
+
+def add_licences(libraries: Path, folder: Path) -> None:
+    """Of the conda packages that the libraries come from."""
+    names = {"lib/" + re.sub(r"-[0-9a-f]{8}\.", ".", it.name) for it in libraries.iterdir()}
+    for record in Path(sys.prefix).glob("conda-meta/*.json"):
+        package = json.loads(record.read_text())
+        if names.isdisjoint(package["files"]) and package["name"] != "cuda-cupti":
+            continue
+        place = folder / package["name"]
+        place.mkdir()
+        (place / "PACKAGE").write_text("{name} {version}: {license}\n".format_map(package))
+        for text in Path(package["extracted_package_dir"]).glob("info/licenses/**/*"):
+            if text.is_file():
+                shutil.copy(text, place)
+
+
+def main(plain: str, folder: str, scratch: Path) -> None:
+    relax_policy(scratch)
+    excluded = [f"--exclude={name}" for name in UNUSED]
+    sys.argv = ["auditwheel", "repair", "--strip", *excluded, "--wheel-dir", str(scratch), plain]
+    if status := auditwheel.main.main():
+        sys.exit(status)
+    (repaired,) = scratch.glob("*.whl")
+    Path(folder).mkdir(exist_ok=True)
+    with InWheel(repaired, Path(folder).resolve() / repaired.name) as content:
+        (imgui,) = content.glob("voxscope.libs/libimgui*")
+        drop_unused_libraries(imgui, scratch)
+        add_licences(imgui.parent, next(content.glob("*.dist-info/licenses")))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(sys.argv[1], sys.argv[2], Path(temporary))

@@ -1,0 +1,47 @@
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ._look import Look
+from ._memory import Memory
+
+def read_capsule(capsule: object, /) -> tuple[int, str, int, list[int], list[int]]:
+    """A DLPack tensor's address, kind and size of value, shape, and any strides in bytes."""
+
+class Viewer:
+    def __init__(self, program: bytes, /) -> None: ...
+    def send(self, memory: Memory, look: Look, is_update: bool, /) -> bool: ...
+    def send_file(self, path: bytes, look: Look, is_update: bool, /) -> bool: ...
+    def screenshot(self, path: bytes, /) -> None: ...
+    def close(self) -> None: ...
+    def leave(self) -> None: ...
+    def is_open(self) -> bool: ...
+    def take_problems(self) -> list[bytes]: ...
+
+class Model:
+    def __init__(
+        self,
+        levels: Sequence[NDArray[Any]],
+        kind: int,
+        type: int,
+        extent: Sequence[int],
+        channels: int,
+        filter: int,
+        address: Sequence[int],
+        normalized: bool,
+        read_mode: int,
+        border: Sequence[float],
+        mip_filter: int,
+        lod_bias: float,
+        lod_clamp: Sequence[float],
+    ) -> None: ...
+    def sample(self, calls: NDArray[Any], component: int, results: NDArray[Any], /) -> None: ...
+    def explain(
+        self, calls: NDArray[Any], channel: int, /
+    ) -> tuple[
+        list[tuple[int, int, int, float, list[int], list[int], int]],
+        list[tuple[int, list[int], int, float]],
+    ]:
+        """For each axis: level, axis, address mode, position, indices before and after that mode,
+        and fraction. For each texel: level, index, weight in 256ths, and value."""

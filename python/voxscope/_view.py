@@ -1,0 +1,186 @@
+"""show(), and the window that it opens."""
+
+import atexit
+import os
+import sys
+import warnings
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from . import _native
+from ._command import program_path
+from ._look import Look, checked_look
+from ._memory import memory_of
+
+
+class _Window:
+    """It outlives its Views, so that show() can come back to it."""
+
+    def __init__(self, key: object) -> None:
+        self.key = key  # What show() finds it by.
+        self.viewer = _native.Viewer(os.fsencode(program_path()))
+        self.looks: dict[str, Look] = {}
+        self.views: weakref.WeakSet[View] = weakref.WeakSet()
+
+    def send(self, data: Any, look: Look, is_update: bool) -> bool:
+        if isinstance(data, str | os.PathLike):
+            is_sent = self.viewer.send_file(_checked_path(data), look, is_update)
+        else:
+            memory = memory_of(data)
+            is_sent = self.viewer.send(memory, look.for_shape(memory.shape), is_update)
+        self.looks[look.name] = look
+        return is_sent
+
+    def warn_of_problems(self) -> None:
+        for problem in self.viewer.take_problems():
+            warnings.warn(f"voxscope: {problem.decode(errors='replace')}", RuntimeWarning, 3)
+
+
+_windows: set[_Window] = set()
+
+
+@atexit.register
+def _leave_windows() -> None:
+    for window in list(_windows):
+        window.viewer.leave()
+        window.warn_of_problems()
+
+
+def _checked_path(path: str | os.PathLike[str]) -> bytes:
+    path = os.path.expanduser(path)
+    os.stat(path)  # For its FileNotFoundError.
+    return os.fsencode(path)
+
+
+def _by_name(data: Any, name: str | None) -> Mapping[Any, Any] | None:
+    """The arrays of a dictionary, or None for a single one."""
+    if not isinstance(data, Mapping):
+        return None
+    if name is not None or not data:
+        raise ValueError("a dictionary must hold an array for each name, and takes no other name")
+    return data
+
+
+class View:
+    """An open window. It stays when this object goes, and when the program ends."""
+
+    def __init__(self, window: _Window) -> None:
+        self._window = window
+        self._names: list[str] = []  # Those that were sent through this View.
+        window.views.add(self)
+
+    @property
+    def is_open(self) -> bool:
+        return self._window.viewer.is_open()
+
+    def update(self, array: Any, name: str | None = None) -> bool:
+        """Give a layer new values, and keep the view and the contrast.
+
+        Without a name it is the first layer. A dictionary updates a layer for each of its keys.
+        Returns False, and does nothing, once the window has been closed.
+        """
+        is_open = True
+        single = {self._names[0] if name is None else name: array}
+        for key, data in (_by_name(array, name) or single).items():
+            look = self._window.looks.get(key) or checked_look(key, None, None, None)
+            is_open = self._window.send(data, look, is_update=True)
+        self._window.warn_of_problems()
+        return is_open
+
+    def add(
+        self,
+        array: Any,
+        name: str | None = None,
+        *,
+        spacing: Sequence[float] | None = None,
+        axes: str | None = None,
+        labels: bool | None = None,
+    ) -> str:
+        """Lay an array or a file on top, as show() describes. Returns its name, for update()."""
+        if name is None:
+            name = self._unused_name(array, labels)
+        self._put(array, checked_look(name, spacing, axes, labels))
+        self._window.warn_of_problems()
+        return name
+
+    def screenshot(self, path: str | os.PathLike[str]) -> None:
+        """Save the window as a PNG once it shows all that has been sent, and wait for that."""
+        try:
+            self._window.viewer.screenshot(os.fsencode(os.path.expanduser(path)))
+        finally:
+            self._window.warn_of_problems()
+
+    def close(self) -> None:
+        self._window.viewer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        names = ", ".join(self._window.looks)
+        return f"<voxscope.View of {names}{'' if self.is_open else ', closed'}>"
+
+    def _put(self, data: Any, look: Look) -> None:
+        self._window.send(data, look, is_update=False)
+        if look.name not in self._names:
+            self._names.append(look.name)
+
+    def _unused_name(self, data: object, labels: bool | None) -> str:
+        name = stem = _usual_name(data, labels)
+        count = 1
+        while name in self._names:
+            count += 1
+            name = f"{stem} {count}"
+        return name
+
+
+def _usual_name(data: object, labels: bool | None) -> str:
+    if isinstance(data, str | os.PathLike):
+        file_name = os.fsencode(os.path.basename(os.path.abspath(data)))
+        return file_name[:100].decode(errors="ignore")
+    return "labels" if labels is True else "array"
+
+
+def show(
+    array: Any,
+    name: str | None = None,
+    *,
+    spacing: Sequence[float] | None = None,
+    axes: str | None = None,
+    labels: bool | None = None,
+) -> View:
+    """Open a window on an array, and return at once.
+
+    array: From NumPy, CuPy, PyTorch, JAX or Numba, or a path, or a dictionary of those by name.
+        It is copied, so it may be changed right away.
+    name: Of its layer. Another show() with the same name goes to the same window.
+    spacing: The size of a voxel along x, y and z, whatever the order of the axes.
+    axes: The role of each axis, from n (batch), t, c (channel), z, y and x. By default the last
+        three are z, y and x.
+    labels: Whether its values are labels. By default, integers that look so are.
+    """
+    layers = _by_name(array, name) or {_usual_name(array, labels) if name is None else name: array}
+    looks = [checked_look(key, spacing, axes, labels) for key in layers]
+    is_named = name is not None or isinstance(array, Mapping)
+    # A call in a loop must not open a window each time round.
+    caller = sys._getframe(1)
+    key = looks[0].name if is_named else (id(caller.f_code), caller.f_code, caller.f_lasti)
+    for closed in [it for it in list(_windows) if not it.viewer.is_open()]:
+        _windows.discard(closed)
+        closed.warn_of_problems()
+    earlier = [it for it in list(_windows) if it.key == key and (is_named or not it.views)]
+    if earlier and not is_named:
+        looks[0] = looks[0]._replace(name=next(iter(earlier[0].looks)))
+    window = earlier[0] if earlier else _Window(key)
+    view = View(window)
+    try:
+        for look, data in zip(looks, layers.values(), strict=True):
+            view._put(data, look)
+    finally:
+        _windows.add(window)
+    window.warn_of_problems()
+    return view

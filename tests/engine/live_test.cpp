@@ -1,0 +1,216 @@
+// A program's end of the connection and a viewer's, in one process.
+#include <sys/eventfd.h>
+
+#include <random>
+
+#include "engine/live/inbox.hpp"
+#include "tests/support/engine_rig.hpp"
+#include "voxscope/show/window.hpp"
+
+namespace voxscope::test {
+namespace {
+
+using live::Update;
+
+class Live : public testing::Test {
+ protected:
+  Live() {
+    std::array<int, 2> ends{};
+    socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data());
+    live::Descriptor bell(eventfd(0, EFD_NONBLOCK));
+    programs_socket = live::Descriptor(dup(ends[0]));
+    inbox.emplace(live::Descriptor(ends[1]), live::Descriptor(dup(bell.get())), [] {});
+    window.emplace(live::Connection{live::Descriptor(ends[0]), std::move(bell), live::Descriptor()},
+                   0);
+    inbox->reply(live::MessageType::started);
+  }
+
+  bool send(const live::Strided& values, const std::string& name = "a",
+            const std::string& axes = "zyx") {
+    live::HostArray array(values);
+    array.description.look = live::make_look(name, axes, {}, live::Labels::no);
+    return window->send(array);
+  }
+
+  bool send_constant(float value, std::int64_t width = 64, const std::string& name = "a") {
+    const std::vector<float> values(static_cast<std::size_t>(width * 32 * 8), value);
+    return send({values.data(), {}, {8, 32, width}}, name);
+  }
+
+  static void wait_until(const std::function<bool()>& condition) {
+    for (const Stopwatch waited; !condition(); std::this_thread::yield()) {
+      if (waited.milliseconds() > 30'000) throw std::runtime_error("it did not come true");
+    }
+  }
+
+  /// Of all that has been sent, as for a screenshot.
+  std::vector<Update> collect() {
+    send_message(programs_socket, {.type = live::MessageType::screenshot});
+    wait_until([&] { return !inbox->take_news().screenshots.empty(); });
+    return inbox->collect(nullptr, problems);
+  }
+
+  std::string answer_to(const std::string& packet) {
+    EXPECT_EQ(write(programs_socket.get(), packet.data(), packet.size()), packet.size());
+    std::vector<std::string> told;
+    wait_until([&] { return !(told = window->take_problems()).empty(); });
+    return told[0];
+  }
+
+  static VoxelView view_of(const Update& update) {
+    Progress unwatched;
+    return arrange(*update.volume, {}, unwatched).view();
+  }
+
+  live::Descriptor programs_socket;
+  std::optional<live::Inbox> inbox;
+  std::optional<live::Window> window;
+  std::vector<std::string> problems;
+};
+
+TEST_F(Live, OnlyTheNewestUpdateOfEachLayerArrives) {
+  for (int i = 1; i <= 50; ++i) send_constant(static_cast<float>(i));
+  send_constant(-1, 64, "b");
+  const std::vector<Update> updates = collect();
+  ASSERT_EQ(updates.size(), 2);
+  EXPECT_EQ(updates[0].volume->update_number, 50);
+  EXPECT_THAT(values_of(view_of(updates[0])), testing::Each(50));
+  EXPECT_EQ(updates[1].volume->name, "b");
+  EXPECT_THAT(collect(), testing::IsEmpty());
+}
+
+TEST_F(Live, NoUpdateIsHalfOfTwo) {
+  constexpr int last = 600;
+  // Each hundredth has another size, and so new slots.
+  const std::jthread program([&] {
+    for (int i = 1; i <= last; ++i) send_constant(static_cast<float>(i), 16 << (i / 100 % 3 * 2));
+  });
+  std::uint64_t seen = 0;
+  wait_until([&] {
+    for (const Update& update : inbox->collect(nullptr, problems)) {
+      EXPECT_GT(update.volume->update_number, seen);
+      seen = update.volume->update_number;
+      Progress unwatched;
+      const Summary summary = summarize(view_of(update), unwatched);
+      EXPECT_EQ(summary.min, seen);
+      EXPECT_EQ(summary.max, seen);
+    }
+    return seen == last;
+  });
+  EXPECT_THAT(problems, testing::IsEmpty());
+}
+
+TEST_F(Live, AnyStridesGiveTheSameValues) {
+  std::vector<std::int32_t> memory(20'000);
+  std::iota(memory.begin(), memory.end(), 0);
+  std::mt19937 random(3);
+  for (int round = 0; round < 200; ++round) {
+    live::Strided values{&memory[10'000], {'i', 4}};
+    for (int axis = 0; axis < 3; ++axis) {
+      values.lengths.push_back(static_cast<std::int64_t>(1 + random() % 5));
+      values.strides.push_back(std::array{4, 4, -4, 0, 8, 12, 20, 100, -400}[random() % 9]);
+    }
+    send(values);
+    const VoxelView view = view_of(collect().at(0));
+    ASSERT_EQ(view.dims(), (Int3{values.lengths[2], values.lengths[1], values.lengths[0]}));
+    for (std::int64_t i = 0; i < voxel_count(view.dims()); ++i) {
+      const auto [x, y, z] = voxel_at(view.dims(), i);
+      ASSERT_EQ(
+          view.real({x, y, z}),
+          10'000 + (z * values.strides[0] + y * values.strides[1] + x * values.strides[2]) / 4);
+    }
+  }
+}
+
+TEST_F(Live, Bfloat16BecomesFloat32) {
+  const std::array<std::uint16_t, 4> halves{0x3F80, 0xC020, 0x7F80, 0x3E20};
+  send({halves.data(), {'B', 2}, {1, 2, 2}, {8, 2, 4}});
+  EXPECT_THAT(values_of(view_of(collect().at(0))), ElementsAre(1, INFINITY, -2.5, 0.15625));
+}
+
+TEST_F(Live, WhatWasSentOutlivesTheProgram) {
+  send_constant(7);
+  window->disconnect();
+  wait_until([&] { return inbox->take_news().has_hung_up; });
+  EXPECT_EQ(view_of(inbox->collect(nullptr, problems).at(0)).real({}), 7);
+  EXPECT_FALSE(inbox->take_news().has_updates);
+  EXPECT_THAT(read_file("/proc/self/maps"), Not(HasSubstr("voxscope-slot")));
+}
+
+TEST_F(Live, TheProgramOutlivesItsViewer) {
+  EXPECT_TRUE(send_constant(1));
+  inbox.reset();
+  EXPECT_FALSE(send_constant(2));
+  EXPECT_THAT(window->take_problems(), testing::IsEmpty());
+  EXPECT_THAT(read_file("/proc/self/maps"), Not(HasSubstr("voxscope-slot")));
+}
+
+TEST_F(Live, DamagedMessagesAreAnsweredAndChangeNothing) {
+  const auto packet = [](const live::Message& message) { return bytes_of(std::vector{message}); };
+  using enum live::MessageType;
+  EXPECT_THAT(answer_to(packet({.version = 2})), HasSubstr("of version 2, and this viewer reads"));
+  EXPECT_THAT(answer_to(packet({}).substr(0, 50)), HasSubstr("damaged size"));
+  EXPECT_THAT(answer_to(packet({}) + std::string(9000, 'x')), HasSubstr("damaged size"));
+  EXPECT_THAT(answer_to(packet({.type = started})), HasSubstr("damaged type"));
+  EXPECT_THAT(answer_to(packet({.type = add_slot, .layer = 16})), HasSubstr("or layer"));
+  EXPECT_THAT(answer_to(packet({.type = add_slot, .number = 3})), HasSubstr("damaged slot"));
+  EXPECT_THAT(answer_to(packet({.type = add_slot})), HasSubstr("without its memory"));
+  EXPECT_FALSE(inbox->take_news().asks_to_close);
+  send_constant(3);
+  EXPECT_EQ(view_of(collect().at(0)).real({}), 3);
+}
+
+TEST_F(Live, AnArrayMustFitItsSlot) {
+  const std::array<float, 2> values{};
+  live::HostArray array({values.data(), {}, {2}});
+  array.description.lengths[0] = 1000;
+  window->send(array);
+  EXPECT_THAT(collect(), testing::IsEmpty());
+  EXPECT_THAT(problems, ElementsAre(HasSubstr("larger than its slot")));
+}
+
+TEST_F(Live, ALayerFollowsItsFeed) {
+  EngineRig rig;
+  const auto feed = std::make_shared<Feed>();
+  send_constant(1);
+  feed->replace(collect().at(0).volume);
+  rig.engine.loader().open(layer_opening({.path = "a", .feed = feed}));
+  rig.engine.settle();
+  const int id = rig.scene.layer().id;
+  send_constant(2, 16);
+  feed->replace(collect().at(0).volume);
+  rig.engine.settle();
+  EXPECT_EQ(rig.scene.layer().id, id);
+  EXPECT_EQ(rig.shown.layers[0].view.real({15, 0, 0}), 2);
+  EXPECT_THAT(rig.engine.loader().input_files(), testing::IsEmpty());
+}
+
+/// It holds the bytes 0, 1, 2 and so on.
+struct CountingRemote : RemoteBytes {
+  [[nodiscard]] bool read(std::int64_t offset, std::span<std::byte> out) const override {
+    bytes_read += std::ssize(out);
+    for (std::byte& byte : out) byte = static_cast<std::byte>(offset++ % 251);
+    return !is_lost;
+  }
+
+  mutable std::int64_t bytes_read = 0;
+  bool is_lost = false;
+};
+
+TEST(Mirror, FetchesOnlyWhatIsRead) {
+  auto owner = std::make_unique<CountingRemote>();
+  CountingRemote& remote = *owner;
+  const VoxelView view{Storage::mirror(std::move(owner), 100'000),
+                       packed_layout({1000, 100, 1}, DType::uint8)};
+  EXPECT_EQ(view.real({5, 50, 0}), 50'005 % 251);
+  EXPECT_EQ(load_texel(view, {6, 50, 0}), 50'006 % 251);
+  EXPECT_EQ(view.real({999, 99, 0}), 99'999 % 251);
+  EXPECT_LE(remote.bytes_read, 2 * 4096);
+  EXPECT_TRUE(view.storage->intact());
+  remote.is_lost = true;
+  static_cast<void>(view.storage->data());
+  EXPECT_THAT(refusal([&] { view.storage->check_intact(); }), HasSubstr("GPU"));
+}
+
+}  // namespace
+}  // namespace voxscope::test

@@ -1,0 +1,164 @@
+"""Arrays on a GPU. These skip without one, or without the library that they are about."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import PROGRAM, wait_until
+
+import voxscope
+
+pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+def assert_same_pictures(desktop, ramp, arrays):
+    view = voxscope.show(ramp)
+    window = desktop.window()
+    window.key("f")
+    expected = window.picture(view)
+    for number, array in enumerate(arrays):
+        view.update(np.zeros_like(ramp))
+        view.update(array)
+        assert np.array_equal(window.picture(view), expected), number
+    window.expect("status.backend", "CUDA")
+
+
+def test_torch(desktop, ramp, torch):
+    ramp %= 127
+    host = torch.from_numpy(ramp)
+    tensor = host.cuda()
+    spread = torch.zeros(10, 7, 27, device="cuda")
+    spread[::2, :, 1::3] = tensor
+    types = (torch.bfloat16, torch.half, torch.double, torch.uint8, torch.int16, torch.long)
+    tensors = [
+        tensor,
+        tensor.clone().requires_grad_() * 1,
+        torch.nn.Parameter(tensor),
+        tensor.permute(2, 0, 1).contiguous().permute(1, 2, 0),
+        spread[::2, :, 1::3],
+        (-1j * tensor).conj().imag,
+        *(tensor.to(dtype) for dtype in types),
+        host.bfloat16(),
+        host.pin_memory(),
+    ]
+    assert_same_pictures(desktop, ramp, tensors)
+
+
+def test_torch_kinds(desktop, ramp, torch):
+    tensor = torch.from_numpy(ramp).cuda()
+    view = voxscope.show(tensor[None, None].expand(2, 1, 5, 7, 9), axes="nczyx")
+    view.add(tensor > 100, labels=True)
+    view.add(tensor.long() % 5, labels=True)
+    view.add((tensor + 1j).conj())
+    for layer, value in enumerate(["126", "1", "1", "126"]):
+        desktop.window().expect(f"status.layer.{layer}", value)
+    for wrong in (tensor.to_sparse(), tensor.to("meta"), tensor.to(torch.float8_e4m3fn)):
+        with pytest.raises(TypeError):
+            view.update(wrong)
+    with pytest.raises(ValueError, match="holds no values"):
+        view.update(tensor[:0], "empty")
+
+
+def test_cupy(desktop, ramp):
+    cupy = pytest.importorskip("cupy")
+    array = cupy.asarray(ramp)
+    flipped = array[::-1, :, ::-1].copy()[::-1, :, ::-1]
+    assert_same_pictures(desktop, ramp, [array, flipped, cupy.asfortranarray(array)])
+
+
+def test_jax(desktop, ramp, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    array = pytest.importorskip("jax.numpy").asarray(ramp % 127)
+    halves = array.astype("bfloat16")
+    assert_same_pictures(desktop, ramp % 127, [array, halves, np.asarray(halves)])
+
+
+def test_numba(desktop, ramp, monkeypatch):
+    # numba-cuda still refers to this, which NumPy 2.5 has dropped.
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
+    cuda = pytest.importorskip("numba.cuda")
+    arrays = [cuda.to_device(ramp), cuda.to_device(ramp, stream=cuda.stream())]
+    assert_same_pictures(desktop, ramp, arrays)
+
+
+def test_the_copy_is_in_the_order_of_the_stream(desktop, torch):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensor = torch.zeros(64, 64, 64, device="cuda")
+        view = voxscope.show(tensor)
+        for _ in range(300):
+            torch.cuda._sleep(2_000_000)
+            view.update(tensor.add_(1))
+        tensor.fill_(-1)
+        # The GPU is far behind, so the window must find the last copy by itself.
+        desktop.window().expect("status.voxel", "= 300")
+
+
+def test_a_large_array_stays_on_the_gpu(desktop, torch):
+    tensor = torch.rand(512, 512, 512, device="cuda")
+    view = voxscope.show(tensor)
+    window = desktop.window()
+    window.key("4")
+    for step in range(4):
+        tensor[256, 256, 256] = step + 2
+        view.update(tensor)
+        window.expect("status.voxel", f"= {step + 2}")
+    status = Path(f"/proc/{window.pid}/status").read_text()
+    assert int(status.split("VmHWM:")[1].split()[0]) * 1024 < 1.5 * tensor.nbytes
+    assert int(status.split("RssAnon:")[1].split()[0]) * 1024 < tensor.nbytes
+
+
+def test_closing_frees_the_gpus_memory(desktop, torch):
+    tensor = torch.rand(512, 512, 512, device="cuda")
+    free = torch.cuda.mem_get_info()[0]
+    with voxscope.show(tensor) as view:
+        for _ in range(20):
+            view.update(tensor)
+        view.screenshot(desktop.folder / "a.png")
+    wait_until(lambda: torch.cuda.mem_get_info()[0] > free - (32 << 20))
+
+
+@pytest.mark.parametrize("allocator", ["expandable_segments:True", "backend:cudaMallocAsync"])
+def test_other_allocators_and_a_short_script(desktop, torch, monkeypatch, allocator):
+    monkeypatch.setenv("PYTORCH_CUDA_ALLOC_CONF", allocator)
+    done = desktop.run("import torch; voxscope.show(torch.full([300] * 3, 2.5, device='cuda'))")
+    assert (done.returncode, done.stderr) == (0, "")
+    desktop.window().expect("status.voxel", "= 2.5")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "host",
+        "device",
+        "managed",
+        "stream",
+        "pitched",
+        "field",
+        "array",
+        "texture",
+        "linear",
+        "mipmaps",
+        "reset",
+        "mistakes",
+    ],
+)
+def test_cpp(desktop, source):
+    command = [PROGRAM.parent / "programs/show_gpu", source]
+    errors = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    window = desktop.window()
+    window.expect("status.voxel", "voxel (20, 15, 10) = 12621")
+    if source == "texture":
+        for control in ("filter.linear", "address_all.mirror", "normalized"):
+            window.expect(f"sampler.{control}", "on")
+    if source == "mipmaps":
+        assert window.text("probe.value") == "7"
+    parts = ["past its allocation", "not (160, 30, 20)", "77 is not a texture"]
+    assert [part for part in parts if part in errors] == (parts if source == "mistakes" else [])
+    assert source == "mistakes" or not errors
