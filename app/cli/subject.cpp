@@ -74,6 +74,9 @@ Subject::Subject(Options options, BackendChoice backend, std::size_t file,
   const LayerData& data = *shown().data;
   if (!data.mipmap_problem.empty()) refuse("{}", data.mipmap_problem);
   for (const std::string& notice : data.notices) print_notice(path(), notice);
+  if (data.unwritten)
+    print_notice(path(),
+                 "Some voxels were never written. Their value here is the capture's marker.");
 }
 
 void Subject::check_arguments(const Options& options, std::size_t count,

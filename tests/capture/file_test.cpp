@@ -109,6 +109,9 @@ TEST(ReportCommand, GivesTextJsonAndAStrictStatus) {
             "3\n");
   EXPECT_EQ(run_voxscope({"report", stored("output_equals_input"), "--strict"}).status, 0);
   EXPECT_THAT(run_voxscope({"info", stored("comma_operator")}).error, HasSubstr("voxscope report"));
+  EXPECT_THAT(
+      run_voxscope({"info", stored("comma_operator"), "--dataset", "3/buffer-2/after"}).error,
+      HasSubstr("Some voxels were never written"));
   EXPECT_THAT(run_voxscope({"info", stored("comma_operator"), "--dataset", "3/x"}).error,
               HasSubstr("3/buffer-2/after"));
 }
