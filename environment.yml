@@ -5,6 +5,7 @@ channels:
 dependencies:
   # Toolchain
   - gxx=14
+  - sysroot_linux-64=2.28  # So that the wheel runs on older systems.
   - cmake=4
   - ninja=1
   - ccache=4
@@ -59,6 +60,7 @@ dependencies:
   # Tests and linters
   - gtest=1
   - pytest
+  - pillow
   - clang-tools=22.1
   - clangxx=22.1
   - compiler-rt=22.1

@@ -232,6 +232,7 @@ void Application::run() {
 }
 
 int run_window(const Options& options) {
+  if (options.is_live) close_stray_files();
   Application(options).run();
   return 0;
 }

@@ -25,6 +25,15 @@ std::shared_ptr<live::Inbox> inherited_inbox(std::function<void()> wake) {
 
 }  // namespace
 
+void close_stray_files() {
+  std::vector<int> numbers;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+    numbers.push_back(std::stoi(entry.path().filename()));
+  for (const int number : numbers) {
+    if (number > live::bell_number) close(number);
+  }
+}
+
 ProgramLink::ProgramLink(Session& session, std::function<void()> wake)
     : session_(&session), inbox_(inherited_inbox(std::move(wake))), layers_(session) {}
 

@@ -6,6 +6,10 @@
 
 namespace voxscope {
 
+/// Closes the files that the program has passed on by accident, since we may long outlive it. Call
+/// it before anything is opened.
+void close_stray_files();
+
 /// The window's dealings with the program whose show() started it. For the window's thread.
 class ProgramLink {
  public:

@@ -1,5 +1,6 @@
 #include "base/system.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,7 +15,7 @@ void close_descriptor(int descriptor) { close(descriptor); }
 std::string system_error_text() { return std::generic_category().message(errno); }
 
 bool is_main_thread() {
-  thread_local const bool is_main = gettid() == getpid();
+  thread_local const bool is_main = syscall(SYS_gettid) == getpid();
   return is_main;
 }
 

@@ -36,7 +36,8 @@ class Resident {
   void poll(double milliseconds = 0);
   /// Until the volume is on the GPU or will not be. Throws InputError if CUDA was demanded.
   void wait_for_gpu();
-  /// Starts measuring the bricks, unless that has been done. Only 3D textures have them.
+  /// Starts measuring the bricks, unless that has been done. Only 3D textures from the host have
+  /// them.
   void want_bricks();
   [[nodiscard]] bool is_uploading() const { return uploading_.is_pending(); }
   [[nodiscard]] bool is_busy() const { return is_uploading() || measuring_.is_pending(); }

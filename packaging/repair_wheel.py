@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import auditwheel.main
@@ -42,6 +43,15 @@ def drop_unused_libraries(imgui: Path, scratch: Path) -> None:
         subprocess.run(["patchelf", "--remove-needed", library, imgui], check=True)
 
 
+def restore_guests(plain: Path, content: Path) -> None:
+    """What is loaded into other programs must not bring a second libgcc_s there."""
+    with zipfile.ZipFile(plain) as wheel:
+        for guest in content.glob("voxscope/**/*.so"):
+            guest.write_bytes(wheel.read(guest.relative_to(content).as_posix()))
+            if guest.name.startswith("_native"):
+                subprocess.run(["patchelf", "--remove-rpath", guest], check=True)
+
+
 def add_licences(libraries: Path, folder: Path) -> None:
     """Of the conda packages that the libraries come from."""
     names = {"lib/" + re.sub(r"-[0-9a-f]{8}\.", ".", it.name) for it in libraries.iterdir()}
@@ -57,20 +67,22 @@ def add_licences(libraries: Path, folder: Path) -> None:
                 shutil.copy(text, place)
 
 
-def main(plain: str, folder: str, scratch: Path) -> None:
+def main(plain: Path, folder: Path, scratch: Path) -> None:
     relax_policy(scratch)
-    excluded = [f"--exclude={name}" for name in UNUSED]
-    sys.argv = ["auditwheel", "repair", "--strip", *excluded, "--wheel-dir", str(scratch), plain]
+    # conda-forge's start-up code is marked as x86-64-v2, which processors have had since 2009.
+    options = ["--strip", "--disable-isa-ext-check", *(f"--exclude={name}" for name in UNUSED)]
+    sys.argv = ["auditwheel", "repair", *options, "--wheel-dir", str(scratch), str(plain)]
     if status := auditwheel.main.main():
         sys.exit(status)
     (repaired,) = scratch.glob("*.whl")
-    Path(folder).mkdir(exist_ok=True)
-    with InWheel(repaired, Path(folder).resolve() / repaired.name) as content:
+    folder.mkdir(exist_ok=True)
+    with InWheel(repaired, folder / repaired.name) as content:
         (imgui,) = content.glob("voxscope.libs/libimgui*")
         drop_unused_libraries(imgui, scratch)
+        restore_guests(plain, content)
         add_licences(imgui.parent, next(content.glob("*.dist-info/licenses")))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(sys.argv[1], sys.argv[2], Path(temporary))
+        main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), Path(temporary))

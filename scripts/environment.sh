@@ -7,6 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # after its recipe, so that an update leaves that binary its libraries.
 recipe_sum=$(cksum <"$root/environment.yml")
 prefix=${XDG_DATA_HOME:-$HOME/.local/share}/voxscope/environment-${recipe_sum%% *}
+# ccache would take the same compiler in another environment to have the same headers.
+export CCACHE_NAMESPACE=$prefix
 
 # Prints the path of a conda client, fetching micromamba when there is none.
 conda_client() {

@@ -3,6 +3,7 @@
 #include <cupti.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -26,7 +27,7 @@ struct Function {
 
 struct ThreadState {
   bool is_recording = false;  ///< The recorder's own calls are not reported to it.
-  std::int64_t id = gettid();
+  std::int64_t id = syscall(SYS_gettid);
   const Function* runtime_function = nullptr;
   const void* runtime_parameters = nullptr;
   std::optional<Call> call;

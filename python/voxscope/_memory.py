@@ -96,10 +96,7 @@ def _from_torch(tensor: Any) -> Memory:
     memory = Memory(capsule, *_native.read_capsule(capsule))
     if not tensor.is_cuda:
         return memory
-    stream = torch.cuda.current_stream(tensor.device)
-    # So that the allocator does not hand it to another stream before it has been copied.
-    tensor.record_stream(stream)
-    return memory._replace(stream=stream.cuda_stream)
+    return memory._replace(stream=torch.cuda.current_stream(tensor.device).cuda_stream)
 
 
 def _from_cuda_interface(array: Any) -> Memory:

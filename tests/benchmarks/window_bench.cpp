@@ -285,10 +285,15 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
   malloc_trim(0);
   std::array<std::int64_t, 2> pages{};
   std::ifstream("/proc/self/statm") >> pages[0] >> pages[1];
+#if __GLIBC_PREREQ(2, 33)
+  const std::size_t heap_bytes = mallinfo2().uordblks;
+#else
+  const auto heap_bytes = static_cast<unsigned>(mallinfo().uordblks);
+#endif
   const auto files = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   return fmt::format(
       R"({{"heap_kb": {}, "resident_kb": {}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})",
-      mallinfo2().uordblks >> 10, pages[1] * page_size() >> 10, gl_objects, files,
+      heap_bytes >> 10, pages[1] * page_size() >> 10, gl_objects, files,
       bench.engine().backends().best().free_memory().value_or(0) >> 10);
 }
 

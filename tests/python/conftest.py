@@ -25,6 +25,11 @@ def wait_until(condition, complaint=lambda: ""):
     return result
 
 
+def xdotool(*arguments):
+    # Through bash, since it may be a function there.
+    subprocess.run(["bash", "-c", 'xdotool "$@"', "-", *map(str, arguments)], check=True)
+
+
 class Window:
     def __init__(self, report):
         self.report = report
@@ -47,8 +52,8 @@ class Window:
 
     def send(self, *arguments):
         marks = self.text("marks")
-        for words in (arguments, ("key", "F12")):
-            subprocess.run(["bash", "-c", 'xdotool "$@"', "-", *map(str, words)], check=True)
+        xdotool(*arguments)
+        xdotool("key", "F12")
         wait_until(lambda: self.text("marks") != marks)
 
     def key(self, *keys):
@@ -118,6 +123,7 @@ def desktop(display, tmp_path, monkeypatch):
     for name, value in {**settings, "DISPLAY": display}.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    xdotool("mousemove", 400, 5)  # Off the views, or the status bar would follow it.
     yield Desktop(tmp_path)
     for window in list(voxscope._view._windows):
         window.viewer.close()

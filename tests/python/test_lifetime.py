@@ -1,13 +1,15 @@
 """Neither side may take the other down, hold it up, or leave anything behind."""
 
+import fcntl
 import os
+import select
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, wait_until
+from conftest import PROGRAM, wait_until, xdotool
 
 import voxscope
 
@@ -28,6 +30,15 @@ def test_the_window_outlives_its_script(desktop, ending):
     wait_until(lambda: not holds_slots(window.pid))
 
 
+def test_the_window_holds_none_of_the_programs_files(desktop):
+    reader, writer = os.pipe()
+    with open(reader) as pipe:
+        with open(writer, "w") as end, open(fcntl.fcntl(end, fcntl.F_DUPFD, 50), "w") as passed:
+            desktop.run(SHOW, pass_fds=[passed.fileno()])
+        assert select.select([pipe], [], [], 10)[0]
+    assert desktop.window().is_running()
+
+
 def test_an_interactive_prompt(desktop):
     lines = f"import numpy as np, voxscope\n{SHOW}view.update(np.full((3, 4, 5), 2.5))\n"
     done = subprocess.run([sys.executable, "-i"], input=lines, capture_output=True, text=True)
@@ -44,7 +55,7 @@ def test_the_program_outlives_its_window(desktop, ramp, how):
         view.close()
     elif how == "quit":
         window.key("f")
-        subprocess.run(["bash", "-c", "xdotool key ctrl+q"], check=True)
+        xdotool("key", "ctrl+q")
     else:
         os.kill(window.pid, signal.SIGKILL)
     wait_until(lambda: not window.is_running() and not holds_slots())
