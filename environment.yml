@@ -38,6 +38,8 @@ dependencies:
   - liblzf=3.6
   - liblzma-devel=5
   - blosc=1.21
+  - libdeflate=1
+  - libcurl=8
   # Captures
   - cpptrace=1.0
   - xxhash=0.8
@@ -61,6 +63,7 @@ dependencies:
   - gtest=1
   - pytest
   - pillow
+  - seaweedfs=4  # An S3 server.
   - clang-tools=22.1
   - clangxx=22.1
   - compiler-rt=22.1

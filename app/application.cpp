@@ -25,6 +25,7 @@ std::vector<Opening> first_openings(const Options& options, Orientation orientat
   Scene& scene = openings[0].scene;
   options.apply_to(scene);
   for (Opening& opening : openings) {
+    opening.needs_consent &= !options.may_connect;
     if (&opening.scene != &scene) options.apply_to(opening.scene.layer().sampler);
     const bool is_volume = opening.defaults.look;
     const Defaults::Channels channels = opening.defaults.channels;
@@ -102,7 +103,8 @@ Application::Application(const Options& options)
 
 void Application::update_session() {
   Engine& engine = session_.engine;
-  playback_.advance(engine, session_.state.playing, screen_.views().is_current());
+  playback_.advance(engine, session_.state.playing,
+                    screen_.views().is_current() && !screen_.views().is_loading());
   if (program_) program_->update(screen_.views().is_current());
   for (const std::exception_ptr& failure : session_.update()) {
     if (!options_.screenshot.empty()) std::rethrow_exception(failure);
@@ -159,6 +161,7 @@ void Application::draw_frame() {
   const std::optional<Dialogs::SaveRequest> request = screen_.draw(context);
   if (ImGui::IsKeyPressed(ImGuiKey_F12, false)) ++marks_;
   ui::Toolkit::end_frame();
+  no_waiting_.end_round();
   ++frames_drawn_;
 
   if (request) saving_.add(*request, state);
@@ -182,8 +185,9 @@ bool Application::is_screenshot_due() const { return program_ && program_->is_sc
 bool Application::is_settled() const {
   const Loader& loader = session_.engine.loader();
   return frames_owed_ == 0 && (loader.question() ? screen_.has_dialog() : loader.has_data()) &&
-         !session_.is_busy() && !screen_.is_busy() && !saving_.is_pending() &&
-         !(program_ && program_->is_busy()) && !ui::Toolkit::has_queued_input();
+         !session_.is_busy() && !screen_.is_busy() && !no_waiting_.has_missed() &&
+         !saving_.is_pending() && !(program_ && program_->is_busy()) &&
+         !ui::Toolkit::has_queued_input();
 }
 
 void Application::wait_for_a_reason() {

@@ -8,6 +8,7 @@
 #include "app/ui/style.hpp"
 #include "app/ui/toolkit.hpp"
 #include "engine/playback.hpp"
+#include "volume/chunks/no_waiting.hpp"
 
 namespace voxscope {
 
@@ -35,6 +36,7 @@ class Application {
 
   Options options_;
   std::optional<ReportFile> report_;
+  NoWaiting no_waiting_;
   Session session_;
   std::unique_ptr<ProgramLink> program_;          ///< With --live.
   std::optional<Preferences> saved_preferences_;  ///< Empty if the file must be left alone.

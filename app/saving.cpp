@@ -31,6 +31,12 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
       refuse("There is no slice view to export. For the 3D view's values, use `voxscope render`.");
     const std::optional<std::size_t> index = drawn->part_of(context.scene.layer().id);
     if (!index) refuse("The chosen layer is hidden.");
+    if (drawn->has_gaps) refuse("Some of the view's values cannot be read.");
+    if (const auto& region = drawn->job.parts[*index].region) {
+      const std::string detail =
+          detail_text(region->gathering().plan(), context.scene.layer().source.level);
+      if (!detail.empty()) context.state.tell(fmt::format("These values are coarse: {}.", detail));
+    }
     return [drawn, i = *index](Progress& /*progress*/) {
       const PicturePart& part = drawn->job.parts[i];
       return real_values(drawn->backend->download(drawn->images[i].pixels), part.view,
@@ -43,11 +49,15 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
       context.space().stored_slice(context.scene.view.axis, layer.from_reference);
   if (index < 0 || index >= static_cast<double>(layer.view.dims()[axis]))
     refuse("The crosshair is outside the chosen layer.");
+  const auto [across, down] = slice_axes(axis);
+  check_image_size(layer.view.dims()[across], layer.view.dims()[down]);
   SliceJob job = storage_slice(layer.view.dims(), axis, index);
   job.sampling = resolve({}, layer.view);
   // The layer's own texture may be of another kind.
-  return [job, view = layer.view, &cpu](Progress& progress) {
-    return sample_slice({.cpu = cpu.upload(view, progress)}, view, job, progress).to_npy();
+  return [job, whole = layer.view, depth_axis = axis, &cpu](Progress& progress) {
+    SliceJob moved = job;
+    const VoxelView view = read_for_slice(whole, depth_axis, moved, progress);
+    return sample_slice({.cpu = cpu.upload(view, progress)}, view, moved, progress).to_npy();
   };
 }
 

@@ -31,7 +31,7 @@ std::vector<Opening> openings_for(std::span<const Source> sources) {
     if (is_label_table(source) && !openings.empty()) {
       openings.back().scene.layer().labels.table = source.path;
     } else if (const std::optional<Scene> saved = scene_saved_in(source)) {
-      openings.push_back({.scene = *saved, .place = Opening::Place::on_top});
+      openings.push_back({.scene = *saved, .place = Opening::Place::on_top, .needs_consent = true});
     } else {
       openings.push_back(layer_opening(source));
     }
@@ -69,7 +69,7 @@ bool Session::has_own_volume() const {
 void Session::drop(const std::vector<Path>& paths) {
   std::vector<Source> sources;
   for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
-    sources.push_back({.path = path});
+    sources.push_back({.path = source_path_for(path)});
   if (has_own_volume() && !is_scene_path(sources[0].path)) {
     commands.emplace_back(command::AddLayers{sources});
   } else {
@@ -252,9 +252,9 @@ void Session::note_opened(const Opening& opening) {
                          engine.scene().layers[*compared_layer(engine.scene())].twin != Twin::none
                      ? "compare"
                      : "layer");
-  if (!layer.source.is_file()) return;
+  if (!layer.source.is_file() || opening.is_companion) return;
   Source source = layer.source;
-  source.path = absolute(Path(source.path)).lexically_normal();
+  if (source.is_local_file()) source.path = absolute(Path(source.path)).lexically_normal();
   state.preferences.remember(source);
 }
 

@@ -40,6 +40,24 @@ class ChoiceNeeded : public InputError {
   std::vector<Choice> choices;
 };
 
+/// A scene names servers, and the user has not agreed to connect to them.
+class ConsentNeeded : public InputError {
+ public:
+  ConsentNeeded(const std::string& message, std::vector<std::string> addresses)
+      : InputError(message), urls(std::move(addresses)) {}
+
+  std::vector<std::string> urls;
+};
+
+/// A value of a volume in chunks is not there. The message says why.
+class ValueMissing : public InputError {
+ public:
+  ValueMissing(const std::string& message, bool is_on_its_way)
+      : InputError(message), is_pending(is_on_its_way) {}
+
+  bool is_pending;
+};
+
 /// The file has no header that we know, so the user has to describe it.
 class RawLayoutNeeded : public InputError {
  public:

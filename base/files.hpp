@@ -1,16 +1,22 @@
-// Writing, locking and looking at files. Any thread may call these.
+// Reading, writing, locking and looking at files. Any thread may call these.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 
+#include "base/byte_range.hpp"
 #include "base/handles.hpp"
 
 namespace voxscope {
 
 using Path = std::filesystem::path;
+
+/// Empty only if there is no such file. Any other trouble, such as a link that leads nowhere,
+/// throws InputError.
+std::optional<ByteBuffer> read_if_present(const Path& path, const ByteRange& range);
 
 /// Whether to wait for the disk, so that a file survives a power cut.
 enum class Durability : std::uint8_t { on_disk, cached };

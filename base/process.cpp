@@ -99,15 +99,9 @@ bool receive_all(int socket, std::span<char> bytes) {
   return true;
 }
 
-std::optional<std::size_t> first_readable(std::span<const int> sockets, int milliseconds) {
-  std::vector<pollfd> watched;
-  for (const int socket : sockets)
-    watched.push_back({.fd = socket, .events = POLLIN, .revents = 0});
-  poll(watched.data(), watched.size(), milliseconds);
-  for (std::size_t i = 0; i < watched.size(); ++i) {
-    if (watched[i].revents != 0) return i;
-  }
-  return std::nullopt;
+bool is_readable_within(int socket, int milliseconds) {
+  pollfd watched{.fd = socket, .events = POLLIN, .revents = 0};
+  return poll(&watched, 1, milliseconds) > 0;
 }
 
 bool is_closed_within(int socket, int milliseconds) {

@@ -41,8 +41,8 @@ std::pair<FileDescriptor, FileDescriptor> connected_sockets();
 bool send_all(int socket, std::string_view bytes);
 bool receive_all(int socket, std::span<char> bytes);
 
-/// These wait this long at most: for the first socket that has something to read or has closed,
-std::optional<std::size_t> first_readable(std::span<const int> sockets, int milliseconds);
+/// These wait this long at most: for something to read or for the end,
+bool is_readable_within(int socket, int milliseconds);
 /// and for the other end to go.
 bool is_closed_within(int socket, int milliseconds);
 

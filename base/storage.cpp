@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/error.hpp"
@@ -88,6 +89,25 @@ std::shared_ptr<const Storage> Storage::mirror(std::unique_ptr<const RemoteBytes
   storage->mirror_ = std::make_unique<Mirror>(
       std::move(remote), std::span(storage->data(), static_cast<std::size_t>(size)));
   return storage;
+}
+
+std::shared_ptr<const Storage> Storage::on_demand(std::shared_ptr<OnDemandBytes> source,
+                                                  std::int64_t size) {
+  const std::shared_ptr<Storage> storage = allocate(0);
+  storage->size_ = size;
+  storage->source_ = std::move(source);
+  return storage;
+}
+
+void Storage::fetch_all() const {
+  if (source_) refuse("this needs all of the volume in memory, and it is read in parts");
+  mirror_->fetch_all();
+}
+
+void Storage::copy_bytes(std::int64_t offset, std::span<std::byte> out) const {
+  if (source_) return source_->read(offset, out);
+  std::copy_n(mirror_ ? mirror_->fetch(offset, std::ssize(out)) : mapping_.get() + offset,
+              out.size(), out.data());
 }
 
 FileDescriptor make_memory_file() {

@@ -12,8 +12,21 @@
 
 namespace voxscope {
 
-/// The bytes behind a volume: a mapped file, decoded memory, or a mirror of a GPU's. At least a
-/// page past the end is readable, so SIMD code may load a whole word at the last texel.
+/// Bytes that are never all in memory as they are, but are read as they are asked for.
+class OnDemandBytes {
+ public:
+  OnDemandBytes() = default;
+  OnDemandBytes(const OnDemandBytes&) = delete;
+  OnDemandBytes& operator=(const OnDemandBytes&) = delete;
+  virtual ~OnDemandBytes() = default;
+
+  /// Within one value. Throws InputError.
+  virtual void read(std::int64_t offset, std::span<std::byte> out) = 0;
+};
+
+/// The bytes behind a volume: a mapped file, decoded memory, a mirror of a GPU's, or bytes on
+/// demand. At least a page past the end is readable, so SIMD code may load a whole word at the last
+/// texel.
 class Storage {
  public:
   /// Throws InputError for a file that is missing, unreadable, empty or not a regular file.
@@ -26,17 +39,19 @@ class Storage {
   static std::shared_ptr<Storage> map_shared(int memory_file);
   static std::shared_ptr<const Storage> mirror(std::unique_ptr<const RemoteBytes> remote,
                                                std::int64_t size);
+  static std::shared_ptr<const Storage> on_demand(std::shared_ptr<OnDemandBytes> source,
+                                                  std::int64_t size);
 
   [[nodiscard]] std::byte* data() { return mapping_.get(); }
-  /// A mirror fetches all of its bytes for this,
+  /// A mirror fetches all of its bytes for this, and bytes on demand refuse it.
   [[nodiscard]] const std::byte* data() const {
-    if (mirror_) mirror_->fetch_all();
+    if (mirror_ || source_) fetch_all();
     return mapping_.get();
   }
-  /// and only a few for this.
-  [[nodiscard]] const std::byte* data_at(std::int64_t offset, std::int64_t count) const {
-    return mirror_ ? mirror_->fetch(offset, count) : mapping_.get() + offset;
-  }
+  /// Of one value, which is no reason to fetch the rest.
+  void copy_bytes(std::int64_t offset, std::span<std::byte> out) const;
+  /// Null unless they are read on demand.
+  [[nodiscard]] const std::shared_ptr<OnDemandBytes>& source() const { return source_; }
   /// Null unless this is a mirror.
   [[nodiscard]] const RemoteBytes* remote() const { return mirror_ ? &mirror_->remote() : nullptr; }
   [[nodiscard]] std::int64_t size() const { return size_; }
@@ -70,6 +85,7 @@ class Storage {
   };
 
   Storage(std::int64_t size, int protection, int descriptor);
+  void fetch_all() const;
 
   std::unique_ptr<std::byte, Unmap> mapping_;
   std::int64_t size_;
@@ -79,6 +95,7 @@ class Storage {
   bool sparse_ = false;
   std::optional<TruncationGuard> guard_;
   std::unique_ptr<Mirror> mirror_;
+  std::shared_ptr<OnDemandBytes> source_;
 };
 
 /// Throws InputError for more bytes than this machine has.

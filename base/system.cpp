@@ -1,9 +1,11 @@
 #include "base/system.hpp"
 
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include "base/handles.hpp"
@@ -17,6 +19,16 @@ std::string system_error_text() { return std::generic_category().message(errno);
 bool is_main_thread() {
   thread_local const bool is_main = syscall(SYS_gettid) == getpid();
   return is_main;
+}
+
+void lower_thread_priority() {
+  // On Linux, this is about the thread alone.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
 }
 
 std::int64_t page_size() { return sysconf(_SC_PAGESIZE); }

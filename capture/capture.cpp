@@ -95,7 +95,7 @@ void Capture::add(Memory memory) {
       give_label(memory.id, memory.kind == MemoryKind::array ? "array" : "buffer");
     }
   }
-  memories_.try_emplace(memory.id, std::move(memory));
+  memories_.insert({memory.id, std::move(memory)});
 }
 
 void Capture::add(const TextureObject& texture) {
@@ -116,7 +116,7 @@ void Capture::add(Kernel kernel) {
   for (const Kernel::Parameter& parameter : kernel.parameters)
     require_sizes({parameter.offset, parameter.size});
   require(kernel.id != 0);
-  kernels_.try_emplace(kernel.id, std::move(kernel));
+  kernels_.insert({kernel.id, std::move(kernel)});
 }
 
 void Capture::add(Event event) {

@@ -45,9 +45,9 @@ class Capture {
   void add(Memory memory);
   void add(const TextureObject& texture);
   void add(Kernel kernel);
-  void add(Site site) { sites_.try_emplace(site.id, std::move(site)); }
+  void add(Site site) { sites_.insert({site.id, std::move(site)}); }
   void add(const Piece& /*piece*/) { throw GarbledBytes(); }
-  void add(Content content) { contents_.try_emplace(content.hash, std::move(content)); }
+  void add(Content content) { contents_.insert({content.hash, std::move(content)}); }
   void add(Event event);
   void add(ErrorCheck check);
   void add(Gap gap) { gaps.push_back(std::move(gap)); }

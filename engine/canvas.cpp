@@ -65,7 +65,7 @@ double Canvas::expected_milliseconds(const PictureJob& job) const {
 }
 
 void Canvas::learn_costs(const Drawn& drawn) {
-  if (drawn.job.parts.size() != part_costs_.size() ||
+  if (drawn.job.parts.size() < part_costs_.size() ||
       drawn.job.is_all_on_gpu() != wanted_.is_all_on_gpu())
     return;
   for (std::size_t i = 0; i < part_costs_.size(); ++i)
@@ -128,7 +128,7 @@ void Canvas::advance() {
 bool Canvas::draw_inline(const PictureJob& job) {
   Progress unwatched;
   try {
-    Drawn drawn = draw_on(job.parts[0].textures.gpu->backend(), job, drawn_, unwatched);
+    Drawn drawn = draw_on(job.gpu(), job, drawn_, unwatched);
     finish_pass([&] { return std::move(drawn); });
     return true;
   } catch (const std::exception&) {
@@ -144,7 +144,8 @@ void Canvas::start(double coarseness, bool is_refinement) {
            .is_refinement = is_refinement,
            .expected_milliseconds = expected_milliseconds(job)};
   if (are_costs_measured_ && pass_.expected_milliseconds < inline_milliseconds &&
-      job.is_all_on_gpu() && !has_rays(job) && !job.measured && draw_inline(job))
+      job.is_all_on_gpu() && !has_rays(job) && !job.measured && !job.has_regions() &&
+      draw_inline(job))
     return;
   pass_.job = scheduler_->start(
       is_refinement ? Priority::refining : Priority::interactive,

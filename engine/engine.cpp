@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "engine/scene/layer_edits.hpp"
+#include "volume/chunks/samples.hpp"
 
 namespace voxscope {
 namespace {
@@ -46,6 +47,11 @@ TextureData Engine::texture_of(std::size_t layer, std::int64_t frame) const {
 }
 
 void Engine::put_on_devices(ShownLayer& layer, bool wants_bricks) {
+  if (layer.is_in_chunks()) {
+    layer.textures = {.health = backends_.health()};
+    layer.why_on_cpu = backends_.why_no_gpu();
+    return;
+  }
   Resident& resident = resident_of(layer.texture);
   if (wants_bricks) resident.want_bricks();
   layer.textures = resident.textures();
@@ -68,6 +74,7 @@ void Engine::show_layers() {
     shown.statistics = data->statistics;
     shown.is_labels = data->is_labels();
     shown.label_colours = data->label_colours;
+    shown.filled_fraction = loader_.filled_fraction(layer);
     if (is_for_viewing_ && layer.component == data->recipe.component && layer.twin == Twin::none)
       layer.component = data->component;
   }
@@ -92,12 +99,12 @@ void Engine::show_notices(const std::vector<Placed>& places) {
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     const LayerData& data = *shown_.layers[i].data;
     const std::string& name = data.volume.name;
-    const auto add = [&](const std::string& text, Offer offer) {
+    const auto add = [&](const std::string& text, Offer offer, bool is_error = false) {
       const bool is_about_first =
           name == shown_.reference(scene_).volume().name && offer != Offer::reload;
       const std::string full = is_about_first ? text : fmt::format("{}: {}", name, text);
       if (std::ranges::count(shown_.notices, full, &Notice::text) == 0)
-        shown_.notices.push_back({.text = full, .offer = offer, .layer = i});
+        shown_.notices.push_back({.text = full, .is_error = is_error, .offer = offer, .layer = i});
     };
     const std::optional<AxesDoubt>& doubt = data.loaded.axes_doubt;
     for (const std::string& text : data.notices)
@@ -106,6 +113,12 @@ void Engine::show_notices(const std::vector<Placed>& places) {
                     : Offer::none);
     if (!places[i].doubt.empty()) add(places[i].doubt, Offer::align_by_index);
     const Storage& storage = *shown_.layers[i].view.storage;
+    if (const auto array = chunks_of(storage); array && array->failures().count > 0) {
+      const auto [count, first] = array->failures();
+      add(fmt::format("What cannot be read is marked in red: {}{}.", first,
+                      count > 1 ? ", and more" : ""),
+          Offer::reload, true);
+    }
     if (!storage.intact()) {
       shown_.why_lost = name + (storage.remote() != nullptr ? " was on a GPU that has failed"
                                                             : " was truncated on disk");
@@ -115,6 +128,26 @@ void Engine::show_notices(const std::vector<Placed>& places) {
   }
 }
 
+void Engine::survey_layer(ShownLayer& layer) {
+  Survey& survey = surveys_.want(layer.data, [&] { return Survey{.best = layer.statistics}; });
+  const auto has_contrast = [](const Statistics& it) {
+    return it.summary().min < it.summary().max;
+  };
+  if (const auto& found = survey.running.poll(); found && has_contrast(*found))
+    survey.best = std::make_shared<Statistics>(*found);
+  survey.running.value.reset();
+  layer.statistics = survey.best;
+  // In a store that is mostly empty, the values are where the user goes to look for them.
+  const Int3 voxel = voxel_of(clamp(layer.from_reference(shown_.space(scene_).crosshair()),
+                                    dvec3(0), to_vec(layer.view.dims()) - 0.5));
+  if (survey.voxel && (survey.voxel == voxel || has_contrast(*survey.best))) return;
+  survey.voxel = voxel;
+  survey.running.job =
+      scheduler_.start(Priority::background, [view = layer.view, voxel](Progress& progress) {
+        return voxscope::survey(view, voxel, progress);
+      });
+}
+
 void Engine::measure_layers() {
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     const Layer& layer = scene_.layers[i];
@@ -122,11 +155,14 @@ void Engine::measure_layers() {
     put_on_devices(shown, scene_.view.shows_3d() && layer.is_in_3d());
     if (shown.data->unwritten)
       shown.unwritten = resident_of(shown.data->unwritten->states).textures();
-    for (std::int64_t step = 1; looks_ahead_ && step <= frames_ahead; ++step)
+    for (std::int64_t step = 1; looks_ahead_ && !shown.is_in_chunks() && step <= frames_ahead;
+         ++step)
       resident_of(texture_of(i, (scene_.frame + step) % shown_.frames));
 
     if (layer.twin != Twin::none && i > 0) {
       shown.statistics = shown_.layers[i - 1].statistics;
+    } else if (shown.is_in_chunks()) {
+      if (!shown.filled_fraction && !shown.is_labels) survey_layer(shown);
     } else if (!shown.statistics->exact()) {
       shown.statistics =
           statistics_
@@ -148,6 +184,7 @@ void Engine::measure_layers() {
     const bool is_compared =
         layer.twin == Twin::other_volume || (layer.visible && layer.blend == Blend::difference);
     if (!is_compared || !below || shown_.layers[*below].view == shown.view) continue;
+    if (shown.is_in_chunks() || shown_.layers[*below].is_in_chunks()) continue;
     const std::tuple pair(shown_.layers[*below].view, shown.view,
                           matching_of(shown_.layers[*below], shown));
     shown.difference =
@@ -201,7 +238,8 @@ void Engine::run_launch() {
             .value_or(std::nullopt);
   }
 
-  if (!scene_.volume_launch.enabled || !has_buffer(job.shape.extent)) return;
+  if (!scene_.volume_launch.enabled || !has_buffer(job.shape.extent) || chosen.is_in_chunks())
+    return;
   LaunchRun& run =
       launch_runs_.want({scene_.layer().id, job.shape.extent}, [] { return LaunchRun(); });
   run.update(job, chosen, shown_.limits, scheduler_);
@@ -225,6 +263,7 @@ void Engine::update() {
   loader_.update();
   shown_ = {.loading = loader_.slow_load(),
             .limits = backends_.best().limits(),
+            .gpu = backends_.gpu(),
             .cpu_device = std::move(shown_.cpu_device)};
   for (const std::string& problem : loader_.standing_problems()) {
     if (std::ranges::count(shown_.notices, problem, &Notice::text) == 0)
@@ -237,13 +276,16 @@ void Engine::update() {
   run_launch();
   residents_.end_round();
   statistics_.end_round();
+  surveys_.end_round();
   differences_.end_round();
   pitches_.end_round();
   launch_runs_.end_round();
 }
 
 bool Engine::is_busy() const {
-  return loader_.is_busy() || backends_.is_starting() || block_search_.job.is_pending() ||
+  return loader_.is_busy() || loader_.is_filling() ||
+         surveys_.any_of([](const Survey& it) { return is_pending(it.running); }) ||
+         backends_.is_starting() || block_search_.job.is_pending() ||
          residents_.any_of(std::mem_fn(&Resident::is_busy)) ||
          launch_runs_.any_of(std::mem_fn(&LaunchRun::is_busy)) || statistics_.any_of(is_pending) ||
          differences_.any_of(is_pending) || pitches_.any_of(is_pending);
@@ -299,7 +341,8 @@ void Engine::find_fastest_block() {
 
 bool Engine::is_ready(std::int64_t frame) {
   for (std::size_t i = 0; i < shown_.layers.size() && !backends_.is_starting(); ++i) {
-    if (resident_of(texture_of(i, frame)).is_uploading()) return false;
+    if (!shown_.layers[i].is_in_chunks() && resident_of(texture_of(i, frame)).is_uploading())
+      return false;
   }
   return !backends_.is_starting();
 }

@@ -66,12 +66,20 @@ class Engine {
     }
   };
 
+  /// Better statistics for a volume that stays in chunks.
+  struct Survey {
+    Pending<Statistics> running;
+    std::optional<Int3> voxel;  ///< The last that was asked about.
+    std::shared_ptr<const Statistics> best;
+  };
+
   Resident& resident_of(const TextureData& texture);
   [[nodiscard]] TextureData texture_of(std::size_t layer, std::int64_t frame) const;
   void put_on_devices(ShownLayer& layer, bool wants_bricks);
   void show_layers();
   void show_notices(const std::vector<Placed>& places);
   void measure_layers();
+  void survey_layer(ShownLayer& layer);
   void run_launch();
   [[nodiscard]] CopyJob copy_job() const;
 
@@ -86,6 +94,7 @@ class Engine {
 
   WantedCache<TextureData, Resident> residents_;
   WantedCache<LayerDataPtr, Pending<std::shared_ptr<const Statistics>>> statistics_;
+  WantedCache<LayerDataPtr, Survey> surveys_;
   WantedCache<std::tuple<VoxelView, VoxelView, Matching>, Pending<Difference>> differences_;
   WantedCache<std::int64_t, Pending<std::optional<std::int64_t>>> pitches_;  ///< By a row's bytes.
   WantedCache<std::pair<int, Int3>, LaunchRun> launch_runs_;  ///< By the layer's id and size.

@@ -19,14 +19,15 @@ bool is_rgb(const Volume& volume) {
 }
 
 /// Components with negative values are more likely a vector's.
-bool has_channels(const Volume& volume) {
+bool has_channels(const LayerData& data) {
+  const Volume& volume = data.volume;
   const std::int64_t count = volume.layout.components;
   if (count == 1 || count > most_channels || volume.is_complex || volume.meaning == Meaning::parts)
     return false;
   if (volume.meaning == Meaning::channels || volume.meaning == Meaning::rgb) return true;
   for (std::int64_t component = 0; component < count && kind_of(volume.layout.dtype) != 'u';
        ++component) {
-    if (Statistics::quick(volume.view(0, component)).summary().min < 0) return false;
+    if (Statistics::quick(data.specimen(component)).summary().min < 0) return false;
   }
   return volume.meaning == Meaning::unknown;
 }
@@ -39,7 +40,8 @@ Colour usual_colour(std::int64_t channel) {
 }
 
 /// A layer in its own colour for each component.
-std::vector<Layer> channel_layers(const Layer& layer, const Volume& volume) {
+std::vector<Layer> channel_layers(const Layer& layer, const LayerData& data) {
+  const Volume& volume = data.volume;
   const bool rgb = is_rgb(volume);
   const std::int64_t count = rgb ? 3 : std::min(volume.layout.components, most_channels);
   std::optional<Range> shared_window;
@@ -47,7 +49,7 @@ std::vector<Layer> channel_layers(const Layer& layer, const Volume& volume) {
     // One window for all three, or the colours would change.
     const double top = volume.layout.dtype == DType::uint8
                            ? 255
-                           : Statistics::quick(volume.view(0, component)).full_range().high;
+                           : Statistics::quick(data.specimen(component)).full_range().high;
     if (top > 0)
       shared_window = {.low = 0, .high = std::max(top, shared_window ? shared_window->high : 0)};
   }
@@ -118,7 +120,7 @@ bool looks_like_labels(const LayerData& data, bool is_overlay, Progress& progres
       !data.recipe.source.is_users_own())
     return false;
   if (!is_overlay && kind_of(volume.layout.dtype) == 'f') return false;
-  const VoxelView view = data.view(0);
+  const VoxelView view = data.middle ? data.specimen(0) : data.view(0);
   // A sample can miss a small mask altogether. The first layer must not wait for more, though.
   const bool has_seen_all = data.statistics && (data.statistics->exact() || !is_overlay);
   const int count = count_likely_labels(
@@ -152,8 +154,8 @@ std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<cons
     return {layer};
   }
   if (defaults.channels == Defaults::Channels::together ||
-      (defaults.channels == Defaults::Channels::by_their_look && has_channels(data.volume)))
-    return channel_layers(layer, data.volume);
+      (defaults.channels == Defaults::Channels::by_their_look && has_channels(data)))
+    return channel_layers(layer, data);
   const bool is_overlay = !below.empty();
   // Someone who asks for a filter wants to see it at work.
   const bool may_be_labels =

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/scene/shading.hpp"
+#include "volume/chunks/samples.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/mipmaps.hpp"
 
 namespace voxscope {
@@ -17,7 +19,8 @@ void read_labels(LayerData& data, Progress& progress) {
   }
   const std::string& table = data.recipe.label_table;
   try {
-    if (!table.empty()) data.label_table = parse_label_table(Storage::map_file(table)->text());
+    data.label_table = table.empty() ? data.volume.label_table
+                                     : parse_label_table(Storage::map_file(table)->text());
     data.label_colours = colours_in(data.label_table);
   } catch (const InputError& error) {
     data.notices.push_back(fmt::format("Its labels have no names. {}: {}.", table, error.what()));
@@ -71,9 +74,14 @@ VoxelView LayerData::view(std::int64_t frame) const {
                      : volume.view(frame, component);
 }
 
+VoxelView LayerData::specimen(std::int64_t of_component) const {
+  return middle ? middle->view(0, of_component % most_sampled_components)
+                : volume.view(0, of_component);
+}
+
 TextureData LayerData::texture(const Sampler& sampler, std::int64_t frame,
                                const Int3& voxel) const {
-  if (is_labels()) return view(frame);
+  if (is_labels() || is_in_chunks(*volume.storage)) return view(frame);
   // Just after a change of kind, the levels are still those of the old one.
   const bool has_levels = recipe.mipmap_axes == mipmap_axes_of(sampler.kind);
   return texture_data(sampler,
@@ -95,7 +103,7 @@ std::vector<VoxelView> LayerData::pooled_frames() const {
 
 std::vector<Path> LayerData::files() const {
   std::vector<Path> all = loaded.files;
-  if (recipe.source.is_file()) all.emplace_back(recipe.source.path);
+  if (recipe.source.is_local_file()) all.emplace_back(recipe.source.path);
   if (!recipe.label_table.empty()) all.emplace_back(recipe.label_table);
   all.insert(all.end(), recipe.mip_files.begin(), recipe.mip_files.end());
   return all;
@@ -111,7 +119,9 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   const auto data = std::make_shared<LayerData>(LayerData{.recipe = recipe});
   data->loaded =
       alike != known.end() ? (*alike)->loaded : arrange(*recipe.stored, recipe.source, progress);
+  const bool is_in_parts = is_in_chunks(*data->loaded.storage);
   try {
+    if (is_in_parts && recipe.reinterpretation) refuse("it is not all in memory");
     data->volume = recipe.reinterpretation ? reinterpret(data->loaded, *recipe.reinterpretation)
                                            : data->loaded;
   } catch (const InputError& error) {
@@ -122,11 +132,17 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
       std::clamp<std::int64_t>(recipe.component, 0, data->volume.layout.components - 1);
   data->notices = data->loaded.notices;
   if (recipe.is_labels) read_labels(*data, progress);
-  if (recipe.mipmap_axes > 0) add_mipmaps(*data, known, progress);
+  if (recipe.mipmap_axes > 0 && !is_in_parts) add_mipmaps(*data, known, progress);
   if (data->volume.has_marker && data->volume.layout.frames == 1 && !data->is_labels())
     data->unwritten = find_unwritten_voxels(data->view(0), progress);
-  if (wants_statistics)
-    data->statistics = std::make_shared<Statistics>(Statistics::quick(data->pooled_frames()));
+  if (!wants_statistics) return data;
+  if (is_in_parts) {
+    data->middle = middle_of(data->volume,
+                             data->component - data->component % most_sampled_components, progress);
+  }
+  data->statistics = std::make_shared<Statistics>(
+      is_in_parts ? Statistics::of_parts(std::array{data->specimen(data->component)})
+                  : Statistics::quick(data->pooled_frames()));
   return data;
 }
 

@@ -28,6 +28,8 @@ struct LayerData {
   Recipe recipe;
   Volume loaded;  ///< With its axes arranged.
   Volume volume;  ///< And reinterpreted.
+  /// Of a volume in chunks, which is then judged by this: see middle_of().
+  std::optional<Volume> middle;
   std::int64_t component = 0;
   std::string layout_problem;  ///< Why `volume` is not as the recipe says.
   std::vector<std::string> notices;
@@ -43,8 +45,10 @@ struct LayerData {
   [[nodiscard]] bool is_labels() const { return !label_frames.empty(); }
   /// The last frame stands for any later one.
   [[nodiscard]] VoxelView view(std::int64_t frame) const;
-  /// Of the sampler's kind, but labels are always 3D. Other kinds may take only a part, through
-  /// `voxel`.
+  /// The first frame, or what is in memory of it, to judge a component by.
+  [[nodiscard]] VoxelView specimen(std::int64_t of_component) const;
+  /// Of the sampler's kind, but labels and volumes in chunks are always 3D. Other kinds may take
+  /// only a part, through `voxel`.
   [[nodiscard]] TextureData texture(const Sampler& sampler, std::int64_t frame,
                                     const Int3& voxel) const;
   /// A few from all through time, so that the contrast does not depend on the frame.

@@ -1,6 +1,9 @@
 #include "engine/loader.hpp"
 
+#include <ranges>
+
 #include "engine/scene/layer_edits.hpp"
+#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {
@@ -127,12 +130,15 @@ LoadSettings Loader::settings_for(const Opening& opening) const {
 void Loader::advance_openings(double milliseconds) {
   if (loading_.is_done(milliseconds)) {
     try {
-      commit(openings_.front(), loading_.take());
+      const Loaded loaded = loading_.take();
+      commit(openings_.front(), loaded);
       opened_.push_back(std::move(openings_.front()));
       openings_.pop_front();
+      add_companions(opened_.back(), loaded.layers);
     } catch (const std::exception& error) {
       const bool can_be_answered = dynamic_cast<const RawLayoutNeeded*>(&error) != nullptr ||
-                                   dynamic_cast<const ChoiceNeeded*>(&error) != nullptr;
+                                   dynamic_cast<const ChoiceNeeded*>(&error) != nullptr ||
+                                   dynamic_cast<const ConsentNeeded*>(&error) != nullptr;
       if (can_be_answered) {
         question_ = {std::current_exception(), source_of(openings_.front()),
                      openings_.front().place != Place::instead_of_all};
@@ -150,9 +156,22 @@ void Loader::advance_openings(double milliseconds) {
                              Progress& progress) { return load(opening, settings, progress); });
 }
 
+void Loader::add_companions(const Opening& opening, const std::vector<LoadedLayer>& layers) {
+  if (!opening.defaults.look || opening.place == Place::instead_of_volume) return;
+  const std::vector<std::string>& datasets = layers[0].data->volume.label_datasets;
+  const std::size_t count = std::min(datasets.size(), max_layers - scene_->layers.size());
+  for (const std::string& dataset : std::views::reverse(std::span(datasets).first(count))) {
+    openings_.push_front(layer_opening({.path = source_of(opening).path, .dataset = dataset}));
+    openings_.front().is_chosen = false;
+    openings_.front().is_companion = true;
+  }
+}
+
 void Loader::answer(const std::optional<Source>& source) {
   if (!std::exchange(question_, std::nullopt)) return;
   if (!source) return pass_over(openings_.front(), nullptr);
+  // Its consent is the first thing that a load asks for.
+  openings_.front().needs_consent = false;
   const Source asked = source_of(openings_.front());
   for (Layer& layer : openings_.front().scene.layers) {
     if (layer.source.reads_same_as(asked)) layer.source = *source;
@@ -268,6 +287,48 @@ void Loader::follow_feeds() {
   }
 }
 
+void Loader::replace_stored(const Volume* old, Volume whole) {
+  whole.storage = scheduler_->freed_in_background(whole.storage);
+  const auto stored = std::make_shared<const Volume>(std::move(whole));
+  for (auto& [id, slot] : slots_) {
+    if (slot.stored.get() == old) slot.stored = stored;
+  }
+}
+
+void Loader::fill_volumes() {
+  for (auto& [id, slot] : slots_) {
+    slot.filled_fraction.reset();
+    const std::shared_ptr<ChunkedArray> array = chunks_of(*slot.stored->storage);
+    if (!array || !wants_statistics_) continue;
+    if (array->whole()) {
+      Volume whole = *slot.stored;
+      whole.storage = array->whole();
+      replace_stored(slot.stored.get(), std::move(whole));
+      continue;
+    }
+    auto& wish = fillings_.want(slot.stored, [] { return std::nullopt; });
+    if (!wish && is_worth_reading_whole(*array)) wish = wish_for_whole(array, Urgency::background);
+    // It may have become whole just now, which the next round takes up.
+    if (wish && (!wish->is_done() || array->whole())) slot.filled_fraction = wish->fraction();
+  }
+  fillings_.end_round();
+}
+
+bool Loader::is_filling() const {
+  return std::ranges::any_of(std::views::values(slots_),
+                             [](const Slot& slot) { return slot.filled_fraction.has_value(); });
+}
+
+std::optional<double> Loader::filled_fraction(const Layer& layer) const {
+  return slots_.at(layer.id).filled_fraction;
+}
+
+void Loader::read_whole_now(const Layer& layer) {
+  const std::shared_ptr<const Volume> stored = slots_.at(layer.id).stored;
+  Progress unwatched;
+  if (is_in_chunks(*stored->storage)) replace_stored(stored.get(), read_whole(*stored, unwatched));
+}
+
 void Loader::advance_preparing(double milliseconds) {
   const auto stale_recipes = [this] {
     Recipes stale;
@@ -353,6 +414,7 @@ void Loader::update(double milliseconds) {
     advance_reload(milliseconds);
     match_slots();
     follow_feeds();
+    fill_volumes();
     advance_preparing(milliseconds);
   }
   watch();

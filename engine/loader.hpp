@@ -6,6 +6,8 @@
 #include "engine/file_watcher.hpp"
 #include "engine/loading.hpp"
 #include "engine/shown.hpp"
+#include "engine/wanted_cache.hpp"
+#include "volume/chunks/wish.hpp"
 
 namespace voxscope {
 
@@ -16,7 +18,7 @@ class Loader {
  public:
   /// A file that cannot be opened without knowing more. Later openings wait for the answer.
   struct Question {
-    std::exception_ptr error;  ///< A RawLayoutNeeded or a ChoiceNeeded.
+    std::exception_ptr error;  ///< A RawLayoutNeeded, a ChoiceNeeded or a ConsentNeeded.
     Source source;
     bool is_another_layer;
   };
@@ -43,6 +45,12 @@ class Loader {
   /// Takes up what has finished, waiting this long for it, and starts what is due.
   void update(double milliseconds = 0);
   [[nodiscard]] bool is_busy() const;
+  /// Whether a volume in chunks, which can be shown already, is being read whole.
+  [[nodiscard]] bool is_filling() const;
+  /// How much of a layer is then there.
+  [[nodiscard]] std::optional<double> filled_fraction(const Layer& layer) const;
+  /// Waits for all of a layer's chunks, whatever the cache's budget. Throws InputError.
+  void read_whole_now(const Layer& layer);
 
   /// False before the first load.
   [[nodiscard]] bool has_data() const { return !slots_.empty(); }
@@ -67,6 +75,7 @@ class Loader {
     LayerDataPtr data;
     std::string reload_problem;
     std::weak_ptr<const Volume> fed;  ///< The last of its feed to be tried, which may have failed.
+    std::optional<double> filled_fraction;
   };
   struct Reading {
     Source source;
@@ -92,6 +101,9 @@ class Loader {
   void advance_reload(double milliseconds);
   void match_slots();
   void follow_feeds();
+  void fill_volumes();
+  void replace_stored(const Volume* old, Volume whole);
+  void add_companions(const Opening& opening, const std::vector<LoadedLayer>& layers);
   void advance_preparing(double milliseconds);
   void watch();
 
@@ -106,6 +118,7 @@ class Loader {
   std::optional<Question> question_;
   Stopwatch since_start_;
   Job<std::vector<Reading>> reloading_;
+  WantedCache<std::shared_ptr<const Volume>, std::optional<ChunkWish>> fillings_;
   Recipes being_prepared_;
   Job<std::vector<Prepared>> preparing_;
   std::vector<std::exception_ptr> failures_;

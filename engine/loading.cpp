@@ -1,14 +1,55 @@
 #include "engine/loading.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "base/url.hpp"
 #include "capture/items.hpp"
+#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {
 
 // Up to this size a watched file is copied, so that it stays on screen while it is being rewritten.
 constexpr std::int64_t largest_snapshot = std::int64_t{1} << 30;
+
+// Decoding this much is hardly seen, and shows it as it will stay.
+constexpr std::int64_t largest_read_at_once = 16 << 20;
+
+/// A large volume in chunks is left so, unless it is watched, or lies on others: telling an
+/// overlay's labels from values takes all of it.
+Volume read_whole_if_due(const Volume& volume, const LoadSettings& settings, Progress& progress) {
+  const std::shared_ptr<ChunkedArray> array = chunks_of(*volume.storage);
+  if (!array || !settings.wants_statistics || array->is_remote() || !is_worth_reading_whole(*array))
+    return volume;
+  if (settings.is_watched) return read_whole(volume, progress);
+  const bool is_unknown_overlay = !settings.below.empty() && volume.meaning != Meaning::labels;
+  try {
+    const bool is_due = is_unknown_overlay || array->grid().bytes() <= largest_read_at_once;
+    return is_due ? read_whole(volume, progress) : volume;
+  } catch (const InputError&) {
+    // The rest is shown, and the chunk is marked and named.
+    if (array->grid().count() == 1) throw;
+    return volume;
+  }
+}
+
+void ask_before_connecting(const Scene& scene) {
+  std::vector<std::string> urls;
+  const auto add = [&](const std::string& path) {
+    if (is_url(path) && std::ranges::count(urls, path) == 0) urls.push_back(path);
+  };
+  for (const Layer& layer : scene.layers) {
+    if (layer.source.is_file()) add(layer.source.path);
+    std::ranges::for_each(layer.mip_files, add);
+  }
+  if (urls.empty()) return;
+  throw ConsentNeeded(
+      fmt::format("the scene reads from a server. Give --connect to allow that:\n  {}",
+                  fmt::join(urls, "\n  ")),
+      urls);
+}
 
 Volume read_from_capture(const Source& source) {
   const std::shared_ptr<const capture::Capture> opened = capture::open_capture(source.path);
@@ -48,6 +89,7 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
   // Or a write just after the read could seem to have come before it.
   if (settings.is_watched) wait_for_file_clock();
   Volume volume = is_capture(source) ? read_from_capture(source) : read_stored(source, progress);
+  volume = read_whole_if_due(volume, settings, progress);
   if (settings.is_watched && volume.storage->size() <= largest_snapshot)
     volume = snapshot(std::move(volume));
   volume.storage = settings.adopt(volume.storage);
@@ -55,6 +97,7 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
 }
 
 Loaded load(const Opening& opening, LoadSettings settings, Progress& progress) {
+  if (opening.needs_consent) ask_before_connecting(opening.scene);
   Loaded loaded;
   for (const Layer& given : opening.scene.layers) {
     try {

@@ -19,8 +19,10 @@ struct Opening {
   Place place = Place::instead_of_all;
   int beside = 0;  ///< A layer's id, or 0 for the one that is chosen by then.
   Defaults defaults;
-  bool is_chosen = true;    ///< Whether the panels then act on it.
-  bool keeps_view = false;  ///< Even if it takes the place of the reference layer.
+  bool is_chosen = true;       ///< Whether the panels then act on it.
+  bool keeps_view = false;     ///< Even if it takes the place of the reference layer.
+  bool needs_consent = false;  ///< It is from a file, which may not choose servers for the user.
+  bool is_companion = false;   ///< It is labels that came with another opening.
 };
 
 /// With a dataset, it is one of the capture's buffers or textures.

@@ -44,7 +44,7 @@ Difference measure_difference(const Drawn& drawn, std::size_t index) {
         const PicturePart& part = drawn.job.parts[sides[side]];
         const auto& job = get<SliceJob>(part.job);
         is_shown = is_shown && column < job.covered_width() && row < job.covered_height() &&
-                   (upper.shows_outside ||
+                   ((upper.shows_outside && !part.region) ||
                     job.sampling.contains(job.plane.at(column, static_cast<int>(row))));
         values[side] = real_value(part.view, job.sampling,
                                   float_of(pixels[side][static_cast<std::size_t>(at)]));
@@ -58,11 +58,47 @@ Difference measure_difference(const Drawn& drawn, std::size_t index) {
   return total;
 }
 
+const std::shared_ptr<const Texture>& texture_on(bool is_gpu, const PicturePart& part) {
+  return is_gpu ? part.textures.gpu : part.textures.cpu;
+}
+
+/// Gives parts what there is of their regions, and marks the gaps in a slice by further parts.
+void take_regions(Drawn& drawn) {
+  PictureJob& job = drawn.job;
+  for (std::size_t i = 0, count = job.parts.size(); i < count; ++i) {
+    PicturePart& part = job.parts[i];
+    if (!part.region) continue;
+    const auto [region, values, gaps, bricks] = part.region->make_on(*drawn.backend);
+    const auto put = [&](PicturePart& into, const auto& texture) {
+      (drawn.backend->is_gpu() ? into.textures.gpu : into.textures.cpu) = texture;
+    };
+    put(part, values);
+    part.view = region.view;
+    part.bricks = bricks;
+    drawn.has_gaps |= gaps != nullptr;
+    const auto* slice = get_if<SliceJob>(&part.job);
+    if (!gaps || slice == nullptr) continue;
+    PicturePart marks{.view = *region.gaps,
+                      .job = SliceJob{.width = slice->width,
+                                      .height = slice->height,
+                                      .plane = slice->plane,
+                                      .sampling = resolve({}, *region.gaps),
+                                      .launch = slice->launch}};
+    put(marks, gaps);
+    job.parts.push_back(marks);
+    // The layers below still show through.
+    job.blend.layers.push_back({.content = BlendLayer::Content::arrival,
+                                .opacity = i == 0 ? 256U : 128U,
+                                .cut = job.blend.layers[i].cut});
+  }
+}
+
 }  // namespace
 
 Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr> earlier,
               Progress& progress) {
   Drawn drawn{.job = job, .backend = backend.shared_from_this()};
+  take_regions(drawn);
   // All are queued before any is waited for, since each wait leaves the GPU idle for a while.
   std::vector<KernelRun> runs;
   const auto new_image = [&] {
@@ -70,7 +106,7 @@ Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr>
   };
   for (PicturePart& part : drawn.job.parts) {
     LayerImages& images = drawn.images.emplace_back();
-    const Texture& texture = *(backend.is_gpu() ? part.textures.gpu : part.textures.cpu);
+    const Texture& texture = *texture_on(backend.is_gpu(), part);
     if (const auto found = find_image(part, backend.is_gpu(), earlier)) {
       const auto [old, index] = *found;
       images = old->images[index];
@@ -87,7 +123,7 @@ Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr>
     }
     images.label_colours = part.label_colours;
   }
-  if (job.measured) {
+  if (job.measured && !drawn.has_gaps) {
     const Stopwatch measuring;
     drawn.difference = measure_difference(drawn, *job.measured);
     BlendLayer& layer = drawn.job.blend.layers[*job.measured];
@@ -106,8 +142,16 @@ Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr>
 
 bool PictureJob::is_all_on_gpu() const {
   return !parts.empty() && std::ranges::all_of(parts, [](const PicturePart& part) {
-    return part.textures.gpu != nullptr;
+    return part.region ? part.region->settings().gpu != nullptr : part.textures.gpu != nullptr;
   });
+}
+
+Backend& PictureJob::gpu() const {
+  return parts[0].region ? *parts[0].region->settings().gpu : parts[0].textures.gpu->backend();
+}
+
+bool PictureJob::has_regions() const {
+  return std::ranges::any_of(parts, [](const PicturePart& part) { return part.region != nullptr; });
 }
 
 bool PictureJob::awaits_upload() const {
@@ -164,7 +208,7 @@ std::optional<std::pair<const Drawn*, std::size_t>> find_image(const PicturePart
     if (!drawn || drawn->backend->is_gpu() != on_gpu) continue;
     for (std::size_t i = 0; i < drawn->job.parts.size(); ++i) {
       const PicturePart& old = drawn->job.parts[i];
-      if (old.textures.cpu == part.textures.cpu && old.job == part.job)
+      if (texture_on(on_gpu, old) == texture_on(on_gpu, part) && old.job == part.job)
         return std::pair(drawn.get(), i);
     }
   }
@@ -175,8 +219,7 @@ Drawn draw_picture(const PictureJob& job, Backend& cpu, std::span<const DrawnPtr
                    Progress& progress) {
   std::string gpu_failure;
   try {
-    if (job.is_all_on_gpu())
-      return draw_on(job.parts[0].textures.gpu->backend(), job, earlier, progress);
+    if (job.is_all_on_gpu()) return draw_on(job.gpu(), job, earlier, progress);
   } catch (const BackendError& error) {
     job.parts[0].textures.health->report(error);
     gpu_failure = error.what();

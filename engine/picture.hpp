@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "engine/regions/region_textures.hpp"
 #include "engine/resident.hpp"
 #include "volume/difference.hpp"
 
@@ -16,6 +17,9 @@ struct PicturePart {
   std::variant<SliceJob, RayJob> job;
   std::shared_ptr<const BrickRanges> bricks;
   std::shared_ptr<const LabelColours> label_colours;
+  /// If it is set, the job is in its positions, and drawing takes the view and textures from it.
+  std::shared_ptr<RegionTextures> region;
+  std::int64_t arrivals = 0;  ///< Changes when that has more to show.
 
   bool operator==(const PicturePart&) const = default;
 };
@@ -30,6 +34,9 @@ struct PictureJob {
   bool may_be_coarse = true;
 
   [[nodiscard]] bool is_all_on_gpu() const;
+  /// If it is all there.
+  [[nodiscard]] Backend& gpu() const;
+  [[nodiscard]] bool has_regions() const;
   [[nodiscard]] bool awaits_upload() const;
   bool operator==(const PictureJob&) const = default;
 };
@@ -44,6 +51,7 @@ struct Drawn {
   double blend_milliseconds = 0;
   std::optional<Difference> difference;  ///< In real units.
   std::string gpu_failure;
+  bool has_gaps = false;  ///< Some of a region is pending, or has failed.
 
   /// The index of a layer's first part.
   [[nodiscard]] std::optional<std::size_t> part_of(int layer) const;

@@ -19,8 +19,11 @@ struct ShownLayer : LayerValues {
       bricks;  ///< Null until the 3D view has needed them for a while.
   /// From the layer below, over all of that one's voxels, if the two are being compared.
   std::optional<Difference> difference;
-  Textures unwritten;  ///< Of the states in `data->unwritten`.
+  Textures unwritten;                     ///< Of the states in `data->unwritten`.
+  std::optional<double> filled_fraction;  ///< While it is in chunks, and being read whole.
 
+  /// Then it has no textures, and each view samples a region of it: see ViewRegions.
+  [[nodiscard]] bool is_in_chunks() const { return view.storage->source() != nullptr; }
   [[nodiscard]] const Volume& volume() const { return data->volume; }
 };
 
@@ -73,6 +76,7 @@ struct Shown {
   std::optional<double> block_search_fraction;
 
   DeviceLimits limits;
+  std::shared_ptr<Backend> gpu;  ///< Null unless it can be used.
   std::string cpu_device;
   std::optional<std::int64_t> gpu_pitch;  ///< What cudaMalloc3D gives the chosen layer's rows.
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/regions/region_choice.hpp"
+#include "volume/chunks/gathering.hpp"
+#include "volume/chunks/whole.hpp"
 #include "voxscope/texture_unit/texel.hpp"
 
 namespace voxscope {
@@ -43,6 +46,39 @@ ValueImage real_values(std::span<const std::uint32_t> pixels, const VoxelView& v
     ++i;
   }
   return image;
+}
+
+void check_image_size(std::int64_t width, std::int64_t height) {
+  constexpr std::int64_t most_pixels = std::int64_t{1} << 28;
+  if (width * height > most_pixels || std::max(width, height) > INT32_MAX / 2)
+    refuse("an image of {}×{} is over the limit of {} pixels", width, height, most_pixels);
+}
+
+bool is_exact_in_part(const SliceJob& job, std::size_t axis) {
+  // Other ways to a coordinate round, and do so differently nearer to zero.
+  const double index = component(to_vec(job.plane.origin), axis) - 0.5;
+  return job.sampling.is_faithful() && !job.sampling.descriptor.normalized &&
+         job.sampling.interpolation == Interpolation::hardware &&
+         (job.slab.layers == 1 || index == std::floor(index));
+}
+
+VoxelView read_for_slice(const VoxelView& view, std::size_t axis, SliceJob& job,
+                         const Progress& progress) {
+  if (!is_in_chunks(*view.storage)) return view;
+  RegionPlan plan{.level = ChunkedView::levels_of(view)[0], .dims = view.dims()};
+  const double index = component(to_vec(job.plane.origin), axis) - 0.5;
+  const int outer_layers = job.slab.layers / 2;
+  const auto inside = [last = static_cast<double>(view.dims()[axis] - 1)](double slice) {
+    return static_cast<std::int64_t>(std::clamp(slice, 0.0, last));
+  };
+  plan.first[axis] = inside(std::floor(index - outer_layers));
+  plan.dims[axis] = inside(std::ceil(index + outer_layers)) + 1 - plan.first[axis];
+  constexpr std::int64_t most_chunks = 1 << 20;
+  if (blocks_of(plan, most_chunks).empty())
+    refuse("{}: the slice is over the limit of {} chunks", plan.level.array->path, most_chunks);
+  job.plane.origin = job.plane.origin - to_float3(plan.first);
+  job.sampling = sampling_in(plan, job.sampling);
+  return read_regions(std::array{std::pair(view, plan)}, Urgency::one_pass, progress)[0];
 }
 
 ValueImage sample_slice(const Textures& textures, const VoxelView& view, SliceJob job,

@@ -29,7 +29,14 @@ ValueImage real_values(std::span<const std::uint32_t> pixels, const VoxelView& v
 ValueImage sample_slice(const Textures& textures, const VoxelView& view, SliceJob job,
                         Progress& progress);
 
-/// No image that is asked for may have more pixels.
-inline constexpr std::int64_t max_image_pixels = std::int64_t{1} << 28;
+/// For a storage_slice() of a volume in chunks: waits for the slices that it samples, and moves the
+/// job onto them. It gives the same bits if is_exact_in_part(). Any other view is returned as it
+/// is.
+VoxelView read_for_slice(const VoxelView& view, std::size_t axis, SliceJob& job,
+                         const Progress& progress);
+bool is_exact_in_part(const SliceJob& job, std::size_t axis);
+
+/// Throws InputError for an image that is too large to ask for.
+void check_image_size(std::int64_t width, std::int64_t height);
 
 }  // namespace voxscope

@@ -47,6 +47,8 @@ requirements:
     - liblzf
     - liblzma-devel
     - blosc
+    - libdeflate
+    - libcurl
     - cpptrace
     - xxhash
     - libhwy

@@ -98,6 +98,8 @@ class BlendRun {
       colour_labels(bound);
     } else if (layer.content == Content::coverage) {
       colour_coverage(layer, pixels);
+    } else if (layer.content == Content::arrival) {
+      colour_arrival(layer, pixels);
     } else if (layer.blend == Blend::difference) {
       colour_difference(layer, layers_[layer.minuend].pixels + first_, pixels);
     } else {
@@ -227,6 +229,21 @@ class BlendRun {
         colour_[i] = hatch(i);
         weight_[i] = 256;
       }
+    });
+  }
+
+  /// What is pending has blue stripes that lean the other way than the hatch, and what has failed
+  /// has a red mesh.
+  VOXSCOPE_SHARED void colour_arrival(const BlendLayer& layer, const std::uint32_t* states) {
+    each([&](int i) {
+      const float state = float_of(states[i]);
+      const bool falls = static_cast<unsigned>(left_ + i + 15 * row_) % 16 < 4;
+      const bool rises = static_cast<unsigned>(left_ + i + row_) % 16 < 4;
+      const bool has_failed = state == static_cast<float>(Arrival::failed);
+      const std::uint32_t pending = falls ? solid(0x34465E) : solid(0x1C2634);
+      const std::uint32_t failed = falls || rises ? solid(0xD9404A) : solid(0x3A1418);
+      colour_[i] = has_failed ? failed : pending;
+      weight_[i] = state == static_cast<float>(Arrival::there) ? 0 : layer.opacity;
     });
   }
 

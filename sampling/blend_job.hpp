@@ -4,6 +4,7 @@
 #include "sampling/image.hpp"
 #include "sampling/label_style.hpp"
 #include "sampling/slice.hpp"
+#include "volume/chunks/arrival.hpp"
 
 namespace voxscope {
 
@@ -58,8 +59,9 @@ struct BlendLayer {
   enum class Content : std::uint8_t {
     values,
     labels,
-    colours,  ///< Premultiplied, from rays.
-    coverage  ///< The values of Written.
+    colours,   ///< Premultiplied, from rays.
+    coverage,  ///< The values of Written.
+    arrival    ///< The values of Arrival.
   };
 
   Content content = Content::values;

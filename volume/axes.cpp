@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {
@@ -63,7 +64,8 @@ std::byte* gather(const std::byte* from, std::span<const Axis> axes, std::size_t
   return to;
 }
 
-void copy_in_order(Volume& volume, const Progress& progress) {
+void copy_in_order(Volume& volume, Progress& progress) {
+  volume = read_whole(std::move(volume), progress);
   std::vector<Axis> order;
   for (const std::string_view roles : {"c", "nt", "z", "y", "x"})
     std::ranges::copy(axes_with(volume, roles), std::back_inserter(order));
@@ -78,7 +80,7 @@ void copy_in_order(Volume& volume, const Progress& progress) {
   volume.layout = layout;
 }
 
-void lay_out(Volume& volume, const Progress& progress) {
+void lay_out(Volume& volume, Progress& progress) {
   count_voxels(volume, volume.layout.dtype);
   std::array<std::int64_t, 5> strides{};
   for (std::size_t i = 0; i < strides.size(); ++i) {

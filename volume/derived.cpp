@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/parallel.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/dtype_visit.hpp"
 
 namespace voxscope {
@@ -46,6 +47,7 @@ Volume derive(Volume volume, Derived what, Progress& progress) {
     refuse("a {} needs {} components, and it has {}. --axes can make an axis the components",
            name_of(what), what == Derived::phase ? "two" : "several", length);
   }
+  volume = read_whole(std::move(volume), progress);
   const Layout& from = volume.layout;
   const DType dtype = size_of(from.dtype) > 4 ? DType::float64 : DType::float32;
   const Layout layout = planar_layout(from.dims, dtype, from.frames, from.components / length);

@@ -7,6 +7,7 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {
@@ -112,6 +113,7 @@ std::vector<VoxelView> as_label_frames(const Volume& volume, std::int64_t compon
     frames.push_back(volume.view(frame, component));
   const DType dtype = volume.layout.dtype;
   if (kind_of(dtype) != 'f' && size_of(dtype) <= 4 && volume.scale == ValueScale{}) return frames;
+  if (is_in_chunks(*volume.storage)) return frames;
 
   Range range{.low = 0, .high = 0};
   for (const VoxelView& view : frames) {

@@ -1,8 +1,6 @@
 // Volumes whose values name things: recognizing them, holding them exactly, and their names.
 #pragma once
 
-#include <map>
-
 #include "volume/statistics.hpp"
 #include "volume/volume.hpp"
 
@@ -14,15 +12,9 @@ int count_likely_labels(const VoxelView& view, const Statistics& statistics);
 
 /// Every frame of one component, as integers of 32 bits at most with no scale, which a texture
 /// returns exactly. It is copied only if it is not that already. NaN becomes 0. Throws InputError
-/// for a value that is not whole or does not fit.
+/// for a value that is not whole or does not fit. A volume in chunks is left for its regions.
 std::vector<VoxelView> as_label_frames(const Volume& volume, std::int64_t component,
                                        Progress& progress);
-
-struct LabelEntry {
-  std::string name;
-  std::optional<Colour> colour;
-};
-using LabelTable = std::map<std::int64_t, LabelEntry>;
 
 /// By its ending.
 bool is_label_table_path(const Path& path);

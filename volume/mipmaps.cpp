@@ -5,6 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "volume/axes.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/open.hpp"
 
@@ -86,7 +87,8 @@ std::vector<Volume> read_mipmaps(const Volume& volume, unsigned axes,
     Source source{.path = path};
     const Volume stored = read_stored(source, progress);
     if (stored.axes.size() == volume.axes.size()) source.axes = roles_of(volume.axes);
-    const Volume& level = levels.emplace_back(snapshot(arrange(stored, source, progress)));
+    const Volume& level =
+        levels.emplace_back(snapshot(read_whole(arrange(stored, source, progress), progress)));
     if (describe(level.layout) != describe(wanted)) {
       refuse("{}: level {} must be {}, and this is {}", path, levels.size(), describe(wanted),
              describe(level.layout));

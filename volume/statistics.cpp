@@ -86,6 +86,12 @@ Statistics Statistics::refined(std::span<const VoxelView> frames, Progress& prog
   return statistics;
 }
 
+Statistics Statistics::of_parts(std::span<const VoxelView> parts) {
+  Statistics statistics(parts, 4096, 4);
+  statistics.is_of_parts_ = true;
+  return statistics;
+}
+
 Range Statistics::full_range() const {
   if (std::isnan(summary_.min)) return {};
   const Range range{.low = within_float(summary_.min), .high = within_float(summary_.max)};

@@ -39,11 +39,15 @@ class Statistics {
   static Statistics quick(const VoxelView& view) { return quick({&view, 1}); }
   /// A larger sample, and the exact summary unless the frames are too large to stay in memory.
   static Statistics refined(std::span<const VoxelView> frames, Progress& progress);
+  /// From some parts of a volume that is not in memory.
+  static Statistics of_parts(std::span<const VoxelView> parts);
 
   /// Of several frames, it has only the minimum and maximum.
   [[nodiscard]] const Summary& summary() const { return summary_; }
   /// Whether the summary is of every voxel.
   [[nodiscard]] bool exact() const { return exact_; }
+  /// Whether much of the volume had no chance to be in the sample.
+  [[nodiscard]] bool is_of_parts() const { return is_of_parts_; }
 
   /// From minimum to maximum, widened if they are equal, and narrowed to what a float32 can hold.
   [[nodiscard]] Range full_range() const;
@@ -63,6 +67,7 @@ class Statistics {
 
   Summary summary_;
   bool exact_ = false;
+  bool is_of_parts_ = false;
   std::vector<double> sorted_;
 };
 

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "base/parallel.hpp"
+#include "volume/chunks/chunked_view.hpp"
+#include "volume/chunks/wish.hpp"
 #include "volume/dtype_visit.hpp"
 #include "volume/remote_voxels.hpp"
 
@@ -86,12 +88,71 @@ Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
   return tally;
 }
 
-}  // namespace
-
-Summary summarize(const VoxelView& view, Progress& progress) {
-  if (const RemoteVoxels* remote = remote_voxels_of(view)) {
-    if (const std::optional<Summary> summary = remote->summarize(view.layout)) return *summary;
+/// Short rows are put together, so that each loop is long.
+template <class T>
+Tally tally_box(const ChunkedView::Values& values, Int3 dims, ByteOrder order) {
+  Int3 stride = values.stride;
+  if (stride == Int3{}) {
+    const T value = load<T>(values.first, order);
+    Tally one = tally_carefully<T>({&value, 1});
+    one.sum *= static_cast<long double>(voxel_count(dims));
+    one.nan_count *= voxel_count(dims);
+    one.inf_count *= voxel_count(dims);
+    return one;
   }
+  for (int joined = 0; joined < 2 && stride[1] == stride[0] * dims[0]; ++joined) {
+    dims = {dims[0] * dims[1], dims[2], 1};
+    stride = {stride[0], stride[2], 0};
+  }
+  const bool is_packed = stride[0] == sizeof(T) && order == ByteOrder::little;
+  Tally tally;
+  std::array<T, run_length> run{};
+  std::int64_t filled = 0;
+  const auto flush = [&] {
+    const auto count = static_cast<std::size_t>(std::exchange(filled, 0));
+    if (count > 0) tally = tally.merged(tally_run<T>({run.data(), count}));
+  };
+  for (std::int64_t row = 0; row < dims[1] * dims[2]; ++row) {
+    const std::byte* from = values.first + row % dims[1] * stride[1] + row / dims[1] * stride[2];
+    for (std::int64_t left = dims[0]; left > 0;) {
+      const std::int64_t count = std::min(left, run_length - filled);
+      T* to = run.data() + filled;
+      if (is_packed) std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(T));
+      for (std::int64_t i = 0; !is_packed && i < count; ++i)
+        to[i] = load<T>(from + i * stride[0], order);
+      from += count * stride[0];
+      left -= count;
+      filled += count;
+      if (filled == run_length) flush();
+    }
+  }
+  flush();
+  return tally;
+}
+
+/// Each chunk is dropped once it is counted, so this takes little memory.
+std::vector<Tally> tally_chunks(const VoxelView& view, Progress& progress) {
+  const ChunkedView level = ChunkedView::levels_of(view)[0];
+  std::vector<std::int64_t> numbers;
+  for (std::int64_t i = 0; i < voxel_count(level.cells()); ++i)
+    numbers.push_back(level.number_of(voxel_at(level.cells(), i)));
+  const auto parts = std::make_shared<std::vector<Tally>>(numbers.size());
+  const auto count = [level, parts, layout = view.layout](std::int64_t number,
+                                                          const ChunkPtr& chunk) {
+    if (!chunk->first) return;
+    const Int3 cell = level.cell_of(number).value();
+    Int3 dims = level.chunk;
+    for (std::size_t i = 0; i < 3; ++i)
+      dims[i] = std::min(dims[i], level.dims[i] - cell[i] * dims[i]);
+    (*parts)[static_cast<std::size_t>(linear_index(level.cells(), cell))] = visit_dtype(
+        layout.dtype,
+        [&]<class T>(T) { return tally_box<T>(level.values_in(*chunk), dims, layout.byte_order); });
+  };
+  ChunkWish(level.array, std::move(numbers), Urgency::one_pass, count).wait_and_report(progress);
+  return std::move(*parts);
+}
+
+std::vector<Tally> tally_memory(const VoxelView& view, Progress& progress) {
   const std::int64_t rows = view.dims()[1] * view.dims()[2];
   const std::int64_t rows_a_part = divide_up(1 << 20, view.dims()[0]);
   std::vector<Tally> parts(static_cast<std::size_t>(divide_up(rows, rows_a_part)));
@@ -101,8 +162,19 @@ Summary summarize(const VoxelView& view, Progress& progress) {
       return tally_rows<T>(view, part * rows_a_part, std::min((part + 1) * rows_a_part, rows));
     });
   });
+  return parts;
+}
+
+}  // namespace
+
+Summary summarize(const VoxelView& view, Progress& progress) {
+  if (const RemoteVoxels* remote = remote_voxels_of(view)) {
+    if (const std::optional<Summary> summary = remote->summarize(view.layout)) return *summary;
+  }
   Tally tally;
-  for (const Tally& part : parts) tally = tally.merged(part);
+  for (const Tally& part :
+       chunks_of(*view.storage) ? tally_chunks(view, progress) : tally_memory(view, progress))
+    tally = tally.merged(part);
 
   Summary summary{.nan_count = tally.nan_count, .inf_count = tally.inf_count};
   const std::int64_t finite = voxel_count(view.dims()) - tally.nan_count - tally.inf_count;

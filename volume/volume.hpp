@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,6 +60,12 @@ struct Channel {
   std::optional<Colour> colour;
 };
 
+struct LabelEntry {
+  std::string name;
+  std::optional<Colour> colour;
+};
+using LabelTable = std::map<std::int64_t, LabelEntry>;
+
 struct Volume {
   std::string name;
   std::shared_ptr<const Storage> storage;
@@ -82,6 +89,10 @@ struct Volume {
   /// Its own mipmaps in the same storage, from level 1 on.
   std::optional<std::vector<Layout>> coarser_levels;
   std::uint64_t update_number = 0;  ///< Counts from 1 for an array that a program has sent.
+  /// Of a pyramid: the size of each level, from the finest on, whichever this one is.
+  std::vector<Int3> pyramid;
+  std::vector<std::string> label_datasets;  ///< Those of its choices that are labels for it.
+  LabelTable label_table;                   ///< As far as the file describes its own labels.
 
   /// Throws InputError for a frame or component that does not exist.
   [[nodiscard]] VoxelView view(std::int64_t frame = 0, std::int64_t component = 0) const;

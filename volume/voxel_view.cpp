@@ -7,16 +7,22 @@
 namespace voxscope {
 namespace {
 
-/// One value is no reason to fetch all from a GPU.
-const std::byte* start_of_run(const VoxelView& view, const Int3& first, std::int64_t count) {
-  return count == 1 ? view.storage->data_at(view.byte_offset(first), size_of(view.layout.dtype))
-                    : view.address(first);
+using OneValue = std::array<std::byte, 16>;
+
+/// One value is copied into `room`, since it is no reason to fetch all from a GPU or a server.
+const std::byte* start_of_run(const VoxelView& view, const Int3& first, std::int64_t count,
+                              OneValue& room) {
+  if (count != 1) return view.address(first);
+  view.storage->copy_bytes(view.byte_offset(first),
+                           {room.data(), static_cast<std::size_t>(size_of(view.layout.dtype))});
+  return room.data();
 }
 
 // Calls `put(i, value)` along x. The packed case has its own loop so that it vectorizes.
 template <class Put>
 void for_run(const VoxelView& view, const Int3& first, std::int64_t count, Put put) {
-  const std::byte* source = start_of_run(view, first, count);
+  OneValue room;
+  const std::byte* source = start_of_run(view, first, count, room);
   const std::int64_t stride = view.layout.stride[0];
   const ByteOrder order = view.layout.byte_order;
   visit_dtype(view.layout.dtype, [=]<class T>(T) {
@@ -32,8 +38,9 @@ void for_run(const VoxelView& view, const Int3& first, std::int64_t count, Put p
 }  // namespace
 
 long double VoxelView::stored(const Int3& at) const {
+  OneValue room;
   return visit_dtype(layout.dtype, [&]<class T>(T) {
-    return static_cast<long double>(load<T>(start_of_run(*this, at, 1), layout.byte_order));
+    return static_cast<long double>(load<T>(start_of_run(*this, at, 1, room), layout.byte_order));
   });
 }
 
@@ -48,7 +55,9 @@ std::string VoxelView::stored_text(const Int3& at) const {
 void VoxelView::copy_run(const Int3& first, std::int64_t count, std::byte* out) const {
   const std::int64_t size = size_of(layout.dtype);
   if (layout.stride[0] == size && layout.byte_order == ByteOrder::little) {
-    std::memcpy(out, start_of_run(*this, first, count), static_cast<std::size_t>(count * size));
+    OneValue room;
+    std::memcpy(out, start_of_run(*this, first, count, room),
+                static_cast<std::size_t>(count * size));
     return;
   }
   for_run(*this, first, count, [out, size](std::int64_t i, auto value) {

@@ -34,6 +34,8 @@ class Subject {
   [[nodiscard]] const VoxelView& view() const { return shown().view; }
   [[nodiscard]] const std::string& path() const { return scene().layer().source.path; }
   [[nodiscard]] bool is_saved_scene() const { return is_saved_scene_; }
+  /// A volume in chunks is otherwise read only as far as it is used. Throws InputError.
+  void read_whole();
   /// Throws InputError, with CUDA's error, if CUDA would refuse the sampler.
   [[nodiscard]] Sampling strict_sampling() const;
   /// From as many numbers as were announced.

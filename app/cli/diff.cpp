@@ -84,8 +84,10 @@ void print_verdict(const Verdict& verdict, const Volume& a, const Options& optio
 }  // namespace
 
 int run_diff(const Options& options) {
-  const Subject first(options, BackendChoice::cpu, 0);
-  const Subject second(options, BackendChoice::cpu, 1);
+  Subject first(options, BackendChoice::cpu, 0);
+  Subject second(options, BackendChoice::cpu, 1);
+  first.read_whole();
+  second.read_whole();
   const Volume& a = first.shown().volume();
   const Volume& b = second.shown().volume();
   const auto [first_frame, end_frame] =

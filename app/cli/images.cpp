@@ -6,6 +6,7 @@
 #include "engine/scene/ray_setup.hpp"
 #include "engine/scene/shading.hpp"
 #include "engine/value_export.hpp"
+#include "volume/chunks/chunked_array.hpp"
 
 namespace voxscope {
 namespace {
@@ -14,19 +15,23 @@ bool wants_npy(const Options& options) {
   return lower_case(options.output.extension().native()) == ".npy";
 }
 
-void check_image_size(std::int64_t width, std::int64_t height) {
-  if (width * height > max_image_pixels || std::max(width, height) > INT32_MAX / 2) {
-    refuse("an image of {}×{} is over the limit of {} pixels", width, height, max_image_pixels);
-  }
+/// Reading all of a small volume takes no time, and gives the contrast that the window has.
+bool is_small(const ChunkedArray& array) {
+  return !array.is_remote() && array.grid().bytes() <= 64 << 20;
 }
 
-std::string encode(const ValueImage& image, const Options& options, const Subject& subject) {
+/// `sampled` stands for a volume that is in chunks.
+std::string encode(const ValueImage& image, const Options& options, const Subject& subject,
+                   const VoxelView& sampled) {
   if (wants_npy(options)) return image.to_npy();
   const Contrast& contrast = subject.scene().layer().contrast;
-  return encode_png(image.to_grey(
-      contrast.window
-          ? *contrast.window
-          : window_of(contrast, Statistics::quick(subject.shown().data->pooled_frames()))));
+  if (contrast.window) return encode_png(image.to_grey(*contrast.window));
+  const bool is_in_chunks = subject.shown().is_in_chunks();
+  if (is_in_chunks)
+    print_notice("note", "The contrast is from this slice alone. --window sets another.");
+  return encode_png(image.to_grey(window_of(
+      contrast, is_in_chunks ? Statistics::quick(sampled)
+                             : Statistics::quick(subject.shown().data->pooled_frames()))));
 }
 
 /// The storage axis and index that were asked for, or else those that a saved scene shows, or else
@@ -69,7 +74,7 @@ int run_slice(const Options& options) {
   Subject subject(
       options, options.backend == BackendChoice::cuda ? BackendChoice::cuda : BackendChoice::cpu);
   const Scene& scene = subject.scene();
-  const Int3& dims = subject.view().dims();
+  const Int3 dims = subject.view().dims();
   const auto [axis, index] = slice_to_take(options, subject);
   // Outside the volume there is something to see only for someone who asks about address modes.
   if (!options.address && !scene.view.show_outside &&
@@ -86,8 +91,15 @@ int run_slice(const Options& options) {
   job.slab.layers = subject.shown().is_labels ? 1 : scene.view.slab_layers;
   job.slab.mode = scene.view.slab_mode;
 
-  const Textures textures = subject.engine.chosen_textures();
+  if (const auto array = chunks_of(*subject.view().storage)) {
+    const bool needs_contrast = !wants_npy(options) && !scene.layer().contrast.window;
+    if (!is_exact_in_part(job, axis) || (needs_contrast && is_small(*array))) subject.read_whole();
+  }
   Progress unwatched;
+  const VoxelView view = read_for_slice(subject.view(), axis, job, unwatched);
+  Resident resident(subject.shown().is_in_chunks() ? view : subject.shown().texture,
+                    subject.engine.backends(), subject.engine.scheduler());
+  resident.wait_for_gpu();
   if (options.block || options.grid)
     job.launch = scene.slice_launch.over({job.width, job.height, 1});
   require_valid(job.launch, subject.engine.backends().best().limits());
@@ -96,13 +108,14 @@ int run_slice(const Options& options) {
                  fmt::format("The launch writes {}×{} of {}×{} pixels; the rest are NaN.",
                              job.covered_width(), job.covered_height(), job.width, job.height));
   }
-  subject.write_output(
-      options, encode(sample_slice(textures, subject.view(), job, unwatched), options, subject));
+  subject.write_output(options, encode(sample_slice(resident.textures(), view, job, unwatched),
+                                       options, subject, view));
   return 0;
 }
 
 int run_render(const Options& options) {
   Subject subject(options, options.backend);
+  subject.read_whole();
   Scene& scene = subject.engine.scene();
   Layer& layer = scene.layer();
   const RayMode mode = scene.rendering.mode;
@@ -142,7 +155,8 @@ int run_render(const Options& options) {
 
   std::string file;
   if (rays.mode == RayMode::mip) {
-    file = encode(real_values(pixels, rays.width, subject.view(), sampling), options, subject);
+    file = encode(real_values(pixels, rays.width, subject.view(), sampling), options, subject,
+                  subject.view());
   } else if (wants_depths) {
     ValueImage depths{.width = rays.width, .height = rays.height};
     for (int i = 0; const std::uint32_t pixel : pixels) {

@@ -24,6 +24,8 @@ struct Options {
   int (*command)(const Options&) = nullptr;
   std::vector<Source> sources;
   BackendChoice backend = BackendChoice::automatic;
+  std::optional<std::int64_t> cache_bytes;
+  bool may_connect = false;
   bool json = false;
   Path output;
 
@@ -47,6 +49,7 @@ struct Options {
   std::optional<std::int64_t> component;
   std::optional<Derived> derived;
   std::optional<std::string> axes;
+  std::optional<int> level;
   std::optional<Range> window;
 
   std::string lesson;

@@ -5,6 +5,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "engine/scene/documents.hpp"
+#include "volume/chunks/cache.hpp"
 
 namespace voxscope {
 namespace {
@@ -34,8 +35,8 @@ class CommandLine {
     app_.set_version_flag("--version", "voxscope " VOXSCOPE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "FILE is a volume, a folder of DICOM or TIFF slices, a scene (.json), a capture (.vxcap) "
-        "or builtin:NAME.");
+        "FILE is a volume, a folder of DICOM or TIFF slices, a Zarr store, a URL (http, https or "
+        "s3), a scene (.json), a capture (.vxcap) or builtin:NAME.");
     add_window();
     add_info();
     add_sample();
@@ -74,10 +75,11 @@ class CommandLine {
       throw CLI::ValidationError("--dims and --dataset describe a FILE, and none is given");
     const bool is_comparing = compared_.has_value();
     if (is_comparing && files_.empty()) files_ = {Source{}.path};
-    if (is_comparing) files_.push_back(*compared_);
+    if (is_comparing) files_.push_back(source_path_for(*compared_));
     options_.sources = sources_of(files_, {.dataset = dataset_,
                                            .raw = is_raw ? std::optional(raw_) : std::nullopt,
-                                           .axes = options_.axes.value_or("")});
+                                           .axes = options_.axes.value_or(""),
+                                           .level = options_.level.value_or(0)});
     if (is_comparing) {
       options_.compare = options_.sources.back();
       options_.sources.pop_back();
@@ -118,7 +120,9 @@ class CommandLine {
   CLI::Option* add_file(CLI::App& app, const std::string& name = "FILE",
                         const std::string& help = "The volume") {
     return Adder(app, "POSITIONALS")
-        .add(name, "", [this](const std::string& file) { files_.push_back(file); }, help);
+        .add(
+            name, "", [this](const std::string& file) { files_.push_back(source_path_for(file)); },
+            help);
   }
 
   void add_kind(CLI::App& app) {
@@ -130,7 +134,8 @@ class CommandLine {
     add.value("--pitch", "BYTES", options_.pitch, between<std::int64_t>(1, max_dim3),
               "Of pitch2d; by default cudaMallocPitch's");
     add.add(
-           "--mip", "FILE", [this](const std::string& file) { options_.mip_files.push_back(file); },
+           "--mip", "FILE",
+           [this](const std::string& file) { options_.mip_files.push_back(source_path_for(file)); },
            "The next mipmap level; may be repeated. Without it, the levels are built")
         ->take_all();
     add.choice<Filter>("--mip-filter", options_.mip_filter, "mipmapFilterMode");
@@ -168,6 +173,13 @@ class CommandLine {
     file.text("--dataset", "PATH", dataset_, "One of several arrays, images or DICOM series");
     file.value("--axes", "LETTERS", options_.axes, read_roles,
                "The roles of an array's axes, slowest first, from n t c z y x");
+    file.value("--level", "N", options_.level, between(0, 63),
+               "Of a pyramid, where 0 is the finest and the default");
+    file.value(
+        "--cache", "MIB", options_.cache_bytes,
+        [](const std::string& text) { return between<std::int64_t>(16, 1 << 30)(text) << 20; },
+        "Memory for decoded chunks; by default half of this machine's");
+    file.flag("--connect", options_.may_connect, "Let a scene read from the URLs that it names");
 
     const Adder raw(app, "HEADERLESS FILES");
     raw.add(
@@ -377,8 +389,10 @@ class CommandLine {
 int run_command_line(int argc, const char* const* argv) {
   try {
     int status = 0;
-    if (const std::optional<Options> options = CommandLine().parse(argc, argv, status))
+    if (const std::optional<Options> options = CommandLine().parse(argc, argv, status)) {
+      if (options->cache_bytes) cache::set_budget(*options->cache_bytes);
       status = options->command(*options);
+    }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       refuse("cannot write to standard output");
     return status;

@@ -4,6 +4,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json_text.hpp"
 #include "sampling/explanation_text.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/readers/npy_header.hpp"
 #include "volume/writers.hpp"
 
@@ -126,16 +127,25 @@ int run_sample(const Options& options) {
   const Sampling sampling = subject.strict_sampling();
   const std::vector<Arguments> calls =
       table ? calls_in(*table, subject) : std::vector{subject.arguments(options.at)};
-  const TextureData& data = subject.shown().texture;
-  if (const auto problem = resource_problem(data.resource()))
+  if (const auto problem = resource_problem(subject.shown().texture.resource()))
     refuse("{}: CUDA refuses it: {}", subject.path(), *problem);
-  subject.engine.backends().wait();
-  const Backend* used = nullptr;
-  const std::vector<Results> results =
-      subject.engine.chosen_textures().use([&](const Texture& texture) {
-        used = &texture.backend();
-        return texture.backend().sample(texture, sampling.descriptor, calls);
-      });
+  if (const auto array = chunks_of(*subject.view().storage);
+      array && (is_worth_reading_whole(*array) || options.backend == BackendChoice::cuda))
+    subject.read_whole();
+  const TextureData& data = subject.shown().texture;
+  const Backend* used = &subject.engine.backends().cpu();
+  std::vector<Results> results;
+  if (subject.shown().is_in_chunks()) {
+    // The model reads only the texels that each fetch needs.
+    for (const Arguments& call : calls)
+      results.push_back(model_results(data, sampling.descriptor, call));
+  } else {
+    subject.engine.backends().wait();
+    results = subject.engine.chosen_textures().use([&](const Texture& texture) {
+      used = &texture.backend();
+      return texture.backend().sample(texture, sampling.descriptor, calls);
+    });
+  }
   subject.view().storage->check_intact();
   if (!table) {
     print_sample(options, subject, sampling, calls[0], results[0], *used);

@@ -40,6 +40,7 @@ void Options::apply_to(Scene& scene) const {
   if (iso_value) layer.material.iso_value = iso_value;
   layer.component = component.value_or(layer.component);
   layer.source.axes = axes.value_or(layer.source.axes);
+  layer.source.level = level.value_or(layer.source.level);
   layer.source.derived = derived.value_or(layer.source.derived);
   scene.slice_launch.block = block.value_or(scene.slice_launch.block);
   scene.frame = frame.value_or(scene.frame);
@@ -108,7 +109,10 @@ void Subject::load(const Options& options, const Source& source, bool is_kind_a_
   is_saved_scene_ = saved.has_value();
   Scene wanted = saved.value_or(Scene{.layers = {{.source = source}}});
   options.apply_to(wanted);
-  if (!saved) wanted.layer().source.axes = source.axes;
+  if (!saved) {
+    wanted.layer().source.axes = source.axes;
+    wanted.layer().source.level = source.level;
+  }
   wanted.watch = false;
   named_files_ = {source.path, options.coordinates};
   for (const Layer& layer : wanted.layers) named_files_.emplace_back(layer.source.path);
@@ -117,7 +121,8 @@ void Subject::load(const Options& options, const Source& source, bool is_kind_a_
   Defaults defaults;
   if (!saved) options.apply_to(defaults);
   if (is_kind_a_guess) defaults.last_axis = Defaults::LastAxis::channels_if_in_doubt;
-  loader.open({.scene = wanted, .defaults = defaults});
+  loader.open(
+      {.scene = wanted, .defaults = defaults, .needs_consent = saved && !options.may_connect});
   engine.finish_loading();
   if (loader.question()) std::rethrow_exception(loader.question()->error);
   // Other layers of a scene may be missing.
@@ -127,6 +132,10 @@ void Subject::load(const Options& options, const Source& source, bool is_kind_a_
     if (!has_chosen) std::rethrow_exception(failure);
     print_notice("note", text_of(failure));
   }
+  const Layer& layer = scene().layer();
+  if (layer.reinterpretation || layer.is_labels || layer.sampler.kind != TextureKind::array_3d ||
+      layer.sampler.channels > 1)
+    read_whole();
   const LayerData& data = *shown().data;
   if (!data.layout_problem.empty()) refuse("{}: {}", path(), data.layout_problem);
   // The window would show the nearest frame and component that there is.
@@ -137,6 +146,13 @@ void Subject::load(const Options& options, const Source& source, bool is_kind_a_
     print_notice(
         path(),
         fmt::format("Its last axis is taken to hold the channels, as with --axes {}.", axes));
+}
+
+void Subject::read_whole() {
+  engine.loader().read_whole_now(scene().layer());
+  engine.finish_loading();
+  for (const std::exception_ptr& failure : engine.loader().take_failures())
+    std::rethrow_exception(failure);
 }
 
 void Subject::write_output(const Options& options, std::string_view content) const {

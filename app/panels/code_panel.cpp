@@ -21,7 +21,12 @@ std::string present_program(const PanelContext& context) {
 
 void draw_code_panel(const PanelContext& context) {
   if (!context.readings.probe) return;
-  const std::string program = present_program(context);
+  std::string program;
+  try {
+    program = present_program(context);
+  } catch (const ValueMissing&) {
+    return ui::paragraph("The program lists texels that have not been read.");
+  }
   if (ui::button({"code.copy", "A whole program, which prints the value that the probe shows"},
                  "Copy the program", ui::share_of_row(2))) {
     ImGui::SetClipboardText(program.c_str());

@@ -45,6 +45,8 @@ void draw_second_volume(const PanelContext& context, std::size_t second) {
   ui::readout("compare.first", "A", context.shown.layers[first].name);
   ui::readout("compare.second", "B", shown.name);
   if (shown.difference) draw_volumes(context, context.shown.layers[first], *shown.difference);
+  if (shown.is_in_chunks() || context.shown.layers[first].is_in_chunks())
+    ui::paragraph("All voxels are compared once both volumes are in memory.");
   if (ui::button({"compare.close", "Take B out of the scene"}, "Close the second volume", -1))
     context.ask(command::RemoveLayer{second});
 }

@@ -4,6 +4,7 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/url.hpp"
 
 namespace voxscope {
 namespace {
@@ -15,7 +16,7 @@ struct Kind {
 };
 
 // In the order of Dialog.
-constexpr std::array<Kind, 16> kinds{{{"", nullptr, 0},
+constexpr std::array<Kind, 17> kinds{{{"", nullptr, 0},
                                       {"Open a volume or a scene", nullptr, 620},
                                       {"Add a layer", nullptr, 620},
                                       {"Open a second volume", nullptr, 620},
@@ -29,6 +30,7 @@ constexpr std::array<Kind, 16> kinds{{{"", nullptr, 0},
                                       {"Open a headerless file", nullptr, 800},
                                       {"Choose what to open", nullptr, 620},
                                       {"Choose what to add", nullptr, 620},
+                                      {"Connect to a server?", nullptr, 620},
                                       {"Type a texture", nullptr, 520},
                                       {"Mouse and keys", nullptr, 900}}};
 
@@ -45,6 +47,10 @@ void Dialogs::ask(const PanelContext& context, const Loader::Question& question)
     choices_ = error.choices;
     choosing_in_ = question.source;
     context.state.wanted_dialog = Dialog::choose;
+  } catch (const ConsentNeeded& error) {
+    urls_ = error.urls;
+    choosing_in_ = question.source;
+    context.state.wanted_dialog = Dialog::connect;
   } catch (const RawLayoutNeeded&) {
     std::optional<RawLayout> likely;
     if (question.is_another_layer)
@@ -72,7 +78,7 @@ void Dialogs::start(const PanelContext& context, Dialog kind) {
     choices_ = context.chosen().data->loaded.choices;
     choosing_in_ = {.path = context.scene.layer().source.path};
   }
-  if (folder_ == "." && context.scene.layer().source.is_file())
+  if (folder_ == "." && context.scene.layer().source.is_local_file())
     folder_ = absolute(Path(context.scene.layer().source.path)).parent_path();
   const char* ending = kind_of(kind).ending;
   const std::string name =
@@ -108,6 +114,15 @@ bool Dialogs::draw_choices(const PanelContext& context) {
   return chosen;
 }
 
+bool Dialogs::draw_consent(const PanelContext& context) {
+  ui::paragraph("This scene reads its volumes from:");
+  for (const std::string& url : urls_) ui::paragraph(url, ui::bright);
+  const bool agrees = ui::button({"dialog.connect", ""}, "Connect", ui::px(90), true);
+  if (agrees) accept(context, choosing_in_);
+  ImGui::SameLine();
+  return agrees;
+}
+
 bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
                            std::optional<SaveRequest>& request) {
   if (shown_ == Dialog::keys) {
@@ -115,6 +130,7 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
     return false;
   }
   if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
+  if (shown_ == Dialog::connect) return draw_consent(context);
   if (shown_ == Dialog::type_texture) {
     const std::optional<InlineVolume> texels = typed_.draw();
     if (texels) context.ask(command::OpenTyped{*texels});
@@ -130,9 +146,9 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
   const std::optional<Path> path = files_.draw();
   ImGui::SameLine();
   if (!path) return false;
-  folder_ = path->parent_path();
+  if (!is_url(path->native())) folder_ = path->parent_path();
   if (kind_of(shown_).ending == nullptr) {
-    accept(context, {.path = *path});
+    accept(context, {.path = source_path_for(*path)});
   } else {
     request = {.kind = shown_, .path = *path};
   }

@@ -28,6 +28,7 @@ class Dialogs {
   bool draw_content(const PanelContext& context, Presenter& presenter,
                     std::optional<SaveRequest>& request);
   bool draw_choices(const PanelContext& context);
+  bool draw_consent(const PanelContext& context);
   void accept(const PanelContext& context, const Source& source);
 
   Dialog shown_ = Dialog::none;
@@ -39,6 +40,7 @@ class Dialogs {
   std::unique_ptr<RawDialog> raw_;
   Source choosing_in_;
   std::vector<Choice> choices_;
+  std::vector<std::string> urls_;  ///< That a scene wants to read.
 };
 
 }  // namespace voxscope

@@ -5,6 +5,7 @@
 
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
+#include "base/url.hpp"
 
 namespace voxscope {
 
@@ -38,11 +39,13 @@ void FileDialog::enter(const Path& folder) {
 }
 
 std::optional<Path> FileDialog::decide(bool takes_folder) {
+  if (ending_.empty() && is_url(trimmed(name_))) return trimmed(name_);
   const char* home = std::getenv("HOME");
   Path path =
       name_.starts_with("~/") && home != nullptr ? Path(home) / name_.substr(2) : folder_ / name_;
   std::error_code absent;
-  if (is_directory(path, absent) && !takes_folder) {
+  const bool is_store = ending_.empty() && path.extension() == ".zarr";
+  if (is_directory(path, absent) && !takes_folder && !is_store) {
     enter(path);
     name_.clear();
     return std::nullopt;
@@ -93,7 +96,9 @@ std::optional<Path> FileDialog::draw() {
   std::optional<Path> chosen = draw_entries();
   if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-FLT_MIN);
-  if (ui::text_field({"dialog.name", ""}, "A name, or a whole path", name_,
+  if (ui::text_field({"dialog.name", ""},
+                     ending_.empty() ? "A name, a whole path or a URL" : "A name, or a whole path",
+                     name_,
                      ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
     chosen = decide(false);
   }
@@ -102,9 +107,9 @@ std::optional<Path> FileDialog::draw() {
     chosen = decide(false);
   if (ending_.empty()) {
     ImGui::SameLine();
-    if (ui::button(
-            {"dialog.folder", "The selected folder, or else this one, as DICOM or TIFF slices"},
-            "Open the folder as a volume"))
+    if (ui::button({"dialog.folder",
+                    "The selected folder, or else this one, as DICOM, TIFF slices or Zarr"},
+                   "Open the folder as a volume"))
       chosen = decide(true);
   }
   return chosen;

@@ -34,8 +34,13 @@ void draw_labels_panel(const PanelContext& context) {
                name_list("Filled", "Outlined", "Both"));
 
   const Int3 voxel = voxel_of(chosen.from_reference(context.space().crosshair()));
-  const auto here = static_cast<std::int64_t>(
-      contains(chosen.view.dims(), voxel) ? chosen.view.stored(voxel) : 0);
+  const std::int64_t here = [&]() -> std::int64_t {
+    try {
+      return contains(chosen.view.dims(), voxel) ? std::llround(chosen.view.real(voxel)) : 0;
+    } catch (const ValueMissing&) {
+      return 0;
+    }
+  }();
   bool is_alone = labels.only.has_value();
   if (ui::checkbox({"labels.alone", "Hide all labels but one, at first the one at the crosshair"},
                    "One alone", is_alone))

@@ -36,6 +36,14 @@ void draw_rows(std::int64_t used, std::int64_t pitch, std::int64_t at, std::int6
                    pitch)});
 }
 
+std::string hex_of(const Storage& storage, std::int64_t offset) try {
+  std::byte byte{};
+  storage.copy_bytes(offset, {&byte, 1});
+  return fmt::format("{:02x}", static_cast<unsigned>(byte));
+} catch (const ValueMissing&) {
+  return "??";
+}
+
 void draw_hex(const VoxelView& view, std::int64_t offset) {
   constexpr std::int64_t columns = 8;
   const std::int64_t first = std::max<std::int64_t>(offset / columns - 1, 0) * columns;
@@ -47,8 +55,7 @@ void draw_hex(const VoxelView& view, std::int64_t offset) {
   for (std::int64_t at = first; at < std::min(first + 3 * columns, view.storage->size()); ++at) {
     if (at % columns == 0) ui::text(fmt::format("{:09x}", at), ui::muted);
     ImGui::SameLine();
-    const std::string byte =
-        fmt::format("{:02x}", static_cast<unsigned>(*view.storage->data_at(at, 1)));
+    const std::string byte = hex_of(*view.storage, at);
     const bool is_own = at >= offset && at < offset + size;
     if (is_own) own += byte;
     ui::text(byte, is_own ? ui::warning : ui::bright);

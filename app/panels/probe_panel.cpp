@@ -199,20 +199,26 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
     *std::array{&moved.x, &moved.y, &moved.z}[axis] =
         finite_float(position * component(to_vec(probe.sampling.texel), axis));
     if (has_index) moved.index = static_cast<std::int32_t>(std::floor(position));
-    return explain(probe.texture, probe.sampling.descriptor, moved, probe.sampling.call.gathered);
+    try {
+      const Explanation point =
+          explain(probe.texture, probe.sampling.descriptor, moved, probe.sampling.call.gathered);
+      return std::array{point.value, point.exact};
+    } catch (const ValueMissing&) {
+      return std::array<double, 2>{NAN, NAN};
+    }
   };
   constexpr int steps = 240;
   Curve sampled;
   Curve exact;
   Curve centres;
   for (int i = 0; i <= steps; ++i) {
-    const Explanation point = at(sampled.x.emplace_back(span.at(1.0 * i / steps)));
-    sampled.y.push_back(point.value);
-    exact.y.push_back(point.exact);
+    const auto [fetched, ideal] = at(sampled.x.emplace_back(span.at(1.0 * i / steps)));
+    sampled.y.push_back(fetched);
+    exact.y.push_back(ideal);
   }
   for (auto texel = std::llround(span.low);
        texel < std::llround(span.high) && settings.plot_texels <= 64; ++texel) {
-    centres.y.push_back(at(centres.x.emplace_back(static_cast<double>(texel) + 0.5)).value);
+    centres.y.push_back(at(centres.x.emplace_back(static_cast<double>(texel) + 0.5))[0]);
   }
 
   const ui::Font font(ui::Face::text, 13);
@@ -241,6 +247,11 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
 }  // namespace
 
 void draw_probe_panel(const PanelContext& context) {
+  if (const std::string& why = context.readings.why_no_probe; !why.empty()) {
+    if (ui::advice("probe.missing", why, ui::muted,
+                   context.scene.probe.coordinate ? "Go back to the crosshair" : ""))
+      context.scene.probe.coordinate.reset();
+  }
   if (!context.readings.probe) return;
   const ProbeReading& probe = *context.readings.probe;
   ProbeSettings& settings = context.scene.probe;
@@ -249,6 +260,11 @@ void draw_probe_panel(const PanelContext& context) {
   if (reads_unwritten(context.chosen(), probe))
     ui::advice("probe.unwritten",
                "It reads memory that was never written. The value there is the capture's marker.");
+  if (context.chosen().is_in_chunks())
+    ui::advice("probe.in_parts",
+               "This is the model's result for the whole volume. Each view samples only the level "
+               "and region that it shows.",
+               ui::muted);
   ImGui::Separator();
   const Explanation& about = probe.explanation;
   draw_steps(lod_steps(about), ui::muted);

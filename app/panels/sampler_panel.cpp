@@ -6,6 +6,13 @@ namespace {
 
 /// What the kind of texture makes of this volume.
 void draw_resource_notes(const ShownLayer& layer) {
+  if (layer.is_in_chunks()) {
+    ui::advice("sampler.in_parts",
+               "The volume is not all in memory. Each view makes a 3D texture of the region that "
+               "it shows, and has nothing outside the volume.",
+               ui::muted);
+    return;
+  }
   const TextureData& texture = layer.texture;
   if (const auto problem = resource_problem(texture.resource()))
     ui::advice(

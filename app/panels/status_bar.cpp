@@ -9,7 +9,7 @@ namespace voxscope {
 namespace {
 
 /// With the name of a label. A value that is scaled also has its stored one if `in_full`.
-std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full) {
+std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full) try {
   const VoxelView& view = layer.view;
   if (layer.data->unwritten && view == layer.data->view(0) && layer.data->unwritten->holds(voxel))
     return "never written";
@@ -21,10 +21,12 @@ std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full)
   if (view.scale == ValueScale{}) return view.stored_text(voxel);
   return fmt::format("{:.7g}{}", view.real(voxel),
                      in_full ? ", stored as " + view.stored_text(voxel) : "");
+} catch (const ValueMissing& missing) {
+  return missing.is_pending ? "pending" : "unreadable";
 }
 
 std::string voxel_text(const PanelContext& context) {
-  if (!context.readings.probe) return "";
+  if (!context.readings.has_views()) return "";
   const ShownLayer& layer = context.shown.launch ? context.shown.launch->buffer : context.chosen();
   const Int3 voxel = voxel_of(context.pointed_position(layer));
   std::string text = fmt::format(
@@ -44,6 +46,8 @@ std::string timing_text(const PanelContext& context) {
   const Readings& readings = context.readings;
   if (const std::uint64_t number = context.chosen().volume().update_number; number > 1)
     parts.push_back(fmt::format("update {}", number - 1));
+  if (const std::optional<double>& fraction = context.chosen().filled_fraction)
+    parts.push_back(fmt::format("read {:.0f}%", std::floor(100 * *fraction)));
   if (readings.slice_milliseconds)
     parts.push_back(fmt::format("kernel {:.2f} ms", *readings.slice_milliseconds));
   if (readings.render_milliseconds)
@@ -63,7 +67,7 @@ void draw_layer_values(const PanelContext& context) {
       std::min(ImGui::GetContentRegionAvail().x / static_cast<float>(count), ui::px(420));
   const float height = ImGui::GetTextLineHeight();
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  for (std::size_t i = 0; i < count && context.readings.probe; ++i) {
+  for (std::size_t i = 0; i < count && context.readings.has_views(); ++i) {
     const ShownLayer& layer = context.shown.layers[i];
     const Int3 voxel = voxel_of(context.pointed_position(layer));
     const std::string value =

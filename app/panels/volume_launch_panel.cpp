@@ -220,6 +220,10 @@ void VolumeLaunchPanel::draw(const PanelContext& context) {
                            "counts hold at any size.",
                            counted(max_copy_voxels), counted(max_axis_length)),
                ui::muted);
+  } else if (context.chosen().is_in_chunks()) {
+    ui::advice("launch.in_parts",
+               "The buffer is shown once all of the volume is in memory. The counts hold already.",
+               ui::muted);
   } else {
     draw_search(context);
   }

@@ -40,12 +40,15 @@ struct ProbeReading {
 struct Readings {
   std::optional<Pointer> pointer;
   std::optional<ProbeReading> probe;
+  std::string why_no_probe;     ///< If its chunks are not there.
   std::optional<SliceJob> job;  ///< Of the chosen layer, in the view that has the keys.
   std::optional<double> slice_milliseconds;
   std::optional<double> render_milliseconds;
   std::optional<Difference> difference;  ///< Between two layers in that view, in real units.
   bool is_on_gpu = false;
   std::string backend;  ///< What drew the picture, and how it reached OpenGL or why it is the CPU.
+
+  [[nodiscard]] bool has_views() const { return probe || !why_no_probe.empty(); }
 };
 
 /// What a panel gets: two things to edit, two to read, and a queue for the rest.

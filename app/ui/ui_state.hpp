@@ -22,6 +22,7 @@ enum class Dialog : std::uint8_t {
   import_raw,
   choose,
   choose_layer,
+  connect,
   type_texture,
   keys
 };

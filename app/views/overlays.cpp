@@ -88,13 +88,6 @@ void draw_scale_bar(const PlacedCell& placed, const Grid& grid) {
   ui::name_area(placed.cell.name + ".scale", start, end, label);
 }
 
-void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour) {
-  const ImVec2 margin(px(5), px(2));
-  list().AddRectFilled(corner - margin, corner + ImGui::CalcTextSize(text.c_str()) + margin,
-                       IM_COL32(0, 0, 0, 150), px(4));
-  ui::draw_label(list(), corner, {0, 0}, text, colour);
-}
-
 void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends, const Grid& grid) {
   const Stack& stack = placed.space.stack(placed.cell.axis);
   const dvec3 from = to_vec(ends[0]);
@@ -147,6 +140,13 @@ std::string title_of(const PanelContext& context, const PlacedCell& placed) {
 }
 
 }  // namespace
+
+void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour) {
+  const ImVec2 margin(px(5), px(2));
+  list().AddRectFilled(corner - margin, corner + ImGui::CalcTextSize(text.c_str()) + margin,
+                       IM_COL32(0, 0, 0, 150), px(4));
+  ui::draw_label(list(), corner, {0, 0}, text, colour);
+}
 
 void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) {
   const SliceCell& cell = placed.cell;

@@ -16,6 +16,7 @@ void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeRe
 /// The volume's edge, the crosshair, the probe, labels, the scale bar and the ruler.
 void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed);
 
+void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour);
 void draw_legend(const Area& area, const ColourTable& colours, const Range& range);
 
 }  // namespace voxscope

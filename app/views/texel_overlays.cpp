@@ -89,6 +89,18 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
     return trace_fetch(texture, point, sampling.call(centre_of(voxel) * sampling.texel),
                        texture.channel);
   };
+  const auto value_at = [&](const Int3& voxel) -> std::optional<double> {
+    try {
+      const auto fetched = fetch(voxel);
+      const texture_unit::Trace& trace = fetched.levels[0].steps;
+      if (!trace.is_border(0)) return view.real(texture.voxel_of(trace.index(0)));
+      return real_value(
+          view, point,
+          result_value(result_type(texel_type(view), point.read_mode), fetched.results[0]));
+    } catch (const ValueMissing&) {
+      return std::nullopt;
+    }
+  };
   // The picture is then not of these texels.
   if (is_mipmapped(texture.kind) && fetch({}).lod != 0) return;
   const ui::Font font(ui::Face::text, 13);
@@ -102,19 +114,17 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
           (placed.index - stack.index_of(screen.to_reference(centre))) / gradient[depth];
       const Int3 voxel = voxel_of(centre);
       const bool inside = contains(view.dims(), voxel);
-      if (!inside && (!placed.view.show_outside || coverage != nullptr)) continue;
+      if (!inside && (!placed.view.show_outside || coverage != nullptr || layer.is_in_chunks()))
+        continue;
       if (coverage != nullptr && static_cast<Written>(coverage->stored(voxel)) == Written::never)
         continue;
       const ImVec2 at = screen.at(centre);
       list.AddCircleFilled(at, ui::px(2), IM_COL32(0, 0, 0, 140), 8);
       list.AddCircleFilled(at, ui::px(1), ui::bright, 8);
       if (size < ui::px(42)) continue;
-      const texture_unit::Trace trace = fetch(voxel).levels[0].steps;
-      const double border = real_value(
-          view, point,
-          result_value(result_type(texel_type(view), point.read_mode), fetch(voxel).results[0]));
-      const double value =
-          trace.is_border(0) ? border : view.real(texture.voxel_of(trace.index(0)));
+      const std::optional<double> known = value_at(voxel);
+      if (!known) continue;
+      const double value = *known;
       const int digits = size > ui::px(80) ? 7 : 3;
       const bool is_whole = value == std::round(value) && std::abs(value) < 1e5;
       const std::string text =

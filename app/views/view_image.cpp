@@ -1,11 +1,27 @@
 #include "app/views/view_image.hpp"
 
 #include "app/ui/widgets.hpp"
+#include "app/views/overlays.hpp"
 
 namespace voxscope {
+namespace {
+
+void draw_stripes(const Area& area, ImU32 colour) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PushClipRect(area.low, area.high(), true);
+  const float gap = ui::px(24);
+  for (int i = 0; gap * static_cast<float>(i) < area.size.x + area.size.y; ++i) {
+    const ImVec2 bottom(area.low.x + gap * static_cast<float>(i), area.high().y);
+    list.AddLine(bottom - ImVec2(area.size.y, area.size.y), bottom, ui::faded(colour, 0.14F),
+                 ui::px(4));
+  }
+  list.PopClipRect();
+}
+
+}  // namespace
 
 void ViewImage::show(PictureJob job, const Area& area) {
-  if (canvas_.is_final()) since_final_ = {};
+  if (canvas_.is_final() && !is_loading()) since_final_ = {};
   area_ = area;
   canvas_.show(std::move(job));
 }
@@ -81,15 +97,32 @@ std::optional<Painting> ViewImage::painting() const {
                   .place = area_.in_window()};
 }
 
-void ViewImage::draw_state() const {
+void ViewImage::draw_state(const std::string& name) const {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   if (!canvas_.failure().empty()) {
-    ui::draw_label(list, area_.low + area_.size / 2, {0.5F, 0.5F},
-                   "This view cannot be drawn: " + canvas_.failure(), ui::danger);
-  } else if (!canvas_.is_final() && since_final_.milliseconds() > 500) {
-    ui::draw_label(list, {area_.high().x - ui::px(9), area_.low.y + ui::px(6)}, {1, 0}, "Drawing…",
-                   ui::muted);
+    return ui::draw_label(list, area_.low + area_.size / 2, {0.5F, 0.5F},
+                          "This view cannot be drawn: " + canvas_.failure(), ui::danger);
   }
+  const DrawnPtr& drawn = canvas_.drawn();
+  const bool has_gaps = drawn && drawn->has_gaps;
+  // Rays pass through what is not there, which must not look like empty space.
+  if (has_gaps && holds_alternative<RayJob>(drawn->job.parts[0].job))
+    draw_stripes(area_, is_loading() ? ui::accent : ui::danger);
+  const bool is_slow = since_final_.milliseconds() > (is_loading() ? 150 : 500);
+  std::string state;
+  if (is_loading() && (is_slow || has_gaps)) {
+    state = fmt::format("Loading {:.0f}%", std::floor(100 * *regions_.loading()));
+  } else if (has_gaps && canvas_.is_current()) {
+    state = "Some cannot be read";
+  } else if (!canvas_.is_final() && is_slow) {
+    state = "Drawing…";
+  }
+  const std::string& detail = regions_.detail();
+  const std::string text = detail + (detail.empty() || state.empty() ? "" : " · ") + state;
+  if (text.empty()) return;
+  const ImVec2 corner(area_.high().x - ui::px(9), area_.low.y + ui::px(6));
+  draw_label_on_plate(corner - ImVec2(ImGui::CalcTextSize(text.c_str()).x, 0), text, ui::muted);
+  ui::name_area(name + ".state", corner, corner, text);
 }
 
 std::string ViewImage::route() const {

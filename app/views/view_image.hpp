@@ -2,6 +2,7 @@
 
 #include "app/views/area.hpp"
 #include "engine/canvas.hpp"
+#include "engine/regions/view_regions.hpp"
 #include "render/presenter.hpp"
 
 namespace voxscope {
@@ -10,21 +11,24 @@ namespace voxscope {
 /// and else through the host. For the window's thread.
 class ViewImage {
  public:
-  ViewImage(Scheduler& scheduler, Backend& cpu) : canvas_(scheduler, cpu) {}
+  ViewImage(Scheduler& scheduler, Backend& cpu) : canvas_(scheduler, cpu), regions_(scheduler) {}
 
   void show(PictureJob job, const Area& area);
   /// Brings the GL textures up to date with the canvases.
   static void upload(std::span<ViewImage* const> images);
   /// Empty before the first picture.
   [[nodiscard]] std::optional<Painting> painting() const;
-  /// Says on the view if its picture has failed, or has been coarse or old for a while.
-  void draw_state() const;
+  /// Says on the view if its picture has failed, is of a coarser level, or has been unfinished for
+  /// a while.
+  void draw_state(const std::string& name) const;
 
+  [[nodiscard]] ViewRegions& regions() { return regions_; }
+  [[nodiscard]] bool is_loading() const { return regions_.loading().has_value(); }
   [[nodiscard]] Canvas& canvas() { return canvas_; }
   [[nodiscard]] const Canvas& canvas() const { return canvas_; }
   /// Whether the GL texture has the present picture in full.
   [[nodiscard]] bool is_final() const {
-    return canvas_.is_final() && uploaded_ == canvas_.pictures();
+    return canvas_.is_final() && uploaded_ == canvas_.pictures() && !is_loading();
   }
   /// "interop", or why a GPU's pictures are copied.
   [[nodiscard]] std::string route() const;
@@ -36,6 +40,7 @@ class ViewImage {
   void upload_through_host();
 
   Canvas canvas_;
+  ViewRegions regions_;
   Area area_;
   Stopwatch since_final_;
   gl::Image texture_;

@@ -27,7 +27,7 @@ ViewImage& Views::image_named(const std::string& name) {
   return images_.try_emplace(name, *scheduler_, *cpu_).first->second;
 }
 
-void Views::read_probe(const PanelContext& context) {
+void Views::read_probe(const PanelContext& context) try {
   const ShownLayer& layer = context.chosen();
   const Sampling sampling =
       resolve_single_fetch(sampler_of(context.scene.layer(), layer), layer.view);
@@ -53,6 +53,9 @@ void Views::read_probe(const PanelContext& context) {
       .view = layer.view,
       .texture = layer.texture,
       .hardware = fetched_};
+} catch (const ValueMissing& missing) {
+  readings_.why_no_probe = missing.is_pending ? "The texels there are still being read."
+                                              : "The texels there cannot be read.";
 }
 
 void Views::clear() {
@@ -90,13 +93,16 @@ void Views::draw(const PanelContext& context, const Area& area) {
                ? !cells.volume
                : std::ranges::count(cells.slices, entry.first, &SliceCell::name) == 0;
   });
-  if (cells.volume)
-    image_named(volume_name)
-        .show(volume_picture(scene, context.shown, cells.volume->pixels()), *cells.volume);
+  if (cells.volume) {
+    ViewImage& image = image_named(volume_name);
+    image.show(image.regions().for_volume(scene, context.shown, cells.volume->pixels()),
+               *cells.volume);
+  }
   std::vector<PlacedCell> placed;
   for (const SliceCell& cell : cells.slices) {
-    image_named(cell.name).show(
-        slice_picture(scene, context.shown, placed.emplace_back(context, cell)), cell.area);
+    ViewImage& image = image_named(cell.name);
+    image.show(image.regions().for_slice(scene, context.shown, placed.emplace_back(context, cell)),
+               cell.area);
     if (!cell.has_keys) continue;
     with_keys_ = cell.name;
     readings_.job = chosen_slice_job(scene, context.shown, placed.back());
@@ -109,7 +115,7 @@ void Views::draw(const PanelContext& context, const Area& area) {
     ui::name_area("view.3d.images", cells.volume->low, cells.volume->low,
                   std::to_string(image_named(volume_name).canvas().pictures()));
   }
-  for (const auto& [name, image] : images_) image.draw_state();
+  for (const auto& [name, image] : images_) image.draw_state(name);
 }
 
 void Views::read_pictures() {
@@ -154,11 +160,19 @@ void Views::present(Presenter& presenter) {
   }
   presenter.paint_backdrop(Area{.size = ImGui::GetIO().DisplaySize}.in_window(), paintings);
   ui::name_area("view.current", {}, {}, is_current() ? "yes" : "no");
+  const bool is_covered = !all.empty() && std::ranges::all_of(all, [](const ViewImage* image) {
+    return image->canvas().drawn() && !image->canvas().drawn()->has_gaps;
+  });
+  ui::name_area("view.covered", {}, {}, is_covered ? "yes" : "no");
 }
 
 bool Views::is_current() const {
   return std::ranges::all_of(std::views::values(images_),
                              [](const ViewImage& image) { return image.canvas().is_current(); });
+}
+
+bool Views::is_loading() const {
+  return std::ranges::any_of(std::views::values(images_), &ViewImage::is_loading);
 }
 
 bool Views::is_final() const {

@@ -25,6 +25,8 @@ class Views {
   /// Whether each view shows the present scene, and whether it does so in full.
   [[nodiscard]] bool is_current() const;
   [[nodiscard]] bool is_final() const;
+  /// Whether one waits for chunks.
+  [[nodiscard]] bool is_loading() const;
   /// Grows with each picture.
   [[nodiscard]] std::int64_t pictures() const;
   /// Of the slice view that has the keys. Null if there is none.

@@ -28,9 +28,11 @@ std::optional<dvec3> seen_at(const PanelContext& context, const Drawn& drawn, co
     const float rank = depth * (opacity_in_3d(context.scene, i) > 0.5 ? 1.0F : 1e6F);
     if (!(rank < nearest)) continue;
     nearest = rank;
-    seen = context.shown.layers[i].from_reference.inverse()(to_vec(rays.start.at(column, row)) +
-                                                            to_vec(rays.direction.at(column, row)) *
-                                                                double{depth});
+    const auto& region = drawn.job.parts[*part].region;
+    const Mapping& from_reference =
+        region ? region->settings().from_reference : context.shown.layers[i].from_reference;
+    seen = from_reference.inverse()(to_vec(rays.start.at(column, row)) +
+                                    to_vec(rays.direction.at(column, row)) * double{depth});
   }
   return seen;
 }

@@ -57,5 +57,7 @@ inline Decoder decoder_in(std::span<const NamedDecoder> table, std::string_view 
 }  // namespace voxscope::capture
 
 /// A row for a function, whose decoder is a template over its parameters.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is the name of a template.
 #define VOXSCOPE_DECODE(function, decoder) \
   NamedDecoder { #function, decoder<function##_params> }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -113,12 +113,13 @@ void Gpu::copy_slabs(const LiveMemory& live, bool to_array,
     const std::int64_t slices = std::max<std::int64_t>(room / box.slice_pitch, 1);
     for (std::int64_t z = 0; z < box.extent[2]; z += slices) {
       for (std::int64_t y = 0; y < box.extent[1]; y += rows) {
-        CUDA_MEMCPY3D copy{.WidthInBytes = size(box.pitch),
+        CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                           .dstMemoryType = CU_MEMORYTYPE_HOST,
+                           .WidthInBytes = size(box.pitch),
                            .Height = size(std::min(rows, box.extent[1] - y)),
                            .Depth = size(std::min(slices, box.extent[2] - z))};
         copy.srcPitch = copy.dstPitch = copy.WidthInBytes;
         copy.srcHeight = copy.dstHeight = copy.Height;
-        copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_HOST;
         copy.srcArray = copy.dstArray = live.arrays[level];
         // The marker runs on from slab to slab.
         copy.srcHost = staging_ + (box.offset + y * box.pitch + z * box.slice_pitch) % 4;

@@ -211,7 +211,7 @@ void start(const std::filesystem::path& folder) {
   for (std::string library; std::getline(libraries, library);) {
     const std::string result = subscribe_with(library);
     if (result == "CUPTI_SUCCESS") return;
-    if (!result.empty()) problem = library + " answered " + result;
+    if (!result.empty()) problem.assign(library).append(" answered ").append(result);
   }
   process->recorder.journal.note(Gap::Kind::no_callbacks, problem);
 }

@@ -59,7 +59,7 @@ void add_array(Recorder& recorder, Call& call, Memory memory, const void* handle
 template <class Parameters>
 void end_array(Recorder& recorder, Call& call, bool succeeded) {
   const auto& given = parameters_of<Parameters>(call);
-  CUDA_ARRAY3D_DESCRIPTOR shape{};
+  CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_UNSIGNED_INT8};
   if (const auto* asked = given.pAllocateArray) {
     shape = {asked->Width, asked->Height, 0, asked->Format, asked->NumChannels, 0};
     if constexpr (requires { asked->Depth; }) shape = *asked;

@@ -23,7 +23,7 @@ bool can_be_marked(const Memory& memory) {
 bool is_on_host(const Side& side, const LiveMemory* live) {
   if (live != nullptr) return live->memory.kind == MemoryKind::pinned;
   if (side.place == Side::Place::array || side.place == Side::Place::device) return false;
-  CUmemorytype type{};
+  CUmemorytype type = CU_MEMORYTYPE_DEVICE;
   const CUresult result =
       cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, side.address);
   return result == CUDA_ERROR_INVALID_VALUE ||

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/embedded_file.hpp"
+#include "base/url.hpp"
 #include "engine/scene/json_fields.hpp"
 #include "engine/scene/version_1.hpp"
 
@@ -52,10 +53,13 @@ Scene checked(Scene scene) {
 }
 
 void change_paths(Scene& scene, const auto& change) {
+  const auto changed = [&](const std::string& path) {
+    return is_url(path) ? without_credentials(path) : change(Path(path)).string();
+  };
   for (Layer& layer : scene.layers) {
-    if (layer.source.is_file()) layer.source.path = change(Path(layer.source.path));
+    if (layer.source.is_file()) layer.source.path = changed(layer.source.path);
     if (!layer.labels.table.empty()) layer.labels.table = change(Path(layer.labels.table));
-    for (std::string& file : layer.mip_files) file = change(Path(file));
+    for (std::string& file : layer.mip_files) file = changed(file);
   }
 }
 
@@ -144,6 +148,7 @@ Scene load_scene(const Path& path) {
 
 std::optional<Scene> scene_saved_in(const Source& source) {
   if (source.raw || !is_scene_path(source.path)) return std::nullopt;
+  if (is_url(source.path)) refuse("{}: a scene must be downloaded first", source.path);
   return load_scene(source.path);
 }
 

@@ -28,6 +28,8 @@ class Projection {
   [[nodiscard]] dvec2 pixel_at(const dvec3& position) const;
   /// Along the line of sight, from the volume's centre.
   [[nodiscard]] double depth_of(const dvec3& position) const;
+  /// The position in the middle of the view, at the depth of the volume's centre.
+  [[nodiscard]] dvec3 target() const { return space_.position(target_); }
   /// In the world, at the volume's centre.
   [[nodiscard]] double pixel_size() const { return pixel_size_; }
   /// One unit of the world, as a multiple of a ray's direction.

@@ -38,6 +38,7 @@ void fields(auto& visit, Source& source) {
   visit("inline", source.values);
   visit("axes", source.axes);
   visit("derived", source.derived);
+  visit("level", source.level, 0, 63);
 }
 
 void fields(auto& visit, MipSettings& mip) {

@@ -26,7 +26,7 @@ live::Look look_of(const nb::handle& look, bool is_update) {
 }
 
 std::unique_ptr<live::Array> array_of(const nb::handle& memory) {
-  const auto field = [&]<class T>(const char* name, T /*type*/) {
+  const auto field = [&]<class T>(const char* name, const T& /*type*/) {
     return nb::cast<T>(memory.attr(name));
   };
   const live::Strided values{
@@ -59,7 +59,7 @@ class Viewer {
   Viewer& operator=(const Viewer&) = delete;
   ~Viewer() {
     // A forked child has neither the thread nor the GPU memory.
-    if (link_ && !link_->window.is_ours()) static_cast<void>(link_.release());
+    if (link_ && !link_->window.is_ours()) std::ignore = link_.release();
   }
 
   bool send(const nb::handle& memory, const nb::handle& look, bool is_update) {

@@ -15,9 +15,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import chunks
 import numpy as np
+from timing import BUILD, first_frame, median_ms, report
 
-BUILD = Path(sys.argv[1])
 RIGHT, DOWN = np.array([0.866, 0, 0.5]), np.array([0.171, 0.94, -0.296])
 NAPARI = """
 import os, sys, napari, numpy
@@ -26,19 +27,6 @@ viewer.add_image(numpy.load(sys.argv[1], mmap_mode="r"))
 viewer.screenshot(flash=False)
 os._exit(0)
 """
-
-
-def median_ms(work: Callable[[int], object], runs: int) -> float:
-    times = []
-    for run in range(runs):
-        start = time.perf_counter()
-        work(run)
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
-
-
-def report(what: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"{what}: voxscope {ours:.4g} ms, {peer} {theirs:.4g} ms, {theirs / ours:.2f}x")
 
 
 def output_of(program: str, *arguments: object) -> Any:
@@ -185,28 +173,13 @@ def cpu_rays(folder: Path) -> None:
     report("CPU 3D view, sparse, shaded", ours, "VTK", statistics.median(times))
 
 
-def first_frame(path: Path) -> float:
-    """From starting the process to its first frame with the volume in it."""
-    shown = path.with_suffix(".report")
-    shown.unlink(missing_ok=True)
-    start = time.perf_counter()
-    with subprocess.Popen([BUILD / "voxscope", path, "--report", shown]) as viewer:
-        while viewer.poll() is None and not (shown.exists() and "view.z" in shown.read_text()):
-            time.sleep(0.003)
-        taken = 1000 * (time.perf_counter() - start)
-        if viewer.returncode is not None:
-            raise subprocess.CalledProcessError(viewer.returncode, viewer.args)
-        viewer.terminate()
-    return taken
-
-
 def start(folder: Path) -> None:
     cube = noise((512,) * 3, "u2")
     np.save(folder / "cube.npy", cube)
     np.save(folder / "large.npy", np.tile(cube, (10, 1, 1)))
     os.sync()
     ours, large = (
-        statistics.median(first_frame(folder / name) for _ in range(7))
+        statistics.median(first_frame(folder / name, folder) for _ in range(7))
         for name in ("cube.npy", "large.npy")
     )
     report("First slice", ours, "ten times the file", large)
@@ -276,7 +249,11 @@ def gpu(_: Path) -> None:
     report("GPU slice", ours, "PyTorch", kernel_ms(sample))
 
 
-ROWS = {row.__name__: row for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, gpu)}
+IN_CHUNKS = (chunks.dicom, chunks.tiff, chunks.hdf5, chunks.zarr, chunks.pyramid)
+ROWS = {
+    row.__name__: row
+    for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, *IN_CHUNKS, gpu)
+}
 for row_name in sys.argv[2:] or ROWS:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CONFIG_HOME"] = scratch

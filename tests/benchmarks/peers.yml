@@ -18,6 +18,11 @@ dependencies:
   - tifffile
   - hdf5plugin
   - imagecodecs
+  - simpleitk
+  - tensorstore
+  - zarr
   - pip
   - pip:
-      - pyjpegls  # conda-forge does not have it.
+      # conda-forge does not have these.
+      - pyjpegls
+      - napari-ome-zarr

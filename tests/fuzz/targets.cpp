@@ -15,6 +15,8 @@
 #include "sampling/explain.hpp"
 #include "sampling/paste/pasted_launch.hpp"
 #include "volume/axes.hpp"
+#include "volume/chunks/chunked_view.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/labels.hpp"
 #include "volume/readers/dicom_codecs.hpp"
 #include "volume/readers/geometry.hpp"
@@ -92,15 +94,48 @@ void try_worker_format(const std::string& input) {
     read_payload(plan.volume, plan.payloads, file.request);
     return use(plan.volume, input);
   }
-  std::vector<std::byte> voxels(static_cast<std::size_t>(size));
-  const std::unique_ptr<Decoder> decoder = Format.open(plan.pieces[0].file, plan.dataset);
-  for (const Piece& piece : plan.pieces) {
-    require(piece.offset + (piece.planes - 1) * piece.plane_stride + piece.size <= size, input);
-    decoder->decode(piece, voxels.data() + piece.offset);
+  plan.grid.check();
+  require(plan.grid.bytes() == size && plan.grid.count() % std::ssize(plan.pieces) == 0, input);
+  for (std::int64_t chunk = 0; chunk < plan.grid.count(); ++chunk) {
+    const Piece& piece = plan.piece_of(chunk);
+    ByteBuffer values(
+        static_cast<std::size_t>(product_of(plan.grid.lengths_of(chunk)) * plan.grid.value_size));
+    if (!piece.file.empty())
+      Format.open(piece.file, plan.dataset)->decode(piece, plan.grid, chunk, values);
   }
   plan.volume.storage = Storage::allocate(size);
   use(plan.volume, input);
 }
+
+void use_store(const ReadRequest& request, const std::string& input) {
+  const std::optional<Volume> volume = read_zarr(request);
+  if (!volume) refuse("it is no store");
+  const ChunkGrid& grid = chunks_of(*volume->storage)->grid();
+  if (std::max(grid.bytes(), grid.chunk_bytes()) > most_bytes || grid.count() > 64) return;
+  const Volume arranged = arrange_axes(*volume, "", *request.progress);
+  if (is_in_chunks(*arranged.storage)) ChunkedView::levels_of(arranged.view());
+  use(read_whole(*volume, *request.progress), input);
+}
+
+/// The files of a store, each as its key, a line break, its bytes and then "@@".
+void try_zarr(const std::string& input) {
+  InputFile file("");
+  file.request.path.replace_filename("store");
+  create_directory(file.request.path);
+  for (std::size_t at = 0, end = 0; (end = input.find("@@", at)) != std::string::npos;
+       at = end + 2) {
+    std::string_view bytes = std::string_view(input).substr(at, end - at);
+    const std::string key(bytes.substr(0, bytes.find('\n')));
+    bytes.remove_prefix(std::min(key.size() + 1, bytes.size()));
+    if (key.starts_with('/') || key.find("..") != std::string::npos) continue;
+    std::error_code ignored;
+    create_directories((file.request.path / key).parent_path(), ignored);
+    std::ofstream(file.request.path / key, std::ios::binary) << bytes;
+  }
+  use_store(file.request, input);
+}
+
+void try_zipped_zarr(const std::string& input) { use_store(InputFile(input).request, input); }
 
 void try_npy_header(const std::string& text) {
   const NpyHeader header = parse_npy_header(text);
@@ -243,6 +278,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"metaimage", try_worker_format<metaimage_format>},
       {"tiff", try_worker_format<tiff_format>},
       {"dicom", try_worker_format<dicom_format>},
+      {"zarr", try_zarr},
+      {"zarr-zip", try_zipped_zarr},
       {"fragments", try_fragments},
       {"hdf5-filter", try_hdf5_filter},
       {"names", try_names},

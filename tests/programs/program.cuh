@@ -27,7 +27,8 @@ T* allocate(std::size_t count) {
 template <class T>
 T* upload(const std::vector<T>& values) {
   T* buffer = allocate<T>(values.size());
-  cudaMemcpy(buffer, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
+  cudaMemcpy(static_cast<void*>(buffer), static_cast<const void*>(values.data()),
+             values.size() * sizeof(T), cudaMemcpyHostToDevice);
   return buffer;
 }
 

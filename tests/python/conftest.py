@@ -17,8 +17,8 @@ import voxscope
 PROGRAM = (Path(voxscope.install_prefix()) / "bin/voxscope").resolve()
 
 
-def wait_until(condition, complaint=lambda: ""):
-    end = time.monotonic() + 30
+def wait_until(condition, complaint=lambda: "", seconds=30):
+    end = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < end, complaint()
         time.sleep(0.01)

@@ -10,8 +10,6 @@
 namespace voxscope::test {
 namespace {
 
-constexpr std::int64_t plane_size = 16 << 20;
-
 /// Like a library that carries on with zeros when memory is refused.
 std::byte value_after_taking(std::size_t bytes) {
   const std::unique_ptr<char, decltype(&std::free)> memory(static_cast<char*>(std::malloc(bytes)),
@@ -41,13 +39,11 @@ void misbehave(const std::string& way, const ReadRequest& request) {
 Plan plan(const ReadRequest& request) {
   misbehave(request.dataset, request);
   Plan plan{.volume = {.layout = packed_layout({4096, 4096, 3}, DType::uint8)},
+            .grid = {.lengths = {3, 4096, 4096}, .chunk = {1, 4096, 4096}},
             .dataset = request.dataset};
   for (const UnreadableFile& file : request.unreadable) plan.volume.notices.push_back(file.file);
   for (std::int64_t z = 0; z < 3; ++z)
-    plan.pieces.push_back({.file = fmt::format("plane {}", z),
-                           .index = z,
-                           .offset = z * plane_size,
-                           .size = plane_size});
+    plan.pieces.push_back({.file = fmt::format("plane {}", z), .index = z});
   return plan;
 }
 
@@ -55,10 +51,11 @@ class UnrulyDecoder final : public Decoder {
  public:
   explicit UnrulyDecoder(std::string way) : way_(std::move(way)) {}
 
-  void decode(const Piece& piece, std::byte* out) override {
+  void decode(const Piece& piece, const ChunkGrid& /*grid*/, std::int64_t /*chunk*/,
+              std::span<std::byte> out) override {
     if (way_ == "crash-in-plane" && piece.index == 1) std::abort();
-    if (way_ == "hungry") *out = value_after_taking(400U << 20);
-    if (way_ == "insatiable") *out = value_after_taking(1200U << 20);
+    if (way_ == "hungry") out[0] = value_after_taking(400U << 20);
+    if (way_ == "insatiable") out[0] = value_after_taking(1200U << 20);
     out[1] = static_cast<std::byte>(10 + piece.index);
   }
 

@@ -111,8 +111,19 @@ TEST(Readers, RealFilesHaveTheirValuesAndGeometry) {
     GTEST_SKIP() << "set VOXSCOPE_SAMPLE_VOLUMES to a folder with an expected.json";
   for (json entry : cases_in(folder)) {
     if (entry["path"] == "mrc/EMD-3001.map") entry["notices"] = {"94.326°", "Z, X and Y"};
-    if (entry.value("format", "") != "zarr") expect_case(folder, entry);
+    expect_case(folder, entry);
   }
+}
+
+TEST(Readers, ZarrStoresHaveTheirValuesAndGeometry) {
+  const Path folder = source_path("tests/data/zarr");
+  for (const json& entry : cases_in(folder)) expect_case(folder, entry);
+}
+
+TEST(Readers, OthersZarrStoresHaveTheirValuesAndGeometry) {
+  const Path folder = source_path("../shared/zarr");
+  if (!exists(folder / "expected.json")) GTEST_SKIP() << "needs " << folder;
+  for (const json& entry : cases_in(folder)) expect_case(folder, entry);
 }
 
 /// Each takes a share of the fixtures, so that they can run side by side.

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "tests/support/support.hpp"
 #include "tests/support/unruly_format.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/workers/worker.hpp"
 
 namespace voxscope::test {
@@ -14,7 +15,9 @@ using namespace std::chrono_literals;
 
 Volume read_unruly(const std::string& way, const Path& path = "input") {
   Progress unwatched;
-  return read_in_workers(unruly_format, {.path = path, .dataset = way, .progress = &unwatched});
+  return read_whole(
+      read_in_workers(unruly_format, {.path = path, .dataset = way, .progress = &unwatched}),
+      unwatched);
 }
 
 std::string refusal_of(const std::string& way) {
@@ -63,24 +66,20 @@ TEST(Workers, TimeSpentSuspendedDoesNotCount) {
 
 TEST(Workers, AnyOneDecodesASinglePlaneWithoutThePlan) {
   using namespace workers;
-  const FileDescriptor memory = make_memory_file();
   const Path path = source_path("tests/data/volumes/signed-jls.dcm");
-  Worker planner(memory.get());
+  Worker planner;
   planner.ask(Kind::plan_it,
               pack(std::string("DICOM"), path, std::string(), std::vector<UnreadableFile>()));
   Plan plan;
   planner.answer().unpack(plan);
   ASSERT_EQ(plan.pieces.size(), 5);
 
-  Piece piece = plan.pieces[3];
-  const std::int64_t place = std::exchange(piece.offset, 0);
-  const std::shared_ptr<Storage> plane = Storage::allocate_in(memory.get(), piece.size);
-  Worker other(memory.get());
-  other.ask(Kind::decode_it, pack(std::string("DICOM"), plan.dataset, piece));
+  Worker other;
+  const std::string_view plane = other.memory(plan.grid.chunk_bytes()).text();
+  other.ask(Kind::decode_it,
+            pack(std::string("DICOM"), plan.dataset, plan.piece_of(3), plan.grid, std::int64_t{3}));
   EXPECT_EQ(other.answer().kind, Kind::decoded);
-  EXPECT_EQ(plane->text(), open({.path = path})
-                               .storage->text()
-                               .substr(static_cast<std::size_t>(place), plane->text().size()));
+  EXPECT_EQ(plane, open({.path = path}).storage->text().substr(3 * plane.size(), plane.size()));
 }
 
 }  // namespace

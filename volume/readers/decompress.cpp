@@ -1,7 +1,9 @@
 #include "volume/readers/decompress.hpp"
 
+#include <blosc.h>
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <lz4.h>
 #include <lzma.h>
 #include <zstd.h>
@@ -9,6 +11,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/handles.hpp"
 
 namespace voxscope {
 namespace {
@@ -94,35 +97,109 @@ class Bunzipper final : public Decompressor {
   bz_stream stream_{};
 };
 
-bool fills(Codec codec, std::span<const std::byte> block, std::span<std::byte> out) {
-  if (codec == Codec::zstd)
-    return ZSTD_decompress(out.data(), out.size(), block.data(), block.size()) == out.size();
-  if (codec == Codec::lz4) {
-    const auto size = static_cast<int>(out.size());
-    return LZ4_decompress_safe(library_pointer<char>(block), reinterpret_cast<char*>(out.data()),
-                               static_cast<int>(block.size()), size) == size;
-  }
-  if (codec == Codec::lzma) {
-    std::uint64_t most_memory = 1U << 30;
+using Block = std::span<const std::byte>;
+using Size = std::optional<std::size_t>;
+
+Size size_if(bool is_sound, auto size) {
+  return is_sound ? Size(static_cast<std::size_t>(size)) : std::nullopt;
+}
+
+/// For a block in memory, libdeflate is quicker than a stream.
+Size inflate(Block block, std::span<std::byte> out) {
+  thread_local const Owned<libdeflate_decompressor, libdeflate_free_decompressor> state(
+      libdeflate_alloc_decompressor());
+  if (!state) throw std::bad_alloc();
+  std::size_t filled = 0;
+  do {
+    const auto member =
+        is_gzip(block) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
     std::size_t read = 0;
     std::size_t written = 0;
-    return lzma_stream_buffer_decode(
-               &most_memory, 0, nullptr, library_pointer<std::uint8_t>(block), &read, block.size(),
-               reinterpret_cast<std::uint8_t*>(out.data()), &written, out.size()) == LZMA_OK &&
-           written == out.size();
+    if (member(state.get(), block.data(), block.size(), out.data() + filled, out.size() - filled,
+               &read, &written) != LIBDEFLATE_SUCCESS)
+      return std::nullopt;
+    block = block.subspan(read);
+    filled += written;
+  } while (is_gzip(block));
+  return filled;
+}
+
+Size unpack_lzma(Block block, std::span<std::byte> out) {
+  constexpr std::uint64_t most_memory = 1U << 30;
+  lzma_stream stream = LZMA_STREAM_INIT;
+  if (lzma_auto_decoder(&stream, most_memory, 0) != LZMA_OK) throw std::bad_alloc();
+  const Owned<lzma_stream, lzma_end> owner(&stream);
+  stream.next_in = library_pointer<std::uint8_t>(block);
+  stream.avail_in = block.size();
+  stream.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+  stream.avail_out = out.size();
+  const lzma_ret status = lzma_code(&stream, LZMA_FINISH);
+  return size_if(status == LZMA_STREAM_END, stream.total_out);
+}
+
+Size unpack(Codec codec, Block block, std::span<std::byte> out) {
+  if (codec == Codec::zlib) return inflate(block, out);
+  if (codec == Codec::lzma) return unpack_lzma(block, out);
+  if (codec == Codec::zstd) {
+    thread_local const Owned<ZSTD_DCtx, ZSTD_freeDCtx> state(ZSTD_createDCtx());
+    if (!state) throw std::bad_alloc();
+    const std::size_t size =
+        ZSTD_decompressDCtx(state.get(), out.data(), out.size(), block.data(), block.size());
+    return size_if(ZSTD_isError(size) == 0, size);
   }
-  const std::unique_ptr<Decompressor> stream = Decompressor::deflate(block);
+  if (codec == Codec::lz4) {
+    const int size =
+        LZ4_decompress_safe(library_pointer<char>(block), reinterpret_cast<char*>(out.data()),
+                            static_cast<int>(block.size()), static_cast<int>(out.size()));
+    return size_if(size >= 0, size);
+  }
+  if (codec == Codec::blosc) {
+    std::size_t stated = 0;
+    if (blosc_cbuffer_validate(block.data(), block.size(), &stated) != 0) return std::nullopt;
+    return size_if(
+        std::cmp_equal(blosc_decompress_ctx(block.data(), out.data(), out.size(), 1), stated),
+        stated);
+  }
+  const std::unique_ptr<Decompressor> stream = Decompressor::bzip2(block);
+  const std::int64_t size = stream->read(out);
   std::byte beyond{};
-  return stream->read(out) == std::ssize(out) && stream->read({&beyond, 1}) == 0 &&
-         stream->complete();
+  const bool has_ended = stream->read({&beyond, 1}) == 0 && stream->complete();
+  return size_if(has_ended, size);
+}
+
+/// With a size that is known when compiling, the loop runs on vectors.
+void interleave(const std::byte* __restrict planes, auto value_size, std::size_t count,
+                std::byte* __restrict out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t byte = 0; byte < value_size; ++byte)
+      out[i * value_size + byte] = planes[byte * count + i];
+  }
 }
 
 }  // namespace
 
-void decompress_block(Codec codec, std::span<const std::byte> block, std::span<std::byte> out) {
+std::size_t decompress_into(Codec codec, Block block, std::span<std::byte> out) {
   if (std::max(block.size(), out.size()) > INT32_MAX)
     refuse("a compressed block is over the limit of 2 GiB");
-  if (!fills(codec, block, out)) refuse("the compressed data is corrupt");
+  const Size size = unpack(codec, block, out);
+  if (!size) refuse("the compressed data is corrupt");
+  return *size;
+}
+
+void decompress_block(Codec codec, Block block, std::span<std::byte> out) {
+  if (decompress_into(codec, block, out) != out.size()) refuse("the compressed data is corrupt");
+}
+
+void unshuffle(Block planes, std::size_t value_size, std::span<std::byte> out) {
+  const std::size_t count = planes.size() / value_size;
+  if (value_size == 2) {
+    interleave(planes.data(), std::integral_constant<std::size_t, 2>(), count, out.data());
+  } else if (value_size == 4) {
+    interleave(planes.data(), std::integral_constant<std::size_t, 4>(), count, out.data());
+  } else {
+    interleave(planes.data(), value_size, count, out.data());
+  }
+  std::ranges::copy(planes.subspan(count * value_size), out.data() + count * value_size);
 }
 
 bool is_gzip(std::span<const std::byte> bytes) {

@@ -46,9 +46,15 @@ class Decompressor {
 
 bool is_gzip(std::span<const std::byte> bytes);
 
-enum class Codec : std::uint8_t { zlib, lz4, lzma, zstd };
+enum class Codec : std::uint8_t { zlib, lz4, lzma, zstd, blosc, bzip2 };  // zlib includes gzip.
 
 /// For a block whose size is known. Throws InputError unless it fills `out` exactly.
 void decompress_block(Codec codec, std::span<const std::byte> block, std::span<std::byte> out);
+/// The same where `out` may be larger. Returns how much of it is filled.
+std::size_t decompress_into(Codec codec, std::span<const std::byte> block,
+                            std::span<std::byte> out);
+
+/// From the first byte of every value, then the second of each, and so on.
+void unshuffle(std::span<const std::byte> planes, std::size_t value_size, std::span<std::byte> out);
 
 }  // namespace voxscope

@@ -157,17 +157,15 @@ void plan_pixels(const Stack& stack, Plan& plan) {
   volume.layout = packed_layout({first.columns, first.rows, stack.depth},
                                 uniform ? first.dtype : DType::float32,
                                 std::ssize(stack.images) / stack.depth, first.samples);
-  const std::int64_t size = volume.layout.stride[2];
+  plan.grid = {
+      .lengths = {volume.layout.frames, stack.depth, first.rows, first.columns, first.samples},
+      .chunk = {1, 1, first.rows, first.columns, first.samples},
+      .value_size = size_of(volume.layout.dtype)};
   for (const Image& image : stack.images) {
     plan.pieces.push_back({.file = image.file,
                            .index = image.frame,
-                           .offset = std::ssize(plan.pieces) * size,
-                           .size = size,
                            .rescale = uniform ? std::nullopt : std::optional(image.scale)});
   }
-  // File by file, so that a worker reads each header once.
-  if (stack.images.back().frame > 0 || first.frame > 0)
-    std::ranges::stable_sort(plan.pieces, {}, &Piece::file);
   if (first.is_cine && stack.depth > 1 && !volume.geometry.ras_affine) {
     volume.axes_doubt = {
         .reason = "Its images follow one another in time, but are shown as slices.",

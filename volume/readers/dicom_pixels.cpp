@@ -61,10 +61,12 @@ class FrameDecoder final : public Decoder {
     if (file_.is_compressed()) frames_ = compressed_frames(file_.pixels(), format_.frames);
   }
 
-  void decode(const Piece& piece, std::byte* out) override {
+  void decode(const Piece& piece, const ChunkGrid& /*grid*/, std::int64_t /*chunk*/,
+              std::span<std::byte> frame) override {
+    std::byte* out = frame.data();
     const DType dtype = piece.rescale ? DType::float32 : format_.decoded_type();
     check_unchanged(piece.index < format_.frames &&
-                    piece.size == format_.values() * size_of(dtype));
+                    std::ssize(frame) == format_.values() * size_of(dtype));
     Buffer stored = file_.is_compressed() ? decompress(piece.index) : copy_frame(piece.index);
     file_.check_intact();
     const auto count = static_cast<std::size_t>(format_.values());

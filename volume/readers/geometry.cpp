@@ -19,6 +19,13 @@ std::string standard_unit(std::string_view unit) {
   if (lower.starts_with("micro")) return "um";
   if (lower.starts_with("milli")) return "mm";
   if (lower.starts_with("nano")) return "nm";
+  for (const auto& [name, sign] : {std::pair("meter", "m"),
+                                   {"kilometer", "km"},
+                                   {"decimeter", "dm"},
+                                   {"centimeter", "cm"},
+                                   {"picometer", "pm"}}) {
+    if (lower == name) return sign;
+  }
   return std::string(trimmed(unit));
 }
 

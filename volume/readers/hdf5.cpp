@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "volume/axes.hpp"
+#include "volume/readers/hdf5_chunks.hpp"
 #include "volume/readers/hdf5_dataset.hpp"
 
 namespace voxscope {
@@ -189,7 +190,9 @@ Plan plan_hdf5(const ReadRequest& request) {
   read_attributes(dataset.get(), volume);
   check_values_exist(dataset.get(), volume);
   plan.dataset = chosen.key;
-  plan.pieces = pieces_of(dataset.get(), request.path, span_bytes(volume.layout));
+  plan.grid =
+      grid_of(dataset.get(), lengths, size_of(element.dtype) * (element.is_complex ? 2 : 1));
+  plan.pieces = {{.file = request.path}};
   return plan;
 }
 

@@ -8,10 +8,6 @@
 namespace voxscope::hdf5 {
 namespace {
 
-// HDF5 takes some kilobytes for each chunk that one read touches.
-constexpr hsize_t most_chunks_a_read = 1024;
-constexpr hsize_t bytes_a_piece = 4 << 20;
-
 std::optional<Element> number_of(hid_t type) {
   const auto size = static_cast<std::int64_t>(H5Tget_size(type));
   const H5T_class_t kind = H5Tget_class(type);
@@ -146,102 +142,6 @@ void check_virtual_sources(hid_t properties, const Path& own, Volume& volume) {
                   missing.size(), count, missing[0]));
 }
 
-/// How a dataset divides into chunks, and into slabs along its slowest axis that is longer than 1.
-struct Tiling {
-  explicit Tiling(hid_t dataset) {
-    const std::vector<std::int64_t> signed_lengths = lengths_of(dataset);
-    lengths = {signed_lengths.begin(), signed_lengths.end()};
-    while (axis + 1 < lengths.size() && lengths[axis] == 1) ++axis;
-    chunk = lengths;
-    chunk.at(axis) = 1;
-    const Handle properties(check(H5Dget_create_plist(dataset)));
-    is_chunked = H5Pget_layout(properties.get()) == H5D_CHUNKED;
-    if (is_chunked)
-      check(H5Pget_chunk(properties.get(), static_cast<int>(chunk.size()), chunk.data()));
-  }
-
-  /// As much of `slab` as one read should take.
-  [[nodiscard]] std::vector<hsize_t> block_of(std::vector<hsize_t> slab) const {
-    hsize_t room = most_chunks_a_read;
-    for (std::size_t i = slab.size(); is_chunked && i-- > 0;) {
-      const hsize_t chunks = std::min(room, (slab[i] + chunk[i] - 1) / chunk[i]);
-      slab[i] = chunks * chunk[i];
-      room /= chunks;
-    }
-    return slab;
-  }
-
-  std::vector<hsize_t> lengths;
-  std::vector<hsize_t> chunk;
-  std::size_t axis = 0;
-  bool is_chunked = false;
-};
-
-class DatasetDecoder final : public Decoder {
- public:
-  DatasetDecoder(const Path& file, const std::string& path)
-      : file_(open_file(file)),
-        dataset_(open_dataset(file_.get(), path)),
-        element_(element_of(check(dataset_.get()))),
-        tiling_(dataset_.get()) {
-    check_unchanged(element_.has_value());
-    register_filters();
-  }
-
-  void decode(const Piece& piece, std::byte* out) override {
-    const hid_t type = element_->memory_type.get();
-    std::vector<hsize_t> slab = tiling_.lengths;
-    slab[tiling_.axis] = 1;
-    auto layer_bytes = static_cast<std::int64_t>(H5Tget_size(type));
-    std::int64_t chunk_bytes = layer_bytes;
-    for (std::size_t i = 0; i < slab.size(); ++i) {
-      layer_bytes = checked_product({layer_bytes, static_cast<std::int64_t>(slab[i])});
-      chunk_bytes = checked_product({chunk_bytes, static_cast<std::int64_t>(tiling_.chunk[i])});
-    }
-    check_unchanged(layer_bytes > 0 && piece.size % layer_bytes == 0);
-    slab[tiling_.axis] = static_cast<hsize_t>(piece.size / layer_bytes);
-
-    const Handle in_file(check(H5Dget_space(dataset_.get())));
-    const Handle in_memory(
-        check(H5Screate_simple(static_cast<int>(slab.size()), slab.data(), nullptr)));
-    const std::vector<hsize_t> block = tiling_.block_of(slab);
-    std::vector<hsize_t> start(slab.size());
-    std::vector<hsize_t> count(slab.size());
-    do {
-      allow_work_on(piece.size + chunk_bytes);
-      for (std::size_t i = 0; i < slab.size(); ++i)
-        count[i] = std::min(block[i], slab[i] - start[i]);
-      std::vector<hsize_t> from = start;
-      from[tiling_.axis] += static_cast<hsize_t>(piece.index);
-      select(in_file, from, count);
-      select(in_memory, start, count);
-      check(H5Dread(dataset_.get(), type, in_memory.get(), in_file.get(), H5P_DEFAULT, out));
-    } while (advance(start, block, slab));
-  }
-
- private:
-  static void select(const Handle& space, const std::vector<hsize_t>& start,
-                     const std::vector<hsize_t>& count) {
-    check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
-                              nullptr));
-  }
-
-  /// To the next block, like an odometer. False after the last.
-  static bool advance(std::vector<hsize_t>& start, const std::vector<hsize_t>& block,
-                      const std::vector<hsize_t>& slab) {
-    for (std::size_t i = start.size(); i-- > 0; start[i] = 0) {
-      start[i] += block[i];
-      if (start[i] < slab[i]) return true;
-    }
-    return false;
-  }
-
-  Handle file_;
-  Handle dataset_;
-  std::optional<Element> element_;
-  Tiling tiling_;
-};
-
 }  // namespace
 
 std::optional<Element> element_of(hid_t dataset) {
@@ -279,28 +179,6 @@ void check_values_exist(hid_t dataset, Volume& volume) {
     refuse("the dataset claims {} bytes, but nothing was ever written to it", bytes);
   if (status == H5D_SPACE_STATUS_PART_ALLOCATED)
     volume.notices.emplace_back("Some of its chunks were never written, and show the fill value.");
-}
-
-std::vector<Piece> pieces_of(hid_t dataset, const Path& file, std::int64_t bytes) {
-  check_fits_in_memory(bytes);
-  const Tiling tiling(dataset);
-  const hsize_t layers = tiling.lengths[tiling.axis];
-  const hsize_t thickness = std::clamp<hsize_t>(tiling.chunk[tiling.axis], 1, layers);
-  const hsize_t layer_bytes = static_cast<hsize_t>(bytes) / layers;
-  const hsize_t step = thickness * std::max<hsize_t>(1, bytes_a_piece / (layer_bytes * thickness));
-  std::vector<Piece> pieces;
-  for (hsize_t first = 0; first < layers; first += step) {
-    pieces.push_back(
-        {.file = file,
-         .index = static_cast<std::int64_t>(first),
-         .offset = static_cast<std::int64_t>(first * layer_bytes),
-         .size = static_cast<std::int64_t>(std::min(step, layers - first) * layer_bytes)});
-  }
-  return pieces;
-}
-
-std::unique_ptr<Decoder> open_decoder(const Path& file, const std::string& dataset) {
-  return std::make_unique<DatasetDecoder>(file, dataset);
 }
 
 }  // namespace voxscope::hdf5

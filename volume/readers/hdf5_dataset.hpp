@@ -1,4 +1,4 @@
-// One HDF5 dataset of numbers, and how its values are read.
+// One HDF5 dataset of numbers, and whether its values can be read.
 #pragma once
 
 #include "volume/readers/hdf5_calls.hpp"
@@ -23,9 +23,5 @@ Handle open_dataset(hid_t file, const std::string& path);
 /// Throws InputError, or adds a notice, where HDF5 would fill in values that it cannot find. Adds
 /// the other files that hold the values.
 void check_values_exist(hid_t dataset, Volume& volume);
-
-/// Slabs of whole chunks, so that no chunk is decoded twice.
-std::vector<Piece> pieces_of(hid_t dataset, const Path& file, std::int64_t bytes);
-std::unique_ptr<Decoder> open_decoder(const Path& file, const std::string& dataset);
 
 }  // namespace voxscope::hdf5

@@ -59,7 +59,7 @@ Bytes unpack_blosc(View chunk, Settings /*settings*/) {
   std::size_t size = 0;
   require(blosc_cbuffer_validate(chunk.data(), chunk.size(), &size) == 0);
   Bytes out = room_for(size);
-  require(std::cmp_equal(blosc_decompress_ctx(chunk.data(), out.data(), size, 1), size));
+  decompress_block(Codec::blosc, chunk, out);
   return out;
 }
 

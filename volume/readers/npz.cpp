@@ -1,88 +1,23 @@
-// NumPy's zip files of arrays. minizip finds the members; their voxels go through read_payload(),
-// which maps a stored one.
-// clang-format off
-#include <mz.h>
-#include <mz_strm.h>
-#include <mz_strm_os.h>
-#include <mz_zip.h>
-// clang-format on
-
+// NumPy's zip files of arrays. The members' voxels go through read_payload(), which maps a stored
+// one.
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "volume/readers/decompress.hpp"
 #include "volume/readers/npy_header.hpp"
+#include "volume/readers/zip_members.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {
 namespace {
 
-void close_stream(void* stream) {
-  mz_stream_os_close(stream);
-  mz_stream_os_delete(&stream);
-}
-
-void close_zip(void* zip) {
-  mz_zip_close(zip);
-  mz_zip_delete(&zip);
-}
-
-void check(std::int32_t status) {
-  if (status != MZ_OK) refuse("truncated or corrupt: its list of arrays cannot be read");
-}
-
-struct Member {
-  std::string name;
-  Payload payload;
-  std::int64_t size;
-  bool is_readable;
-};
-
-std::vector<Member> members_of(const Path& path) {
-  const Owned<void, close_stream> stream(mz_stream_os_create());
-  const Owned<void, close_zip> zip(mz_zip_create());
-  check(mz_stream_os_open(stream.get(), path.c_str(), MZ_OPEN_MODE_READ));
-  check(mz_zip_open(zip.get(), stream.get(), MZ_OPEN_MODE_READ));
-  std::vector<Member> members;
-  for (std::int32_t status = mz_zip_goto_first_entry(zip.get()); status != MZ_END_OF_LIST;
-       status = mz_zip_goto_next_entry(zip.get())) {
-    check(status);
-    mz_zip_file* entry = nullptr;
-    check(mz_zip_entry_get_info(zip.get(), &entry));
-    const std::string_view name = entry->filename;
-    if (!name.ends_with(".npy")) continue;
-    const bool is_deflated = entry->compression_method == MZ_COMPRESS_METHOD_DEFLATE;
-    Member member{
-        .name = std::string(name.substr(0, name.size() - 4)),
-        .payload = {.file = path,
-                    .encoding = is_deflated ? Encoding::bare_deflate : Encoding::raw,
-                    .may_go_on = !is_deflated,
-                    .crc = entry->crc},
-        .size = entry->uncompressed_size,
-        .is_readable = (is_deflated || entry->compression_method == MZ_COMPRESS_METHOD_STORE) &&
-                       (entry->flag & MZ_ZIP_FLAG_ENCRYPTED) == 0};
-    if (member.is_readable) {
-      // Opening a member leaves the stream at its first byte.
-      check(mz_zip_entry_read_open(zip.get(), 1, nullptr));
-      member.payload.start = mz_stream_tell(stream.get());
-      check(mz_zip_entry_close(zip.get()));
-    }
-    members.push_back(member);
-  }
-  return members;
-}
-
-NpyHeader header_of(const Member& member, const Storage& file) {
-  if (!member.is_readable)
-    refuse("it is encrypted, or compressed with another method than deflate");
-  if (member.payload.start < 0 || member.payload.start > file.size()) refuse("truncated");
-  const auto start = static_cast<std::size_t>(member.payload.start);
-  if (member.payload.encoding == Encoding::raw)
-    return parse_npy_header(file.text().substr(start, max_npy_header));
+NpyHeader header_of(const ZipMember& member, const Storage& file) {
+  const auto start = static_cast<std::size_t>(member.start_in(file));
+  if (!member.is_deflated) return parse_npy_header(file.text().substr(start, max_npy_header));
   std::string head(max_npy_header, '\0');
-  head.resize(static_cast<std::size_t>(
-      Decompressor::bare_deflate(file.bytes().subspan(start), member.payload.crc)
-          ->read(std::as_writable_bytes(std::span(head)))));
+  head.resize(
+      static_cast<std::size_t>(Decompressor::bare_deflate(file.bytes().subspan(start), member.crc)
+                                   ->read(std::as_writable_bytes(std::span(head)))));
   return parse_npy_header(head);
 }
 
@@ -93,9 +28,11 @@ Plan plan_npz(const ReadRequest& request) {
   if (key.ends_with(".npy")) key.resize(key.size() - 4);
 
   std::vector<NamedArray> arrays;
-  std::vector<std::pair<Member, NpyHeader>> readable;
+  std::vector<std::pair<ZipMember, NpyHeader>> readable;
   std::vector<std::string> problems;
-  for (const Member& member : members_of(request.path)) {
+  for (ZipMember& member : zip_members(request.path)) {
+    if (!member.name.ends_with(".npy")) continue;
+    member.name.resize(member.name.size() - 4);
     try {
       const NpyHeader& header = readable.emplace_back(member, header_of(member, *file)).second;
       arrays.push_back({member.name, header.shape, header.dtype, header.is_complex});
@@ -111,7 +48,7 @@ Plan plan_npz(const ReadRequest& request) {
   if (!problems.empty() && std::ranges::none_of(arrays, is_image)) refuse("its {}", problems[0]);
 
   Volume listing;
-  auto [member, header] = readable[choose_array(arrays, listing, key, "arrays")];
+  const auto& [member, header] = readable[choose_array(arrays, listing, key, "arrays")];
   Plan plan{.volume = describe_npy(header)};
   plan.volume.choices = listing.choices;
   for (const std::string& problem : problems)
@@ -121,8 +58,12 @@ Plan plan_npz(const ReadRequest& request) {
     refuse("truncated, or the header is wrong: {} needs {} bytes, but its array {} has {}",
            describe(plan.volume.layout), needed, excerpt(member.name), member.size);
   }
-  member.payload.skip = header.data_offset;
-  plan.payloads = {member.payload};
+  plan.payloads = {{.file = request.path,
+                    .encoding = member.is_deflated ? Encoding::bare_deflate : Encoding::raw,
+                    .start = member.start_in(*file),
+                    .skip = header.data_offset,
+                    .may_go_on = !member.is_deflated,
+                    .crc = member.crc}};
   return plan;
 }
 

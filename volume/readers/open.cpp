@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include "base/program.hpp"
 #include "base/text.hpp"
+#include "base/url.hpp"
+#include "base/web.hpp"
 #include "volume/axes.hpp"
 #include "volume/builtin.hpp"
+#include "volume/chunks/whole.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/workers/plan.hpp"
 
@@ -74,11 +78,23 @@ std::string ending_of(const Path& path) {
   return (name.extension() == ".gz" ? name.stem() : name).extension();
 }
 
+bool has_known_ending(const Path& path) {
+  return std::ranges::any_of(formats, [ending = ending_of(path)](const Format& format) {
+    return std::ranges::count(words(format.endings), ending) > 0;
+  });
+}
+
 Volume read_folder(const ReadRequest& request) {
+  if (std::optional<Volume> zarr = read_zarr(request)) return std::move(*zarr);
   const std::vector<Path> files = files_in(request.path);
   const bool is_tiff = files_starting_like(files, looks_like_dicom).empty() &&
                        !files_starting_like(files, looks_like_tiff).empty();
   return read_in_workers(is_tiff ? tiff_format : dicom_format, request);
+}
+
+Volume read_zipped_zarr(const ReadRequest& request) {
+  if (std::optional<Volume> zarr = read_zarr(request)) return std::move(*zarr);
+  refuse("it is a zip file with neither a Zarr store nor NumPy arrays in it; unpack it first");
 }
 
 using Reader = Volume (*)(const ReadRequest&);
@@ -90,6 +106,7 @@ Reader reader_for(const Storage& file) {
   for (const Format& format : formats) {
     if (format.recognizes(head)) return format.read;
   }
+  if (head.starts_with("PK\3\4") && ending != ".npz") return read_zipped_zarr;
   if (has_hdf5_user_block(file)) return in_workers<hdf5_format>;
   for (const Format& format : formats) {
     if (std::ranges::count(words(format.endings), ending) > 0) return format.read;
@@ -125,18 +142,52 @@ Volume make_inline(const InlineVolume& given) {
   return volume;
 }
 
-Volume read_source(const Source& source, Progress& progress) {
-  if (source.values) return make_inline(*source.values);
-  if (!source.is_file()) return make_builtin(source.path.substr(builtin_prefix.size()));
-  if (source.raw) return reinterpret(open_bytes(source.path), *source.raw);
-
-  const ReadRequest request{.path = source.path, .dataset = source.dataset, .progress = &progress};
+Volume read_local(const Source& source, const ReadRequest& request) {
+  if (source.raw) return reinterpret(open_bytes(request.path), *source.raw);
   std::error_code absent;
   Volume volume = is_directory(request.path, absent) ? read_folder(request) : read_file(request);
+  if (is_regular_file(request.path, absent)) volume.files.push_back(request.path);
+  return volume;
+}
+
+/// A Zarr store stays on its server, and any other file is fetched first.
+Volume read_url(const Source& source, ReadRequest request) {
+  const Path name = file_name_in(source.path);
+  const bool may_be_store = !source.raw && !has_known_ending(name) && ending_of(name) != ".zip";
+  try {
+    if (auto zarr = may_be_store ? read_zarr(request) : std::nullopt) return std::move(*zarr);
+  } catch (const AccessDenied&) {
+    // A signed URL of a file gives no access to what would lie below it.
+    if (ending_of(name) == ".zarr") throw;
+  }
+  const auto folder = std::make_shared<TemporaryFolder>(std::filesystem::temp_directory_path());
+  request.path = folder->path() / ("copy" + ending_of(name));
+  if (!WebFolder(source.path).download(request.path, *request.progress))
+    refuse("the server has no such file{} (HTTP 404)", may_be_store ? " or Zarr store" : "");
+  if (!source.raw && is_headerless(request.path))
+    refuse(
+        "it is in no format that voxscope knows. For a headerless file, give --dims and --dtype");
+  Volume volume = read_local(source, request);
+  volume.name.clear();
+  volume.files.clear();
+  // A mapped file stays readable once it is removed, but a worker must still find it.
+  if (const auto array = chunks_of(*volume.storage)) array->copy = folder;
+  return volume;
+}
+
+Volume read_source(const Source& source, Progress& progress) {
+  if (source.values) return make_inline(*source.values);
+  const ReadRequest request{
+      .path = source.path, .dataset = source.dataset, .level = source.level, .progress = &progress};
+  Volume volume = !source.is_file()     ? make_builtin(source.path.substr(builtin_prefix.size()))
+                  : is_url(source.path) ? read_url(source, request)
+                                        : read_local(source, request);
+  if (source.level > 0 && volume.pyramid.empty())
+    refuse("it is no pyramid, so it has no level {}", source.level);
+  if (!source.is_file() || source.raw) return volume;
   if (!source.dataset.empty() && volume.choices.empty()) {
     refuse("it has no datasets or series to choose from");
   }
-  if (is_regular_file(request.path, absent)) volume.files.push_back(request.path);
   drop_unusable_geometry(volume);
   return volume;
 }
@@ -144,7 +195,8 @@ Volume read_source(const Source& source, Progress& progress) {
 /// Puts the source's path before any error.
 Volume naming(const Source& source, const auto& work) {
   const auto named = [&](const std::exception& error) {
-    return fmt::format("{}: {}", source.path, error.what());
+    const std::string start = source.path + ": ";
+    return std::string_view(error.what()).starts_with(start) ? error.what() : start + error.what();
   };
   try {
     return work();
@@ -163,6 +215,21 @@ Volume naming(const Source& source, const auto& work) {
 
 bool Source::is_file() const { return !values && !feed && !path.starts_with(builtin_prefix); }
 
+bool Source::is_local_file() const { return is_file() && !is_url(path); }
+
+std::string source_path_for(const std::string& typed) {
+  std::string path = typed;
+  const std::size_t end = is_url(path) ? std::min(path.find('?'), path.size()) : path.size();
+  for (const std::string_view name : {"zarr.json", ".zarray", ".zattrs", ".zgroup"}) {
+    if (path == name) return ".";
+    if (path.substr(0, end).ends_with(fmt::format("/{}", name))) {
+      path.erase(end - name.size() - 1, name.size() + 1);
+      break;
+    }
+  }
+  return is_url(path) ? without_credentials(path) : path;
+}
+
 Volume open_bytes(const Path& path) {
   return {.name = path.filename(), .storage = Storage::map_file(path), .files = {path}};
 }
@@ -170,8 +237,10 @@ Volume open_bytes(const Path& path) {
 Volume read_stored(const Source& source, Progress& progress) {
   Volume volume = naming(source, [&] { return read_source(source, progress); });
   const Path path(source.path);
+  if (volume.name.empty() && is_url(source.path)) volume.name = file_name_in(source.path);
   if (volume.name.empty())
     volume.name = (path.has_filename() ? path : path.parent_path()).filename();
+  if (const auto array = chunks_of(*volume.storage)) array->path = source.path;
   return volume;
 }
 
@@ -188,7 +257,7 @@ bool is_headerless(const Path& path) try {
 }
 
 Volume open_volume(const Source& source, Progress& progress) {
-  return arrange(read_stored(source, progress), source, progress);
+  return arrange(read_whole(read_stored(source, progress), progress), source, progress);
 }
 
 }  // namespace voxscope

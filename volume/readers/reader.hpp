@@ -17,6 +17,7 @@ struct UnreadableFile {
 struct ReadRequest {
   Path path;
   std::string dataset;
+  int level = 0;
   Progress* progress = nullptr;
   /// A reader calls this before each of many headers, with the share of them that it has read.
   std::function<void(const Path& file, double fraction)> scanning = [](const Path&, double) {};
@@ -30,6 +31,8 @@ Volume read_nifti(const ReadRequest& request);
 Volume read_mrc(const ReadRequest& request);
 Volume read_vtk(const ReadRequest& request);
 Volume read_vti(const ReadRequest& request);
+/// From a folder, a zip file or a URL. Empty if there is no Zarr store.
+std::optional<Volume> read_zarr(const ReadRequest& request);
 
 bool has_dicom_magic(std::string_view head);
 /// With the magic or without.

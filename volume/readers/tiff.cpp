@@ -2,6 +2,7 @@
 #include <tiff.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "volume/axes.hpp"
 #include "volume/readers/tiff_stack.hpp"
@@ -83,8 +84,8 @@ void describe_axes(const TiffStack& stack, Volume& volume) {
 }
 
 /// Sets the strides so that each frame of each component lies by itself, which samples fastest.
-/// Returns the stride between a page's samples.
-std::int64_t make_planar(const TiffStack& stack, Volume& volume) {
+/// Returns the array in that order, with a page for each chunk.
+ChunkGrid make_planar(const TiffStack& stack, Volume& volume) {
   std::vector<Axis*> others;
   others.reserve(volume.axes.size());
   for (Axis& axis : volume.axes) others.push_back(&axis);
@@ -98,8 +99,43 @@ std::int64_t make_planar(const TiffStack& stack, Volume& volume) {
   std::ranges::reverse(others);
   std::ranges::stable_sort(
       others, {}, [](const Axis* axis) { return std::string_view("xyztnc").find(axis->role); });
-  for (Axis* axis : others) axis->stride = std::exchange(stride, stride * axis->length);
-  return has_samples ? samples->stride : 0;
+  const PerAxis page{stack.shape.height, stack.shape.width};
+  ChunkGrid grid{.lengths = page, .chunk = page, .value_size = stack.shape.value_size()};
+  for (Axis* axis : others) {
+    axis->stride = std::exchange(stride, stride * axis->length);
+    grid.lengths.insert(grid.lengths.begin(), axis->length);
+    grid.chunk.insert(grid.chunk.begin(), axis == samples ? axis->length : 1);
+  }
+  return grid;
+}
+
+/// A large page, such as that of a slide, is decoded a few tiles or strips at a time.
+void divide_pages(ChunkGrid& grid, const std::array<std::int64_t, 2>& tile) {
+  constexpr std::int64_t most_bytes = 8 << 20;
+  const std::span sides = std::span(grid.chunk).last(2);
+  const auto can_halve = [&](std::size_t i) { return tile[i] > 0 && sides[i] > tile[i]; };
+  while (grid.chunk_bytes() > most_bytes && (can_halve(0) || can_halve(1))) {
+    const std::size_t i = can_halve(0) && (sides[0] >= sides[1] || !can_halve(1)) ? 0 : 1;
+    sides[i] = divide_up(divide_up(sides[i], tile[i]), 2) * tile[i];
+  }
+}
+
+/// In the order of the grid's chunks.
+std::vector<Piece> pieces_of(const TiffStack& stack, Volume& volume) {
+  std::vector<std::pair<std::int64_t, Piece>> by_offset;
+  for (std::int64_t page = 0; page < stack.wanted_pages(); ++page) {
+    const auto& [file, directory] = stack.pages[static_cast<std::size_t>(page)];
+    std::int64_t offset = 0;
+    std::int64_t rest = page;
+    for (std::size_t axis = stack.lengths.size(); axis-- > 0; rest /= stack.lengths[axis])
+      offset += rest % stack.lengths[axis] * volume.axes[axis].stride;
+    by_offset.emplace_back(offset, directory == 0 ? Piece{} : Piece{file, directory});
+    if (directory != 0 && (volume.files.empty() || volume.files.back() != file))
+      volume.files.push_back(file);
+  }
+  std::ranges::sort(by_offset, {}, [](const auto& entry) { return entry.first; });
+  const auto pieces = std::views::values(by_offset);
+  return {pieces.begin(), pieces.end()};
 }
 
 Plan plan_pages(const TiffStack& stack) {
@@ -125,21 +161,9 @@ Plan plan_pages(const TiffStack& stack) {
     volume.notices.push_back(fmt::format(
         "Its description covers {} of its {} pages; the rest are ignored.", wanted, listed));
   }
-  Piece piece{.size = stack.shape.width * stack.shape.height * stack.shape.value_size(),
-              .planes = stack.shape.samples,
-              .plane_stride = make_planar(stack, volume)};
-  for (std::int64_t page = 0; page < wanted; ++page) {
-    const auto& [file, directory] = stack.pages[static_cast<std::size_t>(page)];
-    if (directory == 0) continue;
-    piece.file = file;
-    piece.index = directory;
-    piece.offset = 0;
-    std::int64_t rest = page;
-    for (std::size_t axis = stack.lengths.size(); axis-- > 0; rest /= stack.lengths[axis])
-      piece.offset += rest % stack.lengths[axis] * volume.axes[axis].stride;
-    plan.pieces.push_back(piece);
-    if (volume.files.empty() || volume.files.back() != file) volume.files.push_back(file);
-  }
+  plan.grid = make_planar(stack, volume);
+  divide_pages(plan.grid, stack.details.tile);
+  plan.pieces = pieces_of(stack, volume);
   return plan;
 }
 

@@ -1,4 +1,4 @@
-// The pixels of a TIFF page. A strip is a tile as wide as the page.
+// The pixels of a TIFF page.
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -41,20 +41,21 @@ class TiffDecoder final : public Decoder {
  public:
   explicit TiffDecoder(const Path& path) : file_(path) {}
 
-  void decode(const Piece& piece, std::byte* out) override {
+  void decode(const Piece& piece, const ChunkGrid& grid, std::int64_t chunk,
+              std::span<std::byte> out) override {
     TIFF* tiff = file_.handle();
     const TiffShape shape = file_.go_to(piece.index);
     const auto [width, height, samples, dtype, is_complex] = shape;
     const std::int64_t size = shape.value_size();
-    check_unchanged(piece.planes == samples &&
-                    piece.size == checked_product({width, height, size}));
+    const auto last_two = [](const PerAxis& all) { return std::pair(all.end()[-2], all.back()); };
+    const auto [top, left] = last_two(grid.first_of(chunk));
+    const auto [rows, columns] = last_two(grid.lengths_of(chunk));
+    const std::int64_t plane_bytes = rows * columns * size;
+    check_unchanged(last_two(grid.lengths) == std::pair(height, width) &&
+                    std::ssize(out) == checked_product({plane_bytes, samples}));
     ask_for_rgb();
 
-    const bool tiled = TIFFIsTiled(tiff) != 0;
-    const std::int64_t tile_width =
-        tiled ? tiff_field<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH) : width;
-    const std::int64_t tile_height = std::min<std::int64_t>(
-        height, tiff_field<std::uint32_t>(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP));
+    const auto [tile_height, tile_width] = file_.tile_size();
     const bool planar =
         tiff_field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
     const std::int64_t interleaved = planar ? 1 : samples;
@@ -63,39 +64,52 @@ class TiffDecoder final : public Decoder {
     file_.check(tile_width > 0 && tile_height > 0);
     const std::int64_t tile_bytes = checked_product({row_bytes, tile_height});
     if (!tile_ || tile_->size() != tile_bytes) tile_ = Storage::allocate(tile_bytes);
+    // Another page may have larger tiles than the chunks were planned for.
+    allow_work_on(std::max(std::ssize(out), std::min(tile_bytes, width * height * samples * size)));
 
     std::vector<std::byte> unpacked(
         bits % 8 == 0 ? 0 : static_cast<std::size_t>(width * interleaved * size));
     const Int3 tiles{divide_up(width, tile_width), divide_up(height, tile_height),
                      samples / interleaved};
-    for (std::uint32_t tile = 0; tile < voxel_count(tiles); ++tile) {
-      const auto [column, row, plane] = voxel_at(tiles, tile);
-      const std::int64_t columns = std::min(tile_width, width - column * tile_width);
-      const std::int64_t rows = std::min(tile_height, height - row * tile_height);
-      const auto read = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-      if (is_left_out(tiff, tile)) {
-        fill_left_out(tiff, dtype, *tile_);
-      } else {
-        file_.check(read(tiff, tile, tile_->data(), tile_bytes) >= rows * row_bytes);
-      }
-      for (std::int64_t y = 0; y < rows; ++y) {
-        const std::byte* from = tile_->data() + y * row_bytes;
+    const Int3 first{left / tile_width, top / tile_height, 0};
+    const Int3 needed{divide_up(left + columns, tile_width) - first[0],
+                      divide_up(top + rows, tile_height) - first[1], tiles[2]};
+    for (std::int64_t k = 0; k < voxel_count(needed); ++k) {
+      const auto [across, down, plane] = voxel_at(needed, k);
+      const Int3 tile{first[0] + across, first[1] + down, plane};
+      const std::int64_t tile_left = tile[0] * tile_width;
+      const std::int64_t tile_top = tile[1] * tile_height;
+      read_tile(static_cast<std::uint32_t>(linear_index(tiles, tile)), dtype,
+                std::min(tile_height, height - tile_top) * row_bytes);
+      const std::int64_t x = std::max(left, tile_left);
+      const std::int64_t end = std::min(left + columns, tile_left + tile_width);
+      const std::int64_t bottom = std::min(top + rows, tile_top + tile_height);
+      for (std::int64_t y = std::max(top, tile_top); y < bottom; ++y) {
+        const std::byte* from = tile_->data() + (y - tile_top) * row_bytes;
         if (bits % 8 != 0) {
-          unpack_bits(from, bits, columns * interleaved, dtype, unpacked.data());
+          unpack_bits(from, bits, (end - tile_left) * interleaved, dtype, unpacked.data());
           from = unpacked.data();
         }
-        std::byte* to = out + plane * piece.plane_stride +
-                        ((row * tile_height + y) * width + column * tile_width) * size;
-        if (interleaved == 1) std::copy_n(from, columns * size, to);
-        for (std::int64_t i = 0; interleaved > 1 && i < columns * interleaved; ++i) {
-          std::copy_n(from + i * size, size,
-                      to + i % interleaved * piece.plane_stride + i / interleaved * size);
+        from += (x - tile_left) * interleaved * size;
+        std::byte* to = out.data() + plane * plane_bytes + ((y - top) * columns + x - left) * size;
+        if (interleaved == 1) {
+          std::copy_n(from, (end - x) * size, to);
+        } else {
+          copy_box(from, {size, interleaved * size}, to, {plane_bytes, size},
+                   {interleaved, end - x});
         }
       }
     }
   }
 
  private:
+  void read_tile(std::uint32_t tile, DType dtype, std::int64_t least_bytes) {
+    TIFF* tiff = file_.handle();
+    if (is_left_out(tiff, tile)) return fill_left_out(tiff, dtype, *tile_);
+    const auto read = TIFFIsTiled(tiff) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+    file_.check(read(tiff, tile, tile_->data(), tile_->size()) >= least_bytes);
+  }
+
   void ask_for_rgb() const {
     TIFF* tiff = file_.handle();
     if (tiff_field<std::uint16_t>(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR) return;

@@ -139,6 +139,14 @@ TiffShape TiffFile::go_to(std::int64_t directory) {
   return present_shape();
 }
 
+std::array<std::int64_t, 2> TiffFile::tile_size() const {
+  const auto field = [this](ttag_t tag) { return tiff_field<std::uint32_t>(tiff_.get(), tag); };
+  const bool is_tiled = TIFFIsTiled(tiff_.get()) != 0;
+  return {std::min(field(TIFFTAG_IMAGELENGTH),
+                   field(is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP)),
+          field(is_tiled ? TIFFTAG_TILEWIDTH : TIFFTAG_IMAGEWIDTH)};
+}
+
 TiffDetails TiffFile::details(const TiffPage& page) {
   TIFF* tiff = tiff_.get();
   go_to(page.directory);
@@ -149,6 +157,7 @@ TiffDetails TiffFile::details(const TiffPage& page) {
       .is_planar = tiff_field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
       .resolution = {tiff_field<float>(tiff, TIFFTAG_XRESOLUTION),
                      tiff_field<float>(tiff, TIFFTAG_YRESOLUTION)},
+      .tile = tile_size(),
       .byte_order = TIFFIsBigEndian(tiff) != 0 ? ByteOrder::big : ByteOrder::little,
       .photometric = photometric,
       .orientation = tiff_field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION),

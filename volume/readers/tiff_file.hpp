@@ -29,6 +29,7 @@ struct TiffPage {
 struct TiffDetails {
   bool is_planar = false;
   std::array<double, 2> resolution{};  ///< Pixels a unit along x and y; 0 if not given.
+  std::array<std::int64_t, 2> tile{};  ///< The height and width of a tile or strip.
   /// Where its pixels start, if they are one run of whole values.
   std::optional<std::int64_t> raw_offset;
   ByteOrder byte_order = ByteOrder::little;
@@ -55,6 +56,8 @@ class TiffFile {
 
   /// For decoding: moves to a page, and gives its shape.
   TiffShape go_to(std::int64_t directory);
+  /// Of that page: the height and width of a tile. A strip is a tile as wide as the page.
+  [[nodiscard]] std::array<std::int64_t, 2> tile_size() const;
   [[nodiscard]] TIFF* handle() const { return tiff_.get(); }
   /// Also throws if libtiff has reported damage and gone on.
   void check(bool succeeded) const;
@@ -69,7 +72,7 @@ class TiffFile {
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_;
 };
 
-/// A piece is a page, by its directory, and each of its samples is a plane.
+/// A piece is a page, by its directory. A chunk has a plane for each of its samples.
 std::unique_ptr<Decoder> open_tiff_decoder(const Path& file, const std::string& dataset);
 
 }  // namespace voxscope

@@ -15,21 +15,22 @@ void wire_fields(auto& wire, UnreadableFile& it) { wire(it.file, it.cause); }
 void wire_fields(auto& wire, Payload& it) {
   wire(it.file, it.encoding, it.start, it.skip, it.may_go_on, it.crc);
 }
-void wire_fields(auto& wire, Piece& it) {
-  wire(it.file, it.index, it.offset, it.size, it.planes, it.plane_stride, it.rescale);
-}
+void wire_fields(auto& wire, Piece& it) { wire(it.file, it.index, it.rescale); }
+void wire_fields(auto& wire, ChunkGrid& it) { wire(it.lengths, it.chunk, it.value_size); }
 void wire_fields(auto& wire, Volume& it) {
   wire(it.name, it.layout, it.scale, it.geometry, it.unit, it.files, it.notices, it.choices,
        it.axes, it.axes_doubt, it.meaning, it.channels, it.is_complex, it.is_column_major);
 }
-void wire_fields(auto& wire, Plan& it) { wire(it.volume, it.payloads, it.pieces, it.dataset); }
+void wire_fields(auto& wire, Plan& it) {
+  wire(it.volume, it.payloads, it.grid, it.pieces, it.dataset);
+}
 
 }  // namespace voxscope
 
 namespace voxscope::workers {
 
 /// Starts a worker. The number is the version of these messages.
-inline constexpr std::string_view start_argument = "--reader-worker=2";
+inline constexpr std::string_view start_argument = "--reader-worker=3";
 inline constexpr int socket_number = ChildProcess::first_shared;
 inline constexpr int memory_number = ChildProcess::first_shared + 1;
 
@@ -39,7 +40,7 @@ bool can_start();
 enum class Kind : std::uint8_t {
   // To a worker:
   plan_it,    ///< format, path, dataset, unreadable files
-  decode_it,  ///< format, dataset, piece
+  decode_it,  ///< format, dataset, piece, grid, chunk
   // From it:
   scanning,  ///< file, fraction
   planned,   ///< plan

@@ -1,28 +1,30 @@
 // A format that another library parses is read by worker processes, so that a crash or a hang there
 // costs only the worker, and Cancel always works. One worker reads the header and returns a plan.
-// Any worker can then decode any piece of that plan, in any order, into memory that all share.
+// Any worker can then decode any chunk of that plan, in any order, into memory that it shares.
 #pragma once
 
+#include "volume/chunks/chunk.hpp"
 #include "volume/readers/payload.hpp"
 
 namespace voxscope {
 
-/// The least that can be decoded by itself: a DICOM frame, a TIFF page, a slab of HDF5 chunks.
+/// Where some chunks are stored: a DICOM frame, a TIFF page or an HDF5 dataset.
 struct Piece {
-  Path file;
-  std::int64_t index = 0;   ///< Which one in that file, as the format counts them.
-  std::int64_t offset = 0;  ///< Where in the shared memory its first plane goes.
-  std::int64_t size = 0;    ///< Of a plane, in bytes.
-  std::int64_t planes = 1;  ///< A colour page has several.
-  std::int64_t plane_stride = 0;
+  Path file;                          ///< Empty if it is left out, and is all zeros.
+  std::int64_t index = 0;             ///< Which one in that file, as the format counts them.
   std::optional<ValueScale> rescale;  ///< Decode to float32, with this applied.
 };
 
 struct Plan {
   Volume volume;                  ///< Without storage.
   std::vector<Payload> payloads;  ///< If the voxels need no library.
-  std::vector<Piece> pieces;      ///< Otherwise. Bytes that no piece covers are zero.
+  ChunkGrid grid;                 ///< Otherwise,
+  std::vector<Piece> pieces;      ///< with an equal run of its chunks in each of these.
   std::string dataset;            ///< For the decoder.
+
+  [[nodiscard]] const Piece& piece_of(std::int64_t chunk) const {
+    return pieces[static_cast<std::size_t>(chunk / (grid.count() / std::ssize(pieces)))];
+  }
 };
 
 /// An open file, which a worker keeps for as long as pieces come from it.
@@ -33,8 +35,9 @@ class Decoder {
   Decoder& operator=(const Decoder&) = delete;
   virtual ~Decoder() = default;
 
-  /// `out` is the place of the first plane. Throws InputError.
-  virtual void decode(const Piece& piece, std::byte* out) = 0;
+  /// The part of a chunk that lies in the array, with no gaps. Throws InputError.
+  virtual void decode(const Piece& piece, const ChunkGrid& grid, std::int64_t chunk,
+                      std::span<std::byte> out) = 0;
 
  protected:
   static void check_unchanged(bool fits_the_plan) {
@@ -56,7 +59,7 @@ extern const WorkerFormat npz_format;
 extern const WorkerFormat nrrd_format;
 extern const WorkerFormat tiff_format;
 
-/// Plans and decodes the whole volume, on as many workers as help.
+/// A volume with pieces is left in chunks, which as many workers as help decode on demand.
 Volume read_in_workers(const WorkerFormat& format, ReadRequest request);
 
 /// Tells a worker that its next step is on this many bytes, which sets the memory and the processor

@@ -1,107 +1,157 @@
-#include <algorithm>
-#include <deque>
+#include <fmt/ranges.h>
 
-#include "base/parallel.hpp"
+#include <algorithm>
+#include <condition_variable>
+#include <map>
+
+#include "volume/chunks/chunked_array.hpp"
 #include "volume/workers/worker.hpp"
 
 namespace voxscope {
 namespace {
 
 using namespace workers;
+using WorkerPtr = std::unique_ptr<Worker>;
 
 constexpr std::size_t most_unreadable_files = 32;
 constexpr std::int64_t most_workers = 8;
 // Decoding less than this takes less time than starting a worker.
 constexpr std::int64_t bytes_worth_a_worker = 16 << 20;
+// A chunk that is no longer wanted may take this long to finish, which saves its worker.
+constexpr int grace_milliseconds = 200;
 
-class Crew {
- public:
-  Crew(const WorkerFormat& format, ReadRequest request)
-      : format_(format.name), request_(std::move(request)) {}
-
-  Volume read() {
-    Plan plan = make_plan();
-    if (plan.pieces.empty()) {
-      read_payload(plan.volume, plan.payloads, request_);
-    } else {
-      plan.volume.storage = Storage::allocate_in(memory_.get(), span_bytes(plan.volume.layout));
-      decode(plan);
+Plan ask_for_plan(Worker& worker, std::string_view format, const ReadRequest& request,
+                  Path& last_file) {
+  worker.ask(Kind::plan_it,
+             pack(std::string(format), request.path, request.dataset, request.unreadable));
+  while (true) {
+    worker.wait(*request.progress);
+    Message message = worker.answer();
+    if (message.kind == Kind::planned) {
+      Plan plan;
+      message.unpack(plan);
+      return plan;
     }
-    return std::move(plan.volume);
+    double scanned = 0;
+    message.unpack(last_file, scanned);
+    request.progress->report(scanned, 1);
+  }
+}
+
+/// If a worker is lost over one file of a folder, the next one is told to keep away from it.
+std::pair<Plan, WorkerPtr> make_plan(std::string_view format, ReadRequest& request) {
+  while (true) {
+    Path last_file;
+    try {
+      auto worker = std::make_unique<Worker>();
+      Plan plan = ask_for_plan(*worker, format, request, last_file);
+      return {std::move(plan), std::move(worker)};
+    } catch (const Lost& error) {
+      if (last_file.empty() || last_file == request.path) throw;
+      if (!error.is_due_to_the_file || request.unreadable.size() == most_unreadable_files)
+        refuse("{}: {}", last_file.filename().string(), error.what());
+      request.unreadable.push_back({last_file, error.what()});
+    }
+  }
+}
+
+class Crew final : public ChunkReader {
+ public:
+  Crew(std::string_view format, Plan plan, WorkerPtr first)
+      : format_(format),
+        plan_(std::move(plan)),
+        free_places_(std::min(most_workers, 1 + plan_.grid.bytes() / bytes_worth_a_worker)) {
+    idle_.push_back(std::move(first));
+    for (const Piece& piece : plan_.pieces) {
+      if (!stamps_.contains(piece.file)) stamps_[piece.file] = stamp_of(piece.file);
+    }
+  }
+
+  Chunk read(std::int64_t number, const Progress& progress) override {
+    const Piece& piece = plan_.piece_of(number);
+    const ChunkGrid& grid = plan_.grid;
+    if (piece.file.empty()) {
+      return Chunk::of(ByteBuffer(static_cast<std::size_t>(grid.value_size)),
+                       PerAxis(grid.lengths.size()));
+    }
+    try {
+      Chunk chunk = decode(piece, number, progress);
+      if (stamp_of(piece.file) != stamps_.at(piece.file))
+        refuse("it changed while it was being read");
+      return chunk;
+    } catch (const InputError& error) {
+      if (stamps_.size() > 1) refuse("{}: {}", piece.file.filename().string(), error.what());
+      if (grid.count() == 1) throw;
+      refuse("the chunk at ({}): {}", fmt::join(grid.first_of(number), ", "), error.what());
+    }
   }
 
  private:
-  /// If a worker is lost over one file of a folder, the next one is told to keep away from it.
-  Plan make_plan() {
-    while (true) {
-      Path last_file;
-      try {
-        return ask_for_plan(last_file);
-      } catch (const Lost& error) {
-        if (last_file.empty() || last_file == request_.path) throw;
-        if (!error.is_due_to_the_file || request_.unreadable.size() == most_unreadable_files)
-          refuse("{}: {}", last_file.filename().string(), error.what());
-        request_.unreadable.push_back({last_file, error.what()});
-        workers_.clear();
-      }
+  /// The use of one worker. A worker that is busy when this ends is ended too.
+  struct Turn {
+    explicit Turn(Crew& owner) : crew(owner) {
+      std::unique_lock lock(crew.mutex_);
+      crew.freed_.wait(lock, [this] { return crew.free_places_ > 0; });
+      --crew.free_places_;
+      if (crew.idle_.empty()) return;
+      worker = std::move(crew.idle_.back());
+      crew.idle_.pop_back();
     }
-  }
-
-  Plan ask_for_plan(Path& last_file) {
-    Worker& worker = workers_.emplace_back(memory_.get());
-    worker.ask(Kind::plan_it, pack(format_, request_.path, request_.dataset, request_.unreadable));
-    while (true) {
-      Worker::first_to_answer(std::array{&worker}, *request_.progress);
-      Message message = worker.answer();
-      if (message.kind == Kind::planned) {
-        Plan plan;
-        message.unpack(plan);
-        return plan;
-      }
-      message.unpack(last_file, scanned_);
-      request_.progress->report(scanned_, 4);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+      const std::scoped_lock lock(crew.mutex_);
+      if (is_idle) crew.idle_.push_back(std::move(worker));
+      ++crew.free_places_;
+      crew.freed_.notify_one();
     }
-  }
 
-  void decode(const Plan& plan) {
-    const std::int64_t wanted =
-        std::min({most_workers, std::int64_t{core_count()}, std::ssize(plan.pieces),
-                  1 + plan.volume.storage->size() / bytes_worth_a_worker});
-    while (std::ssize(workers_) < wanted) workers_.emplace_back(memory_.get());
+    Crew& crew;
+    WorkerPtr worker;
+    bool is_idle = false;
+  };
 
-    std::vector<Worker*> busy;
-    std::vector<const Piece*> pieces;  // One for each busy worker.
-    auto next = plan.pieces.begin();
-    const auto put_to_work = [&](Worker* worker) {
-      if (next == plan.pieces.end()) return;
-      worker->ask(Kind::decode_it, pack(format_, plan.dataset, *next));
-      busy.push_back(worker);
-      pieces.push_back(&*next++);
-    };
-    for (Worker& worker : workers_) put_to_work(&worker);
-    for (double done = 1; !busy.empty(); ++done) {
-      const std::size_t i = Worker::first_to_answer(busy, *request_.progress);
-      Worker* worker = busy[i];
-      naming_file(pieces[i]->file, request_, [&] { worker->answer(); });
-      busy.erase(busy.begin() + static_cast<std::ptrdiff_t>(i));
-      pieces.erase(pieces.begin() + static_cast<std::ptrdiff_t>(i));
-      put_to_work(worker);
-      request_.progress->report(
-          std::lerp(scanned_ / 4, 1, done / static_cast<double>(plan.pieces.size())), 1);
+  Chunk decode(const Piece& piece, std::int64_t number, const Progress& progress) {
+    const ChunkGrid& grid = plan_.grid;
+    Turn turn(*this);
+    if (!turn.worker) turn.worker = std::make_unique<Worker>();
+    const std::byte* decoded = turn.worker->memory(grid.chunk_bytes()).data();
+    turn.worker->ask(Kind::decode_it, pack(format_, plan_.dataset, piece, grid, number));
+    turn.worker->wait(progress, grace_milliseconds);
+    try {
+      turn.worker->answer();
+    } catch (const InputError& error) {
+      turn.is_idle = dynamic_cast<const Lost*>(&error) == nullptr;
+      throw;
     }
+    turn.is_idle = true;
+    const PerAxis lengths = grid.lengths_of(number);
+    return Chunk::of({decoded, decoded + product_of(lengths) * grid.value_size},
+                     packed_strides(lengths, grid.value_size));
   }
 
   std::string format_;
-  ReadRequest request_;
-  FileDescriptor memory_ = make_memory_file();
-  std::deque<Worker> workers_;
-  double scanned_ = 0;
+  Plan plan_;
+  std::map<Path, FileStamp> stamps_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  std::int64_t free_places_;
+  std::vector<WorkerPtr> idle_;
 };
 
 }  // namespace
 
 Volume read_in_workers(const WorkerFormat& format, ReadRequest request) {
-  return Crew(format, std::move(request)).read();
+  auto [plan, worker] = make_plan(format.name, request);
+  Volume volume = std::move(plan.volume);
+  if (plan.pieces.empty()) {
+    read_payload(volume, plan.payloads, request);
+    return volume;
+  }
+  const ChunkGrid grid = plan.grid;
+  volume.storage = storage_of(std::make_shared<ChunkedArray>(
+      grid, std::make_unique<Crew>(format.name, std::move(plan), std::move(worker))));
+  return volume;
 }
 
 }  // namespace voxscope

@@ -87,18 +87,25 @@ class Server {
   void decode(const WorkerFormat& format, Message& message) {
     std::string dataset;
     Piece piece;
-    message.unpack(dataset, piece);
-    if (const std::pair wanted(piece.file, dataset); !decoder_ || wanted != opened_) {
-      decoder_.reset();
+    ChunkGrid grid;
+    std::int64_t chunk = 0;
+    message.unpack(dataset, piece, grid, chunk);
+    // One that throws may be in any state, so it is not used again.
+    std::unique_ptr<Decoder> decoder = std::move(decoder_);
+    if (const std::pair wanted(piece.file, dataset); !decoder || wanted != opened_) {
+      decoder.reset();
       allow_work_on(0);
-      decoder_ = format.open(piece.file, dataset);
+      decoder = format.open(piece.file, dataset);
       opened_ = wanted;
     }
-    const std::int64_t end = piece.offset + (piece.planes - 1) * piece.plane_stride + piece.size;
-    if (!memory_ || end > memory_->size()) memory_ = Storage::map_shared(memory_number);
-    if (end > memory_->size()) refuse("a piece of it lies outside the volume");
-    allow_work_on(piece.size * piece.planes);
-    decoder_->decode(piece, memory_->data() + piece.offset);
+    if (!memory_) memory_ = Storage::map_shared(memory_number);
+    const std::int64_t size = product_of(grid.lengths_of(chunk)) * grid.value_size;
+    if (size > memory_->size()) refuse("a chunk of it is larger than planned");
+    allow_work_on(size);
+    const std::span out(memory_->data(), static_cast<std::size_t>(size));
+    std::ranges::fill(out, std::byte{0});
+    decoder->decode(piece, grid, chunk, out);
+    decoder_ = std::move(decoder);
     say(Kind::decoded);
   }
 

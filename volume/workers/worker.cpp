@@ -21,11 +21,11 @@ std::string checked_start_argument() {
 
 }  // namespace
 
-Worker::Worker(int memory_file) : Worker(memory_file, connected_sockets()) {}
+Worker::Worker() : Worker(connected_sockets()) {}
 
-Worker::Worker(int memory_file, std::pair<FileDescriptor, FileDescriptor> sockets)
+Worker::Worker(std::pair<FileDescriptor, FileDescriptor> sockets)
     : socket_(std::move(sockets.first)),
-      process_(checked_start_argument(), std::array{sockets.second.get(), memory_file}) {}
+      process_(checked_start_argument(), std::array{sockets.second.get(), memory_file_.get()}) {}
 
 // If the worker has gone, answer() says why.
 void Worker::ask(Kind kind, std::string_view content) { send(socket_.get(), kind, content); }
@@ -47,13 +47,14 @@ Message Worker::answer() {
   }
 }
 
-std::size_t Worker::first_to_answer(std::span<const Worker* const> busy, const Progress& progress) {
-  std::vector<int> sockets;
-  for (const Worker* worker : busy) sockets.push_back(worker->socket_.get());
-  while (true) {
+void Worker::wait(const Progress& progress, int grace_milliseconds) const {
+  for (int time = grace_milliseconds; !is_readable_within(socket_.get(), time); time = 20)
     progress.check();
-    if (const auto ready = first_readable(sockets, 20)) return *ready;
-  }
+}
+
+const Storage& Worker::memory(std::int64_t size) {
+  if (!memory_) memory_ = Storage::allocate_in(memory_file_.get(), size);
+  return *memory_;
 }
 
 }  // namespace voxscope::workers

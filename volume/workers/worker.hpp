@@ -16,20 +16,23 @@ class Lost : public InputError {
 /// A worker process, as its parent sees it. It takes one request at a time, from one thread.
 class Worker {
  public:
-  /// It decodes into this memory file, which may grow later.
-  explicit Worker(int memory_file);
+  Worker();
 
   void ask(Kind kind, std::string_view content);
   /// Waits for its next message. Throws what its reader threw, or Lost.
   Message answer();
 
-  /// Waits until one of them has something to say. Throws Cancelled.
-  static std::size_t first_to_answer(std::span<const Worker* const> busy, const Progress& progress);
+  /// Waits until it has something to say. Throws Cancelled, though not before `grace` is over.
+  void wait(const Progress& progress, int grace_milliseconds = 0) const;
+  /// What it decodes into. The first call sets the size.
+  const Storage& memory(std::int64_t size);
 
  private:
-  Worker(int memory_file, std::pair<FileDescriptor, FileDescriptor> sockets);
+  explicit Worker(std::pair<FileDescriptor, FileDescriptor> sockets);
 
   FileDescriptor socket_;
+  FileDescriptor memory_file_ = make_memory_file();
+  std::shared_ptr<Storage> memory_;
   ChildProcess process_;
 };
 

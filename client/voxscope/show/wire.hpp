@@ -123,6 +123,7 @@ struct SlotHeader {
 };
 inline constexpr std::int64_t values_offset = 1 << 16;
 
+// NOLINTNEXTLINE(performance-enum-size): its size is part of the wire format.
 enum class MessageType : std::uint32_t {
   // To the viewer.
   add_slot,    ///< With its memory file, and any GPU buffer. It replaces one of its number.

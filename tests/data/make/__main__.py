@@ -1,4 +1,4 @@
-"""Writes the reader fixtures in ../volumes, and what they hold.
+"""Writes the reader fixtures in ../volumes and ../zarr, and what they hold.
 
 Run `python tests/data/make` with the environment of tests/benchmarks/peers.yml.
 """
@@ -12,12 +12,20 @@ import headers
 import tiff_kinds
 import usual
 import vtk_kinds
+import zarr_kinds
 from common import OUT, cases
 
-shutil.rmtree(OUT, ignore_errors=True)
-OUT.mkdir()
-for module in (usual, arrays, dicom_kinds, headers, tiff_kinds, vtk_kinds):
-    for name, write in vars(module).items():
-        if name.startswith("write_") and write.__module__ == module.__name__:
-            write()
-(OUT / "expected.json").write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")
+
+def make(folder, *modules):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    cases.clear()
+    for module in modules:
+        for name, write in vars(module).items():
+            if name.startswith("write_") and write.__module__ == module.__name__:
+                write()
+    (folder / "expected.json").write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")
+
+
+make(OUT, usual, arrays, dicom_kinds, headers, tiff_kinds, vtk_kinds)
+make(zarr_kinds.STORES, zarr_kinds)

@@ -1,0 +1,33 @@
+// The URLs that users give. Any thread may call these.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace voxscope {
+
+/// http, https or s3.
+bool is_url(std::string_view path);
+
+/// The URL without a user, a password or a query that signs it. Those are kept for this run, for
+/// requests to that URL alone, so that nothing that shows or saves a path can give them away.
+std::string without_credentials(const std::string& url);
+
+/// The last part of its path.
+std::string file_name_in(std::string_view url);
+
+/// Where to send a request, and how to sign it.
+struct WebAddress {
+  std::string url;  ///< It may hold credentials.
+  bool is_s3 = false;
+  std::string region;
+  std::string access_key;  ///< Empty: the request is not signed.
+  std::string secret_key;
+  std::string session_token;
+};
+
+/// Of `key` below a URL, or of the URL itself if that is empty. A `region` replaces the
+/// environment's. Throws InputError.
+WebAddress address_of(const std::string& url, std::string_view key, const std::string& region);
+
+}  // namespace voxscope

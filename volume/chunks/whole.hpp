@@ -1,0 +1,21 @@
+// From a volume in chunks to one that is all in memory.
+#pragma once
+
+#include "volume/chunks/wish.hpp"
+#include "volume/volume.hpp"
+
+namespace voxscope {
+
+inline bool is_in_chunks(const Storage& storage) { return storage.source() != nullptr; }
+
+/// Whether the cache has room for all of it and, if it is on a server, it is small.
+bool is_worth_reading_whole(const ChunkedArray& array);
+
+/// Asks for all chunks. Once they are there, the array's whole() has them. Throws InputError for
+/// more than this machine has.
+ChunkWish wish_for_whole(const std::shared_ptr<ChunkedArray>& array, Urgency urgency);
+
+/// Waits for that. Any other volume is returned as it is. Throws InputError.
+Volume read_whole(Volume volume, Progress& progress);
+
+}  // namespace voxscope
