@@ -87,7 +87,7 @@ Statistics Statistics::refined(std::span<const VoxelView> frames, Progress& prog
 }
 
 Statistics Statistics::of_parts(std::span<const VoxelView> parts) {
-  Statistics statistics(parts, 4096, 4);
+  Statistics statistics(parts, 1 << 14, 1);
   statistics.is_of_parts_ = true;
   return statistics;
 }

@@ -55,8 +55,6 @@ void draw_contrast_panel(const PanelContext& context) {
       ImPlot::EndPlot();
     }
   }
-  if (statistics.is_of_parts())
-    ui::advice("contrast.partial", "The histogram is of part of the volume.", ui::muted);
   const float third = ui::share_of_row(3);
   const float field = std::floor(third * 0.82F);
   ImGui::SetNextItemWidth(field);

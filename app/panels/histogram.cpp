@@ -36,6 +36,12 @@ bool begin_histogram(const char* id, const Statistics& statistics, const Range& 
   ImPlot::SetNextFillStyle(ImGui::ColorConvertU32ToFloat4(ui::muted), 0.55F);
   ImPlot::SetNextLineStyle({0, 0, 0, 0});
   ImPlot::PlotBars("##counts", centres.data(), heights.data(), bins, shown.width() / bins);
+  if (statistics.is_of_parts()) {
+    const char* note = "from part of the volume";
+    const ImVec2 middle = ImPlot::GetPlotPos() + ImVec2(ImPlot::GetPlotSize().x / 2, ui::px(9));
+    ui::draw_label(*ImPlot::GetPlotDrawList(), middle, {0.5F, 0}, note, ui::bright);
+    ui::name_area("histogram.partial", middle, middle, note);
+  }
   return true;
 }
 

@@ -113,7 +113,7 @@ void ViewImage::draw_state(const std::string& name) const {
   if (is_loading() && (is_slow || has_gaps)) {
     state = fmt::format("Loading {:.0f}%", std::floor(100 * *regions_.loading()));
   } else if (has_gaps && canvas_.is_current()) {
-    state = "Some cannot be read";
+    state = "Incomplete";
   } else if (!canvas_.is_final() && is_slow) {
     state = "Drawing…";
   }

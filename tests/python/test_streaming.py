@@ -39,7 +39,7 @@ def test_input_is_answered_while_a_chunk_hangs_and_the_request_is_then_dropped(s
         server.interfere = hang
         window = start(f"{server.url}/a.zarr", "--filter", "point")
         window.expect("status.voxel", f"(32, 32, 50000) = {values[1, 32, 32]}")
-        assert window.text("contrast.partial")
+        assert window.text("histogram.partial")
         window.key("Prior")
         wait_until(lambda: window.text("view.covered") == "no")
         assert "Loading" in window.text("view.z.state")
@@ -60,6 +60,7 @@ def test_a_damaged_chunk_is_marked_and_named_until_it_is_mended(start, tmp_path)
     assert window.text("view.covered") == "no"
     (store / "1.1.1").write_bytes(sound)
     window.click("message.0.reload")
+    window.key("Escape")  # Which takes the pointer off the view.
     window.expect("status.voxel", f"= {values[8, 8, 8]}")
     assert window.text("message.0") is None and window.text("view.covered") == "yes"
 
@@ -67,6 +68,8 @@ def test_a_damaged_chunk_is_marked_and_named_until_it_is_mended(start, tmp_path)
 def test_channels_and_labels_become_layers(start):
     with serving(FIXTURES / "zarr") as server:
         window = start(f"{server.url}/ome-0.5.zarr")
+        window.expect("status.layer.2", "1")
+        window.key("Right")
         window.expect("status.layer.2", "2 nucleus")
     assert window.text("status.layer.3") is None
 
@@ -80,7 +83,7 @@ def test_a_scene_asks_before_it_connects_and_keeps_no_credentials(start, tmp_pat
         window.expect("dialog", "Connect")
         assert not server.requests
         window.click("dialog.connect")
-        window.expect("status.voxel", "(3, 3, 2)")
+        window.expect("volume.name", "v2-raw")
         assert all(path.endswith("?token=secret") for path in server.paths())
     window.key("ctrl+s")
     window.expect("dialog", "Save")

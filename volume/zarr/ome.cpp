@@ -158,6 +158,16 @@ bool is_ome_image(const Node& node) {
   return !node.is_array && pyramids.is_array() && !pyramids.empty();
 }
 
+std::optional<int> level_in(const Node& image, const std::string& path) {
+  if (!is_ome_image(image)) return std::nullopt;
+  for (int level = 0;
+       const Json& dataset : member(ome_attributes(image)["multiscales"][0], "datasets")) {
+    if (path_below(image.path, text_in(dataset, "path")) == path) return level;
+    ++level;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> ome_members(const Node& group) {
   const Json& attributes = ome_attributes(group);
   std::vector<std::string> paths;

@@ -10,6 +10,9 @@ namespace voxscope::zarr {
 const Json& ome_attributes(const Node& node);
 bool is_ome_image(const Node& node);
 
+/// Which level of an image the array at this path is, if any.
+std::optional<int> level_in(const Node& image, const std::string& path);
+
 /// The paths of the images that a plate, a well or a converted file has.
 std::vector<std::string> ome_members(const Node& group);
 

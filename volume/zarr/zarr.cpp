@@ -84,6 +84,14 @@ std::optional<Volume> read_zarr(const ReadRequest& request) try {
   if (root.is_array && !wanted.empty()) refuse("it has no datasets or series to choose from");
   Node node = wanted.empty() ? root : node_at(wanted, root.version);
 
+  int level = request.level;
+  if (const auto own = node.is_array ? level_in(root, node.path) : std::nullopt;
+      own && level == 0) {
+    // Only the pyramid says where its level lies.
+    node = root;
+    level = *own;
+  }
+
   std::vector<Choice> choices;
   if (node.version == 0) {
     choices = is_ome_image(root) ? choices : choices_in(*store, root, progress);
@@ -102,8 +110,8 @@ std::optional<Volume> read_zarr(const ReadRequest& request) try {
     node = path == node.path ? Node{} : node_at(path, root.version);
     if (node.version == 0) refuse("it has no array or image {}", excerpt(path));
   }
-  Volume volume = node.is_array ? read_array(store, node)
-                                : read_ome_image(store, node, request.level, progress);
+  Volume volume =
+      node.is_array ? read_array(store, node) : read_ome_image(store, node, level, progress);
   if (volume.meaning == Meaning::labels && !node.path.empty())
     volume.name = Path(node.path).filename();
   if (!wanted.empty() && !store->is_remote() && !is_ome_image(root))

@@ -154,6 +154,7 @@ def write_ome():
         coarse = FRAMES[:, None, :, ::2, ::2]
         expect(name, coarse, "uint16", [0.5, 1, 2], "um", options=["--level", "1"], **place)
         expect(name, BASE % 3, "int64", [0.25, 0.5, 2], "um", dataset="labels/cells", **place)
+        expect(name, coarse, "uint16", [0.5, 1, 2], "um", dataset="1", **place)
         refused(name, "there is no level 2", options=["--level", "2"])
     shutil.make_archive(STORES / "folder", "zip", STORES, "ome-0.4.zarr")
     expect("folder.zip", FRAMES[:, None], "uint16", [0.25, 0.5, 2], "um", **place)
