@@ -7,6 +7,7 @@
 #include "app/cli/commands.hpp"
 #include "app/ui/controls.hpp"
 #include "base/process.hpp"
+#include "base/system.hpp"
 #include "engine/scene/layer_edits.hpp"
 
 namespace voxscope {
@@ -46,6 +47,7 @@ std::vector<Opening> first_openings(const Options& options, Orientation orientat
 /// Starts the first load, so that it runs while the window opens. Returns the preferences as they
 /// are on disk.
 std::optional<Preferences> begin(const Options& options, Session& session) {
+  favour_window();
   UiState& state = session.state;
   std::optional<Preferences> saved;
   std::optional<Message> about_preferences;

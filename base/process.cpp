@@ -131,6 +131,7 @@ ChildProcess::ChildProcess(const std::string& argument, std::span<const int> sha
   // This path stays the running program even after it has been rebuilt or removed.
   check_start(posix_spawn(&child, "/proc/self/exe", &actions, nullptr, words.data(), environ));
   id_ = OwnedId<int, end>(child);
+  give_way_to_window(child);
 }
 
 std::optional<int> ChildProcess::wait() {

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -11,6 +12,11 @@
 #include "base/handles.hpp"
 
 namespace voxscope {
+namespace {
+
+std::atomic<bool> has_window = false;
+
+}  // namespace
 
 void close_descriptor(int descriptor) { close(descriptor); }
 
@@ -21,9 +27,12 @@ bool is_main_thread() {
   return is_main;
 }
 
-void lower_thread_priority() {
-  // On Linux, this is about the thread alone.
-  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+void favour_window() { has_window = true; }
+
+void give_way_to_window(int process) {
+  constexpr int niceness = 12;
+  // On Linux, this is about one thread alone.
+  if (has_window) setpriority(PRIO_PROCESS, static_cast<id_t>(process), niceness);
 }
 
 std::string environment_variable(const char* name) {

@@ -11,8 +11,10 @@ std::string system_error_text();
 /// Whether this is the thread that main() runs on, which is the window's.
 bool is_main_thread();
 
-/// Lets the calling thread, and processes that it starts, give way to the window's.
-void lower_thread_priority();
+/// Once the first has been called, the second lowers the priority of a process or, by default, of
+/// the calling thread. A command has no window to keep responsive, and leaves them as they are.
+void favour_window();
+void give_way_to_window(int process = 0);
 
 /// Empty if it is not set.
 std::string environment_variable(const char* name);

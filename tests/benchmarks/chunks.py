@@ -6,6 +6,7 @@ import http.server
 import itertools
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -68,7 +69,7 @@ def dicom(folder: Path) -> None:
         return SimpleITK.GetArrayFromImage(reader.Execute())
 
     uid = pydicom.uid
-    syntaxes = {"plain": None, "JPEG-LS": uid.JPEGLSLossless, "RLE": uid.RLELossless}
+    syntaxes = {"plain": None, "JPEG-LS": uid.JPEGLSLossless}
     for name, syntax in syntaxes.items():
         series = folder / name
         series.mkdir()
@@ -79,7 +80,7 @@ def dicom(folder: Path) -> None:
             item.Modality, item.PixelSpacing = "CT", [1, 1]
             item.set_pixel_data(plane, "MONOCHROME2", 16)
             if syntax:
-                item.compress(syntax, encoding_plugin="gdcm" if syntax == uid.RLELossless else "")
+                item.compress(syntax)
             item.save_as(series / f"{z}.dcm", enforce_file_format=True)
         compare(f"DICOM, {name}", series, "SimpleITK", functools.partial(read, series))
 
@@ -182,3 +183,51 @@ def pyramid(folder: Path) -> None:
         command = [sys.executable, "-c", NAPARI, f"{url}/scan.zarr"]
         theirs = median_ms(lambda _: subprocess.check_call(command), 3)
         report("First picture over HTTP", ours, "napari", theirs)
+
+
+def answer_times(path: Path | str, view: str, folder: Path) -> list[float]:
+    """From a key that scrubs until a frame shows the new slice number, for as long as anything loads."""
+    shown = folder / "report"
+    shown.unlink(missing_ok=True)
+
+    def value(name: str) -> str:
+        found = re.search(rf"^{name}\t.*\t(.*)$", shown.read_text(), re.MULTILINE)
+        return found[1] if found else ""
+
+    command = [BUILD / "voxscope", path, "--view", view, "--size", "1280,720", "--report", shown]
+    times: list[float] = []
+    subprocess.run(["xdotool", "mousemove", "500", "200"], check=True)
+    with subprocess.Popen([str(part) for part in command]) as viewer:
+        while not (shown.exists() and value("view.z.title")):
+            time.sleep(0.003)
+        while len(times) < 10 or (value("settled") == "no" and len(times) < 100):
+            title = value("view.z.title")
+            subprocess.run(["xdotool", "key", "--delay", "0", "Next"], check=True)
+            start = time.perf_counter()
+            while value("view.z.title") == title:
+                time.sleep(0.002)
+            times.append(1000 * (time.perf_counter() - start))
+        viewer.terminate()
+    return times
+
+
+def loading(folder: Path) -> None:
+    import tifffile
+
+    tifffile.imwrite(
+        folder / "scan.tif", noisy_scan(), compression="lzma", compressionargs={"level": 0}
+    )
+    write_pyramid(folder / "large.zarr", 200)
+    os.environ["no_proxy"] = "127.0.0.1"
+    with slow_server(folder) as url:
+        paths: dict[str, Path | str] = {
+            "a TIFF stack": folder / "scan.tif",
+            "a pyramid": f"{url}/large.zarr",
+        }
+        for (name, path), view in itertools.product(paths.items(), ("single", "four")):
+            times = answer_times(path, view, folder)
+            print(
+                f"Input while {name} loads, {view}: median {statistics.median(times):.0f} ms,",
+                end=" ",
+            )
+            print(f"longest {max(times):.0f} ms, of {len(times)}")

@@ -249,7 +249,7 @@ def gpu(_: Path) -> None:
     report("GPU slice", ours, "PyTorch", kernel_ms(sample))
 
 
-IN_CHUNKS = (chunks.dicom, chunks.tiff, chunks.hdf5, chunks.zarr, chunks.pyramid)
+IN_CHUNKS = (chunks.dicom, chunks.tiff, chunks.hdf5, chunks.zarr, chunks.pyramid, chunks.loading)
 ROWS = {
     row.__name__: row
     for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, *IN_CHUNKS, gpu)

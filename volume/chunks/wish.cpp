@@ -84,8 +84,9 @@ class Fetcher {
     }
     if (wish->numbers.empty()) return;
     wishes_.push_back(wish);
-    const auto useful = std::ssize(flights_) + std::ssize(wish->numbers);
-    while (std::ssize(threads_) < std::min<std::int64_t>(most_threads_, useful))
+    std::size_t useful = flights_.size();
+    for (const Wish& waiting : wishes_) useful += waiting->numbers.size() - waiting->next;
+    while (threads_.size() < useful && std::ssize(threads_) < most_threads_)
       threads_.emplace_back([this] { serve(); });
     changed_.notify_all();
   }
@@ -132,15 +133,19 @@ class Fetcher {
       const auto same = std::ranges::find_if(flights_, [&](const Flight& flight) {
         return flight.number == number && can_join(flight, wish);
       });
-      if (same == flights_.end())
-        return flights_.emplace(flights_.end(), wish->array, number,
-                                wish->urgency == Urgency::background, std::vector{wish});
-      same->wishes.push_back(wish);
+      if (same != flights_.end()) {
+        same->wishes.push_back(wish);
+        continue;
+      }
+      // A landing may have made room for more than one.
+      changed_.notify_one();
+      return flights_.emplace(flights_.end(), wish->array, number,
+                              wish->urgency == Urgency::background, std::vector{wish});
     }
   }
 
   void serve() {
-    lower_thread_priority();
+    give_way_to_window();
     while (const auto flight = start_flight()) {
       Flight& it = **flight;
       std::unique_lock lock(mutex_);
@@ -155,7 +160,6 @@ class Fetcher {
       std::list<Flight> landed;
       lock.lock();
       landed.splice(landed.end(), flights_, *flight);
-      changed_.notify_one();
       lock.unlock();
       for (const Wish& wish : chunk ? it.wishes : std::vector<Wish>()) wish->take(it.number, chunk);
     }
