@@ -1,5 +1,6 @@
 #include "base/system.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -39,6 +40,8 @@ std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
+
+void return_freed_memory() { malloc_trim(0); }
 
 std::int64_t page_size() { return sysconf(_SC_PAGESIZE); }
 

@@ -19,6 +19,9 @@ void give_way_to_window(int process = 0);
 /// Empty if it is not set.
 std::string environment_variable(const char* name);
 
+/// Freed memory in the middle of the heap otherwise stays with the process.
+void return_freed_memory();
+
 std::int64_t page_size();
 std::int64_t physical_memory();
 

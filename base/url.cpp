@@ -141,6 +141,7 @@ std::string file_name_in(std::string_view url) {
 
 WebAddress address_of(const std::string& url, std::string_view key, const std::string& region) {
   UrlParts parts(with_credentials(url));
+  if (parts.host.empty()) refuse("the URL names no server or bucket");
   if (!key.empty() && !parts.path.ends_with('/')) parts.path += '/';
   if (parts.scheme == "s3://") return s3_address(parts.host, parts.path + std::string(key), region);
   // What is typed may be escaped already, or have spaces.

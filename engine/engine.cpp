@@ -113,10 +113,10 @@ void Engine::show_notices(const std::vector<Placed>& places) {
                     : Offer::none);
     if (!places[i].doubt.empty()) add(places[i].doubt, Offer::align_by_index);
     const Storage& storage = *shown_.layers[i].view.storage;
-    if (const auto array = chunks_of(storage); array && array->failures().count > 0) {
-      const auto [count, first] = array->failures();
+    if (const auto array = chunks_of(storage); array && !array->failures().first.empty()) {
+      const auto [first, has_more] = array->failures();
       add(fmt::format("What cannot be read is marked in red: {}{}.", first,
-                      count > 1 ? ", and more" : ""),
+                      has_more ? ", and more" : ""),
           Offer::reload, true);
     }
     if (!storage.intact()) {

@@ -35,6 +35,15 @@ Volume read_whole_if_due(const Volume& volume, const LoadSettings& settings, Pro
   }
 }
 
+/// A Zarr store is rewritten chunk by chunk, anywhere below its folder.
+void add_files_below(const Path& folder, std::vector<Path>& files) {
+  constexpr std::size_t most_files = 10'000;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+       entry != end && files.size() < most_files; entry.increment(error))
+    files.push_back(entry->path());
+}
+
 void ask_before_connecting(const Scene& scene) {
   std::vector<std::string> urls;
   const auto add = [&](const std::string& path) {
@@ -89,6 +98,8 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
   // Or a write just after the read could seem to have come before it.
   if (settings.is_watched) wait_for_file_clock();
   Volume volume = is_capture(source) ? read_from_capture(source) : read_stored(source, progress);
+  if (settings.is_watched && volume.files.size() == 1)
+    add_files_below(Path(volume.files[0]), volume.files);
   volume = read_whole_if_due(volume, settings, progress);
   if (settings.is_watched && volume.storage->size() <= largest_snapshot)
     volume = snapshot(std::move(volume));

@@ -24,7 +24,10 @@ bool banner(const std::string& name, std::string_view content, ImU32 colour,
 void draw_lesson(const PanelContext& context, const OpenLesson& open) {
   const Lesson& lesson = *open.lesson;
   const Lesson::State& state = lesson.states.at(open.state);
-  const Facts live = facts_of(context.scene, context.chosen().volume(), context.chosen().texture);
+  const ShownLayer& layer = context.chosen();
+  // The texels of a layer that the user has added may not be there.
+  const Facts live = layer.is_in_chunks() ? open.text.facts(open.state)
+                                          : facts_of(context.scene, layer.volume(), layer.texture);
   bool closes = false;
   {
     const ui::Font font(ui::Face::heading);

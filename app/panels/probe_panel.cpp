@@ -5,6 +5,7 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/text.hpp"
 #include "engine/scene/shading.hpp"
 #include "sampling/explanation_text.hpp"
 
@@ -107,6 +108,17 @@ void draw_steps(const Steps& steps, ImU32 colour) {
   ImGui::PopStyleVar();
 }
 
+/// "…99,…00,7" for "49999,50000,7". The steps above have the indices in full.
+std::string last_digits(std::string_view indices) {
+  std::vector<std::string> kept;
+  for (const std::string_view index : words(indices, ",")) {
+    const bool is_long = index.size() > 3 && is_digit(index.back());
+    kept.push_back(is_long ? fmt::format("…{}", index.substr(index.size() - 2))
+                           : std::string(index));
+  }
+  return fmt::format("{}", fmt::join(kept, ","));
+}
+
 /// Any two z planes side by side, each texel in the colour that the views give it.
 void draw_texels(const PanelContext& context, const ProbeReading& probe, std::size_t level) {
   const Explanation& about = probe.explanation;
@@ -149,6 +161,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe, std::si
     std::string index = corner_text(about, k, level);
     std::erase_if(index,
                   [](char letter) { return letter == '(' || letter == ')' || letter == ' '; });
+    if (ImGui::CalcTextSize(index.c_str()).x > size.x - px(4)) index = last_digits(index);
     const ImVec2 middle = low + ImVec2(size.x / 2 + px(2), px(2));
     list.PushClipRect(low, low + size, true);
     ui::draw_label(list, middle, {0.5F, 0}, index, ui::muted);

@@ -24,7 +24,7 @@ RegionPlan plan_for(const ChunkedView& level, const Int3& step, const Sight& sig
     };
     double low = std::floor(index_at(sight.low) - sight.reach + rounding);
     double end = std::ceil(index_at(sight.high) + sight.reach - rounding) + 1;
-    if (i != sight.depth_axis)
+    if (i != sight.depth_axis && step[i] == 1)
       std::tie(low, end) = std::pair(snap * std::floor(low / snap), snap * std::ceil(end / snap));
     const auto length = static_cast<double>(divide_up(level.dims[i], step[i]));
     is_outside |= !(end >= 0 && low <= length);

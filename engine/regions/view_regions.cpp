@@ -23,10 +23,15 @@ std::size_t index_of(const Scene& scene, const PicturePart& part) {
                                   scene.layers.begin());
 }
 
-/// Four views may each hold three copies of a region for each layer.
-std::int64_t most_bytes_a_region(const Shown& shown) {
+/// Each view may hold three copies of a region for each layer.
+std::int64_t most_bytes_a_region(const Scene& scene, const Shown& shown) {
   const auto layers = std::ranges::count_if(shown.layers, &ShownLayer::is_in_chunks);
-  return std::clamp<std::int64_t>(cache::budget() / 16 / layers, 1 << 20, 64 << 20);
+  const Arrangement arrangement = scene.view.arrangement;
+  const int views = arrangement == Arrangement::montage   ? std::max(scene.view.montage_tiles, 4)
+                    : arrangement == Arrangement::gallery ? 8
+                                                          : 4;
+  return std::clamp<std::int64_t>(cache::budget() / 4 / views / layers, (4 << 20) / views,
+                                  64 << 20);
 }
 
 /// The voxels along each axis of a layer that a length in the world spans.
@@ -74,7 +79,7 @@ const RegionTextures& ViewRegions::place(PicturePart& part, const Scene& scene, 
   const ShownLayer& layer = shown.layers[index];
   const bool has_rays = holds_alternative<RayJob>(part.job);
   Entry& entry = entries_[part.layer];
-  const std::tuple choice(layer.view, sight, most_bytes_a_region(shown));
+  const std::tuple choice(layer.view, sight, most_bytes_a_region(scene, shown));
   const RegionPlan plan = entry.textures && choice == entry.choice
                               ? entry.textures->gathering().plan()
                               : std::apply(choose_region, choice);
@@ -156,7 +161,7 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
     Sight sight{.low = dvec3(0), .high = extent, .detail = largest_ray_voxel * pixel};
     // Zoomed in, a cube as wide as the view can have more detail than all of it.
     if (voxel_count(layer.view.dims()) >
-        most_bytes_a_region(shown) / size_of(layer.view.layout.dtype)) {
+        most_bytes_a_region(scene, shown) / size_of(layer.view.layout.dtype)) {
       const dvec3 centre = layer.from_reference(projection.target());
       const dvec3 reach = pixel * std::max(size.x, size.y) / 2.0;
       sight.low = max(sight.low, centre - reach);

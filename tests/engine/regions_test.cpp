@@ -243,6 +243,24 @@ TEST_P(Regions, RequestsOutliveASmallMoveAndEndWithALargeOne) {
   EXPECT_EQ(gate->started, 8);
 }
 
+TEST(RegionChoice, WithoutAPyramidItSkipsNoMoreVoxelsThanItMust) {
+  const ChunkGrid grid{{100'000, 100'000, 100'000}, {side, side, side}, 4};
+  const auto array = std::make_shared<ChunkedArray>(
+      grid, std::make_unique<GatedReader>(grid, 0, scattered, std::make_shared<Gate>()));
+  const VoxelView view{storage_of(array),
+                       packed_layout({100'000, 100'000, 100'000}, DType::float32)};
+  for (const double width : {100.0, 700.0, 3000.0, 40'000.0}) {
+    const RegionPlan plan = choose_region(view,
+                                          {.low = {50'010, 50'010, 7.5},
+                                           .high = {50'010 + width, 50'010 + width, 7.5},
+                                           .detail = dvec3(1)},
+                                          64 << 20);
+    EXPECT_LE(blocks_of(plan).size(), 1024) << width;
+    EXPECT_LE(static_cast<double>(std::ranges::max(plan.step)), width < 500 ? 1 : width / 12)
+        << width;
+  }
+}
+
 TEST_P(Regions, The3dViewRefinesWhenItIsZoomedIn) {
   open_in_chunks(3);
   rig.scene.rendering.mode = RayMode::mip;

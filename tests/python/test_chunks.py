@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 from stores import FIXTURES, describe_pyramid, info, noise, refusal, voxscope, write_array
 
 HUGE = (100_000,) * 3
@@ -49,6 +50,20 @@ def test_commands_fail_on_a_damaged_chunk_that_they_need(tmp_path, damage):
     assert not out.exists()
     assert voxscope("slice", store, "--index", 7, "-o", out).returncode == 0
     assert np.array_equal(np.load(out), values[7])
+
+
+@pytest.mark.parametrize("predictor", [1, 2])
+@pytest.mark.parametrize("mode", ["I;16", "RGB"])
+def test_a_large_tiff_page_is_read_in_strips_whose_checksums_count(tmp_path, predictor, mode):
+    values = noise(2100, 2200) % 50 if mode == "I;16" else (noise(1700, 1800, 3) % 50).astype("u1")
+    page, out = tmp_path / "page.tif", tmp_path / "out.npy"
+    Image.fromarray(values).save(page, compression="tiff_adobe_deflate", tiffinfo={317: predictor})
+    assert voxscope("slice", page, "--component", values.ndim * 2 - 4, "-o", out).returncode == 0
+    assert np.array_equal(np.load(out), values if mode == "I;16" else values[..., 2])
+    whole = page.read_bytes()
+    page.write_bytes(whole[:9000] + bytes(300) + whole[9300:])
+    assert "the chunk at (0, 0" in refusal("info", page)
+    assert voxscope("slice", page, "--axis", "y", "--index", 1600, "-o", out).returncode == 0
 
 
 def test_info_finds_damage_in_another_frame(tmp_path):

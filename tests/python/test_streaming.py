@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import threading
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,14 @@ def test_a_damaged_chunk_is_marked_and_named_until_it_is_mended(start, tmp_path)
     window.key("Escape")  # Which takes the pointer off the view.
     window.expect("status.voxel", f"= {values[8, 8, 8]}")
     assert window.text("message.0") is None and window.text("view.covered") == "yes"
+
+
+def test_a_watched_store_follows_a_chunk_that_is_rewritten(start, tmp_path):
+    store = write_array(tmp_path / "a.zarr/0", np.full((8, 8, 8), 5, "u1"), (8, 8, 8))
+    window = start(describe_pyramid(store.parent, 1), "--watch")
+    window.expect("status.voxel", "= 5")
+    (store / "0.0.0").write_bytes(zlib.compress(bytes([6]) * 512))
+    window.expect("status.voxel", "= 6")
 
 
 def test_channels_and_labels_become_layers(start):

@@ -24,11 +24,13 @@ struct Cache {
   std::int64_t budget = physical_memory() / 2;
   std::int64_t reserved = 0;
   std::int64_t kept = 0;
-  std::list<Entry> entries;  ///< The last to be used comes first.
+  std::int64_t most_kept = 0;  ///< Since memory was last returned.
+  std::list<Entry> entries;    ///< The last to be used comes first.
   std::map<Key, std::list<Entry>::iterator> places;
 
   /// They go to `dropped`, to be freed once the mutex is free.
   void drop(std::list<Entry>::iterator entry, std::list<Entry>& dropped) {
+    most_kept = std::max(most_kept, kept);
     kept -= entry->cost();
     places.erase(entry->key);
     dropped.splice(dropped.end(), entries, entry);
@@ -56,6 +58,14 @@ class Access {
   std::scoped_lock<std::mutex> lock_{only().mutex};
 };
 
+/// It takes some milliseconds, so the window's thread leaves it to the next one.
+void return_what_was_dropped() {
+  constexpr std::int64_t worthwhile = 24 << 20;
+  if (const Access cache; is_main_thread() || cache->most_kept - cache->kept < worthwhile) return;
+  Access()->most_kept = 0;
+  return_freed_memory();
+}
+
 }  // namespace
 
 std::int64_t budget() { return Access()->budget; }
@@ -72,9 +82,12 @@ bool has_room_for(std::int64_t bytes) {
 }
 
 Reservation::Reservation(std::int64_t bytes) : bytes_(bytes) {
-  Access cache;
-  cache->reserved += bytes;
-  cache->make_room(cache.dropped);
+  {
+    Access cache;
+    cache->reserved += bytes;
+    cache->make_room(cache.dropped);
+  }
+  return_what_was_dropped();
 }
 
 Reservation::~Reservation() { Access()->reserved -= bytes_; }

@@ -84,7 +84,7 @@ ChunkPtr ChunkedArray::load(std::int64_t number, bool is_worth_keeping, const Pr
   } catch (const std::exception& error) {
     chunk = std::make_shared<Chunk>(Chunk{.failure = error.what()});
     const std::scoped_lock lock(mutex_);
-    if (failures_.count++ == 0) failures_.first = error.what();
+    failures_.add(error.what());
   }
   if (!chunk->first || (!put_in_whole(number, *chunk) && is_worth_keeping))
     cache::keep(this, number, chunk);
@@ -97,8 +97,8 @@ ChunkedArray::Failures ChunkedArray::failures() const {
   lock.unlock();
   for (const Level& level : coarser) {
     const Failures own = level.array->failures();
-    if (all.count == 0) all.first = own.first;
-    all.count += own.count;
+    all.add(own.first);
+    all.has_more |= own.has_more;
   }
   return all;
 }

@@ -20,8 +20,13 @@ class ChunkedArray final : public OnDemandBytes, public std::enable_shared_from_
   };
 
   struct Failures {
-    std::int64_t count = 0;
-    std::string first;
+    void add(const std::string& failure) {
+      has_more |= !first.empty() && !failure.empty() && failure != first;
+      if (first.empty()) first = failure;
+    }
+
+    std::string first;  ///< Empty if there is none.
+    bool has_more = false;
   };
 
   /// Throws InputError for a grid that makes no sense.

@@ -77,7 +77,8 @@ Statistics survey(const VoxelView& view, const Int3& voxel, const Progress& prog
     Int3 place = voxel_at({count, count, count}, k);
     for (std::size_t i = 0; i < 3; ++i)
       place[i] = (2 * place[i] + 1) * coarsest.dims[i] / (2 * count);
-    wanted.emplace_back(view, around(coarsest, place, longest, {1, 1, 1}));
+    const std::pair part(view, around(coarsest, place, longest, {1, 1, 1}));
+    if (std::ranges::count(wanted, part) == 0) wanted.push_back(part);
   }
   return Statistics::of_parts(read_each(wanted, Urgency::background, progress));
 }

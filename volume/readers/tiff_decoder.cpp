@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "volume/dtype_visit.hpp"
+#include "volume/readers/decompress.hpp"
 #include "volume/readers/tiff_fields.hpp"
 #include "volume/readers/tiff_file.hpp"
 
@@ -24,7 +25,7 @@ void unpack_bits(const std::byte* packed, int bits, std::int64_t count, DType dt
 }
 
 /// What a tile that is left out holds: GDAL's "no data" value, or else zero.
-void fill_left_out(TIFF* tiff, DType dtype, Storage& tile) {
+void fill_left_out(TIFF* tiff, DType dtype, std::span<std::byte> tile) {
   // libtiff does not know the tag, so it comes with a count.
   const TIFFField* field = TIFFFindField(tiff, TIFFTAG_GDAL_NODATA, TIFF_ASCII);
   std::uint32_t count = 0;
@@ -33,8 +34,16 @@ void fill_left_out(TIFF* tiff, DType dtype, Storage& tile) {
     TIFFGetField(tiff, TIFFTAG_GDAL_NODATA, &count, &text);
   const double value = parse_number<double>({text, count}).value_or(0);
   const double storable = fits(dtype, value) ? value : 0;
-  for (std::int64_t at = 0; at + size_of(dtype) <= tile.size(); at += size_of(dtype))
+  for (std::int64_t at = 0; at + size_of(dtype) <= std::ssize(tile); at += size_of(dtype))
     store(tile.data() + at, dtype, storable);
+}
+
+/// Undoes TIFF's horizontal predictor in a row. `step` is the number of samples in a pixel.
+template <class T>
+void accumulate(std::byte* row, std::int64_t bytes, std::int64_t step) {
+  T* values = reinterpret_cast<T*>(row);
+  for (std::int64_t i = step; i < bytes / std::int64_t{sizeof(T)}; ++i)
+    values[i] = static_cast<T>(values[i] + values[i - step]);
 }
 
 class TiffDecoder final : public Decoder {
@@ -63,7 +72,9 @@ class TiffDecoder final : public Decoder {
     const std::int64_t row_bytes = divide_up(checked_product({tile_width, interleaved, bits}), 8);
     file_.check(tile_width > 0 && tile_height > 0);
     const std::int64_t tile_bytes = checked_product({row_bytes, tile_height});
-    if (!tile_ || tile_->size() != tile_bytes) tile_ = Storage::allocate(tile_bytes);
+    // Some writers fill up a strip that is higher than the page.
+    const std::int64_t room = checked_sum({tile_bytes, 4 << 20});
+    if (!tile_ || tile_->size() != room) tile_ = Storage::allocate(room);
     // Another page may have larger tiles than the chunks were planned for.
     allow_work_on(std::max(std::ssize(out), std::min(tile_bytes, width * height * samples * size)));
 
@@ -80,7 +91,7 @@ class TiffDecoder final : public Decoder {
       const std::int64_t tile_left = tile[0] * tile_width;
       const std::int64_t tile_top = tile[1] * tile_height;
       read_tile(static_cast<std::uint32_t>(linear_index(tiles, tile)), dtype,
-                std::min(tile_height, height - tile_top) * row_bytes);
+                std::min(tile_height, height - tile_top), row_bytes, interleaved);
       const std::int64_t x = std::max(left, tile_left);
       const std::int64_t end = std::min(left + columns, tile_left + tile_width);
       const std::int64_t bottom = std::min(top + rows, tile_top + tile_height);
@@ -103,11 +114,43 @@ class TiffDecoder final : public Decoder {
   }
 
  private:
-  void read_tile(std::uint32_t tile, DType dtype, std::int64_t least_bytes) {
+  void read_tile(std::uint32_t tile, DType dtype, std::int64_t rows, std::int64_t row_bytes,
+                 std::int64_t interleaved) {
     TIFF* tiff = file_.handle();
-    if (is_left_out(tiff, tile)) return fill_left_out(tiff, dtype, *tile_);
+    if (is_left_out(tiff, tile))
+      return fill_left_out(tiff, dtype,
+                           {tile_->data(), static_cast<std::size_t>(rows * row_bytes)});
+    const auto field = [tiff](ttag_t tag) { return tiff_field<std::uint16_t>(tiff, tag); };
+    const int compression = field(TIFFTAG_COMPRESSION);
+    if ((compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE) &&
+        field(TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB) {
+      inflate(tile, rows * row_bytes);
+      const int bits = field(TIFFTAG_BITSPERSAMPLE);
+      const int predictor = field(TIFFTAG_PREDICTOR);
+      const bool is_plain = predictor == PREDICTOR_NONE ||
+                            (predictor == PREDICTOR_HORIZONTAL && (bits == 8 || bits == 16));
+      if (is_plain && TIFFIsByteSwapped(tiff) == 0) {
+        for (std::int64_t y = 0; y < rows && predictor == PREDICTOR_HORIZONTAL; ++y) {
+          (bits == 8
+               ? accumulate<std::uint8_t>
+               : accumulate<std::uint16_t>)(tile_->data() + y * row_bytes, row_bytes, interleaved);
+        }
+        return;
+      }
+    }
     const auto read = TIFFIsTiled(tiff) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-    file_.check(read(tiff, tile, tile_->data(), tile_->size()) >= least_bytes);
+    file_.check(read(tiff, tile, tile_->data(), tile_->size()) >= rows * row_bytes);
+  }
+
+  /// libtiff stops once it has enough bytes, and so misses damage that only the checksum shows.
+  void inflate(std::uint32_t tile, std::int64_t least_bytes) {
+    TIFF* tiff = file_.handle();
+    packed_.resize(TIFFGetStrileByteCount(tiff, tile));
+    const auto read = TIFFIsTiled(tiff) != 0 ? TIFFReadRawTile : TIFFReadRawStrip;
+    file_.check(read(tiff, tile, packed_.data(), std::ssize(packed_)) == std::ssize(packed_));
+    const std::span room(tile_->data(), static_cast<std::size_t>(tile_->size()));
+    if (std::cmp_less(decompress_into(Codec::zlib, packed_, room), least_bytes))
+      refuse("truncated or corrupt TIFF: a strip or tile is too short");
   }
 
   void ask_for_rgb() const {
@@ -120,6 +163,7 @@ class TiffDecoder final : public Decoder {
 
   TiffFile file_;
   std::shared_ptr<Storage> tile_;
+  ByteBuffer packed_;
 };
 
 }  // namespace
