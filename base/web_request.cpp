@@ -99,7 +99,7 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() {
     curl_multi_remove_handle(session_.get(), handle_.get());
-    Sessions::idle().put_back(std::move(session_));
+    idle_.put_back(std::move(session_));
   }
 
   Answer run(const Progress& progress) {
@@ -185,7 +185,8 @@ class Transfer {
 
   const TakeBody& take_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
-  Session session_ = Sessions::idle().take();
+  Sessions& idle_ = Sessions::idle();
+  Session session_ = idle_.take();
   Owned<curl_slist, curl_slist_free_all> headers_;
   Owned<CURL, curl_easy_cleanup> handle_{curl_easy_init()};
   Answer answer_;

@@ -29,10 +29,12 @@ set_property(SOURCE sampling/paste_test.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOP
 target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_render GTest::gmock X11::X11 ZLIB::ZLIB)
 
 # The `threads` preset builds this alone.
-file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp support/*.cpp)
-add_executable(voxscope_engine_tests EXCLUDE_FROM_ALL ${engine_tests})
-target_compile_definitions(voxscope_engine_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(voxscope_engine_tests PRIVATE voxscope_engine GTest::gmock ZLIB::ZLIB)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp support/*.cpp)
+  add_executable(voxscope_engine_tests ${engine_tests})
+  target_compile_definitions(voxscope_engine_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(voxscope_engine_tests PRIVATE voxscope_engine GTest::gmock ZLIB::ZLIB)
+endif()
 
 add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)

@@ -186,7 +186,7 @@ def pyramid(folder: Path) -> None:
 
 
 def answer_times(path: Path | str, view: str, folder: Path) -> list[float]:
-    """From a key that scrubs until a frame shows the new slice number, for as long as anything loads."""
+    """From a key that scrubs until a frame shows the new slice number, while anything loads."""
     shown = folder / "report"
     shown.unlink(missing_ok=True)
 

@@ -27,9 +27,9 @@ RegionPlan around(const ChunkedView& level, const Int3& voxel, const Int3& longe
 /// Chunks along each side, so that a sample takes at most about this many bytes to decode.
 std::int64_t cells_within(const ChunkedView& level, std::int64_t bytes, std::int64_t most,
                           int sides) {
-  const auto chunks = static_cast<double>(bytes / level.array->grid().chunk_bytes());
-  return std::clamp(static_cast<std::int64_t>(std::pow(chunks + 0.5, 1.0 / sides)), std::int64_t{1},
-                    most);
+  const std::int64_t chunks = bytes / level.array->grid().chunk_bytes();
+  const double side = std::pow(static_cast<double>(chunks) + 0.5, 1.0 / sides);
+  return std::clamp(static_cast<std::int64_t>(side), std::int64_t{1}, most);
 }
 
 /// Those that can be read.

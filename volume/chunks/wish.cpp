@@ -125,7 +125,7 @@ class Fetcher {
       if (is_ending_) return std::nullopt;
       const auto place = next_wish();
       if (place == wishes_.end()) continue;
-      const Wish wish = *place;
+      const Wish wish = std::move(*place);
       const std::int64_t number = wish->numbers[wish->next++];
       // Equal wishes take turns.
       wishes_.erase(place);
