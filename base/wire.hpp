@@ -119,7 +119,7 @@ class Wire {
     check(index < sizeof...(Types));
     std::uint64_t next = 0;
     if constexpr (!Writing) ((next++ == index ? void(value = Types()) : void()), ...);
-    std::visit([this](auto& chosen) { transfer(chosen); }, value);
+    std::visit([this](auto& chosen) { this->transfer(chosen); }, value);
   }
 
   std::string bytes_;
