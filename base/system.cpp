@@ -43,6 +43,11 @@ std::string environment_variable(const char* name) {
 
 void return_freed_memory() { malloc_trim(0); }
 
+void stop_keeping_freed_blocks() {
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+}
+
 std::int64_t page_size() { return sysconf(_SC_PAGESIZE); }
 
 std::int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * page_size(); }

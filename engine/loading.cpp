@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "base/system.hpp"
 #include "base/url.hpp"
 #include "capture/items.hpp"
+#include "volume/chunks/cache.hpp"
 #include "volume/chunks/whole.hpp"
 
 namespace voxscope {
@@ -100,6 +102,9 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
   Volume volume = is_capture(source) ? read_from_capture(source) : read_stored(source, progress);
   if (settings.is_watched && volume.files.size() == 1)
     add_files_below(Path(volume.files[0]), volume.files);
+  if (const auto array = chunks_of(*volume.storage);
+      array && array->grid().bytes() > cache::budget())
+    stop_keeping_freed_blocks();
   volume = read_whole_if_due(volume, settings, progress);
   if (settings.is_watched && volume.storage->size() <= largest_snapshot)
     volume = snapshot(std::move(volume));
