@@ -218,9 +218,11 @@ def loading(folder: Path) -> None:
         folder / "scan.tif", noisy_scan(), compression="lzma", compressionargs={"level": 0}
     )
     write_pyramid(folder / "large.zarr", 200)
+    np.save(folder / "scan.npy", noisy_scan())
     os.environ["no_proxy"] = "127.0.0.1"
     with slow_server(folder) as url:
         paths: dict[str, Path | str] = {
+            "nothing": folder / "scan.npy",
             "a TIFF stack": folder / "scan.tif",
             "a pyramid": f"{url}/large.zarr",
         }

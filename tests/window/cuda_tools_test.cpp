@@ -42,7 +42,7 @@ TEST(Window, OnAGpuInteropDrawsWhatTheCpuDraws) {
     Viewer viewer(
         {"builtin:planet", "builtin:marschner-lobb", "--backend", backend, "--view", "pair"});
     viewer.drag(viewer.in("view.z"), viewer.in("view.z", 0.7, 0.6), 1, "shift");
-    viewer.hover({400, 5});
+    viewer.click("tab.probe");
     EXPECT_THAT(viewer.text("status.backend"), HasSubstr(status));
     if (backend == "cuda") EXPECT_THAT(viewer.text("probe.hardware"), HasSubstr("the same bits"));
     return std::pair(viewer.pixels("view.z"), viewer.pixels("view.3d"));
