@@ -20,6 +20,7 @@ dependencies:
   - glad=0.1
   - libgl-devel=1.7
   - glm=1.0
+  - plutovg=1.3
   - font-ttf-roboto=3
   - font-ttf-source-code-pro=2
   # Files
@@ -54,6 +55,7 @@ dependencies:
   - patchelf
   - pip
   # Everything else
+  - ffmpeg=8  # For MP4 files.
   - libhwy=1.4
   - tbb-devel=2023
   - cli11=2

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <fstream>
@@ -34,6 +35,19 @@ bool look_at(int child, siginfo_t& state, int options) {
   } while (result != 0 && errno == EINTR);
   return result == 0;
 }
+
+struct SpawnActions {
+  SpawnActions() { check_start(posix_spawn_file_actions_init(&list)); }
+  SpawnActions(const SpawnActions&) = delete;
+  SpawnActions& operator=(const SpawnActions&) = delete;
+  ~SpawnActions() { posix_spawn_file_actions_destroy(&list); }
+
+  void give(int descriptor, int place) {
+    check_start(posix_spawn_file_actions_adddup2(&list, descriptor, place));
+  }
+
+  posix_spawn_file_actions_t list{};
+};
 
 }  // namespace
 
@@ -110,28 +124,43 @@ bool is_closed_within(int socket, int milliseconds) {
 }
 
 ChildProcess::ChildProcess(const std::string& argument, std::span<const int> shared) {
-  posix_spawn_file_actions_t actions;
-  check_start(posix_spawn_file_actions_init(&actions));
-  const Owned<posix_spawn_file_actions_t, posix_spawn_file_actions_destroy> owner(&actions);
+  SpawnActions actions;
   // From copies with high numbers, so that placing one cannot replace another.
   std::vector<FileDescriptor> copies;
   int place = first_shared;
   for (const int descriptor : shared) {
     copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, first_shared + std::ssize(shared)));
     if (!copies.back()) check_start(errno);
-    check_start(posix_spawn_file_actions_adddup2(&actions, copies.back().get(), place++));
+    actions.give(copies.back().get(), place++);
   }
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    check_start(posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0));
+    check_start(posix_spawn_file_actions_addopen(&actions.list, stream, "/dev/null", O_RDWR, 0));
 
   std::string name = "voxscope";
   std::string word = argument;
   const std::array<char*, 3> words{name.data(), word.data(), nullptr};
   pid_t child = 0;
   // This path stays the running program even after it has been rebuilt or removed.
-  check_start(posix_spawn(&child, "/proc/self/exe", &actions, nullptr, words.data(), environ));
+  check_start(posix_spawn(&child, "/proc/self/exe", &actions.list, nullptr, words.data(), environ));
   id_ = OwnedId<int, end>(child);
   give_way_to_window(child);
+}
+
+ChildProcess::ChildProcess(std::vector<std::string> command, const std::array<int, 3>& streams) {
+  SpawnActions actions;
+  for (int place = 0; const int stream : streams) actions.give(stream, place++);
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  errno = posix_spawnp(&child, words[0], &actions.list, nullptr, words.data(), environ);
+  if (errno != 0) refuse("cannot run {}: {}", command[0], system_error_text());
+  id_ = OwnedId<int, end>(child);
+  give_way_to_window(child);
+}
+
+bool ChildProcess::ends_well() {
+  siginfo_t state{};
+  return look_at(id_.get(), state, WNOWAIT) && state.si_code == CLD_EXITED && state.si_status == 0;
 }
 
 std::optional<int> ChildProcess::wait() {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 
 namespace voxscope {
 
@@ -43,6 +45,16 @@ std::vector<std::string_view> words(std::string_view text, std::string_view sepa
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "…" : "");
+}
+
+std::string readable(double value, int digits) {
+  const bool is_long = std::abs(value) >= std::pow(10.0, digits) - 0.5 && std::abs(value) < 1e9;
+  return is_long ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value + 0.0, digits);
+}
+
+bool is_naturally_before(std::string_view first, std::string_view second) {
+  const int order = strverscmp(lower_case(first).c_str(), lower_case(second).c_str());
+  return order == 0 ? first < second : order < 0;
 }
 
 std::string with_commas(std::string digits) {

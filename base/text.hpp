@@ -34,6 +34,13 @@ std::string excerpt(std::string_view text);
 /// "28,991,029,248" from "28991029248"
 std::string with_commas(std::string digits);
 
+/// With this many digits or all of its whole part, and an exponent only if it is very large or
+/// small.
+std::string readable(double value, int digits);
+
+/// "s2" comes before "s10", whatever the case of the letters.
+bool is_naturally_before(std::string_view first, std::string_view second);
+
 /// The whole text as a number, or nothing.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {

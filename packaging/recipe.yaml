@@ -30,6 +30,7 @@ requirements:
     - glad 0.1.*
     - libgl-devel
     - glm
+    - plutovg
     - font-ttf-roboto
     - font-ttf-source-code-pro
     - libitk-devel 5.4.*

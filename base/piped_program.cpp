@@ -1,0 +1,49 @@
+#include "base/piped_program.hpp"
+
+#include <sys/mman.h>
+
+#include "base/error.hpp"
+#include "base/storage.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace voxscope {
+namespace {
+
+FileDescriptor file_in_memory() {
+  FileDescriptor file(memfd_create("voxscope", MFD_CLOEXEC));
+  if (!file) refuse("cannot make a file in memory: {}", system_error_text());
+  return file;
+}
+
+std::string all_written_to(const FileDescriptor& file) {
+  if (stamp_of(file).size == 0) return "";
+  return std::string(Storage::map_file(fmt::format("/proc/self/fd/{}", file.get()))->text());
+}
+
+}  // namespace
+
+PipedProgram::PipedProgram(const std::vector<std::string>& command)
+    : name_(command[0]),
+      input_(connected_sockets()),
+      output_(file_in_memory()),
+      errors_(file_in_memory()),
+      child_(command, {input_.second.get(), output_.get(), errors_.get()}) {
+  input_.second = {};
+}
+
+void PipedProgram::feed(std::string_view bytes) {
+  if (send_all(input_.first.get(), bytes)) return;
+  finish();
+  refuse("{} ended before it had read everything", name_);
+}
+
+std::string PipedProgram::finish() {
+  input_.first = {};
+  if (child_.ends_well()) return all_written_to(output_);
+  const std::string errors = all_written_to(errors_);
+  std::string_view lines = trimmed(errors);
+  refuse("{} failed: {}", name_, lines.empty() ? "it gave no reason" : take_line(lines));
+}
+
+}  // namespace voxscope
