@@ -9,15 +9,6 @@
 namespace voxscope {
 namespace {
 
-Double3 index_in_b(const Affine& indices, const Int3& at) {
-  Double3 index{};
-  for (std::size_t i = 0; i < 3; ++i) {
-    index[i] = indices[i][3];
-    for (std::size_t j = 0; j < 3; ++j) index[i] += indices[i][j] * static_cast<double>(at[j]);
-  }
-  return index;
-}
-
 Int3 nearest_voxel(const Double3& index) {
   const auto whole = [](double value) {
     return static_cast<std::int64_t>(std::floor(std::clamp(value + 0.5, -1e15, 1e15)));
@@ -58,7 +49,7 @@ bool has_long_integers(const VoxelView& view) {
 void compare_row(const VoxelView& a, const VoxelView& b, const Matching& matching, Int3 at,
                  Difference& found) {
   const auto voxel_of_b = [&](std::int64_t x) {
-    return nearest_voxel(index_in_b(matching.indices, {x, at[1], at[2]}));
+    return nearest_voxel(matching.index_in_b({x, at[1], at[2]}));
   };
   // A row is straight, so the part of it that lies in B is one run.
   std::int64_t end = a.dims()[0];
@@ -84,8 +75,8 @@ void compare_row(const VoxelView& a, const VoxelView& b, const Matching& matchin
       row_a[i] = static_cast<double>(a.stored(at) - b.stored(voxel_of_b(at[0])));
       row_b[i] = 0;
     } else if (!is_exact) {
-      row_b[i] = matching.takes_nearest ? b.real(voxel_of_b(at[0]))
-                                        : blended(b, index_in_b(matching.indices, at));
+      row_b[i] =
+          matching.takes_nearest ? b.real(voxel_of_b(at[0])) : blended(b, matching.index_in_b(at));
     }
     found.add(row_a[i], row_b[i], linear_index(a.dims(), at), matching.tolerance);
   }

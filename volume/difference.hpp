@@ -28,6 +28,15 @@ struct Matching {
   bool takes_nearest = false;  ///< Between B's voxels. Otherwise they are blended linearly.
   double tolerance = 0;
 
+  /// B's index, with its fraction, at a voxel of A.
+  [[nodiscard]] Double3 index_in_b(const Int3& at) const {
+    Double3 index{};
+    for (std::size_t i = 0; i < 3; ++i) {
+      index[i] = indices[i][3];
+      for (std::size_t j = 0; j < 3; ++j) index[i] += indices[i][j] * static_cast<double>(at[j]);
+    }
+    return index;
+  }
   /// Whether each centre of A falls on one of B.
   [[nodiscard]] bool is_exact() const;
   bool operator==(const Matching&) const = default;

@@ -14,7 +14,8 @@ namespace voxscope {
 std::string encode_npy(std::span<const std::byte> values, DType dtype,
                        const std::vector<std::int64_t>& shape);
 
-/// Eight bits a channel; 1 channel is grey, 3 are RGB. The top row comes first.
+/// Eight bits a channel; 1 channel is grey, 3 are RGB, and 4 have straight alpha too. The top row
+/// comes first.
 struct Picture {
   int width = 0;
   int height = 0;
