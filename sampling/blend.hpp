@@ -53,8 +53,9 @@ class BlendRun {
       }
     }
     if (settings_.grid_opacity > 0) draw_grid();
+    const std::uint32_t background = settings_.background;
     each([&](int i) {
-      sum_[i] = added(sum_[i], mixed(view_background, 0, weight_of(sum_[i]))) | opaque;
+      sum_[i] = added(sum_[i], mixed(background, 0, weight_of(sum_[i]))) | (background & opaque);
     });
     if (settings_.pixel_blocks.block.x > 0) outline_blocks(settings_.pixel_blocks, Plane{});
     each([&](int i) { picture[first_ + i] = sum_[i]; });

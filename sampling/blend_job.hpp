@@ -97,6 +97,7 @@ struct BlendSettings {
   int split = 0;          ///< The first column of the layers that are split.
   int square = 64;        ///< Of a checkerboard, in pixels.
   int outline_width = 1;
+  std::uint32_t background = view_background;  ///< Opaque, or 0 to leave the colours premultiplied.
   Plane grid;  ///< Where the pixels lie among the texels that are outlined.
   std::uint32_t grid_opacity = 0;
   BlockOutlines pixel_blocks;

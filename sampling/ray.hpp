@@ -1,7 +1,7 @@
 // One ray through the volume, for host and device.
 #pragma once
 
-#include "sampling/ray_job.hpp"
+#include "sampling/lighting.hpp"
 
 namespace voxscope {
 
@@ -17,8 +17,10 @@ class Ray {
     headings_a_step_ = rays.step / sqrtf(dot(sized, sized));
     step_ = heading * headings_a_step_;
     per_step_ = {1 / step_.x, 1 / step_.y, 1 / step_.z};
+    // A surface is looked for from the very entry, or its edge would be serrated where it is cut.
+    if (rays.mode == RayMode::iso || rays.mode == RayMode::labels) phase_ = just_inside;
     // A different phase for each pixel turns the rings of a fixed step into fine grain.
-    if (rays.jitter)
+    else if (rays.jitter)
       phase_ = static_cast<float>(
                    (static_cast<unsigned>(column) * 49471U + static_cast<unsigned>(row) * 37345U) %
                        65536U |
@@ -44,6 +46,8 @@ class Ray {
   }
 
  private:
+  static constexpr float just_inside = 1.0F / 64;  // In steps.
+
   VOXSCOPE_SHARED void keep(const HalfSpace& side) {
     const float height = dot(side.normal, start_) + side.offset;
     const float rate = dot(side.normal, step_);
@@ -145,18 +149,62 @@ class Ray {
     return {v[0] - v[1], v[2] - v[3], v[4] - v[5]};
   }
 
-  /// A lamp at the eye. Where the gradient is no use, the surface is taken to face it.
+  /// Where the gradient is no use, the surface is taken to face the eye.
   [[nodiscard]] VOXSCOPE_SHARED Rgba lit(Rgba colour, Float3 slope) const {
+    const Float3 normal = per_voxel_size(slope);
+    return under_lamp(
+        colour, lesser(1, fabsf(dot(slope, step_)) / (sqrtf(dot(normal, normal)) * rays_.step)));
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED Float3 per_voxel_size(Float3 vector) const {
     const Float3& size = rays_.voxel_size;
-    const Float3 normal{slope.x / size.x, slope.y / size.y, slope.z / size.z};
-    const float facing =
-        lesser(1, fabsf(dot(slope, step_)) / (sqrtf(dot(normal, normal)) * rays_.step));
-    float shine = facing * facing;
-    for (int squarings = 0; squarings < 4; ++squarings) shine *= shine;
-    const float diffuse = 0.22F + 0.72F * facing;
-    return {lesser(1, colour.r * diffuse + 0.14F * shine),
-            lesser(1, colour.g * diffuse + 0.14F * shine),
-            lesser(1, colour.b * diffuse + 0.14F * shine), colour.a};
+    return {vector.x / size.x, vector.y / size.y, vector.z / size.z};
+  }
+
+  /// Leaves out what is outside the volume or clipped away.
+  [[nodiscard]] VOXSCOPE_SHARED Batch<float> where_shown(Batch<float> values,
+                                                         const Batch<Float3>& positions) const {
+    for (unsigned k = 0; k < batch_size; ++k) {
+      if (!rays_.sampling.contains(positions[k]) ||
+          dot(rays_.clip.normal, positions[k]) + rays_.clip.offset < 0)
+        values[k] = 0;
+    }
+    return values;
+  }
+
+  /// How much is in the way of the light at a surface, whose `slope` points inward.
+  /// `fills(positions)` gives that for each, from 0 to 1.
+  template <class Fills>
+  [[nodiscard]] VOXSCOPE_SHARED float shadow_at(Float3 position, Float3 slope,
+                                                const Fills& fills) const {
+    if (rays_.shadow_reach == 0) return 0;
+    Float3 normal = per_voxel_size(slope);
+    normal = normal * (-1 / sqrtf(dot(normal, normal)));
+    if (!(fabsf(dot(normal, normal) - 1) < 0.1F)) return 0;
+    const Float3 reach = per_voxel_size(Float3{0.5F, 0.5F, 0.5F} * rays_.shadow_reach);
+    return filled_share(normal, [&](Batch<Float3> positions) {
+      for (Float3& offset : positions) offset = position + offset * reach;
+      float sum = 0;
+      for (const float filled : where_shown(fills(positions), positions)) sum += filled;
+      return sum;
+    });
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED float shadow_in_cloud(Float3 position) const {
+    const auto opacities = [this](const Batch<Float3>& positions, float steps) {
+      Batch<float> values = read(positions);
+      for (float& value : values)
+        value = lesser(1, tables_.transfer[transfer_index(rays_, value)].a * steps);
+      return values;
+    };
+    const Batch<Float3> corners = corners_around(position, {1, 1, 1});
+    const Batch<float> around = where_shown(opacities(corners, 1), corners);
+    Float3 slope;
+    for (unsigned k = 0; k < batch_size; ++k) slope = slope + (corners[k] - position) * around[k];
+    return shadow_at(position, slope, [&](const Batch<Float3>& positions) {
+      // Each stands for a stretch of the way.
+      return opacities(positions, rays_.shadow_reach / (8 * rays_.step));
+    });
   }
 
   /// The opacity of part of a step: 1 - (1 - opacity)^part, by square roots, which round alike
@@ -210,59 +258,109 @@ class Ray {
     return {pixel_of(highest * rays_.sign), finish({}, 1, where).depth};
   }
 
+  /// Samples of one batch share their light, so skipping must not move the batches.
+  [[nodiscard]] VOXSCOPE_SHARED int skip_batches(int first) const {
+    const int next = skip(first);
+    return rays_.shaded && next < count_ ? next - next % batch_size : next;
+  }
+
+  /// The last batch that more than some share of the light reached.
+  struct Reached {
+    float share;
+    int first = 0;
+    float clear = 1;
+
+    VOXSCOPE_SHARED void note(int batch, float clear_there) {
+      if (clear_there >= share) *this = {share, batch, clear_there};
+    }
+  };
+
   [[nodiscard]] VOXSCOPE_SHARED RayResult composite() const {
     Rgba sum;
     float clear = 1;
-    // The last batch that half of the light reached.
-    int last_lit = 0;
-    float clear_there = 1;
-    for (int first = skip(0); first < count_; first = skip(first + batch_size)) {
-      const Batch<float> values = read_from(first);
-      Batch<Rgba> colours;
-      for (unsigned k = 0; k < batch_size; ++k)
-        colours[k] = tables_.transfer[transfer_index(rays_, values[k])];
-      if (clear >= 0.5F) {
-        last_lit = first;
-        clear_there = clear;
-      }
-      if (rays_.shaded || first + batch_size >= count_) {
-        for (unsigned k = 0; k < batch_size; ++k) {
-          const int sample = first + static_cast<int>(k);
-          if (sample < count_ && colours[k].a != 0) blend(refined(colours[k], sample), sum, clear);
-        }
+    // Shadows fall on a cloud's outside. Deeper in, it would shade itself.
+    Reached outside{0.85F};
+    Reached depth{0.5F};
+    for (int first = skip_batches(0); first < count_; first = skip_batches(first + batch_size)) {
+      const Batch<Rgba> colours = colours_from(first);
+      outside.note(first, clear);
+      depth.note(first, clear);
+      if (rays_.shaded) {
+        blend_lit(colours, first, sum, clear);
       } else {
         for (const Rgba& colour : colours) blend(colour, sum, clear);
       }
       if (rays_.stop_early && clear < 1.0F / 512 && is_settled(sum, clear)) break;
     }
-    return finish(sum, clear, clear < 0.5F ? sample_that_halves(last_lit, clear_there) : -1);
+    if (clear >= depth.share) return finish(sum, clear);
+    const RayResult result =
+        finish(sum, clear, depth.first + static_cast<int>(samples_within(depth)));
+    if (rays_.shadow_reach == 0) return result;
+    const float shadow =
+        shadow_in_cloud(at(distance_of(outside.first) + samples_within(outside) - 0.5F));
+    // It fades out where the ray only just finds a surface.
+    return {in_shadow(result.pixel, shadow * lesser(1, (depth.share - clear) * 2.5F)),
+            result.depth};
   }
 
-  /// The sample, in the batch from `first`, after which less than half of the light is left.
-  [[nodiscard]] VOXSCOPE_SHARED int sample_that_halves(int first, float clear) const {
-    int sample = first;
-    for (const float value : read_from(first)) {
-      clear -= clear * tables_.transfer[transfer_index(rays_, value)].a;
-      sample += clear >= 0.5F ? 1 : 0;
+  [[nodiscard]] VOXSCOPE_SHARED Batch<Rgba> colours_from(int first) const {
+    const Batch<float> values = read_from(first);
+    Batch<Rgba> colours;
+    for (unsigned k = 0; k < batch_size; ++k)
+      colours[k] = tables_.transfer[transfer_index(rays_, values[k])];
+    if (first + batch_size < count_) return colours;
+    for (unsigned k = 0; k < batch_size; ++k) {
+      const int sample = first + static_cast<int>(k);
+      if (sample == count_ - 1 && colours[k].a != 0)
+        colours[k].a = partial(colours[k].a, last_length());
+      if (sample >= count_) colours[k].a = 0;
     }
-    return sample;
+    return colours;
+  }
+
+  /// A gradient costs six fetches, so faint samples share the one at their centre of weight.
+  VOXSCOPE_SHARED void blend_lit(const Batch<Rgba>& colours, int first, Rgba& sum,
+                                 float& clear) const {
+    Rgba unlit;
+    float moment = 0;
+    for (unsigned k = 0; k < batch_size; ++k) {
+      moment += clear * colours[k].a * static_cast<float>(k);
+      blend(colours[k], unlit, clear);
+      if (unlit.a == 0 || (unlit.a < 1.0F / 32 && k + 1 < batch_size)) continue;
+      const Rgba colour =
+          lit(unlit, gradient(at(lesser(distance_of(first) + moment / unlit.a, exit_))));
+      sum = {sum.r + colour.r, sum.g + colour.g, sum.b + colour.b, 0};
+      unlit = {};
+      moment = 0;
+    }
+  }
+
+  /// How many samples of its batch, with a fraction, leave that share of the light.
+  [[nodiscard]] VOXSCOPE_SHARED float samples_within(const Reached& reached) const {
+    float clear = reached.clear;
+    float samples = 0;
+    for (const float value : read_from(reached.first)) {
+      const float taken = clear * tables_.transfer[transfer_index(rays_, value)].a;
+      if (clear >= reached.share)
+        samples +=
+            clear - taken >= reached.share ? 1 : lesser(0.99F, (clear - reached.share) / taken);
+      clear -= taken;
+    }
+    return samples;
   }
 
   VOXSCOPE_SHARED static void blend(const Rgba& colour, Rgba& sum, float& clear) {
     const float weight = clear * colour.a;
-    sum = {sum.r + weight * colour.r, sum.g + weight * colour.g, sum.b + weight * colour.b, 0};
+    sum = {sum.r + weight * colour.r, sum.g + weight * colour.g, sum.b + weight * colour.b,
+           sum.a + weight};
     clear -= weight;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED Rgba refined(Rgba colour, int sample) const {
-    if (sample == count_ - 1) colour.a = partial(colour.a, last_length());
-    return rays_.shaded ? lit(colour, gradient(at(distance_of(sample)))) : colour;
   }
 
   /// Whether even white behind this point could change no byte of the pixel.
   VOXSCOPE_SHARED static bool is_settled(Rgba sum, float clear) {
     const float most = clear * 1.01F + 1e-5F;
-    return packed(sum) == packed({sum.r + most, sum.g + most, sum.b + most, 0});
+    return packed({sum.r, sum.g, sum.b, 0}) ==
+           packed({sum.r + most, sum.g + most, sum.b + most, 0});
   }
 
   /// Where a ray first enters something.
@@ -282,9 +380,17 @@ class Ray {
         positions[k] = at(distance_of(first + static_cast<int>(k)));
       if (const int k = first_inside(positions); k < batch_size) hit = first + k;
     }
-    if (hit < 0) return {};
-    float outside = hit == 0 ? entry_ : distance_of(hit - 1);
-    float inside = distance_of(hit);
+    if (count_ <= 0) return {};
+    float inside =
+        hit < 0 ? greater(distance_of(count_ - 1), exit_ - just_inside) : distance_of(hit);
+    if (hit < 0) {
+      // The surface may yet lie in the last step.
+      for (Float3& position : positions) position = at(inside);
+      if (first_inside(positions) == batch_size) return {};
+      hit = count_;
+    }
+    if (hit == 0) return {entry_, true};
+    float outside = distance_of(hit - 1);
     // Each round shrinks the stretch in which the surface lies to an eighth.
     for (int round = 0; round < 3; ++round) {
       const float part = (inside - outside) / batch_size;
@@ -293,7 +399,7 @@ class Ray {
       outside += part * lesser(batch_size - 1, static_cast<float>(first_inside(positions)));
       inside = outside + part;
     }
-    return {inside, hit == 0 && outside == entry_};
+    return {inside};
   }
 
   [[nodiscard]] VOXSCOPE_SHARED RayResult isosurface() const {
@@ -306,8 +412,15 @@ class Ray {
       return first;
     });
     if (hit.distance < 0) return finish({}, 1);
-    return {packed(lit(rays_.iso_colour, hit.is_cut ? entry_normal_ : gradient(at(hit.distance)))),
-            depth_at(hit.distance)};
+    const Float3 slope = hit.is_cut ? entry_normal_ : gradient(at(hit.distance));
+    const float shadow = shadow_at(at(hit.distance), slope, [&](const Batch<Float3>& positions) {
+      Batch<float> values = read(positions);
+      // It fills over about a voxel, since a sudden change would show as contours.
+      const float rise = hit.is_cut ? FLT_MIN : sqrtf(dot(slope, slope)) / 2;
+      for (float& value : values) value = within_one((value - rays_.iso_value) / rise);
+      return values;
+    });
+    return {in_shadow(packed(lit(rays_.iso_colour, slope)), shadow), depth_at(hit.distance)};
   }
 
   [[nodiscard]] VOXSCOPE_SHARED RayResult label_surface() const {
@@ -325,10 +438,20 @@ class Ray {
     if (hit.distance < 0) return {0};
     const Float3 position = at(hit.distance);
     Rgba colour = unpacked(label_colour(label, tables_.label_colours));
-    if (rays_.shaded) colour = lit(colour, hit.is_cut ? entry_normal_ : label_slope(position));
+    float shadow = 0;
+    if (rays_.shaded) {
+      const Float3 slope = hit.is_cut ? entry_normal_ : label_slope(position);
+      colour = lit(colour, slope);
+      shadow = shadow_at(position, slope, [this](const Batch<Float3>& positions) {
+        const Batch<std::uint32_t> labels = fetch_.bits(positions);
+        Batch<float> filled;
+        for (unsigned k = 0; k < batch_size; ++k) filled[k] = rays_.labels.shows(labels[k]) ? 1 : 0;
+        return filled;
+      });
+    }
     if (const float fill = rays_.label_fill; fill < 1 && !borders_another(label, position))
       colour = {colour.r * fill, colour.g * fill, colour.b * fill, fill};
-    return {packed(colour), depth_at(hit.distance)};
+    return {in_shadow(packed(colour), shadow), depth_at(hit.distance)};
   }
 
   VOXSCOPE_SHARED static Batch<Float3> corners_around(Float3 position, Float3 reach) {

@@ -40,6 +40,7 @@ struct RayParameters {
   float transfer_low = 0;
   float transfer_scale = 1;  ///< Table entries for each unit of value.
   bool shaded = true;
+  float shadow_reach = 0;  ///< How far off a thing casts one, in the units of voxel_size. 0: none.
   float iso_value = 0;
   Rgba iso_colour{0.93F, 0.87F, 0.76F, 1};
   float sign = 1;  ///< -1 if real values fall as results rise; all values above are times this.

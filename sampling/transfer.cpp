@@ -10,13 +10,6 @@ constexpr Colour flesh{0.9F, 0.52F, 0.4F};
 constexpr Colour ivory{1, 0.94F, 0.82F};
 constexpr Colour air{0.35F, 0.6F, 0.85F};
 
-/// Air near -1000 and bone well above water.
-bool looks_like_ct(const Statistics& statistics) {
-  const double darkest = statistics.quantile(0.02, -1100);
-  return statistics.summary().min <= -900 && darkest < -800 && statistics.summary().max > 300 &&
-         statistics.quantile(0.98) < 2500 && statistics.quantile(0.9) > -200;
-}
-
 /// Otsu's threshold: the value that best parts the background from the object.
 double object_threshold(const Statistics& statistics, const Range& range) {
   constexpr int bins = 128;
@@ -46,6 +39,12 @@ double object_threshold(const Statistics& statistics, const Range& range) {
 
 }  // namespace
 
+bool looks_like_ct(const Statistics& statistics) {
+  const double darkest = statistics.quantile(0.02, -1100);
+  return statistics.summary().min <= -900 && darkest < -800 && statistics.summary().max > 300 &&
+         statistics.quantile(0.98) < 2500 && statistics.quantile(0.9) > -200;
+}
+
 TransferFunction make_transfer(TransferPreset preset, const Statistics& statistics) {
   if (preset == TransferPreset::grey) {
     TransferFunction points = make_transfer(TransferPreset::automatic, statistics);
@@ -53,7 +52,12 @@ TransferFunction make_transfer(TransferPreset preset, const Statistics& statisti
     return points;
   }
   if (preset == TransferPreset::automatic) {
-    preset = looks_like_ct(statistics) ? TransferPreset::ct_bone : TransferPreset::surface;
+    if (looks_like_ct(statistics)) return make_transfer(TransferPreset::ct_bone, statistics);
+    // Nothing says that it is tissue, so it gets the colours of stone.
+    TransferFunction points = make_transfer(TransferPreset::surface, statistics);
+    constexpr std::array stone{0x6B7380U, 0xA3A9B3U, 0xDBDBDBU, 0xFFFCF5U};
+    for (std::size_t i = 0; i < stone.size(); ++i) points[i].colour = colour_of(stone[i]);
+    return points;
   }
   const Range range = statistics.automatic_contrast();
   const Range object{.low = object_threshold(statistics, range), .high = range.high};

@@ -34,6 +34,8 @@ constexpr auto enum_names(TransferPreset /*tag*/) {
                    "colour map", "grey");
 }
 
+/// Air near -1000 and bone well above water.
+bool looks_like_ct(const Statistics& statistics);
 TransferFunction make_transfer(TransferPreset preset, const Statistics& statistics);
 
 /// Where the automatic function turns solid.

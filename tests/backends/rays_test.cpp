@@ -85,6 +85,58 @@ TEST_P(Rays, ASphereHasTheRightDepth) {
   }
 }
 
+TEST_P(Rays, ASurfaceThatTheBoxCutsHasAStraightEdge) {
+  // Wedges that thin out to nothing at x = 4, on the faces where rays enter and leave.
+  for (const double face : {0.5, 7.5}) {
+    const VoxelView view = volume_of({8, 8, 8}, DType::float32, [face](const Int3& at) {
+                             return to_vec(at).x - 3.5 - 8 * std::abs(to_vec(at).z + 0.5 - face);
+                           }).view();
+    RayJob job =
+        along_z({.mode = RayMode::iso, .step = 1.5},
+                {.sampler = {.filter = Filter::linear}, .material = {.iso_value = 0}}, view);
+    job.rays.jitter = true;
+    const auto pixels = render(view, job);
+    for (std::size_t i = 0; i < pixels.size(); ++i) ASSERT_EQ(pixels[i] != 0, i % 8 >= 4) << i;
+  }
+}
+
+TEST_P(Rays, ShadowsDarkenTheFloorOfAPitAndLeaveOpenGroundAlone) {
+  const VoxelView view = volume_of({48, 24, 24}, DType::uint8, [](const Int3& at) {
+                           const bool is_pit = at[0] / 6 == 1 && at[1] / 6 == 1;
+                           return at[2] >= (is_pit ? 16 : 8) ? 200 : 0;
+                         }).view();
+  const Layer solid{.material = {.transfer = TransferFunction{{0, 0}, {200, 1}}, .iso_value = 100}};
+  for (const RayMode mode : {RayMode::iso, RayMode::composite, RayMode::labels}) {
+    LayerValues values = values_for(view);
+    values.is_labels = mode == RayMode::labels;
+    RayJob job = axis_ray_job({.mode = mode}, solid, values, 2);
+    job.rays.label_fill = 1;
+    const auto plain = render(view, job);
+    job.rays.shadow_reach = 10;
+    const auto shadowed = render(view, job);
+    constexpr std::size_t pit = 9 * 48 + 9;
+    constexpr std::size_t ground = 12 * 48 + 36;
+    EXPECT_LT(unpacked(shadowed[pit]).g, 0.8 * unpacked(plain[pit]).g);
+    EXPECT_EQ(shadowed[ground], plain[ground]);
+    EXPECT_EQ(shadowed[pit] >> 24, 255);
+  }
+}
+
+TEST_P(Rays, FaintSamplesThatShareAGradientAreLitAsDenseOnesAre) {
+  const VoxelView view =
+      volume_of({9, 4, 40}, DType::float32, [](const Int3& at) { return at[0] + at[2]; }).view();
+  for (const double opacity : {0.02, 0.1, 0.9}) {
+    const Layer layer{
+        .sampler = {.filter = Filter::linear},
+        .material = {.transfer = TransferFunction{
+                         {0, 0}, {8, 0}, {9, opacity}, {38, opacity}, {39, 0}, {50, 0}}}};
+    const Rgba seen = unpacked(render(view, along_z({}, layer, view))[4]);
+    // The gradient is at 45 degrees to the ray.
+    EXPECT_NEAR(seen.r, seen.a * (0.22 + 0.72 * std::sqrt(0.5)), 0.006) << opacity;
+    EXPECT_GT(seen.a, 0.4);
+  }
+}
+
 TEST_P(Rays, NaNIsTransparent) {
   const VoxelView view =
       make_volume({2, 1, 2}, DType::float32, std::vector<double>{NAN, NAN, 4, NAN}).view();
