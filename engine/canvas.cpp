@@ -20,6 +20,10 @@ bool has_rays(const PictureJob& job) {
   return !job.parts.empty() && holds_alternative<RayJob>(job.parts[0].job);
 }
 
+bool has_shadows(const PictureJob& job) {
+  return has_rays(job) && get<RayJob>(job.parts[0].job).rays.shadow_reach > 0;
+}
+
 double pixels_of(const PictureJob& job) {
   return static_cast<double>(job.blend.settings.width) * job.blend.settings.height;
 }
@@ -119,7 +123,12 @@ void Canvas::advance() {
         std::ceil(4 * std::sqrt(full / (has_rays(wanted_) ? ray_budget_milliseconds
                                                           : slice_budget_milliseconds))) /
         4;
-    start(wanted_.may_be_coarse ? std::clamp(coarseness, 1.0, coarsest) : 1, false);
+    // A coarse picture has no shadows, so its time says too little of a full one. Going back and
+    // forth would make them flicker.
+    const bool stays_coarse =
+        drawn_coarseness_ > 1 && has_shadows(wanted_) && full > ray_budget_milliseconds / 3;
+    start(wanted_.may_be_coarse ? std::clamp(coarseness, stays_coarse ? 1.25 : 1.0, coarsest) : 1,
+          false);
   } else if (since_change_.milliseconds() > rest_milliseconds) {
     start(full > long_milliseconds && drawn_coarseness_ > 8 ? drawn_coarseness_ / 4 : 1, true);
   }

@@ -4,6 +4,8 @@
 
 #include <thread>
 
+#include "base/system.hpp"
+#include "engine/measuring/measurement.hpp"
 #include "engine/scene/layer_edits.hpp"
 #include "volume/chunks/samples.hpp"
 
@@ -35,15 +37,6 @@ Resident& Engine::resident_of(const TextureData& texture) {
       residents_.want(texture, [&] { return Resident(texture, backends_, scheduler_); });
   resident.poll(shown_.is_live() ? live_upload_milliseconds : 0);
   return resident;
-}
-
-TextureData Engine::texture_of(std::size_t layer, std::int64_t frame) const {
-  const ShownLayer& shown = shown_.layers[layer];
-  const Sampler& sampler = scene_.layers[layer].sampler;
-  const bool is_whole = takes_all(sampler.kind, shown.grid.dims);
-  return shown.data->texture(
-      sampler, frame,
-      is_whole ? Int3{} : voxel_of(shown.from_reference(shown_.space(scene_).crosshair())));
 }
 
 void Engine::put_on_devices(ShownLayer& layer, bool wants_bricks) {
@@ -90,7 +83,8 @@ void Engine::show_layers() {
     shown.view = shown.data->view(std::max<std::int64_t>(scene_.frame, 0));
   }
   for (std::size_t i = 0; i < scene_.layers.size(); ++i)
-    shown_.layers[i].texture = texture_of(i, std::max<std::int64_t>(scene_.frame, 0));
+    shown_.layers[i].texture =
+        shown_.texture_of(scene_, i, std::max<std::int64_t>(scene_.frame, 0));
   show_notices(places);
 }
 
@@ -111,6 +105,10 @@ void Engine::show_notices(const std::vector<Placed>& places) {
       add(text, doubt && !doubt->other_roles.empty() && text.starts_with(doubt->reason)
                     ? Offer::other_axes
                     : Offer::none);
+    if (shown_.layers[i].grid.is_unit_in_doubt)
+      add("Its spacing is in inches, which is often only a setting for printing. Lengths are in "
+          "plain units until you type a unit in the Layer tab.",
+          Offer::none);
     if (!places[i].doubt.empty()) add(places[i].doubt, Offer::align_by_index);
     const Storage& storage = *shown_.layers[i].view.storage;
     if (const auto array = chunks_of(storage); array && !array->failures().first.empty()) {
@@ -148,6 +146,22 @@ void Engine::survey_layer(ShownLayer& layer) {
       });
 }
 
+void Engine::summarize_frame(ShownLayer& layer, bool has_own_statistics) {
+  const Layout& layout = layer.view.layout;
+  if (kind_of(layout.dtype) != 'f' || layer.is_in_chunks()) return;
+  if (has_own_statistics && layer.volume().layout.frames == 1) {
+    if (layer.statistics->exact()) layer.summary = layer.statistics->summary();
+  } else if (!looks_ahead_ && !layer.data->unwritten &&
+             voxel_count(layout.dims) < physical_memory() / 4 / size_of(layout.dtype)) {
+    const auto start = [&] {
+      return Pending{scheduler_.start(
+          Priority::background,
+          [view = layer.view](Progress& progress) { return summarize(view, progress); })};
+    };
+    layer.summary = summaries_.want(layer.view, start).poll();
+  }
+}
+
 void Engine::measure_layers() {
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     const Layer& layer = scene_.layers[i];
@@ -157,7 +171,7 @@ void Engine::measure_layers() {
       shown.unwritten = resident_of(shown.data->unwritten->states).textures();
     for (std::int64_t step = 1; looks_ahead_ && !shown.is_in_chunks() && step <= frames_ahead;
          ++step)
-      resident_of(texture_of(i, (scene_.frame + step) % shown_.frames));
+      resident_of(shown_.texture_of(scene_, i, (scene_.frame + step) % shown_.frames));
 
     if (layer.twin != Twin::none && i > 0) {
       shown.statistics = shown_.layers[i - 1].statistics;
@@ -179,6 +193,7 @@ void Engine::measure_layers() {
               .value_or(shown.statistics);
     }
 
+    summarize_frame(shown, layer.twin != Twin::other_volume);
     const std::optional<std::size_t> below =
         layer.twin != Twin::none && i > 0 ? i - 1 : layer_below(scene_, i);
     const bool is_compared =
@@ -277,6 +292,7 @@ void Engine::update() {
   residents_.end_round();
   statistics_.end_round();
   surveys_.end_round();
+  summaries_.end_round();
   differences_.end_round();
   pitches_.end_round();
   launch_runs_.end_round();
@@ -288,7 +304,8 @@ bool Engine::is_busy() const {
          backends_.is_starting() || block_search_.job.is_pending() ||
          residents_.any_of(std::mem_fn(&Resident::is_busy)) ||
          launch_runs_.any_of(std::mem_fn(&LaunchRun::is_busy)) || statistics_.any_of(is_pending) ||
-         differences_.any_of(is_pending) || pitches_.any_of(is_pending);
+         summaries_.any_of(is_pending) || differences_.any_of(is_pending) ||
+         pitches_.any_of(is_pending);
 }
 
 void Engine::finish_loading() {
@@ -317,7 +334,15 @@ void Engine::set_reference(std::size_t index) {
   ViewSettings& view = scene_.view;
   view.crosshair = moved(shown_.space(scene_).crosshair());
   if (view.ruler) view.ruler = {moved(to_vec((*view.ruler)[0])), moved(to_vec((*view.ruler)[1]))};
-  if (shown_.layers[index].grid.dims != shown_.reference(scene_).grid.dims) view.pan = {};
+  const Grid& from = shown_.reference(scene_).grid;
+  const Grid& to = shown_.layers[index].grid;
+  if (view.box) view.box = box_around(*view.box, mapping);
+  if (view.sphere) {
+    const double stretch =
+        std::cbrt(std::abs(determinant(to.axes * mapping.linear * inverse(from.axes))));
+    view.sphere = {moved(to_vec(view.sphere->centre)), view.sphere->radius * stretch};
+  }
+  if (to.dims != from.dims) view.pan = {};
   // Laid on each other by index, they stay so.
   std::swap(scene_.layers[scene_.reference].placement.alignment,
             scene_.layers[index].placement.alignment);
@@ -341,7 +366,8 @@ void Engine::find_fastest_block() {
 
 bool Engine::is_ready(std::int64_t frame) {
   for (std::size_t i = 0; i < shown_.layers.size() && !backends_.is_starting(); ++i) {
-    if (!shown_.layers[i].is_in_chunks() && resident_of(texture_of(i, frame)).is_uploading())
+    if (!shown_.layers[i].is_in_chunks() &&
+        resident_of(shown_.texture_of(scene_, i, frame)).is_uploading())
       return false;
   }
   return !backends_.is_starting();

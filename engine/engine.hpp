@@ -41,7 +41,7 @@ class Engine {
   /// demanded.
   Textures chosen_textures();
 
-  /// Lets another layer set the views. The crosshair and the ruler stay where they are in the
+  /// Lets another layer set the views. The crosshair and the measures stay where they are in the
   /// world.
   void set_reference(std::size_t index);
   /// Not the last one.
@@ -74,12 +74,12 @@ class Engine {
   };
 
   Resident& resident_of(const TextureData& texture);
-  [[nodiscard]] TextureData texture_of(std::size_t layer, std::int64_t frame) const;
   void put_on_devices(ShownLayer& layer, bool wants_bricks);
   void show_layers();
   void show_notices(const std::vector<Placed>& places);
   void measure_layers();
   void survey_layer(ShownLayer& layer);
+  void summarize_frame(ShownLayer& layer, bool has_own_statistics);
   void run_launch();
   [[nodiscard]] CopyJob copy_job() const;
 
@@ -95,6 +95,7 @@ class Engine {
   WantedCache<TextureData, Resident> residents_;
   WantedCache<LayerDataPtr, Pending<std::shared_ptr<const Statistics>>> statistics_;
   WantedCache<LayerDataPtr, Survey> surveys_;
+  WantedCache<VoxelView, Pending<Summary>> summaries_;
   WantedCache<std::tuple<VoxelView, VoxelView, Matching>, Pending<Difference>> differences_;
   WantedCache<std::int64_t, Pending<std::optional<std::int64_t>>> pitches_;  ///< By a row's bytes.
   WantedCache<std::pair<int, Int3>, LaunchRun> launch_runs_;  ///< By the layer's id and size.

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "engine/scene/layer_edits.hpp"
+#include "engine/scene/navigation.hpp"
 #include "volume/chunks/whole.hpp"
 
 namespace voxscope {
@@ -24,7 +25,7 @@ std::optional<std::size_t> index_of(const Scene& scene, int id) {
 void forget_positions(Scene& scene) {
   scene.frame = 0;
   scene.view.crosshair.reset();
-  scene.view.ruler.reset();
+  forget_measures(scene.view);
   scene.view.zoom = ViewSettings{}.zoom;
   scene.view.pan = {};
 }
@@ -113,6 +114,7 @@ LoadSettings Loader::settings_for(const Opening& opening) const {
   LoadSettings settings{
       .is_watched = (opening.place == Place::instead_of_all ? opening.scene : *scene_).watch,
       .wants_statistics = wants_statistics_,
+      .known = opening.known,
       .adopt = std::bind_front(&Scheduler::freed_in_background<const Storage>, scheduler_)};
   if (opening.place == Place::instead_of_all) return settings;
   settings.below = scene_->layers;

@@ -58,6 +58,8 @@ class Loader {
   [[nodiscard]] const LayerDataPtr& data_of(const Layer& layer) const {
     return slots_.at(layer.id).data;
   }
+  [[nodiscard]] std::vector<LayerDataPtr> all_data() const;
+  [[nodiscard]] LoadSettings settings_for(const Opening& opening) const;
   [[nodiscard]] const std::optional<Question>& question() const { return question_; }
   [[nodiscard]] std::optional<Shown::Loading> slow_load() const;
   /// Why files that are watched or reloaded cannot be read at present.
@@ -92,8 +94,6 @@ class Loader {
   };
   using Recipes = std::vector<std::pair<int, Recipe>>;
 
-  [[nodiscard]] LoadSettings settings_for(const Opening& opening) const;
-  [[nodiscard]] std::vector<LayerDataPtr> all_data() const;
   void advance_openings(double milliseconds);
   void commit(const Opening& opening, Loaded loaded);
   void pass_over(Opening opening, const std::exception_ptr& error);

@@ -23,6 +23,7 @@ struct Opening {
   bool keeps_view = false;     ///< Even if it takes the place of the reference layer.
   bool needs_consent = false;  ///< It is from a file, which may not choose servers for the user.
   bool is_companion = false;   ///< It is labels that came with another opening.
+  std::vector<LayerDataPtr> known;  ///< Their files are not read again.
 };
 
 /// With a dataset, it is one of the capture's buffers or textures.

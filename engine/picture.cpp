@@ -193,6 +193,7 @@ PictureJob coarsened(PictureJob job, double coarseness) {
           LaunchSettings{.block = slice->launch.block}.over({settings.width, settings.height, 1});
     } else {
       RayParameters& rays = get<RayJob>(part.job).rays;
+      rays.shadow_reach = 0;
       rays.width = settings.width;
       rays.height = settings.height;
       rays.start = coarsened(rays.start, across, down);

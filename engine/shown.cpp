@@ -20,6 +20,14 @@ Space Shown::space(const Scene& scene) const {
   return space;
 }
 
+TextureData Shown::texture_of(const Scene& scene, std::size_t layer, std::int64_t frame) const {
+  const ShownLayer& shown = layers[layer];
+  const Sampler& sampler = scene.layers[layer].sampler;
+  const bool is_whole = takes_all(sampler.kind, shown.grid.dims);
+  return shown.data->texture(
+      sampler, frame, is_whole ? Int3{} : voxel_of(shown.from_reference(space(scene).crosshair())));
+}
+
 bool Shown::is_live() const {
   return std::ranges::any_of(
       layers, [](const ShownLayer& layer) { return layer.data->recipe.source.feed != nullptr; });

@@ -19,7 +19,8 @@ struct ShownLayer : LayerValues {
       bricks;  ///< Null until the 3D view has needed them for a while.
   /// From the layer below, over all of that one's voxels, if the two are being compared.
   std::optional<Difference> difference;
-  Textures unwritten;                     ///< Of the states in `data->unwritten`.
+  Textures unwritten;              ///< Of the states in `data->unwritten`.
+  std::optional<Summary> summary;  ///< Of all floats in the present frame, once that is known.
   std::optional<double> filled_fraction;  ///< While it is in chunks, and being read whole.
 
   /// Then it has no textures, and each view samples a region of it: see ViewRegions.
@@ -85,6 +86,8 @@ struct Shown {
     return layers[scene.reference];
   }
   [[nodiscard]] Space space(const Scene& scene) const;
+  [[nodiscard]] TextureData texture_of(const Scene& scene, std::size_t layer,
+                                       std::int64_t frame) const;
   /// Whether a layer is an array that a program has sent.
   [[nodiscard]] bool is_live() const;
 };

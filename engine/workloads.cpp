@@ -165,8 +165,9 @@ SliceJob moving_slice(const VoxelView& view, bool oblique, int width, int height
 }
 
 RayJob orbiting_rays(const Volume& volume, const Statistics& statistics, bool shaded, int frame) {
-  const Scene scene{
-      .rendering = {.camera = {.yaw = 28.0 + 7 * frame, .zoom = 1.3}, .shaded = shaded}};
+  const Scene scene{.rendering = {.camera = {.yaw = 28.0 + 7 * frame, .zoom = 1.3},
+                                  .shaded = shaded,
+                                  .shadows = false}};
   const Layer layer{.sampler = {.filter = Filter::linear},
                     .material = {.transfer = TransferFunction{{40, 0, {0.7F, 0.1F, 0.1F}},
                                                               {60, 0.004, {0.8F, 0.3F, 0.2F}},

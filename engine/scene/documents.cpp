@@ -17,6 +17,8 @@ void fields(auto& visit, Preferences& preferences) {
   visit("orientation", preferences.orientation);
   visit("scale", preferences.scale, 0, 4);
   visit("lessons_offered", preferences.lessons_offered);
+  visit("workspace_for_scans", preferences.workspace_for_scans);
+  visit("workspace_for_arrays", preferences.workspace_for_arrays);
 }
 
 namespace {

@@ -12,6 +12,17 @@ void place_crosshair(Scene& scene, const dvec3& position) {
   scene.probe.coordinate.reset();
 }
 
+void show_position(Scene& scene, const Space& space, const dvec3& position) {
+  place_crosshair(scene, position);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const Stack& stack = space.stack(axis);
+    const dvec3 world = space.world(position);
+    scene.view.pan[axis] = {};
+    if (scene.view.zoom[axis] > 1)
+      pan_by(scene.view.pan[axis], {dot(world, stack.right), dot(world, stack.down)});
+  }
+}
+
 void go_to_slice(Scene& scene, const Space& space, std::size_t axis, double index) {
   const Range range = space.index_range(axis);
   place_crosshair(scene, space.stack(axis).moved_to(space.crosshair(),
@@ -43,6 +54,12 @@ void zoom_view(ViewSettings& view, std::size_t axis, double factor, const dvec2&
 void pan_by(Double2& pan, const dvec2& distance) {
   pan = {std::clamp(pan[0] + distance.x, -farthest, farthest),
          std::clamp(pan[1] + distance.y, -farthest, farthest)};
+}
+
+void forget_measures(ViewSettings& view) {
+  view.ruler.reset();
+  view.box.reset();
+  view.sphere.reset();
 }
 
 void reset_view(Scene& scene) {

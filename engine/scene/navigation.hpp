@@ -6,6 +6,8 @@
 namespace voxscope {
 
 void place_crosshair(Scene& scene, const dvec3& position);
+/// Places the crosshair, and pans each view that is zoomed in so that it is in the middle.
+void show_position(Scene& scene, const Space& space, const dvec3& position);
 /// Shows a slice, or the nearest one that can be shown.
 void go_to_slice(Scene& scene, const Space& space, std::size_t axis, double index);
 /// A fraction of a slice turns on positions between slices.
@@ -16,6 +18,8 @@ void nudge_crosshair(Scene& scene, const Space& space, int right, int down);
 void zoom_view(ViewSettings& view, std::size_t axis, double factor, const dvec2& anchor,
                double pixel_size);
 void pan_by(Double2& pan, const dvec2& distance);
+/// The ruler, the box and the sphere.
+void forget_measures(ViewSettings& view);
 /// Zoom, pan, tilt, camera and contrast.
 void reset_view(Scene& scene);
 

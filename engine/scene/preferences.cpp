@@ -20,6 +20,10 @@ std::string set_aside(const Path& path, std::string_view text, std::string_view 
 void carry_changes(const Preferences& before, const Preferences& after, Preferences& stored) {
   if (after.orientation != before.orientation) stored.orientation = after.orientation;
   if (after.scale != before.scale) stored.scale = after.scale;
+  for (const auto workspace :
+       {&Preferences::workspace_for_scans, &Preferences::workspace_for_arrays}) {
+    if (after.*workspace != before.*workspace) stored.*workspace = after.*workspace;
+  }
   stored.lessons_offered |= after.lessons_offered;
   if (after.recent != before.recent && !after.recent.empty()) stored.remember(after.recent[0]);
 }

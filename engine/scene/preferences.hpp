@@ -5,12 +5,17 @@
 
 namespace voxscope {
 
+enum class Workspace : std::uint8_t { cuda, view };
+constexpr auto enum_names(Workspace /*tag*/) { return name_list("cuda", "view"); }
+
 struct Preferences {
   int version = 1;
   std::vector<Source> recent;
   Orientation orientation = Orientation::radiological;
   double scale = 0;  ///< 0: the desktop's.
   bool lessons_offered = false;
+  Workspace workspace_for_scans = Workspace::view;  ///< And for several layers.
+  Workspace workspace_for_arrays = Workspace::cuda;
 
   /// Puts it first among the recent ones.
   void remember(const Source& source);

@@ -52,7 +52,10 @@ void set_appearance(RayJob& job, const Rendering& rendering, const Layer& layer,
   if (rays.mode != RayMode::iso) return;
   const double iso_value = iso_value_of(layer, statistics);
   rays.iso_value = finite_float(scale.stored(iso_value));
-  if (layer.material.preset != TransferPreset::colour_map) return;
+  if (!has_slice_colours(layer)) {
+    if (!looks_like_ct(statistics)) rays.iso_colour = {0.84F, 0.86F, 0.9F, 1};
+    return;
+  }
   const Range window = window_of(layer.contrast, statistics);
   rays.iso_colour = unpacked(colour_at(
       layer.contrast, window,
@@ -149,9 +152,12 @@ RayJob make_ray_job(const Scene& scene, const Layer& layer, const LayerValues& v
   RayParameters& rays = job.rays;
   Projection(space, rendering.camera, size).aim(rays, values.from_reference);
   const dvec3 voxel = to_vec(rays.voxel_size);
-  rays.step = static_cast<float>(std::max(rendering.step * std::min({voxel.x, voxel.y, voxel.z}),
-                                          length(voxel * to_vec(values.view.dims())) / most_steps));
+  const double diagonal = length(voxel * to_vec(values.view.dims()));
+  rays.step = static_cast<float>(
+      std::max(rendering.step * std::min({voxel.x, voxel.y, voxel.z}), diagonal / most_steps));
   set_appearance(job, rendering, among_others(scene, layer), values);
+  if (rendering.shadows && rays.mode != RayMode::mip && (rays.shaded || rays.mode == RayMode::iso))
+    rays.shadow_reach = static_cast<float>(diagonal / 7);
 
   const ValueScale scale = rising_scale(values.view, rays);
   const Range window = window_of(layer.contrast, *values.statistics);

@@ -25,6 +25,19 @@ inline constexpr double most_zoom = 1e5;
 inline constexpr int most_montage_tiles = 48;
 inline constexpr std::size_t max_layers = 16;
 
+/// Whole voxels of the reference layer.
+struct Box {
+  Int3 first{};
+  Int3 last{};
+  bool operator==(const Box&) const = default;
+};
+
+struct Sphere {
+  Double3 centre{};
+  double radius = 1;  ///< In the reference layer's unit of length.
+  bool operator==(const Sphere&) const = default;
+};
+
 /// Positions are in the reference layer's texels, where voxel i is centred on i + 0.5. In the
 /// world's units they would be rounded, and would no longer name a texel exactly.
 struct ViewSettings {
@@ -43,6 +56,8 @@ struct ViewSettings {
   SlabMode slab_mode = SlabMode::maximum;
   int montage_tiles = 12;
   std::optional<std::array<Double3, 2>> ruler;
+  std::optional<Box> box;
+  std::optional<Sphere> sphere;
   double split = 0.5;               ///< Where layers that are split begin, across a view.
   std::optional<double> play_rate;  ///< Steps a second. Empty: by how many there are.
 
@@ -100,11 +115,31 @@ struct Rendering {
   RayMode mode = RayMode::composite;
   Camera camera;
   bool shaded = true;
-  double step = 0.5;  ///< In voxels.
+  bool shadows = true;  ///< Soft ones, on what is shaded.
+  double step = 0.5;    ///< In voxels.
   Clip clip = Clip::off;
   SlicesIn3d slices = SlicesIn3d::outlines;
 
   bool operator==(const Rendering&) const = default;
+};
+
+enum class Movie : std::uint8_t { none, slices, time, turn };
+constexpr auto enum_names(Movie /*tag*/) { return name_list("none", "slices", "time", "turn"); }
+
+inline constexpr int max_figure_side = 16384;
+inline constexpr std::int64_t max_movie_steps = 99'999;
+
+struct FigureSettings {
+  std::array<int, 2> size{1600, 1200};
+  std::optional<Colour> background = Colour{};  ///< Empty: transparent.
+  bool scale_bar = true;
+  bool colour_bar = true;
+  bool letters = true;
+  bool crosshair = false;
+  Movie movie = Movie::none;
+  std::optional<std::int64_t> steps;  ///< Empty: every slice or frame, or 120 for a turn.
+  std::optional<double> rate;         ///< Steps a second. Empty: by how many there are.
+  bool operator==(const FigureSettings&) const = default;
 };
 
 struct Scene {
@@ -120,6 +155,7 @@ struct Scene {
   ProbeSettings probe;
   Rendering rendering;
   Record record;
+  FigureSettings figure;
 
   [[nodiscard]] Layer& layer() { return layers[chosen]; }
   [[nodiscard]] const Layer& layer() const { return layers[chosen]; }

@@ -83,6 +83,28 @@ void fields(auto& visit, VolumeLaunch& launch) {
   visit("outlines", launch.outlines);
 }
 
+void fields(auto& visit, Box& box) {
+  visit("first", box.first, -farthest, farthest);
+  visit("last", box.last, -farthest, farthest);
+}
+
+void fields(auto& visit, Sphere& sphere) {
+  visit("centre", sphere.centre, -farthest, farthest);
+  visit("radius", sphere.radius, 0, 1e100);
+}
+
+void fields(auto& visit, FigureSettings& figure) {
+  visit("size", figure.size, 1, max_figure_side);
+  visit("background", figure.background, 0, 1);
+  visit("scale_bar", figure.scale_bar);
+  visit("colour_bar", figure.colour_bar);
+  visit("letters", figure.letters);
+  visit("crosshair", figure.crosshair);
+  visit("movie", figure.movie);
+  visit("steps", figure.steps, 1, max_movie_steps);
+  visit("rate", figure.rate, 0.1, 240);
+}
+
 void fields(auto& visit, ViewSettings& view) {
   visit("arrangement", view.arrangement);
   visit("axis", view.axis, 0, 2);
@@ -99,6 +121,8 @@ void fields(auto& visit, ViewSettings& view) {
   visit("slab_mode", view.slab_mode);
   visit("montage_tiles", view.montage_tiles, 2, most_montage_tiles);
   visit("ruler", view.ruler, -farthest, farthest);
+  visit("box", view.box);
+  visit("sphere", view.sphere);
   visit("split", view.split, 0, 1);
   visit("play_rate", view.play_rate, 0.1, 1000);
 }
@@ -150,6 +174,7 @@ void fields(auto& visit, Rendering& rendering) {
   visit("mode", rendering.mode);
   visit("camera", rendering.camera);
   visit("shaded", rendering.shaded);
+  visit("shadows", rendering.shadows);
   visit("step", rendering.step, 0.1, 2);
   visit("clip", rendering.clip);
   visit("slices", rendering.slices);
@@ -221,6 +246,7 @@ void fields(auto& visit, Scene& scene) {
   visit("chosen", scene.chosen, 0, max_layers - 1);
   visit("reference", scene.reference, 0, max_layers - 1);
   visit("rendering", scene.rendering);
+  visit("figure", scene.figure);
   fields_of_every_version(visit, scene);
 }
 

@@ -161,13 +161,29 @@ std::shared_ptr<const LabelColours> colours_in(const LabelTable& table) {
   return colours.empty() ? nullptr : std::make_shared<LabelColours>(std::move(colours));
 }
 
+bool has_slice_colours(const Layer& layer) {
+  const TransferPreset preset = layer.material.preset;
+  return preset == TransferPreset::colour_map ||
+         (preset == TransferPreset::automatic && layer.contrast.map != ColourMap::grey);
+}
+
 TransferFunction transfer_of(const Layer& layer, const Statistics& statistics) {
   const Material& material = layer.material;
   if (material.transfer) return *material.transfer;
-  if (material.preset != TransferPreset::colour_map)
-    return make_transfer(material.preset, statistics);
   const Contrast& contrast = layer.contrast;
   const Range window = window_of(contrast, statistics);
+  if (material.preset != TransferPreset::colour_map) {
+    TransferFunction points = make_transfer(material.preset, statistics);
+    // The dark end of a map would hide the shape.
+    const Range lit{.low = std::max(points[0].value, window.at(0.35)), .high = window.high};
+    for (std::size_t i = 0; has_slice_colours(layer) && i < points.size(); ++i) {
+      const Rgba colour = unpacked(
+          colour_at(contrast, window,
+                    lit.at(static_cast<double>(i) / static_cast<double>(points.size() - 1))));
+      points[i].colour = {colour.r, colour.g, colour.b};
+    }
+    return points;
+  }
   const double start =
       iso_value_of({.contrast = contrast, .material = {.preset = material.preset}}, statistics);
   const double least_width = window.width() / 10;

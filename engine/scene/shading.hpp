@@ -23,6 +23,8 @@ inline constexpr Contrast difference_contrast{.map = ColourMap::blue_red};
 /// Null if it gives no colours.
 std::shared_ptr<const LabelColours> colours_in(const LabelTable& table);
 
+/// Whether the 3D view takes its colours from the layer's colour map.
+bool has_slice_colours(const Layer& layer);
 TransferFunction transfer_of(const Layer& layer, const Statistics& statistics);
 double iso_value_of(const Layer& layer, const Statistics& statistics);
 

@@ -65,6 +65,14 @@ std::vector<std::array<dvec3, 2>> edges_of(const Int3& dims) {
   return found;
 }
 
+dvec3 Grid::position(const dvec3& world) const { return inverse(axes) * (world - origin) + 0.5; }
+
+std::string Grid::unit_name() const {
+  if (kind == Kind::unknown) return "voxels";
+  if (unit == "um") return "µm";
+  return unit.empty() || is_unit_in_doubt ? "units" : unit;
+}
+
 dvec3 Grid::spacing() const { return {length(axes[0]), length(axes[1]), length(axes[2])}; }
 
 Geometry corrected(Geometry geometry, const Placement& placement) {
@@ -81,6 +89,7 @@ Grid grid_of(const Volume& volume, const Placement& placement) {
   const auto [spacing, affine, origin] = corrected(volume.geometry, placement);
   Grid grid{.dims = volume.layout.dims,
             .unit = placement.unit.empty() ? volume.unit : standard_unit(placement.unit)};
+  grid.is_unit_in_doubt = grid.unit == "inch" && placement.unit.empty();
   if (affine) {
     grid.kind = Grid::Kind::anatomical;
     grid.axes = {column_of(*affine, 0), column_of(*affine, 1), column_of(*affine, 2)};

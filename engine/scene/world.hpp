@@ -47,11 +47,17 @@ struct Grid {
   dmat3 axes{1};    ///< The steps from one voxel to the next.
   dvec3 origin{0};  ///< The centre of the first one.
   std::string unit;
+  /// Inches, which in a file are mostly left over from a setting for printing.
+  bool is_unit_in_doubt = false;
 
   [[nodiscard]] dvec3 world(const dvec3& position) const {
     return axes * (position - 0.5) + origin;
   }
+  [[nodiscard]] dvec3 position(const dvec3& world) const;
   [[nodiscard]] dvec3 spacing() const;
+  /// For the reader: "mm", "µm", "voxels", or "units" where the file names none to be trusted.
+  [[nodiscard]] std::string unit_name() const;
+  bool operator==(const Grid&) const = default;
 };
 
 /// The geometry with the user's corrections. The first voxel stays where it is.
@@ -69,6 +75,7 @@ struct Mapping {
   [[nodiscard]] Mapping then(const Mapping& next) const;
   /// The same for indices. What is within a header's rounding of whole numbers is made whole.
   [[nodiscard]] Affine of_indices(const Int3& dims) const;
+  bool operator==(const Mapping&) const = default;
 };
 
 struct Placed {

@@ -59,7 +59,7 @@ class Story {
 
   void copy_back(Id id) {
     const Buffer& buffer = buffers_[id];
-    const Box box{.extent = {buffer.memory.size, 1, 1}};
+    const capture::Box box{.extent = {buffer.memory.size, 1, 1}};
     add({.call = "cudaMemcpy",
          .details =
              Copy{.from = {.place = Side::Place::device, .address = id << 32, .memory = id},

@@ -1,0 +1,40 @@
+#include "engine/measuring/measurer.hpp"
+
+namespace voxscope {
+namespace {
+
+// A quick one may finish, or a drag would show nothing until it ended.
+constexpr double patience_milliseconds = 300;
+
+}  // namespace
+
+void Measurer::update(std::optional<Measure> kind, const Scene& scene, const Shown& shown,
+                      Scheduler& scheduler) {
+  if (!kind || shown.layers.empty() || (started_ && started_->kind != kind)) *this = {};
+  if (!kind || shown.layers.empty()) return;
+  MeasureRequest request;
+  try {
+    request = measure_request(*kind, scene, shown);
+  } catch (const InputError& error) {
+    *this = {};
+    outcome_ = {.problem = error.what(), .is_current = true};
+    return;
+  }
+  if (!started_) outcome_ = {};
+  try {
+    if (job_.is_done()) outcome_ = {.measurement = std::make_shared<Measurement>(job_.take())};
+  } catch (const std::exception& error) {
+    outcome_ = {.problem = error.what()};
+  }
+  const bool may_start = !job_.is_pending() ||
+                         (since_start_.milliseconds() > patience_milliseconds && !shown.is_live());
+  if (request != started_ && may_start) {
+    started_ = request;
+    since_start_ = {};
+    job_ = scheduler.start(Priority::background,
+                           [request](Progress& progress) { return measure(request, progress); });
+  }
+  outcome_.is_current = !job_.is_pending();
+}
+
+}  // namespace voxscope
