@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
+find_library(plutovg_LIBRARY plutovg REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -10,7 +11,7 @@ target_compile_definitions(voxscope_app
   PUBLIC IMGUI_DEFINE_MATH_OPERATORS PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxscope_app
   PUBLIC voxscope_engine voxscope_render imgui::imgui
-  PRIVATE CLI11::CLI11 implot::implot)
+  PRIVATE CLI11::CLI11 implot::implot ${plutovg_LIBRARY})
 
 set(fonts "")
 foreach(font Roboto-Regular Roboto-Medium SourceCodePro-Regular)

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "app/openings.hpp"
 #include "app/ui/controls.hpp"
 #include "base/process.hpp"
 #include "base/system.hpp"
-#include "engine/scene/layer_edits.hpp"
 
 namespace voxscope {
 namespace {
@@ -17,32 +17,6 @@ namespace {
 constexpr int frames_after_an_event = 3;
 constexpr double busy_seconds = 0.05;
 constexpr double tooltip_seconds = 0.45;
-
-std::vector<Opening> first_openings(const Options& options, Orientation orientation) {
-  std::vector<Opening> openings =
-      openings_for(options.sources.empty() ? std::vector{Source{}} : options.sources);
-  make_first(openings[0], orientation,
-             openings.size() > 1 ? std::optional(Arrangement::four) : std::nullopt);
-  Scene& scene = openings[0].scene;
-  options.apply_to(scene);
-  for (Opening& opening : openings) {
-    opening.needs_consent &= !options.may_connect;
-    if (&opening.scene != &scene) options.apply_to(opening.scene.layer().sampler);
-    const bool is_volume = opening.defaults.look;
-    const Defaults::Channels channels = opening.defaults.channels;
-    if (is_volume) options.apply_to(opening.defaults);
-    // --component is about the first file.
-    if (&opening.scene != &scene && !options.kind && !options.channels)
-      opening.defaults.channels = channels;
-  }
-  if (options.compare) {
-    openings[0].defaults = {.sampler = openings[0].defaults.sampler};
-    openings.insert(openings.begin() + 1,
-                    {.scene = {.layers = {other_volume_of(scene.layer(), *options.compare)}},
-                     .place = Opening::Place::above_layer});
-  }
-  return openings;
-}
 
 /// Starts the first load, so that it runs while the window opens. Returns the preferences as they
 /// are on disk.
@@ -62,6 +36,9 @@ std::optional<Preferences> begin(const Options& options, Session& session) {
     state.preferences.lessons_offered = true;
     saved.reset();
   }
+  state.pinned_workspace = options.workspace;
+  state.is_inviting = options.sources.empty() && options.lesson.empty() && !options.is_live;
+  session.keeps_arrangement = options.arrangement.has_value();
   if (options.is_live) {
     session.awaits_array = true;
   } else if (options.lesson.empty()) {
@@ -162,6 +139,7 @@ void Application::draw_frame() {
   if (const auto& question = engine.loader().question()) screen_.dialogs().ask(context, *question);
   const std::optional<Dialogs::SaveRequest> request = screen_.draw(context);
   if (ImGui::IsKeyPressed(ImGuiKey_F12, false)) ++marks_;
+  state.is_editing = ImGui::IsAnyMouseDown() || ImGui::IsAnyItemActive();
   ui::Toolkit::end_frame();
   no_waiting_.end_round();
   ++frames_drawn_;

@@ -1,5 +1,6 @@
 #include "app/live_layers.hpp"
 
+#include "app/openings.hpp"
 #include "engine/scene/shading.hpp"
 #include "volume/axes.hpp"
 

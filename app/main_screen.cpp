@@ -13,6 +13,7 @@ using ui::px;
 
 constexpr float left_width = 316;
 constexpr float right_width = 340;
+constexpr float measure_width = 400;
 constexpr float contrast_height = 176;
 constexpr float event_list_share = 0.3F;
 constexpr float least_view_width = 240;
@@ -59,6 +60,19 @@ void tab(const PanelContext& context, const char* title, std::string_view owns, 
   ImGui::EndTabItem();
 }
 
+/// The View workspace has all its tabs on one side.
+void draw_view_tabs(const PanelContext& context) {
+  if (!ImGui::BeginTabBar("view", ImGuiTabBarFlags_DrawSelectedOverline)) return;
+  const float below = px(contrast_height);
+  tab(context, "File", "file", below, [&] { draw_file_panel(context); });
+  tab(context, "Layer", "layer", below, [&] { draw_layer_panel(context); });
+  tab(context, "View", "view", below, [&] { draw_view_panel(context); });
+  tab(context, "3D", "rendering", below, [&] { draw_rendering_panel(context); });
+  tab(context, "Compare", "compare", below, [&] { draw_compare_panel(context); });
+  ImGui::EndTabBar();
+  draw_contrast_panel(context);
+}
+
 /// Returns its height.
 float draw_banner_strip(const PanelContext& context, const Area& area) {
   ImGui::PushStyleColor(ImGuiCol_ChildBg, ImGui::GetColorU32(ImGuiCol_PopupBg));
@@ -83,6 +97,7 @@ void MainScreen::draw_left(const PanelContext& context) {
   }
   if (!context.has_volume()) return;
   draw_layer_list(context);
+  if (context.state.workspace == Workspace::view) return draw_view_tabs(context);
   if (!ImGui::BeginTabBar("left", ImGuiTabBarFlags_DrawSelectedOverline)) return;
   tab(context, "Sampler", "sampler slice", 0, [&] {
     draw_sampler_panel(context);
@@ -100,8 +115,9 @@ void MainScreen::draw_left(const PanelContext& context) {
 }
 
 void MainScreen::draw_right(const PanelContext& context) {
-  if (!context.has_volume() || !ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline))
-    return;
+  if (!context.has_volume()) return;
+  if (context.state.shows_measures) return draw_measure_panel(context);
+  if (!ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline)) return;
   tab(context, "Probe", "sampler launch", px(contrast_height), [&] { draw_probe_panel(context); });
   tab(context, "Layer", "layer", px(contrast_height), [&] { draw_layer_panel(context); });
   tab(context, "Layout", "layout", px(contrast_height), [&] { draw_layout_panel(context); });
@@ -118,6 +134,12 @@ void MainScreen::draw_centre(const PanelContext& context, Area area) {
     area.size.y -= height;
     region("scrubber", {.low = {area.low.x, area.high().y}, .size = {area.size.x, height}},
            {px(10), px(7)}, 0, [&] { draw_scrubber(context); });
+  }
+  if (has_volume && context.state.workspace == Workspace::view && !context.state.panels_hidden) {
+    const float height = ImGui::GetFrameHeight() + px(12);
+    region("sampler", {.low = area.low, .size = {area.size.x, height}}, {px(10), px(6)}, 0,
+           [&] { draw_sampler_bar(context); });
+    area = {.low = area.low + ImVec2(0, height), .size = area.size - ImVec2(0, height)};
   }
   region("centre", area, {0, 0}, ImGuiWindowFlags_NoBackground, [&] {
     const float top = has_banners(context) ? draw_banner_strip(context, area) : 0;
@@ -147,11 +169,16 @@ std::optional<Dialogs::SaveRequest> MainScreen::draw(const PanelContext& context
   const float height = screen.y - top - status;
   const bool has_panels =
       !context.state.panels_hidden && (context.has_volume() || context.state.capture);
+  const bool measures = context.state.shows_measures && context.has_volume();
+  // The Measure panel was asked for, so in a narrow window it is the other that goes.
+  float right =
+      measures ? px(context.state.workspace == Workspace::view ? measure_width : right_width) : 0;
   const float left =
-      has_panels && screen.x >= px(left_width + least_view_width) ? px(left_width) : 0;
-  const float right = has_panels && screen.x >= px(left_width + right_width + least_view_width)
-                          ? px(right_width)
-                          : 0;
+      has_panels && screen.x >= px(left_width + least_view_width) + right ? px(left_width) : 0;
+  if (!measures && has_panels && context.state.workspace == Workspace::cuda &&
+      screen.x >= px(left_width + right_width + least_view_width))
+    right = px(right_width);
+
   // The panels that set things come before the views and those that report after, so all agree in
   // one frame.
   if (left > 0)

@@ -1,5 +1,6 @@
 #include "app/saving.hpp"
 
+#include "app/figure/movie.hpp"
 #include "base/process.hpp"
 #include "engine/scene/documents.hpp"
 #include "engine/value_export.hpp"
@@ -21,6 +22,9 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
                         const Window& window, Backend& cpu) {
   if (kind == Dialog::save_code)
     return [program = present_program(context)](Progress& /*progress*/) { return program; };
+  if (kind == Dialog::export_table)
+    return [request = measure_request(context.state.measure, context.scene, context.shown)](
+               Progress& progress) { return to_csv(measure(request, progress)); };
   if (kind == Dialog::export_picture)
     return [picture = picture_of(window, screen.view_area())](Progress& /*progress*/) {
       return encode_png(picture);
@@ -76,7 +80,35 @@ void Saving::add(const Dialogs::SaveRequest& request, UiState& state) {
   waiting_.push_back(request);
   since_asked_ = {};
   // Views that are playing would never finish.
-  if (needs_the_views(request.kind)) was_playing_ |= std::exchange(state.playing, false);
+  if (needs_the_views(request.kind) || request.kind == Dialog::figure)
+    was_playing_ |= std::exchange(state.playing, false);
+}
+
+void Saving::take_figure(const Path& path, Engine& engine) {
+  const auto fraction = std::make_shared<std::atomic<double>>(0);
+  const FigureOrder order{engine.scene(), path, engine.loader().input_files(),
+                          [fraction](std::int64_t done, std::int64_t steps) {
+                            *fraction = static_cast<double>(done) / static_cast<double>(steps);
+                          }};
+  taken_.push_back({path,
+                    [order, shown = engine.shown(), scheduler = &engine.scheduler(),
+                     cpu = engine.backends().cpu().shared_from_this()](Progress& progress) {
+                      return write_figure(order, {shown, *scheduler, *cpu}, progress);
+                    },
+                    fraction});
+}
+
+void Saving::follow_figure(UiState& state) {
+  const bool is_cancelled = state.writing_figure && state.writing_figure->is_cancelled;
+  state.writing_figure.reset();
+  if (taken_.empty() || !taken_.front().figure_fraction) return;
+  if (!is_cancelled) {
+    state.writing_figure = {taken_.front().path, *taken_.front().figure_fraction};
+    return;
+  }
+  state.tell("Cancelled " + taken_.front().path.string());
+  writing_ = {};
+  taken_.pop_front();
 }
 
 bool Saving::update(const PanelContext& context, Engine& engine, const MainScreen& screen,
@@ -94,8 +126,12 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainScree
   const double seconds = since_asked_.milliseconds() / 1000;
   std::erase_if(waiting_, [&](const Dialogs::SaveRequest& request) {
     const Path& path = request.path;
-    const bool must_wait = needs_the_views(request.kind) &&
-                           (screen.is_busy() || screen.has_dialog() || !window.is_frame_kept());
+    // Its contrast is not settled before that.
+    const bool awaits_engine =
+        request.kind == Dialog::figure && engine.is_busy() && !engine.shown().is_live();
+    const bool must_wait =
+        awaits_engine || (needs_the_views(request.kind) &&
+                          (screen.is_busy() || screen.has_dialog() || !window.is_frame_kept()));
     if (must_wait && seconds < longest_wait_seconds) {
       if (seconds > 1) state.tell(waiting_text(path));
       return false;
@@ -106,34 +142,33 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainScree
       if (must_wait)
         refuse("{}: the views did not finish in {} s", path.string(), longest_wait_seconds);
       const std::vector<Path> inputs = engine.loader().input_files();
-      if (request.kind == Dialog::save_scene) {
+      if (request.kind == Dialog::figure) {
+        take_figure(path, engine);
+      } else if (request.kind == Dialog::save_scene) {
         taken_.push_back({path, [scene = context.scene, path, inputs](Progress& /*progress*/) {
                             save_scene(scene, path, inputs);
+                            return path.string();
                           }});
       } else {
-        taken_.push_back(
-            {path,
-             [make = content_for(request.kind, context, screen, window, engine.backends().cpu()),
-              path, inputs](Progress& progress) { write_file(path, make(progress), inputs); }});
+        taken_.push_back({path, [make = content_for(request.kind, context, screen, window,
+                                                    engine.backends().cpu()),
+                                 path, inputs](Progress& progress) {
+                            write_file(path, make(progress), inputs);
+                            return path.string();
+                          }});
       }
     });
     return true;
   });
   if (waiting_.empty()) state.playing |= std::exchange(was_playing_, false);
+  follow_figure(state);
   if (writing_.is_done()) {
-    attempt([&] {
-      writing_.take();
-      state.tell("Saved " + taken_.front().path.string());
-    });
+    attempt([&] { state.tell("Saved " + writing_.take()); });
     taken_.pop_front();
+    state.writing_figure.reset();
   }
-  if (!taken_.empty() && !writing_.is_pending()) {
-    writing_ = engine.scheduler().start(Priority::loading,
-                                        [write = taken_.front().write](Progress& progress) {
-                                          write(progress);
-                                          return true;
-                                        });
-  }
+  if (!taken_.empty() && !writing_.is_pending())
+    writing_ = engine.scheduler().start(Priority::loading, taken_.front().write);
   return all_written;
 }
 

@@ -22,12 +22,16 @@ class Saving {
   /// A file whose content is settled.
   struct Taken {
     Path path;
-    std::function<void(Progress&)> write;
+    std::function<std::string(Progress&)> write;           ///< Returns what it wrote, in words.
+    std::shared_ptr<std::atomic<double>> figure_fraction;  ///< Null unless it is a figure.
   };
+
+  void take_figure(const Path& path, Engine& engine);
+  void follow_figure(UiState& state);
 
   std::vector<Dialogs::SaveRequest> waiting_;  ///< For the views.
   std::deque<Taken> taken_;
-  Job<bool> writing_;  ///< The first of those.
+  Job<std::string> writing_;  ///< The first of those.
   Stopwatch since_asked_;
   bool was_playing_ = false;
 };

@@ -1,6 +1,9 @@
 #include "app/session.hpp"
 
+#include "app/openings.hpp"
+#include "app/workspaces.hpp"
 #include "engine/scene/layer_edits.hpp"
+#include "engine/scene/navigation.hpp"
 #include "volume/raw_guess.hpp"
 #include "volume/readers/reader.hpp"
 
@@ -17,37 +20,9 @@ bool are_slices(const std::vector<Path>& paths) {
          files_starting_like(ends, looks_like_dicom).size() == 2;
 }
 
-bool is_label_table(const Source& source) {
-  return !source.raw && is_label_table_path(source.path);
-}
-
 bool is_whole_capture(const Source& source) { return is_capture(source) && source.dataset.empty(); }
 
 }  // namespace
-
-std::vector<Opening> openings_for(std::span<const Source> sources) {
-  std::vector<Opening> openings;
-  for (const Source& source : sources) {
-    if (is_label_table(source) && !openings.empty()) {
-      openings.back().scene.layer().labels.table = source.path;
-    } else if (const std::optional<Scene> saved = scene_saved_in(source)) {
-      openings.push_back({.scene = *saved, .place = Opening::Place::on_top, .needs_consent = true});
-    } else {
-      openings.push_back(layer_opening(source));
-    }
-  }
-  return openings;
-}
-
-void make_first(Opening& opening, Orientation orientation, std::optional<Arrangement> arrangement) {
-  opening.place = Opening::Place::instead_of_all;
-  if (!opening.defaults.look) return;
-  const LabelSettings labels = opening.scene.layer().labels;
-  opening.scene = scene_for(opening.scene.layer().source);
-  opening.scene.layer().labels = labels;
-  opening.scene.view.orientation = orientation;
-  if (arrangement) opening.scene.view.arrangement = *arrangement;
-}
 
 void Session::open(std::vector<Opening> openings) {
   std::erase_if(state.messages, [](const Message& message) { return message.is_error; });
@@ -55,6 +30,7 @@ void Session::open(std::vector<Opening> openings) {
   if (const Source& first = openings[0].scene.layer().source; is_whole_capture(first))
     return open_capture(first.path);
   if (starts_anew) opening_capture_ = {};
+  cases_.cancel();
   for (Opening& opening : openings) {
     opening.is_chosen = !starts_anew;
     engine.loader().open(std::move(opening));
@@ -94,6 +70,7 @@ void Session::run(command::Reload /*reload*/) {
 
 void Session::run(command::CancelLoading /*cancel*/) {
   engine.loader().cancel();
+  cases_.cancel();
   opening_capture_ = {};
 }
 
@@ -108,6 +85,8 @@ std::exception_ptr Session::follow_capture() {
   try {
     if (opening_capture_.is_done()) {
       state.capture = opening_capture_.take();
+      state.workspace = state.pinned_workspace.value_or(Workspace::cuda);
+      state.is_inviting = false;
       state.lesson.reset();
       before_lesson_.reset();
       if (const Source source{.path = state.capture->path()}; source.is_file())
@@ -216,7 +195,9 @@ void Session::run(command::StartLesson start) {
   state.lesson = {.lesson = start.lesson, .text = LessonText(*start.lesson)};
   state.preferences.lessons_offered = true;
   state.playing = false;
+  state.workspace = Workspace::cuda;
   engine.loader().cancel();
+  cases_.cancel();
   run(command::ShowLessonState{"broken"});
 }
 
@@ -224,6 +205,7 @@ void Session::run(const command::ShowLessonState& show) {
   if (!state.lesson) return;
   state.lesson->state = show.state;
   engine.loader().open_now(state.lesson->lesson->states.at(show.state).scene);
+  history_ = {};
   state.reveal(state.lesson->lesson->control);
 }
 
@@ -231,21 +213,73 @@ void Session::run(command::CloseLesson /*close*/) {
   state.lesson.reset();
   if (before_lesson_) engine.loader().return_to(*before_lesson_);
   before_lesson_.reset();
+  history_ = {};
+  engine.update();
+  state.workspace = usual_workspace(state, engine.scene(), engine.shown());
+}
+
+void Session::run(command::Undo /*undo*/) {
+  state.playing = false;
+  cases_.cancel();
+  history_.undo(engine);
+}
+
+void Session::run(command::Redo /*redo*/) {
+  state.playing = false;
+  cases_.cancel();
+  history_.redo(engine);
+}
+
+void Session::run(command::StepCase step) {
+  if (state.capture || state.lesson) return;
+  for (const std::string& note : std::exchange(case_notes_, {}))
+    std::erase_if(state.messages, [&](const Message& message) { return message.text == note; });
+  cases_.step(step.count);
+}
+
+void Session::run(command::GoTo go) {
+  const Scene& scene = engine.scene();
+  const Destination present{engine.shown().space(scene).crosshair(), scene.frame};
+  state.playing = false;
+  going_to_ = engine.scheduler().start(
+      Priority::loading, [go, layer = engine.shown().chosen(scene), present](Progress& progress) {
+        return find_landmark(go.landmark, layer, present, progress);
+      });
+}
+
+void Session::choose_workspace(const Opening& opening) {
+  const Workspace usual = usual_workspace(state, engine.scene(), engine.shown());
+  const bool is_new = opening.place == Opening::Place::instead_of_all;
+  const bool changes = usual != state.workspace;
+  if (!is_new && (opening.place != Opening::Place::on_top || state.lesson)) return;
+  state.workspace = usual;
+  // A saved scene has its own arrangement.
+  if (!keeps_arrangement && opening.defaults.look &&
+      (changes || (is_new && usual == Workspace::view)))
+    fit_arrangement(usual, engine.scene(), engine.shown());
 }
 
 void Session::note_opened(const Opening& opening) {
+  // A step of the history, or to another case.
+  if (opening.place == Opening::Place::instead_of_all && opening.keeps_view) return;
   const Layer& layer = opening.scene.layers[opening.scene.reference];
   if (CaptureBrowser* browser = state.browsed_capture();
       browser != nullptr && opening.place == Opening::Place::instead_of_all &&
-      browser->layer_in(opening.scene))
+      browser->layer_in(opening.scene)) {
+    history_ = {};
     return browser->fit_view(engine.scene(), engine.shown().reference(engine.scene()).view.dims());
+  }
   if (opening.place == Opening::Place::instead_of_all) {
+    if (state.capture || state.lesson) history_ = {};
+    going_to_ = {};
+    state.is_inviting &= layer.source.path == Source{}.path;
     if (!state.capture || state.capture->path() != layer.source.path || opening.defaults.look)
       state.capture.reset();
     state.lesson.reset();
     before_lesson_.reset();
     state.dismissed_notices.clear();
   }
+  choose_workspace(opening);
   if (opening.place != Opening::Place::instead_of_volume && engine.scene().layers.size() > 1 &&
       !state.panels_hidden)
     state.reveal(compared_layer(engine.scene()) &&
@@ -258,12 +292,7 @@ void Session::note_opened(const Opening& opening) {
   state.preferences.remember(source);
 }
 
-std::vector<std::exception_ptr> Session::update() {
-  for (const Command& command : std::exchange(commands, {})) {
-    state.attempt([&] { std::visit([this](const auto& it) { run(it); }, command); });
-    // The next command finds the scene and what is shown in step.
-    engine.update();
-  }
+void Session::follow_jobs() {
   if (finding_pitch_.is_done()) {
     state.attempt([&] {
       const auto [id, layout] = finding_pitch_.take();
@@ -272,6 +301,39 @@ std::vector<std::exception_ptr> Session::update() {
       }
     });
   }
+  if (going_to_.is_done()) {
+    state.attempt([&] {
+      const Destination destination = going_to_.take();
+      show_position(engine.scene(), engine.shown().space(engine.scene()), destination.position);
+      engine.scene().frame = destination.frame;
+    });
+  }
+  const auto tell = [this](const std::string& note, bool is_error) {
+    state.tell(case_notes_.emplace_back(note), is_error);
+  };
+  try {
+    for (const std::string& note : cases_.update(engine)) tell(note, false);
+  } catch (const InputError& error) {
+    tell(error.what(), true);
+  }
+  state.case_place = cases_.place();
+  state.opening_case = cases_.slow_case();
+}
+
+void Session::note_history() {
+  if (!state.is_editing && !state.playing && !state.is_volume_hidden) history_.note(engine);
+  state.can_undo = history_.can_undo();
+  state.can_redo = history_.can_redo();
+}
+
+std::vector<std::exception_ptr> Session::update() {
+  if (!commands.empty()) note_history();
+  for (const Command& command : std::exchange(commands, {})) {
+    state.attempt([&] { std::visit([this](const auto& it) { run(it); }, command); });
+    // The next command finds the scene and what is shown in step.
+    engine.update();
+  }
+  follow_jobs();
   const std::exception_ptr capture_failure = follow_capture();
   if (!opening_capture_.is_pending()) state.opening_capture.clear();
   engine.update();
@@ -292,6 +354,11 @@ std::vector<std::exception_ptr> Session::update() {
   const CaptureBrowser* browser = state.browsed_capture();
   if (browser == nullptr || !browser->has(browser->phase()) || !loader.is_busy())
     state.is_volume_hidden = browser != nullptr && !browser->layer_in(engine.scene());
+  keeps_arrangement &= loader.is_busy() || loader.question() || !loader.has_data();
+  note_history();
+  measurer_.update(state.shows_measures ? std::optional(state.measure) : std::nullopt,
+                   engine.scene(), engine.shown(), engine.scheduler());
+  state.measured = measurer_.outcome();
   std::vector<std::exception_ptr> failures = loader.take_failures();
   if (capture_failure) failures.push_back(capture_failure);
   return failures;

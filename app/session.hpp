@@ -2,7 +2,9 @@
 
 #include "app/ui/commands.hpp"
 #include "app/ui/ui_state.hpp"
+#include "engine/cases/cases.hpp"
 #include "engine/engine.hpp"
+#include "engine/history.hpp"
 
 namespace voxscope {
 
@@ -22,13 +24,15 @@ class Session {
   std::vector<std::exception_ptr> update();
   [[nodiscard]] bool is_busy() const {
     return engine.is_busy() || !commands.empty() || finding_pitch_.is_pending() ||
-           opening_capture_.is_pending();
+           opening_capture_.is_pending() || measurer_.is_busy() || cases_.is_busy() ||
+           going_to_.is_pending();
   }
 
   Engine engine;
   UiState state;
   std::vector<Command> commands;
-  bool awaits_array = false;  ///< From a program, so that no built-in volume is to open.
+  bool awaits_array = false;       ///< From a program, so that no built-in volume is to open.
+  bool keeps_arrangement = false;  ///< It was asked for, with the files that are being opened.
 
  private:
   void run(const command::Open& open);
@@ -48,19 +52,26 @@ class Session {
   void run(command::StartLesson start);
   void run(const command::ShowLessonState& show);
   void run(command::CloseLesson close);
+  void run(command::Undo undo);
+  void run(command::Redo redo);
+  void run(command::StepCase step);
+  void run(command::GoTo go);
   void note_opened(const Opening& opening);
+  void choose_workspace(const Opening& opening);
+  void follow_jobs();
+  void note_history();
   void open_capture(const std::string& path);
   /// Returns the error of a capture that did not open, if any.
   std::exception_ptr follow_capture();
 
   std::optional<Loader::Bookmark> before_lesson_;
+  History history_;
+  Cases cases_;
+  std::vector<std::string> case_notes_;  ///< The messages about the last step.
+  Measurer measurer_;
+  Job<Destination> going_to_;
   Job<CaptureBrowser> opening_capture_;
   Job<std::pair<int, RawLayout>> finding_pitch_;  ///< And for which layer.
 };
-
-/// One for each volume or scene, to go on top. A table of names goes to the volume before it.
-std::vector<Opening> openings_for(std::span<const Source> sources);
-/// Makes it replace the scene. A volume gets these settings of the view; a saved scene has its own.
-void make_first(Opening& opening, Orientation orientation, std::optional<Arrangement> arrangement);
 
 }  // namespace voxscope

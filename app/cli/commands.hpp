@@ -12,6 +12,8 @@ int run_sample(const Options& options);
 int run_slice(const Options& options);
 int run_render(const Options& options);
 int run_diff(const Options& options);
+int run_stats(const Options& options);
+int run_figure(const Options& options);
 int run_launch(const Options& options);
 int run_capture(const Options& options);
 int run_report(const Options& options);
@@ -40,8 +42,10 @@ class Subject {
   [[nodiscard]] Sampling strict_sampling() const;
   /// From as many numbers as were announced.
   [[nodiscard]] Arguments arguments(std::span<const double> numbers) const;
-  /// Throws InputError if the output is a file that the command or its scene reads.
-  void write_output(const Options& options, std::string_view content) const;
+  /// Throws InputError if the output is a file that the command or its scene reads, or is among
+  /// `inputs`.
+  void write_output(const Options& options, std::string_view content,
+                    std::vector<Path> inputs = {}) const;
 
   Engine engine;
 

@@ -90,7 +90,7 @@ inline double read_argument(std::string_view text) {
 inline const auto read_size = between<std::int64_t>(0, std::numeric_limits<std::int64_t>::max());
 inline const auto read_finite = between(-1e300, 1e300);
 inline const auto read_dim3 = sizes_of(between<std::int64_t>(0, max_dim3));
-inline const auto read_pixels = list_of<2>(between(1, 16384));
+inline const auto read_pixels = list_of<2>(between(1, max_figure_side));
 inline const auto read_arguments = list_up_to(4, read_argument);
 
 inline std::array<Address, 3> read_address(std::string_view text) {
@@ -103,6 +103,31 @@ inline Range read_window(std::string_view text) {
   const auto [low, high] = list_of<2>(read_finite)(text);
   if (low >= high) throw std::invalid_argument("a low value and then a higher one");
   return {.low = low, .high = high};
+}
+
+inline Box read_box(std::string_view text) {
+  const auto ends = list_of<6>(between(-max_axis_length, max_axis_length))(text);
+  Box box;
+  for (std::size_t i = 0; i < 3; ++i)
+    std::tie(box.first[i], box.last[i]) = std::minmax(ends[i], ends[i + 3]);
+  return box;
+}
+
+inline Sphere read_sphere(std::string_view text) {
+  const auto [x, y, z, radius] = list_of<4>(between(-1e12, 1e12))(text);
+  if (radius < 0) throw std::invalid_argument("a centre and a radius that is not negative");
+  return {{x + 0.5, y + 0.5, z + 0.5}, radius};
+}
+
+/// Empty for transparent.
+inline std::optional<Colour> read_background(std::string_view text) {
+  std::string digits = lower_case(trimmed(text));
+  if (digits == "transparent") return std::nullopt;
+  if (digits == "black" || digits == "white") return colour_of(digits == "black" ? 0 : 0xFFFFFF);
+  if (digits.starts_with('#')) digits.erase(0, 1);
+  if (digits.size() != 6 || digits.find_first_not_of("0123456789abcdef") != std::string::npos)
+    throw std::invalid_argument("black, white, transparent or six hexadecimal digits");
+  return colour_of(static_cast<std::uint32_t>(std::stoul(digits, nullptr, 16)));
 }
 
 inline std::size_t read_axis(std::string_view text) {

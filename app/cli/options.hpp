@@ -5,6 +5,7 @@
 #include "capture/records.hpp"
 #include "engine/backends.hpp"
 #include "engine/first_look.hpp"
+#include "engine/scene/preferences.hpp"
 #include "engine/scene/scene.hpp"
 
 namespace voxscope {
@@ -59,6 +60,7 @@ struct Options {
   bool watch = false;
   bool is_live = false;
   std::optional<Arrangement> arrangement;
+  std::optional<Workspace> workspace;
   std::optional<double> scale;
   std::optional<std::array<int, 2>> size;
 
@@ -76,6 +78,13 @@ struct Options {
 
   std::optional<double> tolerance;
   bool by_index = false;
+
+  std::optional<Source> labels;
+  Path label_names;
+  std::optional<Box> box;
+  std::optional<Sphere> sphere;
+
+  std::vector<std::function<void(Scene&)>> figure_changes;
 
   Int3 extent{1, 1, 1};
   std::string pasted_launch;

@@ -2,6 +2,7 @@
 
 #include "app/cli/adder.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/figure_options.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "engine/scene/documents.hpp"
@@ -41,7 +42,9 @@ class CommandLine {
     add_info();
     add_sample();
     add_images();
+    add_figure();
     add_diff();
+    add_stats();
     add_launch();
     add_capture();
     add_others();
@@ -76,6 +79,7 @@ class CommandLine {
     const bool is_comparing = compared_.has_value();
     if (is_comparing && files_.empty()) files_ = {Source{}.path};
     if (is_comparing) files_.push_back(source_path_for(*compared_));
+    if (labels_) files_.push_back(source_path_for(*labels_));
     options_.sources = sources_of(files_, {.dataset = dataset_,
                                            .raw = is_raw ? std::optional(raw_) : std::nullopt,
                                            .axes = options_.axes.value_or(""),
@@ -83,6 +87,11 @@ class CommandLine {
     if (is_comparing) {
       options_.compare = options_.sources.back();
       options_.sources.pop_back();
+    }
+    if (labels_) {
+      options_.labels = options_.sources.back();
+      options_.sources.pop_back();
+      options_.labels->dataset = labels_dataset_;
     }
     if (options_.command == run_capture && options_.program.empty())
       throw CLI::ValidationError(
@@ -215,6 +224,8 @@ class CommandLine {
     add.flag("--watch", options_.watch, "Reload when the file is rewritten");
     add.text("--compare", "FILE", compared_, "Show the difference from a second volume");
     add.choice<Arrangement>("--view", options_.arrangement, "The arrangement of views");
+    add.choice<Workspace>("--workspace", options_.workspace,
+                          "By default, the one last used for such files");
     add.value("--size", "W,H", options_.size, read_pixels, "Of the window, before scaling");
     add.value("--scale", "FACTOR", options_.scale, between(0.5, 4.0), "Of text and controls");
     add.text("--report", "FILE", options_.report,
@@ -282,6 +293,37 @@ class CommandLine {
     render.value("--iso", "VALUE", options_.iso_value, read_finite,
                  "Of the isosurface, in real units");
     render.value("--size", "W,H", options_.size, read_pixels, "Of the image, without --axis");
+  }
+
+  void add_figure() {
+    CLI::App& figure = command("figure", "Save the views as a picture or a movie", run_figure);
+    add_file(figure, "FILE", "Each is a layer; or a scene")
+        ->required()
+        ->expected(1, -1)
+        ->allow_extra_args()
+        ->take_all();
+    add_figure_options(figure, options_);
+  }
+
+  void add_stats() {
+    CLI::App& stats =
+        command("stats", "Measure a volume, a region of it, or each label", run_stats);
+    add_file(stats)->required();
+    const Adder add(stats);
+    CLI::Option* labels =
+        add.text("--labels", "FILE", labels_, "Each voxel takes the nearest of these");
+    add.text("--labels-dataset", "PATH", labels_dataset_, "One of several in that file")
+        ->needs(labels);
+    add.text("--names", "FILE", options_.label_names, "A table of the labels' names");
+    add.flag("--by-index", options_.by_index, "Ignore where the files say that they lie");
+    add.value("--box", "x,y,z,x,y,z", options_.box, read_box, "Its first voxel and its last")
+        ->excludes(labels);
+    add.value("--sphere", "x,y,z,RADIUS", options_.sphere, read_sphere,
+              "Around a voxel, with the radius in the file's unit of length")
+        ->excludes(labels);
+    add.flag("--json", options_.json, "Print JSON");
+    add.value("-o,--output", "OUT.csv", options_.output, ending_in({".csv"}),
+              "Where to write the table");
   }
 
   void add_diff() {
@@ -378,6 +420,8 @@ class CommandLine {
   Options options_;
   std::vector<std::string> files_;
   std::optional<std::string> compared_;
+  std::optional<std::string> labels_;
+  std::string labels_dataset_;
   std::string dataset_;
   RawLayout raw_;
   bool has_dims_ = false;

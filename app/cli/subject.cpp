@@ -155,8 +155,9 @@ void Subject::read_whole() {
     std::rethrow_exception(failure);
 }
 
-void Subject::write_output(const Options& options, std::string_view content) const {
-  std::vector<Path> inputs = engine.loader().input_files();
+void Subject::write_output(const Options& options, std::string_view content,
+                           std::vector<Path> inputs) const {
+  std::ranges::copy(engine.loader().input_files(), std::back_inserter(inputs));
   inputs.insert(inputs.end(), named_files_.begin(), named_files_.end());
   write_file(options.output, content, inputs);
 }

@@ -90,6 +90,39 @@ void draw_offer(const PanelContext& context, const std::string& name, const Noti
     context.ask(command::Reload{});
 }
 
+bool is_inviting(const UiState& state) { return state.is_inviting && !state.lesson; }
+
+bool offers_lessons(const UiState& state) {
+  return !state.preferences.lessons_offered && state.workspace == Workspace::cuda &&
+         !state.lesson && !state.capture && state.opening_capture.empty() && !state.is_inviting;
+}
+
+void draw_invitation(UiState& state) {
+  const float width = (ImGui::GetContentRegionAvail().x - px(76)) / 3;
+  if (ui::button(
+          {"welcome.open", "A scan, a simulation's output or any array (Ctrl+O). Or drop it here."},
+          "Open a file…", width, true))
+    state.wanted_dialog = Dialog::open;
+  ImGui::SameLine();
+  if (ui::button({"welcome.capture", "See the textures, buffers and launches of your CUDA program"},
+                 "Capture a program…", width, true))
+    state.wanted_dialog = Dialog::how_to_capture;
+  ImGui::SameLine();
+  if (ui::button({"welcome.lesson", "The classic mistakes with textures and launches"},
+                 "Take a lesson", width, true))
+    state.wants_lessons_menu = true;
+  ImGui::SameLine();
+  if (!ui::button({"welcome.close", "Or play with this volume. Press ? for the keys."}, "Close",
+                  -1))
+    return;
+  state.is_inviting = false;
+  state.preferences.lessons_offered = true;
+}
+
+void draw_progress(double fraction) {
+  ImGui::ProgressBar(static_cast<float>(fraction), {-FLT_MIN, px(4)}, "");
+}
+
 bool has_notices(const PanelContext& context) {
   return std::ranges::any_of(context.shown.notices, [&](const Notice& notice) {
     return !context.state.dismissed_notices.contains(notice.text);
@@ -101,7 +134,8 @@ bool has_notices(const PanelContext& context) {
 bool has_banners(const PanelContext& context) {
   const UiState& state = context.state;
   return state.lesson || state.capture || !state.opening_capture.empty() || context.shown.loading ||
-         has_notices(context) || !state.messages.empty() || !state.preferences.lessons_offered;
+         has_notices(context) || !state.messages.empty() || offers_lessons(state) ||
+         is_inviting(state) || !state.opening_case.empty() || state.writing_figure;
 }
 
 void draw_banners(const PanelContext& context) {
@@ -109,13 +143,19 @@ void draw_banners(const PanelContext& context) {
   if (state.lesson && context.has_volume()) draw_lesson(context, *state.lesson);
   CaptureBrowser* browser = state.browsed_capture();
   if (browser != nullptr) draw_event_banner(context, *browser);
-  if (!state.opening_capture.empty() &&
-      banner("loading", "Opening " + state.opening_capture, ui::bright, "Cancel"))
-    context.ask(command::CancelLoading{});
+  if (is_inviting(state)) draw_invitation(state);
+  for (const std::string& path : {state.opening_capture, state.opening_case}) {
+    if (!path.empty() && banner("loading", "Opening " + path, ui::bright, "Cancel"))
+      context.ask(command::CancelLoading{});
+  }
+  if (auto& writing = state.writing_figure) {
+    writing->is_cancelled |= banner("writing", "Making " + writing->path, ui::bright, "Cancel");
+    draw_progress(writing->fraction);
+  }
   if (const auto& loading = context.shown.loading) {
     if (banner("loading", "Opening " + loading->path, ui::bright, "Cancel"))
       context.ask(command::CancelLoading{});
-    ImGui::ProgressBar(static_cast<float>(loading->fraction), {-FLT_MIN, px(4)}, "");
+    draw_progress(loading->fraction);
   }
   int count = 0;
   for (const Notice& notice : context.shown.notices) {
@@ -134,8 +174,7 @@ void draw_banners(const PanelContext& context) {
     return banner(fmt::format("message.{}", count++), message.text,
                   message.is_error ? ui::danger : ui::warning, "OK");
   });
-  if (!state.preferences.lessons_offered && !state.lesson && !state.capture &&
-      state.opening_capture.empty() && count == 0 &&
+  if (offers_lessons(state) && count == 0 &&
       banner("welcome",
              "Chasing a CUDA bug? The Lessons menu shows the classic ones. Press ? for the keys.",
              ui::muted, "Got it")) {

@@ -16,7 +16,7 @@ struct Kind {
 };
 
 // In the order of Dialog.
-constexpr std::array<Kind, 17> kinds{{{"", nullptr, 0},
+constexpr std::array<Kind, 20> kinds{{{"", nullptr, 0},
                                       {"Open a volume or a scene", nullptr, 620},
                                       {"Add a layer", nullptr, 620},
                                       {"Open a second volume", nullptr, 620},
@@ -27,12 +27,37 @@ constexpr std::array<Kind, 17> kinds{{{"", nullptr, 0},
                                       {"Export the view's values", ".npy", 620},
                                       {"Export the stored slice", ".npy", 620},
                                       {"Save the CUDA program", ".cu", 620},
+                                      {"Export the measurement", ".csv", 620},
+                                      {"Make a figure or a movie", ".png", 620},
                                       {"Open a headerless file", nullptr, 800},
                                       {"Choose what to open", nullptr, 620},
                                       {"Choose what to add", nullptr, 620},
                                       {"Connect to a server?", nullptr, 620},
                                       {"Type a texture", nullptr, 520},
-                                      {"Mouse and keys", nullptr, 900}}};
+                                      {"Capture a program", nullptr, 560},
+                                      {"Mouse and keys", nullptr, 960}}};
+
+const char* suffix_for(Dialog kind) {
+  if (kind == Dialog::save_scene) return "-scene";
+  if (kind == Dialog::export_table) return "-measures";
+  return kind == Dialog::figure ? "-figure" : "-view";
+}
+
+bool draw_how_to_capture(const PanelContext& context) {
+  ui::paragraph(
+      "In a terminal, put this in front of the command that runs your program. It needs no "
+      "rebuild, and the window opens when the program ends.",
+      ui::bright);
+  ui::code("voxscope capture -- ./a.out\nvoxscope capture -- python script.py", ui::accent);
+  ui::paragraph("On a server, add --no-window, and open the .vxcap file here.");
+  if (ui::button({"dialog.copy", ""}, "Copy the command"))
+    ImGui::SetClipboardText("voxscope capture -- ");
+  ImGui::SameLine();
+  const bool opens = ui::button({"dialog.example", ""}, "Open an example");
+  if (opens) context.ask(command::Open{{{.path = std::string(capture::example_path)}}});
+  ImGui::SameLine();
+  return opens;
+}
 
 const Kind& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
 
@@ -84,9 +109,7 @@ void Dialogs::start(const PanelContext& context, Dialog kind) {
   const std::string name =
       context.has_volume() ? context.shown.reference(context.scene).volume().name : "";
   const std::string suggestion =
-      ending == nullptr ? ""
-                        : name.substr(0, name.find('.')) +
-                              (kind == Dialog::save_scene ? "-scene" : "-view") + ending;
+      ending == nullptr ? "" : name.substr(0, name.find('.')) + suffix_for(kind) + ending;
   if (kind < Dialog::import_raw) files_.start(folder_, suggestion);
   ImGui::OpenPopup("###dialog");
 }
@@ -130,6 +153,7 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
     return false;
   }
   if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
+  if (shown_ == Dialog::how_to_capture) return draw_how_to_capture(context);
   if (shown_ == Dialog::connect) return draw_consent(context);
   if (shown_ == Dialog::type_texture) {
     const std::optional<InlineVolume> texels = typed_.draw();
@@ -143,7 +167,14 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
     ImGui::SameLine();
     return source.has_value();
   }
-  const std::optional<Path> path = files_.draw();
+  if (shown_ == Dialog::figure) {
+    draw_figure_settings(context);
+    const FigureSettings& figure = context.scene.figure;
+    const bool suits_mp4 = figure.movie != Movie::none && figure.background;
+    files_.allow_endings(suits_mp4 ? std::vector<std::string>{".mp4", ".png"}
+                                   : std::vector<std::string>{".png", ".mp4"});
+  }
+  const std::optional<Path> path = files_.draw(ui::px(shown_ == Dialog::figure ? 150 : 320));
   ImGui::SameLine();
   if (!path) return false;
   if (!is_url(path->native())) folder_ = path->parent_path();
@@ -173,7 +204,8 @@ std::optional<Dialogs::SaveRequest> Dialogs::draw(const PanelContext& context,
   ui::name_area("dialog", ImGui::GetWindowPos(), ImGui::GetWindowPos() + ImGui::GetWindowSize(),
                 kind_of(shown_).title);
   const bool is_done = draw_content(context, presenter, request);
-  if (ui::button({"dialog.cancel", ""}, shown_ == Dialog::keys ? "Close" : "Cancel", ui::px(90)) ||
+  if (ui::button({"dialog.cancel", ""}, shown_ >= Dialog::how_to_capture ? "Close" : "Cancel",
+                 ui::px(90)) ||
       is_done || ImGui::IsKeyPressed(ImGuiKey_Escape)) {
     ImGui::CloseCurrentPopup();
     shown_ = Dialog::none;

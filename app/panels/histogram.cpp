@@ -8,6 +8,14 @@
 
 namespace voxscope {
 
+Range finite_range(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) return {};
+  const auto [low, high] = std::ranges::minmax(values);
+  const double margin = low < high ? 0 : std::max(std::abs(low) / 10, 0.5);
+  return {.low = low - margin, .high = high + margin};
+}
+
 bool begin_histogram(const char* id, const Statistics& statistics, const Range& wanted,
                      float height) {
   constexpr int bins = 96;

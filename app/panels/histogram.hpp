@@ -9,4 +9,7 @@ namespace voxscope {
 bool begin_histogram(const char* id, const Statistics& statistics, const Range& wanted,
                      float height);
 
+/// For the axis of any plot, since ImPlot's own fitting lags a frame behind.
+Range finite_range(std::vector<double> values);
+
 }  // namespace voxscope

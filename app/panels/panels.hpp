@@ -37,6 +37,11 @@ void draw_axes_panel(const PanelContext& context);
 void draw_rendering_panel(const PanelContext& context);
 void draw_probe_panel(const PanelContext& context);
 void draw_contrast_panel(const PanelContext& context);
+void draw_file_panel(const PanelContext& context);
+void draw_sampler_bar(const PanelContext& context);
+void draw_measure_panel(const PanelContext& context);
+void draw_measurement(const PanelContext& context, const Measurement& measurement);
+void draw_figure_settings(const PanelContext& context);
 void draw_code_panel(const PanelContext& context);
 void draw_reinterpret_panel(const PanelContext& context);
 void draw_record_panel(const PanelContext& context);
@@ -46,6 +51,8 @@ void ask_for_axes(const PanelContext& context, std::size_t layer, const std::str
 /// A small sample of a layer's colours.
 void draw_swatch(ImVec2 low, ImVec2 high, const Layer& layer, const ShownLayer& shown);
 
+/// "12 NaN, 3 infinite"; empty if there are none.
+std::string not_finite_text(const Summary& summary);
 /// What the Code panel shows.
 std::string present_program(const PanelContext& context);
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/panels/histogram.hpp"
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
@@ -50,14 +51,21 @@ void edit_coordinate(const PanelContext& context, const ProbeReading& probe) {
 void draw_result(const ProbeReading& probe) {
   const Explanation& about = probe.explanation;
   const std::string value = result_text(about.result_type, about.value);
+  const std::string call =
+      fmt::format("{}{}", function_name(about.kind()),
+                  about.results.size() > 1 ? std::string{'.', "xyzw"[about.shown]} : "");
+  const ValueScale scale = result_scale(probe.view, about.descriptor.read_mode);
+  const bool is_rescaled = scale != ValueScale{};
   ImGui::AlignTextToFramePadding();
   {
     const ui::Font font(ui::Face::heading, 20);
-    const std::string member =
-        about.results.size() > 1 ? std::string{'.', "xyzw"[about.shown]} : "";
-    ui::paragraph(fmt::format("{}{} = {}", function_name(about.kind()), member, value), ui::accent);
-    ui::name_item("probe.value", value);
+    // A float32 that has been scaled has noise in its seventh digit.
+    const std::string real = readable(about.real, 6);
+    ui::paragraph(is_rescaled ? "Value = " + real : fmt::format("{} = {}", call, value),
+                  ui::accent);
+    ui::name_item(is_rescaled ? "probe.real" : "probe.value", is_rescaled ? real : value);
   }
+  if (is_rescaled) ui::readout("probe.value", "Fetch gives", value);
   if (const std::span all(about.results); all.size() > 1) {
     // Two to a line, or it would be broken at a decimal point.
     std::string text = results_text(about.result_type, all.first(2), ", ");
@@ -77,11 +85,10 @@ void draw_result(const ProbeReading& probe) {
                             agree ? "the same bits" : "unlike the model"),
                 agree ? ui::good : ui::danger);
   }
-  if (about.real != about.value && !std::isnan(about.value))
-    ui::readout("probe.real", "Real units", fmt::format("{:.8g}", about.real));
   if (!about.can_filter()) return;
   ui::readout("probe.exact", "Exact",
-              fmt::format("{:.8g}, off by {:.2g}", about.exact, about.value - about.exact));
+              fmt::format("{}, off by {}", readable(scale.real(about.exact), is_rescaled ? 6 : 8),
+                          readable((about.value - about.exact) * scale.slope, 3)));
   ui::describe({"probe.exact_help",
                 "Linear interpolation in double precision, and how far the fetch is from it"});
 }
@@ -166,7 +173,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe, std::si
     list.PushClipRect(low, low + size, true);
     ui::draw_label(list, middle, {0.5F, 0}, index, ui::muted);
     ui::draw_label(list, middle + ImVec2(0, px(15)), {0.5F, 0},
-                   fmt::format("{:.{}g}", value, layer.is_labels ? 10 : 6));
+                   readable(scale.real(value), layer.is_labels ? 10 : 6));
     ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, corner_role(about, k, level),
                    ui::accent);
     list.PopClipRect();
@@ -182,15 +189,6 @@ struct Curve {
   std::vector<double> x;
   std::vector<double> y;
 };
-
-// ImPlot's own fitting lags a frame behind.
-Range finite_range(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  if (values.empty()) return {};
-  const auto [low, high] = std::ranges::minmax(values);
-  const double margin = low < high ? 0 : std::max(std::abs(low) / 10, 0.5);
-  return {.low = low - margin, .high = high + margin};
-}
 
 std::size_t plotted_axes(const Explanation& about) {
   return std::max(coordinate_count(about.kind()), 1U);
@@ -215,7 +213,8 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
     try {
       const Explanation point =
           explain(probe.texture, probe.sampling.descriptor, moved, probe.sampling.call.gathered);
-      return std::array{point.value, point.exact};
+      const ValueScale scale = result_scale(probe.view, about.descriptor.read_mode);
+      return std::array{scale.real(point.value), scale.real(point.exact)};
     } catch (const ValueMissing&) {
       return std::array<double, 2>{NAN, NAN};
     }
@@ -254,7 +253,7 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
   ImPlot::PlotInfLines("probe", &centre, 1);
   ImPlot::EndPlot();
 
-  ui::name_item("probe.plot");
+  ui::name_item("probe.plot", readable(heights.low, 6) + " " + readable(heights.high, 6));
 }
 
 }  // namespace

@@ -143,10 +143,15 @@ void draw_rendering_panel(const PanelContext& context) {
                        opacity))
       layer.material.opacity = opacity;
   }
-  if (rendering.mode == RayMode::composite || context.chosen().is_labels)
+  const bool may_be_flat = rendering.mode == RayMode::composite || context.chosen().is_labels;
+  if (may_be_flat)
     ui::checkbox(
-        {"rendering.shaded", "Light each sample by the gradient, from six more tex3D calls"},
+        {"rendering.shaded", "Light samples by the gradient, which takes six more tex3D calls"},
         "Shading", rendering.shaded);
+  if (may_be_flat ? rendering.shaded : rendering.mode == RayMode::iso)
+    ui::checkbox(
+        {"rendering.shadows", "Darken hollows and creases. A slow view does so when it rests"},
+        "Soft shadows", rendering.shadows);
 
   ui::heading("Scene");
   ui::label("Projection");

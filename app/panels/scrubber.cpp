@@ -160,8 +160,8 @@ void draw_scrubber(const PanelContext& context) {
     view.arrangement = static_cast<Arrangement>(chosen);
     ImGui::SameLine();
     if (ui::button({"scrub.ruler", "Drag in a view to measure a distance (M)"}, "Ruler", -1,
-                   context.state.measuring))
-      context.state.measuring = !context.state.measuring;
+                   context.state.tool == Tool::ruler))
+      context.state.toggle_tool(Tool::ruler);
   }
   if (has_second_row(context)) draw_frames(context);
 }

@@ -59,6 +59,24 @@ std::string timing_text(const PanelContext& context) {
   return fmt::format("{}", fmt::join(parts, "     "));
 }
 
+/// The chosen layer's, from this x leftward. Returns where it begins.
+float draw_not_finite(const PanelContext& context, float right) {
+  const std::string text = not_finite_text(context.chosen().summary.value_or(Summary{}));
+  if (text.empty()) return right;
+  const ImVec2 cursor = ImGui::GetCursorPos();
+  const float left = right - ImGui::CalcTextSize(text.c_str()).x;
+  ImGui::SetCursorPosX(left);
+  ImGui::PushStyleColor(ImGuiCol_TextLink, ui::warning);
+  if (ImGui::TextLink((text + "###not finite").c_str()))
+    context.ask(command::GoTo{Landmark::next_not_finite});
+  ImGui::PopStyleColor();
+  ui::describe(
+      {"status.not_finite", "In the chosen layer's present frame. Click to go to the next (J)."},
+      text);
+  ImGui::SetCursorPos(cursor);
+  return left - ui::px(20);
+}
+
 /// Each has a column of its own, so that nothing moves with the pointer.
 void draw_layer_values(const PanelContext& context) {
   const std::size_t count = context.shown.layers.size();
@@ -104,7 +122,8 @@ void draw_status_bar(const PanelContext& context) {
   const std::string& backend = context.readings.backend;
   const std::string voxel = voxel_text(context);
   const std::string timing = timing_text(context);
-  const float right = ImGui::GetWindowWidth() - ImGui::CalcTextSize(timing.c_str()).x - ui::px(12);
+  const float right = draw_not_finite(context, ImGui::GetWindowWidth() - ui::px(12)) -
+                      ImGui::CalcTextSize(timing.c_str()).x;
   const float latest = right - ImGui::CalcTextSize(voxel.c_str()).x - ui::px(24);
   const float middle = std::max(
       ui::px(120),

@@ -70,11 +70,11 @@ void draw_view_panel(const PanelContext& context) {
   ui::heading("Overlays");
   ui::checkbox({"view.grid", "When zoomed in (G)"}, "Texel grid, centres and values",
                view.texel_grid);
-  ui::checkbox({"view.annotations", "Turn off for a clean figure (H)"},
+  ui::checkbox({"view.annotations", "Over the views (H). A figure has its own choice."},
                "Crosshair, letters and scale bar", view.annotations);
   if (ui::button({"view.measure", "Drag in a view to measure a distance (M)"}, "Ruler",
-                 ui::share_of_row(2), context.state.measuring))
-    context.state.measuring = !context.state.measuring;
+                 ui::share_of_row(2), context.state.tool == Tool::ruler))
+    context.state.toggle_tool(Tool::ruler);
   ui::next_in_row();
   if (ui::button({"view.clear_ruler", "Remove the measurement"}, "Clear", -1)) view.ruler.reset();
 }

@@ -1,5 +1,8 @@
 #include "app/ui/actions.hpp"
 
+#include <imgui_internal.h>
+
+#include "app/workspaces.hpp"
 #include "engine/scene/layer_edits.hpp"
 #include "engine/scene/navigation.hpp"
 
@@ -58,12 +61,47 @@ void add_movements(std::vector<Action>& all) {
     all.back().needs_volume = false;
   }
   add({ImGuiKey_Space}, "Play", [](Context c) { c.state.playing = !c.state.playing; });
-  add({ImGuiKey_Escape}, "Stop playing or measuring",
-      [](Context c) { c.state.measuring = c.state.playing = false; });
+  add({ImGuiKey_Escape}, "Stop playing or measuring", [](Context c) {
+    c.state.tool = Tool::none;
+    c.state.playing = false;
+  });
   all.push_back(
       {"reset", Group::moving, {ImGuiKey_R}, "Reset zoom, tilt and contrast", [](Context c) {
          reset_view(c.scene);
        }});
+}
+
+void add_places(std::vector<Action>& all) {
+  const auto go = [&](std::string_view name, Shortcut shortcut, std::string_view title,
+                      Landmark landmark) {
+    all.push_back({name, Group::moving, shortcut, title,
+                   [landmark](Context c) { c.ask(command::GoTo{landmark}); }});
+  };
+  go("maximum", {}, "Maximum", Landmark::maximum);
+  go("minimum", {}, "Minimum", Landmark::minimum);
+  go("first_nan", {}, "First NaN or infinity", Landmark::first_not_finite);
+  go("next_nan", {ImGuiKey_J}, "Next NaN or infinity", Landmark::next_not_finite);
+  all.push_back({"position", Group::moving, ctrl(ImGuiKey_G), "Go to a position…",
+                 [](Context c) { c.state.shows_measures = c.state.wants_position_field = true; }});
+}
+
+void add_steps(std::vector<Action>& all) {
+  const auto add = [&](std::string_view name, Shortcut shortcut, std::string_view title,
+                       const Command& command) -> Action& {
+    return all.emplace_back(name, Group::views_and_files, shortcut, title,
+                            [command](Context c) { c.ask(command); });
+  };
+  add("previous_case", ctrl(ImGuiKey_LeftArrow), "Previous file in the folder",
+      command::StepCase{-1});
+  add("next_case", ctrl(ImGuiKey_RightArrow), "Next file in the folder", command::StepCase{1});
+  add("undo", ctrl(ImGuiKey_Z), "Undo", command::Undo{}).is_possible = [](Context c) {
+    return c.state.can_undo;
+  };
+  for (const Shortcut shortcut :
+       {ctrl(ImGuiKey_Y), Shortcut{ctrl(ImGuiKey_Z).chord | ImGuiMod_Shift}})
+    add("redo", shortcut, "Redo", command::Redo{}).is_possible = [](Context c) {
+      return c.state.can_redo;
+    };
 }
 
 void compare(Context context, CompareMode mode) {
@@ -112,7 +150,13 @@ void add_switches(std::vector<Action>& all) {
     orientation = orientation == Orientation::storage ? c.state.preferences.orientation
                                                       : Orientation::storage;
   });
-  toggle("measure", ImGuiKey_M, "Ruler", [](Context c) -> bool& { return c.state.measuring; });
+  add("measure", ImGuiKey_M, "Ruler", [](Context c) { c.state.toggle_tool(Tool::ruler); });
+  all.back().is_on = [](Context c) { return c.state.tool == Tool::ruler; };
+  toggle("measures", ImGuiKey_I, "Measure panel",
+         [](Context c) -> bool& { return c.state.shows_measures; });
+  add("workspace", ImGuiKey_W, "Switch between CUDA and View", [](Context c) {
+    switch_workspace(next_value(c.state.workspace), c.state, c.scene, c.shown);
+  });
   toggle("", ImGuiKey_G, "Texel grid", [](Context c) -> bool& { return c.scene.view.texel_grid; });
   toggle("", ImGuiKey_H, "Crosshair and letters",
          [](Context c) -> bool& { return c.scene.view.annotations; });
@@ -162,6 +206,7 @@ void add_files(std::vector<Action>& all) {
                  },
                  [](Context c) { return c.scene.watch; }});
   dialog("save_scene", ctrl(ImGuiKey_S), "Save the scene…", Dialog::save_scene);
+  dialog("figure", ctrl(ImGuiKey_F), "Make a figure or a movie…", Dialog::figure);
   dialog("export_picture", ctrl(ImGuiKey_E), "Export the view as PNG…", Dialog::export_picture);
   dialog("export_view_values", {}, "Export the view's values as .npy…", Dialog::export_view_values);
   dialog("export_slice_values", {}, "Export the stored slice as .npy…",
@@ -178,23 +223,28 @@ bool Shortcut::is_pressed() const {
   if (character != 0)
     return ImGui::GetIO().InputQueueCharacters.contains(static_cast<ImWchar>(character));
   if (chord == 0) return false;
-  return repeats ? ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord))
+  return repeats ? ImGui::IsKeyPressed(static_cast<ImGuiKey>(chord)) && !ImGui::GetIO().KeyCtrl
                  : ImGui::IsKeyChordPressed(chord);
 }
 
 std::string Shortcut::text() const {
   if (character != 0) return {character};
   if (chord == 0) return "";
-  if (chord >= ImGuiKey_LeftArrow && chord <= ImGuiKey_DownArrow)
-    return std::array{"←", "→", "↑", "↓"}[static_cast<std::size_t>(chord - ImGuiKey_LeftArrow)];
-  return fmt::format("{}{}", (chord & ImGuiMod_Ctrl) != 0 ? "Ctrl+" : "",
-                     ImGui::GetKeyName(static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_)));
+  const auto key = static_cast<ImGuiKey>(chord & ~ImGuiMod_Mask_);
+  const bool is_arrow = key >= ImGuiKey_LeftArrow && key <= ImGuiKey_DownArrow;
+  return fmt::format(
+      "{}{}{}", (chord & ImGuiMod_Ctrl) != 0 ? "Ctrl+" : "",
+      (chord & ImGuiMod_Shift) != 0 ? "Shift+" : "",
+      is_arrow ? std::array{"←", "→", "↑", "↓"}[static_cast<std::size_t>(key - ImGuiKey_LeftArrow)]
+               : ImGui::GetKeyName(key));
 }
 
 std::span<const Action> actions() {
   static const std::vector<Action> all = [] {
     std::vector<Action> list;
-    for (const auto add : {add_movements, add_switches, add_arrangements, add_files}) add(list);
+    for (const auto add :
+         {add_movements, add_places, add_switches, add_arrangements, add_steps, add_files})
+      add(list);
     return list;
   }();
   return all;
@@ -207,7 +257,11 @@ const Action& action_named(std::string_view name) {
 }
 
 void handle_keys(const PanelContext& context) {
-  if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
+  if (ImGui::GetIO().WantTextInput) return;
+  if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) {
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::ClosePopupsExceptModals();
+    return;
+  }
   for (const Action& action : actions()) {
     if ((context.has_volume() || !action.needs_volume) && action.shortcut.is_pressed())
       action.run(context);

@@ -29,6 +29,7 @@ struct Action {
   std::function<void(const PanelContext&)> run;
   std::function<bool(const PanelContext&)> is_on;  ///< For a tick in a menu.
   bool needs_volume = true;
+  std::function<bool(const PanelContext&)> is_possible;  ///< Otherwise a menu greys it out.
 };
 
 std::span<const Action> actions();

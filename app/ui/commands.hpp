@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "engine/measuring/landmarks.hpp"
 #include "engine/scene/documents.hpp"
 
 namespace voxscope {
@@ -55,6 +56,15 @@ struct ShowLessonState {
   std::string state;
 };
 struct CloseLesson {};
+struct Undo {};
+struct Redo {};
+/// To a later file in the folder, or an earlier one.
+struct StepCase {
+  int count;
+};
+struct GoTo {
+  Landmark landmark;
+};
 
 }  // namespace command
 
@@ -63,6 +73,7 @@ using Command =
                  command::ReplaceVolume, command::Answer, command::Reload, command::CancelLoading,
                  command::EditLayers, command::RemoveLayer, command::SetReference,
                  command::ShowChannels, command::FindPitch, command::FindFastestBlock,
-                 command::StartLesson, command::ShowLessonState, command::CloseLesson>;
+                 command::StartLesson, command::ShowLessonState, command::CloseLesson,
+                 command::Undo, command::Redo, command::StepCase, command::GoTo>;
 
 }  // namespace voxscope

@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::array<float, 3> font_sizes{15, 15, 16};
 
-void add_font(std::string_view name, bool as_fallback) {
-  const std::string_view file = content_of(embedded_fonts(), name);
+void add_font(Face face, bool as_fallback) {
+  const std::string_view file = font_file(face);
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
   config.MergeMode = as_fallback;
@@ -44,21 +44,29 @@ void set_colours(ImGuiStyle& style) {
   set({ImGuiCol_CheckMark, ImGuiCol_TabSelectedOverline, ImGuiCol_PlotHistogram, ImGuiCol_NavCursor,
        ImGuiCol_TextLink},
       accent);
-  set({ImGuiCol_SliderGrab}, faded(accent, 0.4F));
-  set({ImGuiCol_SliderGrabActive}, faded(accent, 0.75F));
+  // A handle would cover the number, so sliders are filled up to their value instead.
+  set({ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, 0);
+  set({ImGuiCol_TableHeaderBg}, well);
+  set({ImGuiCol_TableRowBgAlt}, faded(bright, 0.03F));
   set({ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg}, 0);
   set({ImGuiCol_ModalWindowDimBg}, IM_COL32(0, 0, 0, 130));
 }
 
 }  // namespace
 
+std::string_view font_file(Face face) {
+  constexpr std::array names{"Roboto-Regular.ttf", "Roboto-Medium.ttf",
+                             "SourceCodePro-Regular.ttf"};
+  return content_of(embedded_fonts(), names[static_cast<std::size_t>(face)]);
+}
+
 void load_fonts() {
   // In the order of Face. The code font has the arrows that Roboto lacks.
-  for (const std::string_view name : {"Roboto-Regular.ttf", "Roboto-Medium.ttf"}) {
-    add_font(name, false);
-    add_font("SourceCodePro-Regular.ttf", true);
+  for (const Face face : {Face::text, Face::heading}) {
+    add_font(face, false);
+    add_font(Face::code, true);
   }
-  add_font("SourceCodePro-Regular.ttf", false);
+  add_font(Face::code, false);
 }
 
 void build_style(float scale) {

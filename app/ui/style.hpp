@@ -2,6 +2,8 @@
 
 #include <imgui.h>
 
+#include <string_view>
+
 #include "sampling/pixel_colours.hpp"
 
 namespace voxscope::ui {
@@ -29,6 +31,9 @@ void build_style(float scale);
 float px(float length);
 
 enum class Face : std::uint8_t { text, heading, code };
+
+/// Its TrueType file.
+std::string_view font_file(Face face);
 
 class Font {
  public:

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/capture_browser.hpp"
+#include "engine/measuring/measurer.hpp"
 #include "engine/scene/lesson_facts.hpp"
 
 namespace voxscope {
@@ -19,13 +20,19 @@ enum class Dialog : std::uint8_t {
   export_view_values,
   export_slice_values,
   save_code,
+  export_table,
+  figure,
   import_raw,
   choose,
   choose_layer,
   connect,
   type_texture,
+  how_to_capture,
   keys
 };
+
+/// What a drag in a slice draws, if it does not move the crosshair.
+enum class Tool : std::uint8_t { none, ruler, box, sphere };
 
 struct Message {
   std::string text;
@@ -46,6 +53,7 @@ struct UiState {
   /// Brings a control's tab forward.
   void reveal(std::string control);
 
+  void toggle_tool(Tool wanted) { tool = tool == wanted ? Tool::none : wanted; }
   /// Null also while a lesson is shown in its place.
   [[nodiscard]] CaptureBrowser* browsed_capture() {
     return capture && !lesson ? &*capture : nullptr;
@@ -63,7 +71,33 @@ struct UiState {
   /// Frames for which the tab and the place of `revealed` are still to be brought into view.
   int reveal_frames = 0;
   bool playing = false;
-  bool measuring = false;
+  bool is_editing = false;  ///< A button or a control is held.
+  bool can_undo = false;
+  bool can_redo = false;
+  std::string case_place;    ///< "3 of 20"
+  std::string opening_case;  ///< Its path, if it is taking a while.
+
+  Workspace workspace = Workspace::cuda;
+  std::optional<Workspace> pinned_workspace;  ///< By --workspace, until the user switches.
+  bool is_inviting = false;                   ///< On the first screen.
+  bool wants_lessons_menu = false;
+
+  Tool tool = Tool::none;
+  dvec3 drag_start{};  ///< Of that tool.
+  bool shows_measures = false;
+  Measure measure = Measure::region;
+  Measurer::Outcome measured;
+  std::string typed_position;
+  bool types_world_position = false;
+  bool wants_position_field = false;
+
+  struct Writing {
+    std::string path;
+    double fraction;
+    bool is_cancelled = false;
+  };
+  std::optional<Writing> writing_figure;
+
   bool panels_hidden = false;
   bool quitting = false;
 };

@@ -1,5 +1,6 @@
 #include "app/ui/widgets.hpp"
 
+#include <imgui_internal.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>
@@ -14,6 +15,56 @@ std::string hidden(const About& about) { return "##" + about.name; }
 
 ImVec2 size_of_text(std::string_view content, float wrap = -1) {
   return ImGui::CalcTextSize(content.data(), content.data() + content.size(), false, wrap);
+}
+
+/// Calls `control(label, copy)`. What is typed into that counts only once it is finished, with
+/// Enter or by leaving the field, so 500 is never 5 and then 50.
+template <class T, class Control>
+bool edit_number(const About& about, T& value, bool is_always_typed, const Control& control) {
+  // Like Dear ImGui's own state, this belongs to the one field that is being typed in.
+  static struct {
+    ImGuiID id = 0;
+    int frame = 0;
+    T value{};
+  } typed;
+  const std::string label = hidden(about);
+  const ImGuiID id = ImGui::GetID(label.c_str());
+  const bool was_typed = typed.id == id && typed.frame + 1 >= ImGui::GetFrameCount();
+  T edited = was_typed ? typed.value : value;
+  const bool changed = control(label.c_str(), edited) || was_typed;
+  if (!changed) return false;
+  if (ImGui::IsItemActive() && (is_always_typed || ImGui::TempInputIsActive(id))) {
+    typed = {id, ImGui::GetFrameCount(), edited};
+    return false;
+  }
+  if (was_typed) typed = {};
+  if (!std::isfinite(edited) || edited == value) return false;
+  value = edited;
+  return true;
+}
+
+template <class T>
+bool edit_by_slider(const About& about, T& value, T least, T most, const char* format,
+                    ImGuiSliderFlags flags) {
+  const bool changed = edit_number(about, value, false, [&](const char* label, T& edited) {
+    return ImGui::SliderScalar(label, std::integral<T> ? ImGuiDataType_S64 : ImGuiDataType_Double,
+                               &edited, &least, &most, format, flags);
+  });
+  if (ImGui::TempInputIsActive(ImGui::GetItemID())) return changed;
+  const auto place = [flags](T number) {
+    const auto real = static_cast<double>(number);
+    return (flags & ImGuiSliderFlags_Logarithmic) != 0 ? std::log(real) : real;
+  };
+  const float share =
+      within_one(static_cast<float>((place(value) - place(least)) / (place(most) - place(least))));
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 high = ImGui::GetItemRectMax();
+  const float x = std::round(std::lerp(low.x + px(8), high.x - px(8), share));
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(low, {x, high.y}, faded(accent, 0.16F), px(4), ImDrawFlags_RoundCornersLeft);
+  for (const auto& [edge, inward] : {std::pair(low.y, px(4)), {high.y, -px(4)}})
+    list.AddTriangleFilled({x - inward, edge}, {x + inward, edge}, {x, edge + inward}, accent);
+  return changed;
 }
 
 }  // namespace
@@ -97,27 +148,21 @@ bool checkbox(const About& about, const char* title, bool& value) {
 bool slider(const About& about, double& value, double least, double most, const char* format,
             ImGuiSliderFlags flags) {
   const bool changed =
-      ImGui::SliderScalar(hidden(about).c_str(), ImGuiDataType_Double, &value, &least, &most,
-                          format, flags | ImGuiSliderFlags_AlwaysClamp);
-  if (!std::isfinite(value)) value = least;
+      edit_by_slider(about, value, least, most, format, flags | ImGuiSliderFlags_AlwaysClamp);
   describe(about, fmt::format("{:g}", value));
   return changed;
 }
 
 bool slider(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most) {
-  const bool changed = ImGui::SliderScalar(hidden(about).c_str(), ImGuiDataType_S64, &value, &least,
-                                           &most, "%ld", ImGuiSliderFlags_AlwaysClamp);
+  const bool changed =
+      edit_by_slider(about, value, least, most, "%ld", ImGuiSliderFlags_AlwaysClamp);
   describe(about, std::to_string(value));
   return changed;
 }
 
 bool unbounded_slider(const About& about, double& value, double least, double most,
                       const char* format) {
-  double moved = value;
-  const bool changed = ImGui::SliderScalar(hidden(about).c_str(), ImGuiDataType_Double, &moved,
-                                           &least, &most, format) &&
-                       std::isfinite(moved);
-  if (changed) value = moved;
+  const bool changed = edit_by_slider(about, value, least, most, format, 0);
   describe(about, fmt::format("{:g}", value));
   return changed;
 }
@@ -131,8 +176,11 @@ bool percentage(const About& about, double& share) {
 
 bool integer(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most,
              const char* format) {
-  const bool changed = ImGui::DragScalar(hidden(about).c_str(), ImGuiDataType_S64, &value, 0.15F,
-                                         &least, &most, format, ImGuiSliderFlags_AlwaysClamp);
+  const bool changed =
+      edit_number(about, value, false, [&](const char* label, std::int64_t& edited) {
+        return ImGui::DragScalar(label, ImGuiDataType_S64, &edited, 0.15F, &least, &most, format,
+                                 ImGuiSliderFlags_AlwaysClamp);
+      });
   describe(about, std::to_string(value));
   return changed;
 }
@@ -170,10 +218,9 @@ void triple_or_auto(std::string_view title, const About& about_auto, const About
 }
 
 bool number(const About& about, double& value) {
-  double typed = value;
-  const bool changed =
-      ImGui::InputDouble(hidden(about).c_str(), &typed, 0, 0, "%.7g") && std::isfinite(typed);
-  if (changed) value = typed;
+  const bool changed = edit_number(about, value, true, [](const char* label, double& edited) {
+    return ImGui::InputDouble(label, &edited, 0, 0, "%.7g");
+  });
   describe(about, fmt::format("{:.7g}", value));
   return changed;
 }

@@ -1,5 +1,6 @@
 // Controls in voxscope's manner. Each has a name (see controls.hpp) and a tooltip, and returns
-// whether the user changed it. No text is ever taken as a format.
+// whether the user changed it. No text is ever taken as a format, and a typed number counts once it
+// is finished.
 #pragma once
 
 #include <fmt/format.h>

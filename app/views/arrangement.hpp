@@ -10,6 +10,9 @@ struct Cells {
 };
 
 /// Divides the area among the views that the scene asks for.
-Cells arrange(const Scene& scene, const Space& space, const Area& area);
+Cells arrange(const Scene& scene, const Space& space, const Area& area, float gap);
+
+/// Its sampler in the gallery, and else the index of its slice.
+std::string tile_title(const SliceCell& cell, double index);
 
 }  // namespace voxscope

@@ -3,8 +3,11 @@
 #include <glm/geometric.hpp>
 
 #include <algorithm>
+#include <numbers>
 
 #include "app/ui/widgets.hpp"
+#include "app/views/arrangement.hpp"
+#include "app/views/marks.hpp"
 
 namespace voxscope {
 namespace {
@@ -12,12 +15,6 @@ namespace {
 using ui::px;
 
 ImDrawList& list() { return *ImGui::GetWindowDrawList(); }
-
-std::string unit_name(const Grid& grid) {
-  if (grid.kind == Grid::Kind::unknown) return "voxels";
-  if (grid.unit == "um") return "µm";
-  return grid.unit.empty() ? "units" : grid.unit;
-}
 
 /// Of the chosen layer, whose outside may be shown.
 void draw_volume_edge(const PlacedCell& placed, const ShownLayer& layer) {
@@ -34,60 +31,6 @@ void draw_volume_edge(const PlacedCell& placed, const ShownLayer& layer) {
                      ui::faded(ui::bright, opacity), ImDrawFlags_Closed, px(1));
 }
 
-void draw_crosshair(const PlacedCell& placed, bool links_views) {
-  const ImVec2 at = placed.on_screen(placed.space.crosshair());
-  const auto [across, down] = slice_axes(placed.cell.axis);
-  const float reach = links_views ? 1e4F : px(16);
-  for (const float side : {-1.0F, 1.0F}) {
-    const auto colour = [&](std::size_t axis) {
-      return ui::faded(links_views ? ui::axis_colours[axis] : ui::bright, 0.7F);
-    };
-    list().AddLine(at + ImVec2(side * px(7), 0), at + ImVec2(side * reach, 0), colour(down), px(1));
-    list().AddLine(at + ImVec2(0, side * px(7)), at + ImVec2(0, side * reach), colour(across),
-                   px(1));
-  }
-}
-
-void draw_directions(const PlacedCell& placed) {
-  const Area& area = placed.cell.area;
-  const Stack& stack = placed.space.stack(placed.cell.axis);
-  const ui::Font font(ui::Face::heading);
-  const auto draw = [&](std::string_view side, ImVec2 pivot, const dvec3& direction) {
-    const std::string label = placed.space.direction_label(direction);
-    const ImVec2 at =
-        area.low + ImVec2(px(7), px(5)) + (area.size - ImVec2(px(14), px(10))) * pivot;
-    ui::draw_label(list(), at, pivot, label);
-    ui::name_area(fmt::format("{}.{}", placed.cell.name, side), at, at, label);
-  };
-  draw("left", {0, 0.5F}, -stack.right);
-  draw("right", {1, 0.5F}, stack.right);
-  draw("top", {0.5F, 0}, -stack.down);
-  draw("bottom", {0.5F, 1}, stack.down);
-}
-
-void draw_scale_bar(const PlacedCell& placed, const Grid& grid) {
-  const Area& area = placed.cell.area;
-  const double per_unit = placed.viewport.pixel_size * placed.space.unit_length() *
-                          ImGui::GetIO().DisplayFramebufferScale.x;
-  const double most = per_unit * std::min(px(130), area.size.x / 3);
-  double length = std::pow(10.0, std::floor(std::log10(most)));
-  for (const double factor : {5, 2}) {
-    if (length * factor > most) continue;
-    length *= factor;
-    break;
-  }
-  const ImVec2 start(area.low.x + px(12), area.high().y - px(13));
-  const ImVec2 end = start + ImVec2(static_cast<float>(length / per_unit), px(3));
-  list().AddRectFilled(start - ImVec2(1, 1), end + ImVec2(1, 1), IM_COL32(0, 0, 0, 170));
-  list().AddRectFilled(start, end, ui::bright);
-  const std::string unit = unit_name(grid);
-  const std::string label = length == 1 && unit.ends_with('s')
-                                ? "1 " + unit.substr(0, unit.size() - 1)
-                                : fmt::format("{:g} {}", length, unit);
-  ui::draw_label(list(), start - ImVec2(0, px(3)), {0, 1}, label);
-  ui::name_area(placed.cell.name + ".scale", start, end, label);
-}
-
 void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends, const Grid& grid) {
   const Stack& stack = placed.space.stack(placed.cell.axis);
   const dvec3 from = to_vec(ends[0]);
@@ -101,9 +44,46 @@ void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends, co
   list().AddLine(a, b, ui::warning, px(2));
   for (const ImVec2 end : {a, b}) list().AddCircleFilled(end, px(3.5F), ui::warning);
   const double distance = length(grid.axes * (to - from));
-  const std::string label = fmt::format("{:.4g} {}", distance, unit_name(grid));
-  draw_label_on_plate(b + ImVec2(px(12), -px(22)), label, ui::bright);
+  const std::string label = fmt::format("{:.4g} {}", distance, grid.unit_name());
+  const Area& area = placed.cell.area;
+  const ImVec2 last = area.high() - ImGui::CalcTextSize(label.c_str()) - ImVec2(px(8), px(8));
+  draw_label_on_plate({std::max(std::min(b.x + px(12), last.x), area.low.x + px(8)),
+                       std::max(std::min(b.y - px(22), last.y), area.low.y + px(8))},
+                      label, ui::bright);
   ui::name_area("ruler", a, b, label);
+}
+
+void draw_outline(const std::vector<ImVec2>& corners) {
+  for (const auto& [colour, width] :
+       {std::pair<ImU32, float>(IM_COL32(0, 0, 0, 170), 4), {ui::warning, 1.5F}})
+    list().AddPolyline(corners.data(), static_cast<int>(corners.size()), colour, ImDrawFlags_Closed,
+                       px(width));
+}
+
+void draw_box(const PlacedCell& placed, const Box& box) {
+  const Int3 dims = voxel_of(to_vec(box.last) - to_vec(box.first) + 1.0);
+  std::vector<ImVec2> corners;
+  for (const dvec3& corner :
+       placed.space.cut(placed.cell.axis, placed.index, dims, {.offset = to_vec(box.first)}))
+    corners.push_back(placed.on_screen(corner));
+  draw_outline(corners);
+}
+
+void draw_sphere(const PlacedCell& placed, const Sphere& sphere, const Grid& grid) {
+  constexpr int sides = 96;
+  const dvec3 centre = to_vec(sphere.centre);
+  const dvec3 middle = placed.space.stack(placed.cell.axis).moved_to(centre, placed.index);
+  const double away = length(grid.axes * (middle - centre));
+  if (away > sphere.radius) return;
+  const double radius = std::sqrt(sphere.radius * sphere.radius - away * away);
+  std::vector<ImVec2> corners;
+  for (int i = 0; i < sides; ++i) {
+    const double angle = 2 * std::numbers::pi * i / sides;
+    const dvec3 way =
+        placed.viewport.right * std::cos(angle) + placed.viewport.down * std::sin(angle);
+    corners.push_back(placed.on_screen(middle + way * (radius / length(grid.axes * way))));
+  }
+  draw_outline(corners);
 }
 
 void draw_split(const Area& area, double split) {
@@ -116,11 +96,9 @@ void draw_split(const Area& area, double split) {
 }
 
 std::string title_of(const PanelContext& context, const PlacedCell& placed) {
-  if (const auto& sampler = placed.cell.sampler)
-    return fmt::format("{}, {}", name_of(sampler->address[0]), name_of(sampler->filter));
+  std::string index = tile_title(placed.cell, placed.index);
+  if (placed.cell.role != SliceCell::Role::view) return index;
   const Stack& stack = placed.space.stack(placed.cell.axis);
-  std::string index = fmt::format("{:g}", std::round(placed.index * 1000) / 1000 + 0.0);
-  if (placed.cell.role == SliceCell::Role::montage_tile) return index;
   std::string title = fmt::format("{} {}", placed.space.view_name(placed.cell.axis), index);
   if (placed.index < stack.first - 0.5 || placed.index >= stack.last + 0.5) title += ", outside";
   if (placed.view.tilt != Double3{}) title += ", tilted";
@@ -157,15 +135,27 @@ void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) 
   draw_volume_edge(placed, context.chosen());
   if (context.scene.is_split() && !cell.sampler) draw_split(cell.area, placed.view.split);
   if (is_view && placed.view.ruler) draw_ruler(placed, *placed.view.ruler, grid);
+  if (is_view && placed.view.box) draw_box(placed, *placed.view.box);
+  if (is_view && placed.view.sphere) draw_sphere(placed, *placed.view.sphere, grid);
   if (!placed.view.annotations) return;
   if (is_view) {
-    if (!context.scene.probe.coordinate || links_views) draw_crosshair(placed, links_views);
-    const bool is_probing =
-        context.scene.probe.pinned || (context.readings.pointer && !context.state.measuring);
+    ui::WindowPen pen;
+    const ImVec2 crosshair = placed.on_screen(placed.space.crosshair());
+    const auto [across, down] = slice_axes(cell.axis);
+    if (links_views) {
+      draw_crosshair(pen, crosshair, 1e4F, {ui::axis_colours[down], ui::axis_colours[across]});
+    } else if (!context.scene.probe.coordinate) {
+      draw_crosshair(pen, crosshair, px(16), {ui::bright, ui::bright});
+    }
+    const bool is_probing = context.scene.probe.pinned ||
+                            (context.readings.pointer && context.state.tool == Tool::none);
     if (context.readings.probe && is_probing)
       draw_probe(placed, context.chosen(), *context.readings.probe);
-    draw_directions(placed);
-    draw_scale_bar(placed, grid);
+    draw_directions(pen, cell, placed.space);
+    draw_scale_bar(pen, cell.name, cell.area,
+                   placed.viewport.pixel_size * placed.space.unit_length() *
+                       ImGui::GetIO().DisplayFramebufferScale.x,
+                   grid);
   }
   const ui::Font font(ui::Face::heading);
   const std::string title = title_of(context, placed);
@@ -175,15 +165,6 @@ void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) 
   if (cell.has_keys && (links_views || !is_view))
     list().AddRect(cell.area.low, cell.area.high(), ui::faded(ui::accent, is_view ? 0.45F : 1), 0,
                    0, px(2));
-}
-
-void draw_legend(const Area& area, const ColourTable& colours, const Range& range) {
-  const ImVec2 high = area.high() - ImVec2(px(12), px(9));
-  const ImVec2 low = high - ImVec2(std::min(px(150), area.size.x * 0.38F), px(8));
-  ui::draw_colour_bar(list(), low, high, colours);
-  const ui::Font font(ui::Face::text, 13);
-  ui::draw_label(list(), low - ImVec2(0, px(2)), {0, 1}, fmt::format("{:.5g}", range.low));
-  ui::draw_label(list(), {high.x, low.y - px(2)}, {1, 1}, fmt::format("{:.5g}", range.high));
 }
 
 }  // namespace voxscope

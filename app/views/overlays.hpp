@@ -17,6 +17,5 @@ void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeRe
 void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed);
 
 void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour);
-void draw_legend(const Area& area, const ColourTable& colours, const Range& range);
 
 }  // namespace voxscope

@@ -35,6 +35,34 @@ void pick_tile(Scene& scene, const PlacedCell& placed, const dvec3& position) {
   }
 }
 
+/// It is as deep as the shorter of the two sides that are seen.
+Box box_between(const PlacedCell& placed, const dvec3& from, const dvec3& to,
+                const dvec3& spacing) {
+  const std::size_t depth = placed.space.stack(placed.cell.axis).nearest_axis;
+  const auto [across, down] = slice_axes(depth);
+  Box box{voxel_of(min(from, to)), voxel_of(max(from, to))};
+  const dvec3 sides = (to_vec(box.last) - to_vec(box.first) + 1.0) * spacing;
+  const double slices =
+      std::min(component(sides, across), component(sides, down)) / component(spacing, depth);
+  const auto reach = static_cast<std::int64_t>(std::clamp((slices - 1) / 2 + 0.25, 0.0, 1e7));
+  box.first[depth] -= reach;
+  box.last[depth] += reach;
+  return box;
+}
+
+void drag_tool(const PanelContext& context, const PlacedCell& placed, const dvec3& position) {
+  const auto within_reach = [](const dvec3& at) { return clamp(at, -farthest / 2, farthest / 2); };
+  const dvec3 end = within_reach(position);
+  if (ImGui::IsItemActivated()) context.state.drag_start = end;
+  const dvec3 start = context.state.drag_start;
+  const Grid& grid = context.shown.reference(context.scene).grid;
+  ViewSettings& view = context.scene.view;
+  if (context.state.tool == Tool::ruler) view.ruler = {to_array(start), to_array(end)};
+  if (context.state.tool == Tool::box) view.box = box_between(placed, start, end, grid.spacing());
+  if (context.state.tool == Tool::sphere)
+    view.sphere = {to_array(start), length(grid.axes * (end - start))};
+}
+
 void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec3& position) {
   Scene& scene = context.scene;
   const ImGuiIO& io = ImGui::GetIO();
@@ -44,7 +72,7 @@ void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec
   if (ImGui::IsItemActivated()) {
     ImGui::GetStateStorage()->SetBool(splitting, is_near_split(scene, area, io.MousePos));
     ImGui::GetStateStorage()->SetBool(
-        on_fetch, scene.view.annotations && !io.KeyShift && !context.state.measuring &&
+        on_fetch, scene.view.annotations && !io.KeyShift && context.state.tool == Tool::none &&
                       pick_traced_fetch(context, placed, io.MousePos));
   }
   if (ImGui::GetStateStorage()->GetBool(on_fetch) && !ImGui::IsMouseDragging(ImGuiMouseButton_Left))
@@ -56,10 +84,8 @@ void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec
     scene.view.split = std::clamp((io.MousePos.x - area.low.x) / area.size.x, 0.0F, 1.0F);
   } else if (io.KeyShift) {
     tilt(scene, placed, io.MouseDelta);
-  } else if (context.state.measuring) {
-    const Double3 end = to_array(clamp(position, -farthest, farthest));
-    scene.view.ruler = {
-        ImGui::IsItemActivated() || !scene.view.ruler ? end : (*scene.view.ruler)[0], end};
+  } else if (context.state.tool != Tool::none) {
+    drag_tool(context, placed, position);
   } else {
     place_crosshair(scene, position);
   }
@@ -96,7 +122,7 @@ std::optional<Pointer> handle_slice_input(const PanelContext& context, const Sli
 
   const auto column = static_cast<int>(pixel.x);
   const auto row = static_cast<int>(pixel.y);
-  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !context.state.measuring) {
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && context.state.tool == Tool::none) {
     toggle_maximized(scene.view, Arrangement::single);
   } else if (is_held && ImGui::IsMouseDown(ImGuiMouseButton_Left) &&
              io.MouseClickedLastCount[ImGuiMouseButton_Left] != 2) {

@@ -3,29 +3,8 @@
 #include "app/ui/widgets.hpp"
 #include "app/views/overlays.hpp"
 #include "app/views/traced_fetches.hpp"
-#include "engine/scene/shading.hpp"
 
 namespace voxscope {
-namespace {
-
-/// Of a difference if there is one, and else of the chosen layer.
-void draw_legend_of(const PanelContext& context, const Area& area, const DrawnPtr& drawn) {
-  const Layer& layer = context.scene.layer();
-  const Range window = window_of(layer.contrast, *context.chosen().statistics);
-  if (drawn && drawn->job.measured) {
-    const BlendLayer& difference = drawn->job.blend.layers[*drawn->job.measured];
-    const PicturePart& lower = drawn->job.parts[static_cast<std::size_t>(difference.minuend)];
-    const double reach =
-        result_scale(lower.view, get<SliceJob>(lower.job).sampling.descriptor.read_mode).slope /
-        difference.shading.rising.slope;
-    draw_legend(area, difference.shading.colours, {.low = -reach, .high = reach});
-  } else if (layer.visible && !context.chosen().is_labels) {
-    draw_legend(area, colour_bar(layer.contrast, window), window);
-  }
-}
-
-}  // namespace
-
 PlacedCell::PlacedCell(const PanelContext& context, const SliceCell& slice_cell)
     : PlacedSlice(context.scene, context.shown,
                   {.axis = slice_cell.axis,
@@ -60,8 +39,6 @@ void annotate_slice(const PanelContext& context, const PlacedCell& placed, const
   }
   if (scene.view.annotations) draw_traced_fetches(context, placed);
   draw_slice_overlays(context, placed);
-  if (cell.has_keys && cell.role == SliceCell::Role::view && scene.view.annotations)
-    draw_legend_of(context, cell.area, canvas.drawn());
   ImGui::PopClipRect();
 }
 

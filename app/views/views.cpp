@@ -4,6 +4,7 @@
 
 #include "app/ui/widgets.hpp"
 #include "app/views/arrangement.hpp"
+#include "app/views/marks.hpp"
 #include "app/views/volume_view.hpp"
 #include "engine/scene/layer_edits.hpp"
 #include "engine/scene/navigation.hpp"
@@ -64,7 +65,8 @@ void Views::clear() {
   images_.clear();
 }
 
-void Views::draw(const PanelContext& context, const Area& area) {
+void Views::draw(const PanelContext& context, const Area& whole) {
+  const Area area{whole.low, {whole.size.x, std::max(whole.size.y - ui::px(legend_height), 1.0F)}};
   readings_ = {};
   with_keys_.clear();
   if (const std::string& why = context.shown.why_lost; !why.empty()) {
@@ -76,7 +78,7 @@ void Views::draw(const PanelContext& context, const Area& area) {
     return;
   }
   Scene& scene = context.scene;
-  const Cells before_input = arrange(scene, context.space(), area);
+  const Cells before_input = arrange(scene, context.space(), area, ui::px(2));
   for (const SliceCell& cell : before_input.slices) {
     if (const auto pointer = handle_slice_input(context, cell)) readings_.pointer = pointer;
   }
@@ -87,7 +89,7 @@ void Views::draw(const PanelContext& context, const Area& area) {
   why_on_cpu_ = why_on_cpu(scene, context.shown);
 
   // All pictures are started before anything else is done, so that they are drawn meanwhile.
-  const Cells cells = arrange(scene, context.space(), area);
+  const Cells cells = arrange(scene, context.space(), area, ui::px(2));
   std::erase_if(images_, [&](const auto& entry) {
     return entry.first == volume_name
                ? !cells.volume
@@ -116,6 +118,11 @@ void Views::draw(const PanelContext& context, const Area& area) {
                   std::to_string(image_named(volume_name).canvas().pictures()));
   }
   for (const auto& [name, image] : images_) image.draw_state(name);
+  if (!scene.view.annotations) return;
+  ui::WindowPen pen;
+  draw_legends(pen,
+               {.low = {area.low.x, area.high().y}, .size = whole.size - ImVec2(0, area.size.y)},
+               legends_of(scene, context.shown, picture_with_keys().get()));
 }
 
 void Views::read_pictures() {

@@ -13,7 +13,7 @@ class Views {
   Views(Scheduler& scheduler, Backend& cpu) : scheduler_(&scheduler), cpu_(&cpu) {}
 
   /// Reacts to the mouse, starts the pictures, and draws what lies over them.
-  void draw(const PanelContext& context, const Area& area);
+  void draw(const PanelContext& context, const Area& whole);
   /// For a frame without views.
   void clear();
   /// Waits this long at most for pictures that are nearly there. Returns whether they all came.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/ui/widgets.hpp"
+#include "app/views/marks.hpp"
 #include "app/views/mouse.hpp"
 #include "engine/scene/navigation.hpp"
 #include "engine/view_pictures.hpp"
@@ -60,23 +61,9 @@ void draw_box(const PanelContext& context, const Area& area) {
   list.AddCircle(on_screen(space.crosshair()), ui::px(3), ui::faded(ui::accent, 0.8F), 0,
                  ui::px(1));
 
+  ui::WindowPen pen;
+  draw_compass(pen, area, space, scene.rendering.camera);
   const ui::Font font(ui::Face::heading);
-  const dvec3 size = to_vec(space.dims());
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const dvec3 outward = to_vec(along(axis, 1));
-    ui::draw_label(
-        list, on_screen(outward * size * 1.05), {0.5F, 0.5F}, std::string(1, axis_letters[axis]),
-        ui::faded(ui::axis_colours[axis], projection.depth_of(outward * size) > 0 ? 0.5F : 1));
-    line(dvec3(0), outward * size, ui::axis_colours[axis], 0.8F);
-    for (const double side : {-1, 1}) {
-      const dvec3 direction = outward * side;
-      const dvec3 at = space.position(direction * (space.half_extent(direction) * 1.08));
-      // A label far behind the volume would seem to lie on it.
-      if (!space.is_anatomical() || projection.depth_of(at) > 0.55 * length(space.world(at)))
-        continue;
-      ui::draw_label(list, on_screen(at), {0.5F, 0.5F}, space.direction_label(direction));
-    }
-  }
   ui::draw_label(list, area.low + ImVec2(ui::px(9), ui::px(6)), {0, 0}, "3D");
 }
 

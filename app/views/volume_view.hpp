@@ -10,7 +10,7 @@ namespace voxscope {
 /// A click on `drawn`, which may be null, moves the crosshair to what is seen there.
 void handle_volume_input(const PanelContext& context, const Area& area, const DrawnPtr& drawn);
 
-/// The box, the slices and the letters.
+/// The box, the slices and the compass.
 void annotate_volume(const PanelContext& context, const Area& area);
 
 }  // namespace voxscope

@@ -215,6 +215,33 @@ def nifti(folder: Path) -> None:
     report("Open a .nii.gz", ours, "nibabel", theirs)
 
 
+def label_stats(folder: Path) -> None:
+    """A head at 1 mm, under 216 labels at 0.5 mm. Both sides read the files."""
+    import SimpleITK as sitk
+
+    def write(name: str, voxels: Any, spacing: float) -> Path:
+        image = sitk.GetImageFromArray(voxels)
+        image.SetSpacing((spacing,) * 3)
+        sitk.WriteImage(image, folder / name)
+        return folder / name
+
+    z, y, x = np.ogrid[-1:1:362j, -1:1:434j, -1:1:362j]
+    inside = x * x + y * y + z * z < 0.8
+    cells = [(3 * axis + 3).astype("u1") for axis in (x, y, z)]
+    atlas = write("atlas.nii.gz", inside * (1 + cells[0] + 6 * cells[1] + 36 * cells[2]), 0.5)
+    scan = write("scan.nii.gz", inside[::2, ::2, ::2] * (noise((181, 217, 181), "u1") >> 3), 1)
+
+    def with_simpleitk(_: int) -> None:
+        values = sitk.ReadImage(scan)
+        labels = sitk.Resample(sitk.ReadImage(atlas), values, interpolator=sitk.sitkNearestNeighbor)
+        figures = sitk.LabelStatisticsImageFilter()
+        figures.UseHistogramsOff()
+        figures.Execute(values, labels)
+
+    ours = median_ms(lambda _: output_of("voxscope", "stats", scan, "--labels", atlas, "--json"), 9)
+    report("Figures for each label", ours, "SimpleITK", median_ms(with_simpleitk, 9))
+
+
 def gpu(_: Path) -> None:
     import cupy
     import torch
@@ -252,7 +279,7 @@ def gpu(_: Path) -> None:
 IN_CHUNKS = (chunks.dicom, chunks.tiff, chunks.hdf5, chunks.zarr, chunks.pyramid, chunks.loading)
 ROWS = {
     row.__name__: row
-    for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, *IN_CHUNKS, gpu)
+    for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, label_stats, *IN_CHUNKS, gpu)
 }
 for row_name in sys.argv[2:] or ROWS:
     with tempfile.TemporaryDirectory() as scratch:

@@ -72,7 +72,8 @@ def test_windows_leave_no_files_or_threads(desktop, ramp):
         voxscope.show(ramp).close()
         wait_until(lambda: not holds_slots())
         counts.append(held())
-    assert counts[-1] <= counts[0]
+    # The kernel still lists a thread for a moment after it has been joined.
+    wait_until(lambda: all(now <= first for now, first in zip(held(), counts[0], strict=True)))
 
 
 def test_a_stopped_viewer_holds_nothing_up(desktop, ramp):

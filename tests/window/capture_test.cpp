@@ -21,7 +21,7 @@ int hatched_in(Viewer& viewer, const std::string& tile) {
     viewer.hover(viewer.in(tile, x, y));
     const double pixel = 1.0 / (high.x - low.x);
     bool is_striped = false;
-    for (const int along : {2, 4, 6})
+    for (int along = 1; along <= 12; ++along)
       is_striped |= viewer.pixel(tile, x - along * pixel, y) != viewer.pixel(tile, x, y);
     EXPECT_EQ(is_striped, viewer.text("status.voxel").ends_with("never written")) << voxel;
     count += is_striped ? 1 : 0;

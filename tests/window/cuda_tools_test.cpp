@@ -39,8 +39,8 @@ TEST(Window, EveryToggleChangesThePictureAndChangesItBack) {
 TEST(Window, OnAGpuInteropDrawsWhatTheCpuDraws) {
   SKIP_WITHOUT_GPU();
   const auto picture = [](const std::string& backend, const std::string& status) {
-    Viewer viewer(
-        {"builtin:planet", "builtin:marschner-lobb", "--backend", backend, "--view", "pair"});
+    Viewer viewer({"builtin:planet", "builtin:marschner-lobb", "--backend", backend, "--view",
+                   "pair", "--workspace", "cuda"});
     viewer.drag(viewer.in("view.z"), viewer.in("view.z", 0.7, 0.6), 1, "shift");
     viewer.click("tab.probe");
     EXPECT_THAT(viewer.text("status.backend"), HasSubstr(status));
@@ -182,7 +182,7 @@ TEST(Window, TheFastestBlockIsFoundAndApplied) {
 
 TEST(Window, EveryLessonHighlightsItsControlAndHasTwoStates) {
   Viewer viewer({});
-  EXPECT_TRUE(viewer.has("welcome"));
+  EXPECT_TRUE(viewer.has("welcome.lesson"));
   for (const Lesson& lesson : lessons()) {
     viewer.click("menu.lessons");
     viewer.click("menu." + lesson.name);

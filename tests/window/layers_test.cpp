@@ -18,7 +18,7 @@ struct Files {
 
 TEST(Viewing, LayersAreReadReorderedHiddenAndRemoved) {
   const Files files;
-  Viewer viewer({files.scan, files.mask, files.names, "--view", "single"});
+  Viewer viewer({files.scan, files.mask, files.names, "--workspace", "cuda"});
   viewer.hover(viewer.in("view.z", 0.3, 0.4));
   EXPECT_EQ(viewer.text("status.layer.1"), "7 Right half");
   viewer.click("layers.1");
@@ -39,7 +39,7 @@ TEST(Viewing, LayersAreReadReorderedHiddenAndRemoved) {
 
 TEST(Viewing, ALayerFromTheMenuThatLiesElsewhereIsAlignedByOneClick) {
   const Files files;
-  Viewer viewer({files.scan});
+  Viewer viewer({files.scan, "--workspace", "cuda"});
   viewer.click("menu.file");
   viewer.click("menu.add_layer");
   viewer.fill(

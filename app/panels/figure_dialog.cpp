@@ -1,0 +1,78 @@
+// The settings of a figure, above the choice of its file.
+#include "app/figure/movie.hpp"
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+
+namespace voxscope {
+namespace {
+
+void edit_background(std::optional<Colour>& background) {
+  const std::array<std::optional<Colour>, 3> choices{Colour{}, Colour{1, 1, 1}, std::nullopt};
+  auto chosen = static_cast<std::size_t>(std::ranges::find(choices, background) - choices.begin());
+  ui::label("Background");
+  Colour colour = background.value_or(Colour{});
+  if (ImGui::ColorEdit3("##background", colour.data(), ImGuiColorEditFlags_NoInputs))
+    background = colour;
+  ui::describe({"figure.colour", "Any other colour"});
+  ui::next_in_row();
+  if (ui::segments({"figure.background", "Around the volume"},
+                   name_list("black", "white", "transparent"),
+                   name_list("Black", "White", "Transparent"), chosen))
+    background = choices[chosen];
+}
+
+void edit_movie(const PanelContext& context) {
+  FigureSettings& figure = context.scene.figure;
+  ui::label("Movie");
+  if (ui::segments({"figure.movie", "What changes from one picture to the next"}, figure.movie,
+                   name_list("None", "Sweep the slices", "Play time", "Turn the 3D view")))
+    figure.steps.reset();
+  if (figure.movie == Movie::none) return;
+  ui::label("");
+  ImGui::SetNextItemWidth(ui::share_of_row(2));
+  std::int64_t steps = movie_steps(context.scene, context.shown);
+  if (ui::integer({"figure.steps", "Drag, or click and type"}, steps, 1, max_movie_steps,
+                  "%ld pictures"))
+    figure.steps = steps;
+  ui::next_in_row();
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  double rate = movie_rate(context.scene, context.shown);
+  if (ui::slider({"figure.rate", "Of an MP4 file"}, rate, 1, 60, "%.0f a second"))
+    figure.rate = rate;
+  try {
+    check_movie(context.scene, context.shown);
+    ui::paragraph("A name that ends in .png gives numbered pictures, and .mp4 one file.");
+  } catch (const InputError& error) {
+    ui::advice("figure.problem", fmt::format("This cannot be made: {}.", error.what()));
+  }
+}
+
+}  // namespace
+
+void draw_figure_settings(const PanelContext& context) {
+  FigureSettings& figure = context.scene.figure;
+  ui::label("Size");
+  const float width = ui::share_of_row(2);
+  for (const auto& [name, format, side] :
+       {std::tuple("figure.width", "%ld pixels wide", 0UL), {"figure.height", "%ld high", 1UL}}) {
+    if (side > 0) ui::next_in_row();
+    ImGui::SetNextItemWidth(width);
+    std::int64_t pixels = figure.size[side];
+    ui::integer({name, "The views are drawn anew at this size. Click and type."}, pixels, 1,
+                max_figure_side, format);
+    figure.size[side] = static_cast<int>(pixels);
+  }
+  edit_background(figure.background);
+  ui::label("With");
+  for (const auto& [name, title, value] : {std::tuple("scale_bar", "Scale bar", &figure.scale_bar),
+                                           {"colour_bar", "Colour bar", &figure.colour_bar},
+                                           {"letters", "Letters", &figure.letters},
+                                           {"crosshair", "Crosshair", &figure.crosshair}}) {
+    if (value != &figure.scale_bar) ImGui::SameLine(0, ui::px(16));
+    ui::checkbox({fmt::format("figure.{}", name), ""}, title, *value);
+  }
+  edit_movie(context);
+  ImGui::Separator();
+}
+
+}  // namespace voxscope

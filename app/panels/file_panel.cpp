@@ -1,0 +1,61 @@
+// What the chosen layer's file says about itself.
+#include <fmt/ranges.h>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+#include "base/text.hpp"
+
+namespace voxscope {
+namespace {
+
+std::string lengths_text(const dvec3& lengths, const std::string& unit) {
+  return fmt::format("{:.5g} {}", fmt::join(to_array(lengths), " × "), unit);
+}
+
+void draw_geometry(const Volume& volume) {
+  const Grid grid = grid_of(volume);
+  if (grid.kind == Grid::Kind::unknown) return ui::readout("file.spacing", "Spacing", "not given");
+  ui::readout("file.spacing", "Spacing", lengths_text(grid.spacing(), grid.unit));
+  ui::readout("file.extent", "Extent", lengths_text(grid.spacing() * to_vec(grid.dims), grid.unit));
+  ui::readout("file.origin", "First voxel",
+              fmt::format("({:.5g}) {}", fmt::join(to_array(grid.origin + 0.0), ", "), grid.unit));
+  if (grid.kind != Grid::Kind::anatomical) return;
+  const Space space(grid, {});
+  const auto heading = [&](int axis) { return space.direction_label(grid.axes[axis]); };
+  ui::readout("file.orientation", "Axes run to",
+              fmt::format("x {}, y {}, z {}", heading(0), heading(1), heading(2)));
+}
+
+}  // namespace
+
+void draw_file_panel(const PanelContext& context) {
+  const ShownLayer& layer = context.chosen();
+  const Source& source = context.scene.layer().source;
+  const Volume& volume = layer.volume();
+  ui::paragraph(source.path, ui::bright);
+  for (const Choice& choice : layer.data->loaded.choices) {
+    if (choice.key == source.dataset || layer.data->loaded.choices.size() == 1)
+      ui::readout("file.dataset", "Holds", choice.description);
+  }
+  ui::readout("file.voxels", "Voxels", describe(volume.layout));
+  if (volume.layout.byte_order == ByteOrder::big)
+    ui::readout("file.order", "Byte order", "big-endian");
+  if (volume.pyramid.size() > 1)
+    ui::readout("file.levels", "Pyramid",
+                fmt::format("{} levels, down to {}", volume.pyramid.size(),
+                            dims_text(volume.pyramid.back())));
+  draw_geometry(volume);
+  if (volume.scale != ValueScale{})
+    ui::readout("file.scale", "Real value",
+                fmt::format("stored × {:.7g} {:+.7g}", volume.scale.slope, volume.scale.intercept));
+  const Summary summary = layer.summary.value_or(layer.statistics->summary());
+  const bool is_of_all = layer.summary || (layer.statistics->exact() && volume.layout.frames == 1);
+  ui::readout("file.range", "Values",
+              fmt::format("{} to {}{}", readable(summary.min, 6), readable(summary.max, 6),
+                          is_of_all ? "" : ", in a sample"));
+  if (layer.summary && summary.nan_count + summary.inf_count > 0)
+    ui::readout("file.not_finite", "And", not_finite_text(summary), ui::warning);
+  for (const std::string& notice : layer.data->notices) ui::paragraph(notice, ui::warning);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,32 @@
+// What the window and figures both draw over their pictures.
+#pragma once
+
+#include "app/ui/pen.hpp"
+#include "app/views/slice_view.hpp"
+
+namespace voxscope {
+
+/// Its arms are `reach` long, and have these colours across and down.
+void draw_crosshair(ui::Pen& pen, ImVec2 at, float reach, const std::array<ImU32, 2>& colours);
+void draw_directions(ui::Pen& pen, const SliceCell& cell, const Space& space);
+/// One unit of the pen's surface is `length` long, in the grid's unit.
+void draw_scale_bar(ui::Pen& pen, const std::string& view_name, const Area& area, double length,
+                    const Grid& grid);
+/// The directions in a 3D view, in its bottom right corner, clear of the volume.
+void draw_compass(ui::Pen& pen, const Area& area, const Space& space, const Camera& camera);
+
+struct Legend {
+  std::string name;
+  ColourTable colours;
+  Range range;
+};
+
+/// Of the difference that `drawn` shows, or else of each visible layer that has values. `drawn`
+/// may be null.
+std::vector<Legend> legends_of(const Scene& scene, const Shown& shown, const Drawn* drawn);
+
+/// They have a strip of their own below the views, so that they hide nothing.
+inline constexpr float legend_height = 22;
+void draw_legends(ui::Pen& pen, const Area& strip, std::span<const Legend> legends);
+
+}  // namespace voxscope
