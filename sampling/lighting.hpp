@@ -1,9 +1,37 @@
-// How a point of the 3D view is lit, for host and device.
+// How light is absorbed, reflected and shadowed in the 3D view, for host and device.
 #pragma once
 
 #include "sampling/ray_job.hpp"
 
 namespace voxscope {
+
+/// The opacity of part of a step: 1 - (1 - opacity)^part, by square roots, which round alike
+/// everywhere, as powf does not.
+VOXSCOPE_SHARED float partial_opacity(float opacity, float part) {
+  float root = 1 - opacity;
+  float clear = 1;
+  for (int digit = 0; digit < 12; ++digit) {
+    root = sqrtf(root);
+    part *= 2;
+    if (part < 1) continue;
+    clear *= root;
+    part -= 1;
+  }
+  return 1 - clear;
+}
+
+VOXSCOPE_SHARED void add_behind(const Rgba& colour, Rgba& sum, float& clear) {
+  const float weight = clear * colour.a;
+  sum = {sum.r + weight * colour.r, sum.g + weight * colour.g, sum.b + weight * colour.b,
+         sum.a + weight};
+  clear -= weight;
+}
+
+/// Whether even white behind this point could change no byte of the pixel.
+VOXSCOPE_SHARED bool is_settled(Rgba sum, float clear) {
+  const float most = clear * 1.01F + 1e-5F;
+  return packed({sum.r, sum.g, sum.b, 0}) == packed({sum.r + most, sum.g + most, sum.b + most, 0});
+}
 
 /// Under a lamp at the eye. `facing` is the cosine of the angle to it, and `colour` is
 /// premultiplied.

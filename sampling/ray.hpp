@@ -1,41 +1,17 @@
-// One ray through the volume, for host and device.
+// What one ray sees in each mode, for host and device.
 #pragma once
 
-#include "sampling/lighting.hpp"
+#include "sampling/ray_path.hpp"
 
 namespace voxscope {
 
 /// `Fetch` is as for interpolate(), and `fetch.bits(coordinates)` gives the results unconverted.
 template <class Fetch>
-class Ray {
+class Ray : RayPath {
  public:
   VOXSCOPE_SHARED Ray(const RayParameters& rays, const RayTables& tables, const Fetch& fetch,
                       int column, int row)
-      : rays_(rays), tables_(tables), fetch_(fetch), start_(rays.start.at(column, row)) {
-    const Float3 heading = rays.direction.at(column, row);
-    const Float3 sized = heading * rays.voxel_size;
-    headings_a_step_ = rays.step / sqrtf(dot(sized, sized));
-    step_ = heading * headings_a_step_;
-    per_step_ = {1 / step_.x, 1 / step_.y, 1 / step_.z};
-    // A surface is looked for from the very entry, or its edge would be serrated where it is cut.
-    if (rays.mode == RayMode::iso || rays.mode == RayMode::labels) phase_ = just_inside;
-    // A different phase for each pixel turns the rings of a fixed step into fine grain.
-    else if (rays.jitter)
-      phase_ = static_cast<float>(
-                   (static_cast<unsigned>(column) * 49471U + static_cast<unsigned>(row) * 37345U) %
-                       65536U |
-                   1U) /
-               65536;
-    keep_inside({1, 0, 0}, rays.sampling.extent.x);
-    keep_inside({0, 1, 0}, rays.sampling.extent.y);
-    keep_inside({0, 0, 1}, rays.sampling.extent.z);
-    keep(rays.clip);
-    for (int i = 0; i < 3; ++i) {
-      if (i < rays.slice_count) stop_at(rays.slices[static_cast<std::size_t>(i)]);
-    }
-    // The margin keeps rounding from adding a step of no length.
-    if (exit_ > entry_) count_ = static_cast<int>(ceilf(lesser(exit_ - entry_, 0x1p24F) - 1e-3F));
-  }
+      : RayPath(rays, tables, column, row), fetch_(fetch) {}
 
   template <RayMode Mode>
   [[nodiscard]] VOXSCOPE_SHARED RayResult cast() const {
@@ -46,45 +22,6 @@ class Ray {
   }
 
  private:
-  static constexpr float just_inside = 1.0F / 64;  // In steps.
-
-  VOXSCOPE_SHARED void keep(const HalfSpace& side) {
-    const float height = dot(side.normal, start_) + side.offset;
-    const float rate = dot(side.normal, step_);
-    if (rate > 0 && -height / rate > entry_) {
-      entry_ = -height / rate;
-      entry_normal_ = side.normal;
-    }
-    if (rate < 0) exit_ = lesser(exit_, -height / rate);
-    if (rate == 0 && height < 0) exit_ = 0;
-  }
-
-  VOXSCOPE_SHARED void keep_inside(Float3 axis, float length) {
-    keep({axis, 0});
-    keep({axis * -1, length});
-  }
-
-  VOXSCOPE_SHARED void stop_at(const HalfSpace& slice) {
-    const float distance = -(dot(slice.normal, start_) + slice.offset) / dot(slice.normal, step_);
-    if (!(distance >= entry_ && distance < exit_)) return;
-    exit_ = distance;
-    ends_on_slice_ = true;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED Float3 at(float distance) const {
-    return start_ + step_ * distance;
-  }
-
-  /// The last step is cut short by the exit.
-  [[nodiscard]] VOXSCOPE_SHARED float last_length() const {
-    return exit_ - entry_ - static_cast<float>(count_ - 1);
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED float distance_of(int sample) const {
-    return lesser(entry_ + (static_cast<float>(sample) + phase_),
-                  entry_ + (static_cast<float>(count_ - 1) + phase_ * last_length()));
-  }
-
   [[nodiscard]] VOXSCOPE_SHARED Batch<float> read(Batch<Float3> positions) const {
     for (Float3& position : positions) position = rays_.sampling.map(position);
     Batch<float> values = fetch_(positions);
@@ -106,88 +43,12 @@ class Ray {
     return read(positions)[0];
   }
 
-  /// The first sample from `sample` on that may matter, given that nothing up to `enough` does.
-  template <bool UseHighest = false>
-  [[nodiscard]] VOXSCOPE_SHARED int skip(int sample, float enough = 0) const {
-    if (tables_.distance == nullptr) return sample;
-    while (sample < count_) {
-      const Float3 position = at(distance_of(sample));
-      const int x = brick_of(position.x, 0);
-      const int y = brick_of(position.y, 1);
-      const int z = brick_of(position.z, 2);
-      const int brick = (z * tables_.bricks[1] + y) * tables_.bricks[0] + x;
-      int clear = tables_.distance[brick];
-      if (UseHighest && clear == 0 && tables_.highest[brick] <= enough) clear = 1;
-      if (clear == 0) break;
-      const float free_steps =
-          lesser(lesser(lesser(0x1p24F, steps_to_leave(x, clear, position.x, per_step_.x)),
-                        steps_to_leave(y, clear, position.y, per_step_.y)),
-                 steps_to_leave(z, clear, position.z, per_step_.z));
-      const int next = sample + 1 + static_cast<int>(greater(0, free_steps));
-      // The last sample is nearer than a whole step, so it is looked at by itself.
-      sample = next >= count_ && sample < count_ - 1 ? count_ - 1 : next;
-    }
-    return sample;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED int brick_of(float position, std::size_t axis) const {
-    const int brick = static_cast<int>(greater(0, position)) >> tables_.shift;
-    return brick < tables_.bricks[axis] ? brick : tables_.bricks[axis] - 1;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED float steps_to_leave(int brick, int clear, float position,
-                                                     float per_step) const {
-    const int wall = per_step > 0 ? brick + clear : brick + 1 - clear;
-    return (static_cast<float>(wall * (1 << tables_.shift)) - position) * per_step;
-  }
-
   [[nodiscard]] VOXSCOPE_SHARED Float3 gradient(Float3 position) const {
     const Batch<float> v =
         read({position + Float3{1, 0, 0}, position - Float3{1, 0, 0}, position + Float3{0, 1, 0},
               position - Float3{0, 1, 0}, position + Float3{0, 0, 1}, position - Float3{0, 0, 1},
               position, position});
     return {v[0] - v[1], v[2] - v[3], v[4] - v[5]};
-  }
-
-  /// Where the gradient is no use, the surface is taken to face the eye.
-  [[nodiscard]] VOXSCOPE_SHARED Rgba lit(Rgba colour, Float3 slope) const {
-    const Float3 normal = per_voxel_size(slope);
-    return under_lamp(
-        colour, lesser(1, fabsf(dot(slope, step_)) / (sqrtf(dot(normal, normal)) * rays_.step)));
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED Float3 per_voxel_size(Float3 vector) const {
-    const Float3& size = rays_.voxel_size;
-    return {vector.x / size.x, vector.y / size.y, vector.z / size.z};
-  }
-
-  /// Leaves out what is outside the volume or clipped away.
-  [[nodiscard]] VOXSCOPE_SHARED Batch<float> where_shown(Batch<float> values,
-                                                         const Batch<Float3>& positions) const {
-    for (unsigned k = 0; k < batch_size; ++k) {
-      if (!rays_.sampling.contains(positions[k]) ||
-          dot(rays_.clip.normal, positions[k]) + rays_.clip.offset < 0)
-        values[k] = 0;
-    }
-    return values;
-  }
-
-  /// How much is in the way of the light at a surface, whose `slope` points inward.
-  /// `fills(positions)` gives that for each, from 0 to 1.
-  template <class Fills>
-  [[nodiscard]] VOXSCOPE_SHARED float shadow_at(Float3 position, Float3 slope,
-                                                const Fills& fills) const {
-    if (rays_.shadow_reach == 0) return 0;
-    Float3 normal = per_voxel_size(slope);
-    normal = normal * (-1 / sqrtf(dot(normal, normal)));
-    if (!(fabsf(dot(normal, normal) - 1) < 0.1F)) return 0;
-    const Float3 reach = per_voxel_size(Float3{0.5F, 0.5F, 0.5F} * rays_.shadow_reach);
-    return filled_share(normal, [&](Batch<Float3> positions) {
-      for (Float3& offset : positions) offset = position + offset * reach;
-      float sum = 0;
-      for (const float filled : where_shown(fills(positions), positions)) sum += filled;
-      return sum;
-    });
   }
 
   [[nodiscard]] VOXSCOPE_SHARED float shadow_in_cloud(Float3 position) const {
@@ -205,29 +66,6 @@ class Ray {
       // Each stands for a stretch of the way.
       return opacities(positions, rays_.shadow_reach / (8 * rays_.step));
     });
-  }
-
-  /// The opacity of part of a step: 1 - (1 - opacity)^part, by square roots, which round alike
-  /// everywhere, as powf does not.
-  VOXSCOPE_SHARED static float partial(float opacity, float part) {
-    float root = 1 - opacity;
-    float clear = 1;
-    for (int digit = 0; digit < 12; ++digit) {
-      root = sqrtf(root);
-      part *= 2;
-      if (part < 1) continue;
-      clear *= root;
-      part -= 1;
-    }
-    return 1 - clear;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t depth_at(float distance) const {
-    return pixel_of(distance * headings_a_step_);
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED bool paints_slice() const {
-    return ends_on_slice_ && rays_.slice_width != 0;
   }
 
   /// Adds what lies behind the volume: a slice, or nothing. `seen` is the sample that counts, if
@@ -258,12 +96,6 @@ class Ray {
     return {pixel_of(highest * rays_.sign), finish({}, 1, where).depth};
   }
 
-  /// Samples of one batch share their light, so skipping must not move the batches.
-  [[nodiscard]] VOXSCOPE_SHARED int skip_batches(int first) const {
-    const int next = skip(first);
-    return rays_.shaded && next < count_ ? next - next % batch_size : next;
-  }
-
   /// The last batch that more than some share of the light reached.
   struct Reached {
     float share;
@@ -288,7 +120,7 @@ class Ray {
       if (rays_.shaded) {
         blend_lit(colours, first, sum, clear);
       } else {
-        for (const Rgba& colour : colours) blend(colour, sum, clear);
+        for (const Rgba& colour : colours) add_behind(colour, sum, clear);
       }
       if (rays_.stop_early && clear < 1.0F / 512 && is_settled(sum, clear)) break;
     }
@@ -312,7 +144,7 @@ class Ray {
     for (unsigned k = 0; k < batch_size; ++k) {
       const int sample = first + static_cast<int>(k);
       if (sample == count_ - 1 && colours[k].a != 0)
-        colours[k].a = partial(colours[k].a, last_length());
+        colours[k].a = partial_opacity(colours[k].a, last_length());
       if (sample >= count_) colours[k].a = 0;
     }
     return colours;
@@ -325,7 +157,7 @@ class Ray {
     float moment = 0;
     for (unsigned k = 0; k < batch_size; ++k) {
       moment += clear * colours[k].a * static_cast<float>(k);
-      blend(colours[k], unlit, clear);
+      add_behind(colours[k], unlit, clear);
       if (unlit.a == 0 || (unlit.a < 1.0F / 32 && k + 1 < batch_size)) continue;
       const Rgba colour =
           lit(unlit, gradient(at(lesser(distance_of(first) + moment / unlit.a, exit_))));
@@ -347,20 +179,6 @@ class Ray {
       clear -= taken;
     }
     return samples;
-  }
-
-  VOXSCOPE_SHARED static void blend(const Rgba& colour, Rgba& sum, float& clear) {
-    const float weight = clear * colour.a;
-    sum = {sum.r + weight * colour.r, sum.g + weight * colour.g, sum.b + weight * colour.b,
-           sum.a + weight};
-    clear -= weight;
-  }
-
-  /// Whether even white behind this point could change no byte of the pixel.
-  VOXSCOPE_SHARED static bool is_settled(Rgba sum, float clear) {
-    const float most = clear * 1.01F + 1e-5F;
-    return packed({sum.r, sum.g, sum.b, 0}) ==
-           packed({sum.r + most, sum.g + most, sum.b + most, 0});
   }
 
   /// Where a ray first enters something.
@@ -491,19 +309,7 @@ class Ray {
     return slope;
   }
 
-  const RayParameters& rays_;
-  const RayTables& tables_;
   const Fetch& fetch_;
-  Float3 start_;
-  float headings_a_step_;
-  Float3 step_;
-  Float3 per_step_;
-  Float3 entry_normal_;
-  float phase_ = 0.5F;
-  float entry_ = 0;
-  float exit_ = 0x1p60F;
-  int count_ = 0;
-  bool ends_on_slice_ = false;
 };
 
 /// Passes the mode as a compile-time constant, so that each mode has code of its own.
