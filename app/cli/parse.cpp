@@ -3,6 +3,7 @@
 #include "app/cli/adder.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/figure_options.hpp"
+#include "app/cli/sampler_options.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "engine/scene/documents.hpp"
@@ -134,43 +135,9 @@ class CommandLine {
             help);
   }
 
-  void add_kind(CLI::App& app) {
-    const Adder add(app, "KIND OF TEXTURE");
-    add.value("--kind", "KIND", options_.kind, read_name<TextureKind>,
-              fmt::format("{}", fmt::join(names_of<TextureKind>, ", ")));
-    add.value("--channels", "1|2|4", options_.channels, between(1, 4),
-              "In a texel; with --kind, by default as many as the file has");
-    add.value("--pitch", "BYTES", options_.pitch, between<std::int64_t>(1, max_dim3),
-              "Of pitch2d; by default cudaMallocPitch's");
-    add.add(
-           "--mip", "FILE",
-           [this](const std::string& file) { options_.mip_files.push_back(source_path_for(file)); },
-           "The next mipmap level; may be repeated. Without it, the levels are built")
-        ->take_all();
-    add.choice<Filter>("--mip-filter", options_.mip_filter, "mipmapFilterMode");
-    add.value("--lod", "LEVEL", options_.lod, read_finite,
-              "The level of detail, where no coordinate gives it");
-    add.value("--lod-bias", "LEVELS", options_.lod_bias, read_finite, "mipmapLevelBias");
-    add.value("--lod-clamp", "MIN,MAX", options_.lod_clamp, list_of<2>(read_finite),
-              "minMipmapLevelClamp and maxMipmapLevelClamp");
-  }
-
   void add_shared(CLI::App& app) {
-    const Adder sampling(app, "SAMPLING");
-    sampling.choice<BackendChoice>("--backend", options_.backend, "Where to sample");
-    sampling.choice<Filter>("--filter", options_.filter, "filterMode");
-    sampling.value("--address", "MODE[,MODE,MODE]", options_.address, read_address,
-                   "addressMode: wrap, clamp, mirror or border");
-    sampling.flag("--normalized", options_.normalized, "normalizedCoords");
-    sampling.choice<ReadMode>("--read-mode", options_.read_mode,
-                              "readMode; by default whichever the filter needs");
-    sampling.value("--border", "VALUE[,...]", options_.border, list_up_to(4, read_argument),
-                   "borderColor: one for each channel, or one for all");
-    sampling.value("--block", "x,y,z", options_.block, read_dim3, "Threads in a block");
-    sampling.value("--grid", "x,y,z", options_.grid, read_dim3,
-                   "Blocks in the grid; by default just enough");
-
-    add_kind(app);
+    add_sampler_options(app, options_);
+    add_kind_options(app, options_);
 
     const Adder file(app, "FILE");
     file.value("--frame", "N", options_.frame, read_number<std::int64_t>, "Of a 4D volume, from 0");
