@@ -61,9 +61,8 @@ class NearestLabels {
     for (std::int64_t x = 0; along_ && x < width; ++x) {
       Int3 voxel{};
       voxel[*along_] = nearest(matching.index_in_b({x, 0, 0}), *along_);
-      steps_.push_back(voxel[*along_] < 0
-                           ? std::nullopt
-                           : std::optional(labels.byte_offset(voxel) - labels.byte_offset({})));
+      if (voxel[*along_] >= 0) steps_.push_back(labels.byte_offset(voxel) - labels.byte_offset({}));
+      if (steps_.empty()) ++first_inside_;
     }
   }
 
@@ -72,8 +71,10 @@ class NearestLabels {
     visit_dtype(labels_.layout.dtype, [&]<class T>(T) {
       const auto label_at = [bytes = labels_.storage->data(),
                              order = labels_.layout.byte_order](std::int64_t offset) {
+        const T label = load<T>(bytes + offset, order);
         // Of 32 bits at most, so exact.
-        return static_cast<std::int64_t>(static_cast<double>(load<T>(bytes + offset, order)));
+        return static_cast<std::int64_t>(
+            static_cast<std::conditional_t<std::is_integral_v<T>, T, double>>(label));
       };
       if (!along_) {
         for (std::size_t x = 0; x < row.size(); ++x) {
@@ -81,9 +82,9 @@ class NearestLabels {
             row[x] = label_at(*offset);
         }
       } else if (const auto start = offset_at({0, y, z})) {
-        for (std::size_t x = 0; x < row.size(); ++x) {
-          if (steps_[x]) row[x] = label_at(*start + *steps_[x]);
-        }
+        std::ranges::transform(
+            steps_, row.begin() + first_inside_,
+            [&, from = *start](std::int64_t step) { return label_at(from + step); });
       }
     });
   }
@@ -111,7 +112,8 @@ class NearestLabels {
   const VoxelView& labels_;
   const Matching& matching_;
   std::optional<std::size_t> along_;
-  std::vector<std::optional<std::int64_t>> steps_;  ///< In bytes. Empty outside.
+  std::int64_t first_inside_ = 0;
+  std::vector<std::int64_t> steps_;  ///< In bytes, for the voxels of a row from that one on.
 };
 
 void keep_longer_run(LabelFigures& figures, std::int64_t length, const Int3& middle) {

@@ -238,8 +238,12 @@ def label_stats(folder: Path) -> None:
         figures.UseHistogramsOff()
         figures.Execute(values, labels)
 
-    ours = median_ms(lambda _: output_of("voxscope", "stats", scan, "--labels", atlas, "--json"), 9)
-    report("Figures for each label", ours, "SimpleITK", median_ms(with_simpleitk, 9))
+    def with_voxscope(_: int) -> None:
+        output_of("voxscope", "stats", scan, "--labels", atlas, "--json")
+
+    rounds = [(median_ms(with_voxscope, 3), median_ms(with_simpleitk, 3)) for _ in range(7)]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    report("Figures for each label", ours, "SimpleITK", theirs)
 
 
 def gpu(_: Path) -> None:
