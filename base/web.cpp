@@ -1,5 +1,6 @@
 #include "base/web.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <thread>
 

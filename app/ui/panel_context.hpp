@@ -67,7 +67,7 @@ struct PanelContext {
     return readings.pointer ? to_vec(readings.pointer->position_in(layer.from_reference))
                             : layer.from_reference(space().crosshair());
   }
-  void ask(Command command) const { commands.push_back(std::move(command)); }
+  void ask(Command command) const;
 };
 
 }  // namespace voxscope
