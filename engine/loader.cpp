@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "engine/placing.hpp"
 #include "engine/scene/layer_edits.hpp"
-#include "engine/scene/navigation.hpp"
 #include "volume/chunks/whole.hpp"
 
 namespace voxscope {
@@ -13,54 +13,6 @@ using Place = Opening::Place;
 
 const Source& source_of(const Opening& opening) {
   return opening.scene.layers[opening.scene.reference].source;
-}
-
-std::optional<std::size_t> index_of(const Scene& scene, int id) {
-  const auto found = std::ranges::find(scene.layers, id, &Layer::id);
-  return found == scene.layers.end() ? std::nullopt
-                                     : std::optional<std::size_t>(found - scene.layers.begin());
-}
-
-/// What was about the old shape of the reference layer.
-void forget_positions(Scene& scene) {
-  scene.frame = 0;
-  scene.view.crosshair.reset();
-  forget_measures(scene.view);
-  scene.view.zoom = ViewSettings{}.zoom;
-  scene.view.pan = {};
-}
-
-/// Puts the layers where the opening says, or throws InputError and changes nothing.
-void insert_layers(Scene& target, const Opening& opening, const std::vector<LoadedLayer>& layers) {
-  Scene scene = target;
-  const std::optional<std::size_t> beside =
-      opening.beside == 0 ? scene.chosen : index_of(scene, opening.beside);
-  const std::size_t first =
-      opening.place != Place::on_top && beside ? *beside + 1 : scene.layers.size();
-  const int chosen = scene.layer().id;
-  std::size_t index = first;
-  for (const LoadedLayer& loaded : layers) insert_layer(scene, index++, loaded.layer);
-  // The user goes on working with A.
-  scene.chosen = opening.is_chosen && layers[0].layer.twin == Twin::none
-                     ? first
-                     : index_of(scene, chosen).value();
-  if (opening.place == Place::instead_of_volume && beside) {
-    const Source old = scene.layers[*beside].source;
-    for (std::size_t i = scene.layers.size(); i-- > 0;) {
-      const Layer& layer = scene.layers[i];
-      const bool is_new = std::ranges::count(layers, layer.id,
-                                             [](const LoadedLayer& it) { return it.layer.id; }) > 0;
-      if (is_new || layer.source != old || layer.twin == Twin::other_sampler) continue;
-      if (i == scene.reference) {
-        scene.reference = index_of(scene, layers[0].layer.id).value();
-        if (!opening.keeps_view) forget_positions(scene);
-      }
-      const Twin twin = i + 1 < scene.layers.size() ? scene.layers[i + 1].twin : Twin::none;
-      remove_layer(scene, i);
-      if (i < scene.layers.size()) scene.layers[i].twin = twin;
-    }
-  }
-  target = std::move(scene);
 }
 
 }  // namespace
@@ -202,17 +154,7 @@ void Loader::pass_over(Opening opening, const std::exception_ptr& error) {
 void Loader::commit(const Opening& opening, Loaded loaded) {
   for (LoadedLayer& it : loaded.layers) it.layer.id = ++last_id_;
   if (opening.place == Place::instead_of_all) {
-    Scene scene = opening.scene;
-    scene.layers.clear();
-    for (const LoadedLayer& it : loaded.layers) scene.layers.push_back(it.layer);
-    for (std::size_t i = loaded.layers.size(); i-- > 0;) {
-      if (!loaded.layers[i].data) remove_layer(scene, i);
-    }
-    const Volume& first = loaded.layers[opening.scene.reference].data->volume;
-    // A single image is best seen as it is, not cut by an anatomical plane.
-    if (opening.defaults.look && first.geometry.ras_affine && first.layout.dims[2] == 1)
-      scene.view.orientation = Orientation::storage;
-    *scene_ = std::move(scene);
+    *scene_ = scene_of(opening, loaded.layers);
     reloading_ = {};
   } else {
     std::erase_if(loaded.layers, [](const LoadedLayer& it) { return !it.data; });

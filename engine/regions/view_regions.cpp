@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "engine/scene/layer_edits.hpp"
 #include "volume/chunks/cache.hpp"
 #include "volume/chunks/whole.hpp"
 
@@ -17,11 +18,6 @@ constexpr double ray_milliseconds = 400;
 // In pixels.
 constexpr double largest_slice_voxel = 1.5;
 constexpr double largest_ray_voxel = 2;
-
-std::size_t index_of(const Scene& scene, const PicturePart& part) {
-  return static_cast<std::size_t>(std::ranges::find(scene.layers, part.layer, &Layer::id) -
-                                  scene.layers.begin());
-}
 
 /// Each view may hold three copies of a region for each layer.
 std::int64_t most_bytes_a_region(const Scene& scene, const Shown& shown) {
@@ -75,7 +71,7 @@ Sight sight_of(const PlacedSlice& slice, const SliceJob& job, const Mapping& fro
 
 const RegionTextures& ViewRegions::place(PicturePart& part, const Scene& scene, const Shown& shown,
                                          const Sight& sight) {
-  const std::size_t index = index_of(scene, part);
+  const std::size_t index = index_of(scene, part.layer).value();
   const ShownLayer& layer = shown.layers[index];
   const bool has_rays = holds_alternative<RayJob>(part.job);
   Entry& entry = entries_[part.layer];
@@ -133,9 +129,9 @@ PictureJob ViewRegions::for_slice(const Scene& scene, const Shown& shown,
     PicturePart& part = picture.parts[i];
     if (!is_in_chunks(*part.view.storage)) continue;
     auto& job = get<SliceJob>(part.job);
-    const RegionTextures& region =
-        place(part, scene, shown,
-              sight_of(slice, job, shown.layers[index_of(scene, part)].from_reference));
+    const RegionTextures& region = place(
+        part, scene, shown,
+        sight_of(slice, job, shown.layers[index_of(scene, part.layer).value()].from_reference));
     const RegionPlan& plan = region.gathering().plan();
     job.plane = slice.viewport.plane(region.settings().from_reference);
     job.sampling = sampling_in(plan, job.sampling);
@@ -154,7 +150,7 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
   bool is_cut = false;
   for (PicturePart& part : picture.parts) {
     if (!is_in_chunks(*part.view.storage)) continue;
-    const std::size_t index = index_of(scene, part);
+    const std::size_t index = index_of(scene, part.layer).value();
     const ShownLayer& layer = shown.layers[index];
     const dvec3 pixel = voxels_in(projection.pixel_size(), space, layer.from_reference);
     const dvec3 extent = to_vec(layer.view.dims());

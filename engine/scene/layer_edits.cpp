@@ -133,4 +133,10 @@ void set_compare_mode(Scene& scene, CompareMode mode) {
   if (mode == CompareMode::difference) set_blend(scene, second, Blend::difference);
 }
 
+std::optional<std::size_t> index_of(const Scene& scene, int id) {
+  const auto found = std::ranges::find(scene.layers, id, &Layer::id);
+  return found == scene.layers.end() ? std::nullopt
+                                     : std::optional<std::size_t>(found - scene.layers.begin());
+}
+
 }  // namespace voxscope

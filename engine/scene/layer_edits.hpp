@@ -38,4 +38,7 @@ CompareMode compare_mode(const Scene& scene);
 /// With only one layer, B is made by other_sampler_of(). Flipping to B chooses it.
 void set_compare_mode(Scene& scene, CompareMode mode);
 
+/// Of the layer with this id.
+std::optional<std::size_t> index_of(const Scene& scene, int id);
+
 }  // namespace voxscope
