@@ -171,8 +171,8 @@ void SamplerEditor::coordinates() const {
         "tex1Dfetch takes an index, and has no address mode. An index out of range gives 0.");
   ui::label("Passes");
   ui::segments(about("units",
-                     "What the kernel passes: whatever normalizedCoords wants, or one "
-                     "kind regardless"),
+                     "The coordinates that the kernel passes: those that normalizedCoords calls "
+                     "for, or always texels, or always 0 to 1"),
                sampler_.units, name_list("Matching", "Texels", "0 to 1"));
   ui::label("");
   ui::checkbox(about("half_texel", fmt::format("{0}(t, i + 0.5f, …) rather than {0}(t, i, …)",
@@ -184,10 +184,10 @@ void SamplerEditor::coordinates() const {
 void SamplerEditor::interpolation() const {
   if (!can_interpolate(sampler_.kind)) return;
   ui::label("Blends with");
-  ui::segments(
-      about("interpolation",
-            "One fetch alone, or our own code around it. These are not CUDA filter modes."),
-      sampler_.interpolation, name_list(function_name(sampler_.kind), "Cubic", "Exact"));
+  ui::segments(about("interpolation",
+                     "A single fetch, or several that the kernel blends itself. Cubic and Exact "
+                     "are not CUDA filter modes."),
+               sampler_.interpolation, name_list(function_name(sampler_.kind), "Cubic", "Exact"));
   if (sampler_.interpolation == Interpolation::cubic)
     ui::paragraph("Ours, not a CUDA filter mode: a cubic B-spline from eight linear fetches.");
   if (sampler_.interpolation == Interpolation::exact)

@@ -41,8 +41,8 @@ void draw_figures(const PanelContext& context, const KernelShape& shape) {
   ui::readout("launch.limits", "Limits of", context.shown.limits.source, ui::muted);
   if (is_current && outcome.really_run && *outcome.really_run != shape.launch) {
     ui::advice("launch.trimmed",
-               fmt::format("That would stall the window, so a grid of {} really ran. The counts "
-                           "above are computed for yours.",
+               fmt::format("Your launch would stall the window, so a grid of {} ran in its place. "
+                           "The counts above are for yours.",
                            dims_text(outcome.really_run->grid)),
                ui::muted);
   }
@@ -198,10 +198,10 @@ void VolumeLaunchPanel::draw(const PanelContext& context) {
   edit_loop(launch);
   ui::label("Overlays");
   ImGui::BeginDisabled(is_flat(launch.loop));
-  ui::checkbox(
-      {"launch.outlines",
-       "Outline each block, and more faintly each warp. Under a flat index they are no boxes."},
-      "Blocks and warps", launch.outlines);
+  ui::checkbox({"launch.outlines",
+                "Outline each block, and more faintly each warp. A flat index has no outlines, "
+                "since its blocks are not boxes."},
+               "Blocks and warps", launch.outlines);
   ImGui::EndDisabled();
   ui::label("");
   ui::checkbox({"launch.tint",

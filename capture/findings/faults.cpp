@@ -112,8 +112,9 @@ void report_fault(Examination& examination, std::size_t seen_at, const Freed& fr
                                  failure.name, reason.text);
   if (!is_certain) {
     text = fmt::format(
-        "A kernel faulted with {}, which came to light at event {}. It was one that the recorder "
-        "did not wait for, so which is not known.{} Capture again with --kernel, --skip or "
+        "A kernel faulted with {}, which came to light at event {}. It is one of those that the "
+        "recorder did not wait for, so it cannot tell which.{} Capture again with --kernel, --skip "
+        "or "
         "--count.",
         failure.name, seen_at,
         suspects.empty() ? "" : fmt::format(" The last of them was {}.", name));

@@ -125,7 +125,8 @@ std::optional<Finding> check_use(const Capture& capture, std::size_t index, cons
                     .voxel = shape.voxel_at_offset(found.first)};
     if (is_in_doubt && found.like_floats == 0 && name.find("float") == std::string::npos) {
       finding.text +=
-          "That is if it holds floats, which the capture cannot tell: INT_MAX has the same bits.";
+          "This assumes that it holds floats, which the capture cannot tell. As an int, such a NaN "
+          "may be INT_MAX.";
     } else if (const auto input = input_with_nan(capture, index, arguments)) {
       finding.text += fmt::format("But {} already held NaN, so they may come from there.", *input);
     } else {

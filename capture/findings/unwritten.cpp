@@ -107,7 +107,8 @@ Reason reason_for(const Capture& capture, const std::optional<Suspect>& suspect,
     if (event.as<UnfollowedCall>() != nullptr && event.process == capture.events[seen_at].process)
       return {fmt::format("Why is not known, since {} is not followed.", event.call)};
   }
-  if (!suspect) return {"No copy or launch was given it to write. Check which pointer they got."};
+  if (!suspect)
+    return {"No copy or launch was given this memory to write to. Check which pointer they got."};
   const Event& event = capture.events[suspect->event];
   if (event.refusal)
     return {fmt::format("CUDA refused {}, which would have written it.", actor_of(capture, event))};
@@ -135,7 +136,7 @@ std::string harmless_cause(const Unwritten& left, const Shape& shape) {
   const bool is_at_an_end = left.first == 0 || left.first + left.bytes == left.out_of;
   if (left.longest_run < 8 && left.runs <= 1 + left.out_of / (1 << 30) &&
       left.out_of > enough_for_chance && !is_at_an_end)
-    return "It is so little that the data may equal the marker by chance.";
+    return "So few values are affected that they may equal the marker by chance.";
   return "";
 }
 

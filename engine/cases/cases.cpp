@@ -92,7 +92,7 @@ std::pair<Scene, std::vector<Cases::Absent>> Cases::scene_of(Scene scene,
 void Cases::start_listing(Engine& engine) {
   const Source& leader = leading_source(engine.scene());
   if (!leader.is_local_file())
-    refuse("This is no file in a folder, so there is no other to go to.");
+    refuse("This volume is not a file in a folder, so there is no next or previous one.");
   std::vector<std::string> others;
   const auto add = [&](const Source& source) {
     if (source.is_local_file() && source.path != leader.path) others.push_back(source.path);

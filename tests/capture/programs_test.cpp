@@ -380,7 +380,7 @@ TEST(StoredCaptures, LimitsAndEndingsAreStated) {
   EXPECT_THAT(report_on(*stored("no_marker")).findings, IsEmpty());
   EXPECT_THAT(report_on(*stored("no_marker")).notices, ElementsAre(HasSubstr("not marked")));
   EXPECT_THAT(report_on(*stored("fault_not_awaited")).findings.at(0).text,
-              HasSubstr("which is not known"));
+              HasSubstr("it cannot tell which"));
   EXPECT_EQ(report_on(*stored("null_pointer")).findings.at(0).event, 2);
   EXPECT_EQ(report_on(*stored("new_nan")).findings.at(0).event, 7);
 }
