@@ -32,11 +32,22 @@ bool has_channels(const LayerData& data) {
   return volume.meaning == Meaning::unknown;
 }
 
-/// Green and magenta come first, since nearly everyone can tell them apart.
-Colour usual_colour(std::int64_t channel) {
-  constexpr std::array<std::uint32_t, most_channels> colours{
-      0x00FF00, 0xFF00FF, 0x0080FF, 0xFFC800, 0x00FFFF, 0xFF2800, 0xFFFFFF, 0x9650FF};
-  return colour_of(colours[static_cast<std::size_t>(channel) % colours.size()]);
+/// Green and magenta come first, since nearly everyone can tell them apart. A stain for nuclei is
+/// blue by custom.
+std::vector<std::uint32_t> usual_colours(std::span<const Channel> channels) {
+  std::vector<std::uint32_t> colours{0x00FF00, 0xFF00FF, 0x0080FF, 0xFFC800,
+                                     0x00FFFF, 0xFF2800, 0xFFFFFF, 0x9650FF};
+  const auto nuclei = std::ranges::find_if(channels, [](const Channel& channel) {
+    const std::string name = lower_case(channel.name);
+    return name.starts_with("dapi") || name.starts_with("hoechst");
+  });
+  if (const auto index = nuclei - channels.begin();
+      nuclei != channels.end() && index < most_channels) {
+    const std::uint32_t blue = colours[2];
+    std::erase(colours, blue);
+    colours.insert(colours.begin() + index, blue);
+  }
+  return colours;
 }
 
 /// A layer in its own colour for each component.
@@ -53,6 +64,7 @@ std::vector<Layer> channel_layers(const Layer& layer, const LayerData& data) {
     if (top > 0)
       shared_window = {.low = 0, .high = std::max(top, shared_window ? shared_window->high : 0)};
   }
+  const std::vector<std::uint32_t> colours = usual_colours(volume.channels);
   std::vector<Layer> layers;
   for (std::size_t i = 0; std::cmp_less(i, count); ++i) {
     Channel channel =
@@ -65,7 +77,7 @@ std::vector<Layer> channel_layers(const Layer& layer, const LayerData& data) {
     added.blend = Blend::add;
     added.contrast = {.window = shared_window,
                       .map = ColourMap::tint,
-                      .tint = channel.colour.value_or(usual_colour(added.component))};
+                      .tint = channel.colour.value_or(colour_of(colours[i]))};
     added.material = {.preset = TransferPreset::colour_map};
   }
   return layers;

@@ -50,14 +50,9 @@ void mark_slice(Sheet& sheet, const Scene& scene, const Grid& grid, const SliceC
   const FigureSettings& figure = scene.figure;
   const bool is_view = cell.role == SliceCell::Role::view;
   const auto crosshair = place_in(cell.area, slice.viewport.pixel_at(slice.space.crosshair()));
-  if (figure.crosshair && is_view && crosshair) {
-    // It stops short of the letters.
-    const ImVec2 margin = ImVec2(1, 1) * (figure.letters ? sheet.px(26) : 0);
-    sheet.keep_within({.low = cell.area.low + margin, .size = cell.area.size - margin * 2});
-    draw_crosshair(sheet, *crosshair, cell.area.size.x + cell.area.size.y,
+  if (figure.crosshair && is_view && crosshair)
+    draw_crosshair(sheet, *crosshair, figure.letters ? within_letters(sheet, cell.area) : cell.area,
                    {sheet.ink(), sheet.ink()});
-    sheet.keep_within(cell.area);
-  }
   if (figure.letters && (is_view || is_last)) draw_directions(sheet, cell, slice.space);
   if (figure.letters && !is_view)
     sheet.label(cell.area.low + ImVec2(sheet.px(7), sheet.px(5)), {0, 0},
@@ -72,8 +67,7 @@ void mark_volume(Sheet& sheet, const Scene& scene, const Shown& shown, const Are
   const Camera& camera = scene.rendering.camera;
   const Projection projection(space, camera, pixels_of(area));
   const auto crosshair = place_in(area, projection.pixel_at(space.crosshair()));
-  if (scene.figure.crosshair && crosshair)
-    draw_crosshair(sheet, *crosshair, sheet.px(16), {sheet.ink(), sheet.ink()});
+  if (scene.figure.crosshair && crosshair) draw_small_crosshair(sheet, *crosshair);
   if (scene.figure.letters) draw_compass(sheet, area, space, camera);
   // In perspective, no one length is true.
   if (scene.figure.scale_bar && !camera.perspective)

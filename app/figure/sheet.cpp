@@ -92,8 +92,7 @@ void Sheet::keep_within(const Area& area) {
   plutovg_canvas_t* canvas = tools_->canvas.get();
   plutovg_canvas_restore(canvas);
   plutovg_canvas_save(canvas);
-  plutovg_canvas_clip_rect(canvas, area.low.x, area.low.y, std::max(area.size.x, 0.0F),
-                           std::max(area.size.y, 0.0F));
+  plutovg_canvas_clip_rect(canvas, area.low.x, area.low.y, area.size.x, area.size.y);
 }
 
 Picture Sheet::picture() const {

@@ -9,7 +9,7 @@ namespace voxscope {
 namespace {
 
 std::string lengths_text(const dvec3& lengths, const std::string& unit) {
-  return fmt::format("{:.5g} {}", fmt::join(to_array(lengths), " × "), unit);
+  return fmt::format("{:.5g} {}", fmt::join(to_array(lengths), " × "), unit_symbol(unit));
 }
 
 void draw_geometry(const Volume& volume) {
@@ -18,7 +18,8 @@ void draw_geometry(const Volume& volume) {
   ui::readout("file.spacing", "Spacing", lengths_text(grid.spacing(), grid.unit));
   ui::readout("file.extent", "Extent", lengths_text(grid.spacing() * to_vec(grid.dims), grid.unit));
   ui::readout("file.origin", "First voxel",
-              fmt::format("({:.5g}) {}", fmt::join(to_array(grid.origin + 0.0), ", "), grid.unit));
+              fmt::format("({:.5g}) {}", fmt::join(to_array(grid.origin + 0.0), ", "),
+                          unit_symbol(grid.unit)));
   if (grid.kind != Grid::Kind::anatomical) return;
   const Space space(grid, {});
   const auto heading = [&](int axis) { return space.direction_label(grid.axes[axis]); };

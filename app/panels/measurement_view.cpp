@@ -9,6 +9,7 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
+#include "engine/scene/layer_edits.hpp"
 #include "engine/scene/navigation.hpp"
 
 namespace voxscope {
@@ -17,7 +18,7 @@ namespace {
 using Row = Measurement::Row;
 using ui::px;
 
-std::string cubed(const std::string& unit) { return (unit == "um" ? "µm" : unit) + "³"; }
+std::string cubed(const std::string& unit) { return unit_symbol(unit) + "³"; }
 std::string counted(std::int64_t count) { return with_commas(std::to_string(count)); }
 
 void draw_regions(const Measurement& measurement) {
@@ -30,7 +31,10 @@ void draw_regions(const Measurement& measurement) {
                   ui::accent);
     ui::readout(name + ".voxels", "Voxels", counted(row.values.voxels()));
     if (!row.unit.empty())
-      ui::readout(name + ".volume", "Volume", readable(row.volume, 6) + " " + cubed(row.unit));
+      ui::readout(name + ".volume", "Volume",
+                  (row.volume >= 1e5 && row.volume < 1e15 ? counted(std::llround(row.volume))
+                                                          : readable(row.volume, 6)) +
+                      " " + cubed(row.unit));
     if (summary.nan_count + summary.inf_count > 0)
       ui::readout(name + ".not_finite", "Left out", not_finite_text(summary), ui::warning);
     if (std::isnan(summary.mean)) continue;
@@ -110,23 +114,24 @@ void draw_label_row(const PanelContext& context, const Row& row, std::size_t lay
 }
 
 void draw_labels(const PanelContext& context, const Measurement& measurement) {
-  const auto found = std::ranges::find(context.scene.layers, measurement.labels_layer, &Layer::id);
-  if (found == context.scene.layers.end()) return;
-  const auto layer = static_cast<std::size_t>(found - context.scene.layers.begin());
+  const std::optional<std::size_t> found = index_of(context.scene, measurement.labels_layer);
+  if (!found) return;
+  const std::size_t layer = *found;
   const ui::Font font(ui::Face::text, 13);
   ui::paragraph(measurement.caption + (measurement.rows.empty() ? " None has one." : ""));
   ui::name_item("measure.caption", measurement.caption);
   if (measurement.rows.empty() ||
-      !ImGui::BeginTable("labels", 7,
-                         ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollX |
-                             ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
-                             ImGuiTableFlags_SizingFixedFit))
+      !ImGui::BeginTable(
+          "labels", 7,
+          ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
+              ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingFixedFit,
+          {},
+          std::max(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize, px(360))))
     return;
-  const bool has_names =
-      std::ranges::any_of(measurement.rows, [](const Row& row) { return !row.name.empty(); });
   const std::string& unit = measurement.rows[0].unit;
   ImGui::TableSetupScrollFreeze(1, 1);
-  ImGui::TableSetupColumn("Label", ImGuiTableColumnFlags_DefaultSort, px(has_names ? 124 : 52));
+  ImGui::TableSetupColumn("Label",
+                          ImGuiTableColumnFlags_DefaultSort | ImGuiTableColumnFlags_WidthStretch);
   for (const std::string& title : std::array<std::string, 6>{
            "Voxels", unit.empty() ? "Volume" : cubed(unit), "Mean", "SD", "Min", "Max"})
     ImGui::TableSetupColumn(title.c_str(), ImGuiTableColumnFlags_PreferSortDescending);

@@ -174,8 +174,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe, std::si
     ui::draw_label(list, middle, {0.5F, 0}, index, ui::muted);
     ui::draw_label(list, middle + ImVec2(0, px(15)), {0.5F, 0},
                    readable(scale.real(value), layer.is_labels ? 10 : 6));
-    ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, corner_role(about, k, level),
-                   ui::accent);
+    ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, corner_role(about, k, level));
     list.PopClipRect();
   }
   ImGui::Dummy({width, (count <= 2 ? size.y : 2 * size.y) + px(6)});

@@ -36,7 +36,7 @@ std::string voxel_text(const PanelContext& context) {
   if (const Grid& grid = reference.grid; grid.kind != Grid::Kind::unknown) {
     text += fmt::format("     {}({:.5g}) {}", grid.kind == Grid::Kind::anatomical ? "RAS " : "",
                         fmt::join(to_array(grid.world(context.pointed_position(reference))), ", "),
-                        grid.unit);
+                        unit_symbol(grid.unit));
   }
   return text;
 }

@@ -26,12 +26,34 @@ std::string shortened(const ui::Pen& pen, std::string text, float width) {
 
 }  // namespace
 
-void draw_crosshair(ui::Pen& pen, ImVec2 at, float reach, const std::array<ImU32, 2>& colours) {
-  for (const ImVec2 way : {ImVec2(-1, 0), ImVec2(1, 0), ImVec2(0, -1), ImVec2(0, 1)}) {
-    const ImVec2 from = at + way * pen.px(7);
-    pen.line(from, at + way * reach, ui::faded(pen.rim(), 0.7F), 3);
-    pen.line(from, at + way * reach, ui::faded(colours[way.x != 0 ? 0 : 1], 0.85F), 1);
+void draw_crosshair(ui::Pen& pen, ImVec2 at, const Area& area,
+                    const std::array<ImU32, 2>& colours) {
+  // One without colours of its own has only its rim to set it off from white.
+  const float rim_opacity = colours[0] == colours[1] ? 0.7F : 0.35F;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const float low = area.low[axis];
+    const float high = area.high()[axis];
+    for (const auto& [start, end] : {std::pair(low, std::min(at[axis] - pen.px(7), high)),
+                                     {std::max(at[axis] + pen.px(7), low), high}}) {
+      if (start >= end) continue;
+      ImVec2 from = at;
+      ImVec2 to = at;
+      from[axis] = start;
+      to[axis] = end;
+      pen.line(from, to, ui::faded(pen.rim(), rim_opacity), 3);
+      pen.line(from, to, ui::faded(colours[axis], 0.85F), 1);
+    }
   }
+}
+
+void draw_small_crosshair(ui::Pen& pen, ImVec2 at) {
+  const ImVec2 reach(pen.px(16), pen.px(16));
+  draw_crosshair(pen, at, {.low = at - reach, .size = reach * 2}, {pen.ink(), pen.ink()});
+}
+
+Area within_letters(const ui::Pen& pen, const Area& area) {
+  const ImVec2 margin(pen.px(26), pen.px(24));
+  return {.low = area.low + margin, .size = area.size - margin * 2};
 }
 
 void draw_directions(ui::Pen& pen, const SliceCell& cell, const Space& space) {
@@ -138,7 +160,8 @@ void draw_legends(ui::Pen& pen, const Area& strip, std::span<const Legend> legen
       pen.box(corner + ImVec2(x, 0), corner + ImVec2(x + 1, size.y),
               legend.colours[static_cast<std::size_t>(std::lround(255 * x / (width - 1)))]);
     }
-    pen.name(fmt::format("legend.{}", index), corner, corner + size, low + " " + high);
+    pen.name(fmt::format("legend.{}", index), corner, corner + size,
+             fmt::format("{} {}", low, high));
     right -= width + gap;
     write(low, 1);
     write(shortened(pen, legend.name, spare - width), 0.7F);

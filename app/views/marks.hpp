@@ -6,8 +6,11 @@
 
 namespace voxscope {
 
-/// Its arms are `reach` long, and have these colours across and down.
-void draw_crosshair(ui::Pen& pen, ImVec2 at, float reach, const std::array<ImU32, 2>& colours);
+/// Its arms reach the area's edges, and have these colours across and down.
+void draw_crosshair(ui::Pen& pen, ImVec2 at, const Area& area, const std::array<ImU32, 2>& colours);
+void draw_small_crosshair(ui::Pen& pen, ImVec2 at);
+/// What draw_directions() leaves free.
+Area within_letters(const ui::Pen& pen, const Area& area);
 void draw_directions(ui::Pen& pen, const SliceCell& cell, const Space& space);
 /// One unit of the pen's surface is `length` long, in the grid's unit.
 void draw_scale_bar(ui::Pen& pen, const std::string& view_name, const Area& area, double length,

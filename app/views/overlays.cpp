@@ -143,9 +143,10 @@ void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) 
     const ImVec2 crosshair = placed.on_screen(placed.space.crosshair());
     const auto [across, down] = slice_axes(cell.axis);
     if (links_views) {
-      draw_crosshair(pen, crosshair, 1e4F, {ui::axis_colours[down], ui::axis_colours[across]});
+      draw_crosshair(pen, crosshair, within_letters(pen, cell.area),
+                     {ui::axis_colours[down], ui::axis_colours[across]});
     } else if (!context.scene.probe.coordinate) {
-      draw_crosshair(pen, crosshair, px(16), {ui::bright, ui::bright});
+      draw_small_crosshair(pen, crosshair);
     }
     const bool is_probing = context.scene.probe.pinned ||
                             (context.readings.pointer && context.state.tool == Tool::none);

@@ -69,8 +69,7 @@ dvec3 Grid::position(const dvec3& world) const { return inverse(axes) * (world -
 
 std::string Grid::unit_name() const {
   if (kind == Kind::unknown) return "voxels";
-  if (unit == "um") return "µm";
-  return unit.empty() || is_unit_in_doubt ? "units" : unit;
+  return unit.empty() || is_unit_in_doubt ? "units" : unit_symbol(unit);
 }
 
 dvec3 Grid::spacing() const { return {length(axes[0]), length(axes[1]), length(axes[2])}; }

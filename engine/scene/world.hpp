@@ -34,6 +34,8 @@ dvec3 corner_of(const Int3& dims, unsigned k);
 /// Its twelve edges.
 std::vector<std::array<dvec3, 2>> edges_of(const Int3& dims);
 
+inline std::string unit_symbol(const std::string& unit) { return unit == "um" ? "µm" : unit; }
+
 /// A volume's voxels in the physical world.
 struct Grid {
   enum class Kind : std::uint8_t {

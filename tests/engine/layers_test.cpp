@@ -262,6 +262,20 @@ TEST_F(Layers, ChannelsHaveTheirOwnNamesColoursAndContrast) {
   EXPECT_EQ(colour_at({0, 0, 0}), 0x0000FF);
 }
 
+TEST_F(Layers, AStainForNucleiIsBlueIfTheFileGivesNoColours) {
+  folder.write("a.zarr/0/.zarray",
+               R"({"zarr_format": 2, "shape": [3, 1, 2, 2], "chunks": [3, 1, 2, 2],
+      "order": "C", "dtype": "|u1", "fill_value": 9, "compressor": null})");
+  folder.write("a.zarr/.zattrs",
+               R"({"multiscales": [{"axes": ["c", "z", "y", "x"], "datasets": [{"path": "0"}]}],
+      "omero": {"channels": [{"label": "GFP"}, {"label": "Hoechst 33342"}, {"label": "actin"}]}})");
+  open({folder / "a.zarr"});
+  ASSERT_THAT(names(), ElementsAre("GFP", "Hoechst 33342", "actin"));
+  EXPECT_EQ(scene.layers[0].contrast.tint, colour_of(0x00FF00));
+  EXPECT_EQ(scene.layers[1].contrast.tint, colour_of(0x0080FF));
+  EXPECT_EQ(scene.layers[2].contrast.tint, colour_of(0xFF00FF));
+}
+
 TEST_F(Layers, TwinsShareWhatTheyAreNotComparedIn) {
   open({"builtin:planet"});
   set_compare_mode(scene, CompareMode::flip);
