@@ -30,7 +30,7 @@ requirements:
     - glad 0.1.*
     - libgl-devel
     - glm
-    - plutovg
+    - plutovg 1.3.*
     - font-ttf-roboto
     - font-ttf-source-code-pro
     - libitk-devel 5.4.*
@@ -63,6 +63,8 @@ requirements:
     - implot 0.17.*
     - glad 0.1.*
     - isa-l 2.*
+    - plutovg 1.3.*
+    - ffmpeg
   ignore_run_exports:
     # The CUDA runtime is linked in, so the package installs on machines without a GPU.
     by_name: [cuda-version, cuda-cudart, cuda-cupti, xxhash, libitk-devel]
@@ -72,6 +74,7 @@ tests:
       - voxscope doctor
       - voxscope capture --no-window -- true
       - test "$(voxscope sample builtin:ramp --at 3,2,1)" = 123
+      - voxscope figure builtin:planet --size 64,48 -o sweep.mp4
 
 about:
   summary: Look at a 3D volume through a CUDA texture
