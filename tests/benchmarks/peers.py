@@ -231,6 +231,15 @@ def label_stats(folder: Path) -> None:
     atlas = write("atlas.nii.gz", inside * (1 + cells[0] + 6 * cells[1] + 36 * cells[2]), 0.5)
     scan = write("scan.nii.gz", inside[::2, ::2, ::2] * (noise((181, 217, 181), "u1") >> 3), 1)
 
+    compare_label_stats(scan, atlas)
+    shared = Path(__file__).resolve().parents[3] / "shared"
+    if (public := shared / "layers/AllenAtlas.nii.gz").exists():
+        compare_label_stats(shared / "volumes/nifti/ch2.nii.gz", public)
+
+
+def compare_label_stats(scan: Path, atlas: Path) -> None:
+    import SimpleITK as sitk
+
     def with_simpleitk(_: int) -> None:
         values = sitk.ReadImage(scan)
         labels = sitk.Resample(sitk.ReadImage(atlas), values, interpolator=sitk.sitkNearestNeighbor)
@@ -243,7 +252,7 @@ def label_stats(folder: Path) -> None:
 
     rounds = [(median_ms(with_voxscope, 3), median_ms(with_simpleitk, 3)) for _ in range(7)]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-    report("Figures for each label", ours, "SimpleITK", theirs)
+    report(f"Figures for each label of {atlas.name}", ours, "SimpleITK", theirs)
 
 
 def gpu(_: Path) -> None:
