@@ -6,7 +6,8 @@ find_library(plutovg_LIBRARY plutovg REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(voxscope_app STATIC ${sources})
-optimize_lightly(${sources})
+optimize_lightly(voxscope_app)
+precompile(voxscope_app app/ui/panel_context.hpp app/ui/widgets.hpp engine/engine.hpp)
 target_compile_definitions(voxscope_app
   PUBLIC IMGUI_DEFINE_MATH_OPERATORS PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxscope_app

@@ -3,8 +3,8 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxscope_engine STATIC ${sources})
-list(FILTER sources EXCLUDE REGEX "/live/slot\\.cpp$")
-optimize_lightly(${sources})
+optimize_lightly(voxscope_engine slot)
+precompile(voxscope_engine engine/shown.hpp)
 target_link_libraries(voxscope_engine
   PUBLIC voxscope_capture voxscope_cpu voxscope_cuda voxscope::show glm::glm nlohmann_json::nlohmann_json)
 

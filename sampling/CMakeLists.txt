@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp paste/*.cpp)
 add_library(voxscope_sampling STATIC ${sources})
-list(FILTER sources EXCLUDE REGEX "/(bricks|texels|texture_data|explain)\\.cpp$")
-optimize_lightly(${sources})
+optimize_lightly(voxscope_sampling bricks texels texture_data explain)
+precompile(voxscope_sampling base/text.hpp volume/volume.hpp)
 target_link_libraries(voxscope_sampling PUBLIC voxscope_volume voxscope::texture_unit)

@@ -4,15 +4,11 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
   app/*.cpp backends/*.cpp capture/*.cpp engine/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
-set(fuzzer fuzz/mutations.cpp fuzz/targets.cpp)
-# Tests spend their time in the product, so they are compiled as quickly as can be.
-set_property(SOURCE ${sources} ${fuzzer} APPEND PROPERTY COMPILE_OPTIONS -O0)
-# Not so the benchmarks: the linker would take their copies of inline functions for the product's.
-optimize_lightly(benchmarks/gpu_bench.cpp benchmarks/window_bench.cpp)
 # GoogleTest's macros end in an `else`.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
 
-add_library(voxscope_mutations STATIC ${fuzzer})
+add_library(voxscope_mutations STATIC fuzz/mutations.cpp fuzz/targets.cpp)
+target_compile_options(voxscope_mutations PRIVATE -O0)
 target_include_directories(voxscope_mutations SYSTEM PRIVATE $<TARGET_PROPERTY:voxscope_volume,INCLUDE_DIRECTORIES>)
 target_link_libraries(voxscope_mutations PUBLIC voxscope_engine)
 # The `fuzz` preset: libFuzzer brings main().
@@ -24,6 +20,9 @@ endif()
 
 add_executable(voxscope_tests ${sources} ../capture/recorder/journal.cpp)
 add_dependencies(voxscope_tests voxscope)
+# Tests spend their time in the product, so they are compiled as quickly as can be.
+target_compile_options(voxscope_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+precompile(voxscope_tests tests/support/support.hpp engine/engine.hpp)
 target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_property(SOURCE sampling/paste_test.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOPE_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_render GTest::gmock X11::X11 ZLIB::ZLIB)
@@ -32,11 +31,14 @@ target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_render 
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp support/*.cpp)
   add_executable(voxscope_engine_tests ${engine_tests})
+  precompile(voxscope_engine_tests tests/support/engine_rig.hpp)
   target_compile_definitions(voxscope_engine_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(voxscope_engine_tests PRIVATE voxscope_engine GTest::gmock ZLIB::ZLIB)
 endif()
 
 add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
+# Not at -O0: the linker would take a benchmark's copies of inline functions for the product's.
+optimize_lightly(voxscope_window_bench)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)
 
 add_executable(show_host package/show.cpp)
@@ -48,6 +50,7 @@ if(VOXSCOPE_HAS_CUDA)
   target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_HAS_CUDA)
   add_subdirectory(programs)
   add_executable(voxscope_gpu_bench benchmarks/gpu_bench.cpp benchmarks/gpu_baselines.cu)
+  optimize_lightly(voxscope_gpu_bench)
   target_link_libraries(voxscope_gpu_bench PRIVATE voxscope_engine)
 endif()
 

@@ -13,8 +13,9 @@ endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxscope_volume STATIC ${sources})
-list(FILTER sources EXCLUDE REGEX "/(voxel_view|summary|statistics|difference|measures|search|derived|labels|mipmaps|tiff_decoder|dicom_pixels|dicom_codecs|hdf5_filters|vti_values|decompress|chunk|region|codecs)\\.cpp$")
-optimize_lightly(${sources})
+optimize_lightly(voxscope_volume voxel_view summary statistics difference measures search derived labels mipmaps
+  tiff_decoder dicom_pixels dicom_codecs hdf5_filters vti_values decompress chunk region codecs)
+precompile(voxscope_volume base/text.hpp volume/volume.hpp)
 target_include_directories(voxscope_volume SYSTEM PRIVATE ${ITKGDCM_INCLUDE_DIRS})
 target_link_libraries(voxscope_volume
   PUBLIC voxscope_base

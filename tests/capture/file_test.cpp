@@ -49,7 +49,7 @@ TEST(CaptureFile, RecordsThatMakeNoSenseAreRefusedOrHarmless) {
        {"comma_operator", "struct_fields", "pitch_ignored", "new_nan", "all_ones", "indirect"}) {
     Wire<true> records;
     std::vector<std::array<std::uint64_t, 2>> pieces;
-    const FileReader reader(Storage::map_file(stored(name)), [&](Record record) {
+    const FileReader reader(Storage::map_file(stored(name)), [&](capture::Record record) {
       if (const auto* content = std::get_if<Content>(&record))
         pieces.push_back({content->pieces[0], 0});
       records(record);
