@@ -49,8 +49,9 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
     };
   }
   const ShownLayer& layer = context.chosen();
-  const auto [axis, index] =
-      context.space().stored_slice(context.scene.view.axis, layer.from_reference);
+  const Space space = context.space();
+  const std::size_t axis = space.depth_axis(context.scene.view.axis, layer.from_reference);
+  const double index = std::floor(space.stored_index(axis, layer.from_reference) + 0.5);
   if (index < 0 || index >= static_cast<double>(layer.view.dims()[axis]))
     refuse("The crosshair is outside the chosen layer.");
   const auto [across, down] = slice_axes(axis);
@@ -58,9 +59,9 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
   SliceJob job = storage_slice(layer.view.dims(), axis, index);
   job.sampling = resolve({}, layer.view);
   // The layer's own texture may be of another kind.
-  return [job, whole = layer.view, depth_axis = axis, &cpu](Progress& progress) {
+  return [job, whole = layer.view, axis, &cpu](Progress& progress) {
     SliceJob moved = job;
-    const VoxelView view = read_for_slice(whole, depth_axis, moved, progress);
+    const VoxelView view = read_for_slice(whole, axis, moved, progress);
     return sample_slice({.cpu = cpu.upload(view, progress)}, view, moved, progress).to_npy();
   };
 }

@@ -1,20 +1,11 @@
 #include "base/piped_program.hpp"
 
-#include <sys/mman.h>
-
 #include "base/error.hpp"
 #include "base/storage.hpp"
-#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace voxscope {
 namespace {
-
-FileDescriptor file_in_memory() {
-  FileDescriptor file(memfd_create("voxscope", MFD_CLOEXEC));
-  if (!file) refuse("cannot make a file in memory: {}", system_error_text());
-  return file;
-}
 
 std::string all_written_to(const FileDescriptor& file) {
   if (stamp_of(file).size == 0) return "";
@@ -26,8 +17,8 @@ std::string all_written_to(const FileDescriptor& file) {
 PipedProgram::PipedProgram(const std::vector<std::string>& command)
     : name_(command[0]),
       input_(connected_sockets()),
-      output_(file_in_memory()),
-      errors_(file_in_memory()),
+      output_(make_memory_file()),
+      errors_(make_memory_file()),
       child_(command, {input_.second.get(), output_.get(), errors_.get()}) {
   input_.second = {};
 }

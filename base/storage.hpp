@@ -101,7 +101,7 @@ class Storage {
 /// Throws InputError for more bytes than this machine has.
 void check_fits_in_memory(std::int64_t size);
 
-/// An empty file in memory, for Storage::allocate_in().
+/// An empty file in memory, such as Storage::allocate_in() takes.
 FileDescriptor make_memory_file();
 
 }  // namespace voxscope

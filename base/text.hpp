@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <optional>
@@ -33,6 +35,7 @@ std::string excerpt(std::string_view text);
 
 /// "28,991,029,248" from "28991029248"
 std::string with_commas(std::string digits);
+std::string counted(auto count) { return with_commas(fmt::format("{}", count)); }
 
 /// With this many digits or all of its whole part, and an exponent only if it is very large or
 /// small.

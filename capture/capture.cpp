@@ -162,8 +162,7 @@ void Capture::add(Event event) {
   }
   if (const auto* it = event.as<Release>(); it && !event.refusal) ends_[it->memory] = events.size();
   if (const auto* it = event.as<TextureDestruction>()) ends_[it->texture] = events.size();
-  if (const auto& failure = event.refusal ? event.refusal : event.fault)
-    last_failures_[failure->code] = events.size();
+  if (const auto& failure = event.failure()) last_failures_[failure->code] = events.size();
   events.push_back(std::move(event));
 }
 

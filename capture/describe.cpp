@@ -96,7 +96,7 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
       return fmt::format(
           "Memory was saved and checked around only {} launches of each kernel, and as many copies "
           "of each buffer. --count and --skip choose which.",
-          counted(static_cast<Count>(settings.count)));
+          counted(settings.count));
     case Gap::Kind::still_running:
       return "The recorder waits at most 2 s for the GPU, and some work took longer. Nothing was "
              "saved while it ran, or after the third time.";
@@ -120,7 +120,7 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
 }  // namespace
 
 std::string amount(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(std::to_string(count)), noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", counted(count), noun, count == 1 ? "" : "s");
 }
 
 std::string title_of(const Capture& capture, const Event& event) {

@@ -4,6 +4,7 @@
 
 #include "base/embedded_file.hpp"
 #include "base/error.hpp"
+#include "base/system.hpp"
 #include "capture/capture_file.hpp"
 #include "capture/journal_format.hpp"
 #include "capture/source_lines.hpp"
@@ -24,9 +25,9 @@ Path unpack_recorder([[maybe_unused]] const Path& folder) {
         folder.parent_path().string());
   std::vector<std::string> libraries{own_folder() / "../lib/voxscope/libcupti.so", VOXSCOPE_CUPTI,
                                      "libcupti.so.12", "libcupti.so.13"};
-  const char* home = std::getenv("CUDA_HOME");
+  const std::string home = environment_variable("CUDA_HOME");
   for (const char* place : {"lib64", "extras/CUPTI/lib64"})
-    libraries.push_back(Path(home != nullptr ? home : "/usr/local/cuda") / place / "libcupti.so");
+    libraries.push_back(Path(home.empty() ? "/usr/local/cuda" : home) / place / "libcupti.so");
   write_file(folder / cupti_list_file, fmt::format("{}", fmt::join(libraries, "\n")), {},
              Durability::cached);
   const EmbeddedFile& recorder = embedded_recorder()[0];

@@ -288,6 +288,7 @@ struct Event {
   [[nodiscard]] const T* as() const {
     return std::get_if<T>(&details);
   }
+  [[nodiscard]] const std::optional<Failure>& failure() const { return refusal ? refusal : fault; }
   [[nodiscard]] bool ran() const { return !refusal && !is_in_graph; }
 };
 void wire_fields(auto& wire, Event& it) {

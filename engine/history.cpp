@@ -77,9 +77,7 @@ void History::restore(Engine& engine) {
   Loader& loader = engine.loader();
   const std::vector<LayerDataPtr> data = loader.all_data();
   const auto is_loaded = [&](const Layer& layer) {
-    return std::ranges::any_of(data, [&](const LayerDataPtr& it) {
-      return it->recipe.source.reads_same_as(layer.source);
-    });
+    return data_read_from(layer.source, data) != nullptr;
   };
   if (std::ranges::all_of(wanted.layers, is_loaded)) {
     loader.cancel();

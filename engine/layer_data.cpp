@@ -109,6 +109,12 @@ std::vector<Path> LayerData::files() const {
   return all;
 }
 
+LayerDataPtr data_read_from(const Source& source, std::span<const LayerDataPtr> known) {
+  const auto found = std::ranges::find_if(
+      known, [&](const LayerDataPtr& data) { return data->recipe.source.reads_same_as(source); });
+  return found == known.end() ? nullptr : *found;
+}
+
 LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
                      bool wants_statistics, Progress& progress) {
   if (const auto same = std::ranges::find(known, recipe, &LayerData::recipe); same != known.end())

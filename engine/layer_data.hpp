@@ -59,6 +59,9 @@ struct LayerData {
 
 using LayerDataPtr = std::shared_ptr<const LayerData>;
 
+/// The first that was read from the same place as `source`. Null if there is none.
+LayerDataPtr data_read_from(const Source& source, std::span<const LayerDataPtr> known);
+
 /// Takes over what it can from `known`. If the recipe's layout does not fit, it keeps that of the
 /// first one there that has the same source. Throws InputError if the axes cannot be arranged.
 LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,

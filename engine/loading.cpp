@@ -72,11 +72,8 @@ Volume read_from_capture(const Source& source) {
 }
 
 LayerDataPtr load_layer(const Layer& layer, LoadSettings& settings, Progress& progress) {
-  const auto known = std::ranges::find_if(settings.known, [&](const LayerDataPtr& data) {
-    return data->recipe.source.reads_same_as(layer.source);
-  });
-  const Recipe recipe(known != settings.known.end() ? (*known)->recipe.stored
-                                                    : read_source(layer.source, settings, progress),
+  const LayerDataPtr known = data_read_from(layer.source, settings.known);
+  const Recipe recipe(known ? known->recipe.stored : read_source(layer.source, settings, progress),
                       layer);
   return settings.known.emplace_back(
       prepare(recipe, settings.known, settings.wants_statistics, progress));

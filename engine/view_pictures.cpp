@@ -205,10 +205,9 @@ PlacedSlice::PlacedSlice(const Scene& scene, const Shown& shown, const SliceRequ
       viewport(space, view, slice.axis, index, slice.size) {}
 
 double PlacedSlice::texel_size(const Mapping& from_reference) const {
-  const dmat3 steps = space.to_world() * inverse(from_reference.linear);
+  const dvec3 sides = space.voxel_size(from_reference);
   const auto [across, down] = slice_axes(space.depth_axis(request.axis, from_reference));
-  return std::min(length(steps[static_cast<int>(across)]), length(steps[static_cast<int>(down)])) /
-         viewport.pixel_size;
+  return std::min(component(sides, across), component(sides, down)) / viewport.pixel_size;
 }
 
 SliceJob chosen_slice_job(const Scene& scene, const Shown& shown, const PlacedSlice& slice) {

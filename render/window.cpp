@@ -30,9 +30,8 @@ Window::Library::Library() {
   if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
   if (glfwInit() == GLFW_FALSE) {
     refuse(
-        "there is no display to open a window on ({}). These commands need none: info, sample, "
-        "slice, render, diff, launch, capture --no-window, report, code, lessons, doctor, verify, "
-        "bench",
+        "there is no display to open a window on ({}). The commands that --help lists need none, "
+        "such as info, slice and figure",
         glfw_error());
   }
   const std::scoped_lock lock(library_mutex);

@@ -25,8 +25,6 @@ Count product(const Int3& factors) {
 
 std::string count_text(Count count) { return fmt::format("{}", count); }
 
-std::string counted(Count count) { return with_commas(count_text(count)); }
-
 std::string thread_count_text(const Launch& launch) {
   if (product(launch.grid) == 0 || product(launch.block) == 0) return "0";
   // Long multiplication, since a refused launch can ask for 2^192 threads.

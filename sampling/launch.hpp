@@ -45,8 +45,6 @@ struct LaunchSettings {
 
 Count product(const Int3& factors);
 std::string count_text(Count count);
-/// The same with commas between the thousands.
-std::string counted(Count count);
 /// Exact for any grid and block, refused ones included.
 std::string thread_count_text(const Launch& launch);
 /// "<<<dim3(4, 4, 1), dim3(16, 16, 1)>>>"

@@ -54,8 +54,7 @@ std::string event_text(const Capture& capture, const Report& report, std::size_t
   const Event& event = capture.events[index];
   std::string text =
       fmt::format("{:>5}  {} {}", index, title_of(capture, event), summary_of(capture, event));
-  if (const auto& failure = event.refusal ? event.refusal : event.fault)
-    text += "  " + failure->name;
+  if (const auto& failure = event.failure()) text += "  " + failure->name;
   if (event.is_in_graph) text += "  (put into a graph)";
   if (const std::string place = place_of(capture, event); !place.empty()) text += "  " + place;
   if (report.remarks.contains(index)) text += "\n       " + report.remarks.at(index);
@@ -106,7 +105,7 @@ Json event_json(const Capture& capture, const Report& report, std::size_t index)
   if (const auto* made = event.as<Allocation>()) json["bytes"] = capture.memory(made->memory).size;
   if (const Site& site = capture.site(event.site); !site.file.empty())
     json["source"] = {{"file", site.file}, {"line", site.line}, {"text", site.text}};
-  if (const auto& failure = event.refusal ? event.refusal : event.fault)
+  if (const auto& failure = event.failure())
     json.update({{"error", failure->name}, {"checked", capture.was_checked(index)}});
   if (event.is_in_graph) json["in_graph"] = true;
   if (report.remarks.contains(index)) json["remark"] = report.remarks.at(index);

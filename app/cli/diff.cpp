@@ -68,13 +68,13 @@ void print_verdict(const Verdict& verdict, const Volume& a, const Options& optio
     fmt::print("{}\n", json.dump(2));
     return;
   }
-  const auto count = [](std::int64_t number) { return with_commas(std::to_string(number)); };
-  fmt::print("{} of {} values differ{}\n", count(found.differing), count(found.compared),
+  fmt::print("{} of {} values differ{}\n", counted(found.differing), counted(found.compared),
              options.tolerance > 0 ? fmt::format(" by more than {}", *options.tolerance) : "");
   if (found.outside > 0)
-    fmt::print("  outside  {} more of A lie outside B\n", count(found.outside));
+    fmt::print("  outside  {} more of A lie outside B\n", counted(found.outside));
   if (!has_error) return;
-  if (found.mismatches > 0) fmt::print("  NaN, inf {} on one side only\n", count(found.mismatches));
+  if (found.mismatches > 0)
+    fmt::print("  NaN, inf {} on one side only\n", counted(found.mismatches));
   fmt::print("  largest  {:.9g}\n  rms      {:.9g}\n  at       {}{}{}\n", found.largest,
              found.rms(), fmt::join(at, ","),
              a.layout.frames > 1 ? fmt::format(", frame {}", verdict.frame) : "",

@@ -47,8 +47,7 @@ std::pair<std::size_t, double> slice_to_take(const Options& options, const Subje
   if (scene.view.tilt != Double3{})
     print_notice("note",
                  "The scene's plane is tilted. This is the stored slice through its crosshair.");
-  const double position = component(layer.from_reference(space.crosshair()), axis);
-  return {axis, scene.view.between_slices ? position - 0.5 : std::floor(position)};
+  return {axis, space.stored_index(axis, layer.from_reference)};
 }
 
 std::string encode_colours(std::span<const std::uint32_t> pixels, const RayParameters& rays,

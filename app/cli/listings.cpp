@@ -22,15 +22,14 @@ int run_code(const Options& options) {
           ? sampling.call(probe_coordinate(scene, space, layer.from_reference, sampling))
           : subject.arguments(options.at);
   const std::size_t axis = space.depth_axis(scene.view.axis, layer.from_reference);
-  const double position = component(layer.from_reference(space.crosshair()), axis);
+
   fmt::print("{}", cuda_program({.sampler = sampler_of(scene.layer(), layer),
                                  .launch = scene.slice_launch,
                                  .view = layer.view,
                                  .texture = layer.texture,
                                  .probe = at,
                                  .axis = axis,
-                                 .index = scene.view.between_slices ? position - 0.5
-                                                                    : std::floor(position)}));
+                                 .index = space.stored_index(axis, layer.from_reference)}));
   return 0;
 }
 

@@ -74,12 +74,11 @@ int run_verify(const Options& options) {
   const Verdict verdict = verify(backends.best(), options.samples, seed,
                                  [&](double fraction) { draw_progress(fraction, drawn); });
   fmt::print("{}, seed {}: {} of {} samples in {} configurations differ from the model\n",
-             backends.best().device(), seed, with_commas(std::to_string(verdict.mismatches)),
-             with_commas(std::to_string(verdict.samples)),
-             with_commas(std::to_string(verdict.configurations)));
+             backends.best().device(), seed, counted(verdict.mismatches), counted(verdict.samples),
+             counted(verdict.configurations));
   if (!verdict.smallest) return 0;
   for (const auto& [kind, count] : verdict.mismatches_by_kind)
-    fmt::print("  {:<14}{}\n", name_of(kind), with_commas(std::to_string(count)));
+    fmt::print("  {:<14}{}\n", name_of(kind), counted(count));
   fmt::print("\nThe smallest failing case:\n{}", mismatch_text(*verdict.smallest));
   return exit_refused;
 }

@@ -78,9 +78,11 @@ Json explanation_json(const Explanation& about) {
   Json json{{"model_value", number_json(about.result_type, about.value)},
             {"exact", about.exact},
             {"difference", about.value - about.exact}};
-  if (!is_mipmapped(about.kind())) json.update(level_json(about, about.levels[0]));
+  if (!is_mipmapped(about.kind())) {
+    json.update(level_json(about, about.levels[0]));
+    return json;
+  }
   for (const Explanation::Level& level : about.levels) {
-    if (!is_mipmapped(about.kind())) break;
     json["levels"].push_back(level_json(about, level));
     json["levels"].back().update({{"level", level.level}, {"weight", level.share / 256.0}});
   }

@@ -8,15 +8,15 @@ namespace voxscope {
 std::string present_program(const PanelContext& context) {
   if (!context.readings.probe) refuse("There is no volume to write a program for.");
   const ShownLayer& chosen = context.chosen();
-  const auto [axis, index] =
-      context.space().stored_slice(context.scene.view.axis, chosen.from_reference);
+  const Space space = context.space();
+  const std::size_t axis = space.depth_axis(context.scene.view.axis, chosen.from_reference);
   return cuda_program({.sampler = sampler_of(context.scene.layer(), chosen),
                        .launch = context.scene.slice_launch,
                        .view = chosen.view,
                        .texture = chosen.texture,
                        .probe = context.readings.probe->explanation.arguments,
                        .axis = axis,
-                       .index = index});
+                       .index = space.stored_index(axis, chosen.from_reference)});
 }
 
 void draw_code_panel(const PanelContext& context) {

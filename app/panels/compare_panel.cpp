@@ -1,5 +1,6 @@
 #include "app/panels/panels.hpp"
 #include "app/panels/sampler_editor.hpp"
+#include "base/text.hpp"
 #include "engine/scene/layer_edits.hpp"
 #include "engine/scene/navigation.hpp"
 
@@ -18,12 +19,10 @@ void draw_difference(std::string_view name, const Difference& difference) {
 
 void draw_volumes(const PanelContext& context, const ShownLayer& first,
                   const Difference& difference) {
-  std::string verdict =
-      fmt::format("{} of {} voxels differ.", counted(static_cast<Count>(difference.differing)),
-                  counted(static_cast<Count>(difference.compared)));
+  std::string verdict = fmt::format("{} of {} voxels differ.", counted(difference.differing),
+                                    counted(difference.compared));
   if (difference.outside > 0)
-    verdict += fmt::format(" {} more of A lie outside B.",
-                           counted(static_cast<Count>(difference.outside)));
+    verdict += fmt::format(" {} more of A lie outside B.", counted(difference.outside));
   ui::paragraph(verdict, difference.outside > 0
                              ? ui::warning
                              : (difference.differing == 0 ? ui::good : ui::bright));

@@ -37,7 +37,7 @@ void draw_contrast_panel(const PanelContext& context) {
   const Statistics& statistics = *context.chosen().statistics;
   if (context.chosen().is_labels) return draw_labels_panel(context);
   ui::heading("Contrast");
-  Range window = window_of(context.scene.layer().contrast, *context.chosen().statistics);
+  Range window = window_of(contrast, statistics);
   bool changed = false;
   {
     const ui::Font font(ui::Face::text, 13);

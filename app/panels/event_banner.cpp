@@ -31,8 +31,7 @@ void draw_call(const capture::Capture& capture, std::size_t index) {
                title);
   ImGui::SameLine();
   std::string summary = summary_of(capture, event);
-  if (const auto& failure = event.refusal ? event.refusal : event.fault)
-    summary += "  " + failure->name;
+  if (const auto& failure = event.failure()) summary += "  " + failure->name;
   ui::paragraph(summary, ui::bright);
   ui::name_item("capture.call", summary);
   if (const capture::Site& site = capture.site(event.site); !site.file.empty()) {

@@ -58,13 +58,12 @@ Row finding_row(const CaptureBrowser& browser, std::size_t index) {
 Row event_row(const CaptureBrowser& browser, std::size_t index) {
   const capture::Event& event = browser.capture().events[index];
   const bool is_launch = event.as<capture::KernelLaunch>() != nullptr;
-  return {
-      .name = fmt::format("capture.event.{}", index),
-      .margin = std::to_string(index),
-      .title = title_of(browser.capture(), event),
-      .rest = summary_of(browser.capture(), event),
-      .colour = event.refusal || event.fault ? ui::danger : (is_launch ? ui::accent : ui::bright),
-      .is_chosen = !browser.finding() && browser.event() == index};
+  return {.name = fmt::format("capture.event.{}", index),
+          .margin = std::to_string(index),
+          .title = title_of(browser.capture(), event),
+          .rest = summary_of(browser.capture(), event),
+          .colour = event.failure() ? ui::danger : (is_launch ? ui::accent : ui::bright),
+          .is_chosen = !browser.finding() && browser.event() == index};
 }
 
 /// Brings the chosen row into view when the choice has changed.

@@ -154,7 +154,7 @@ std::optional<Path> FileDialog::draw_entries(float height) {
         ui::text(entry.name + (entry.is_folder ? "/" : ""),
                  entry.is_folder ? ui::accent : ui::bright);
         if (entry.is_folder) continue;
-        const std::string size = with_commas(std::to_string(entry.size)) + " bytes";
+        const std::string size = counted(entry.size) + " bytes";
         ImGui::SameLine(ImGui::GetWindowWidth() - ImGui::CalcTextSize(size.c_str()).x - ui::px(24));
         ui::text(size, ui::muted);
       }

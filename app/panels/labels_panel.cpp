@@ -26,6 +26,13 @@ void choose_by_name(const LabelTable& table, LabelSettings& labels) {
 
 }  // namespace
 
+std::int64_t label_at_crosshair(const PanelContext& context, const ShownLayer& labels) try {
+  const Int3 voxel = voxel_of(labels.from_reference(context.space().crosshair()));
+  return contains(labels.view.dims(), voxel) ? std::llround(labels.view.real(voxel)) : 0;
+} catch (const ValueMissing&) {
+  return 0;
+}
+
 void draw_labels_panel(const PanelContext& context) {
   LabelSettings& labels = context.scene.layer().labels;
   const ShownLayer& chosen = context.chosen();
@@ -33,14 +40,7 @@ void draw_labels_panel(const PanelContext& context) {
   ui::segments({"labels.fill", "How they are drawn in the slices"}, labels.fill,
                name_list("Filled", "Outlined", "Both"));
 
-  const Int3 voxel = voxel_of(chosen.from_reference(context.space().crosshair()));
-  const std::int64_t here = [&]() -> std::int64_t {
-    try {
-      return contains(chosen.view.dims(), voxel) ? std::llround(chosen.view.real(voxel)) : 0;
-    } catch (const ValueMissing&) {
-      return 0;
-    }
-  }();
+  const std::int64_t here = label_at_crosshair(context, chosen);
   bool is_alone = labels.only.has_value();
   if (ui::checkbox({"labels.alone", "Hide all labels but one, at first the one at the crosshair"},
                    "One alone", is_alone))

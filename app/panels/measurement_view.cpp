@@ -19,8 +19,6 @@ using Row = Measurement::Row;
 using ui::px;
 
 std::string cubed(const std::string& unit) { return unit_symbol(unit) + "³"; }
-std::string counted(std::int64_t count) { return with_commas(std::to_string(count)); }
-
 void draw_regions(const Measurement& measurement) {
   for (std::size_t i = 0; const Row& row : measurement.rows) {
     const Summary summary = row.values.summary();
@@ -71,13 +69,6 @@ std::vector<std::size_t> sorted_rows(const Measurement& measurement) {
     keys.push_back(std::fmin(sign * figures_of(row)[column], HUGE_VAL));
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return keys[i]; });
   return order;
-}
-
-std::int64_t label_at_crosshair(const PanelContext& context, const ShownLayer& labels) {
-  const Int3 voxel = voxel_of(labels.from_reference(context.space().crosshair()));
-  return !labels.is_in_chunks() && contains(labels.view.dims(), voxel)
-             ? std::llround(labels.view.real(voxel))
-             : 0;
 }
 
 void draw_label_row(const PanelContext& context, const Row& row, std::size_t layer, bool is_here) {

@@ -90,8 +90,7 @@ bool RawDialog::draw_verdict() const {
     return false;
   }
   const std::int64_t unused = unused_bytes();
-  ui::paragraph(unused > 0 ? fmt::format("{} bytes at the end are not used.",
-                                         with_commas(std::to_string(unused)))
+  ui::paragraph(unused > 0 ? fmt::format("{} bytes at the end are not used.", counted(unused))
                            : "This accounts for every byte.",
                 unused > 0 ? ui::warning : ui::good);
   return !engine_.loader().is_busy();
@@ -119,7 +118,7 @@ std::optional<Source> RawDialog::draw(Presenter& presenter) {
   take_guesses();
   ui::paragraph(
       fmt::format("{} has {} bytes and no header. Change these until the picture looks right.",
-                  path_.filename().string(), with_commas(std::to_string(size_))));
+                  path_.filename().string(), counted(size_)));
   const float height = ui::px(320);
   if (ImGui::BeginChild("form", {ui::px(330), height})) {
     draw_guesses();

@@ -146,8 +146,7 @@ void draw_scrubber(const PanelContext& context) {
   draw_play_button(context);
   ImGui::SameLine();
   const bool is_roomy = ImGui::GetContentRegionAvail().x > px(330);
-  if (is_roomy) ImGui::SetNextItemWidth(-px(188));
-  if (!is_roomy) ImGui::SetNextItemWidth(-FLT_MIN);
+  ImGui::SetNextItemWidth(is_roomy ? -px(188) : -FLT_MIN);
   draw_slice_slider(context, space);
   if (is_roomy) {
     ImGui::SameLine();

@@ -1,6 +1,7 @@
 // Kernels that faulted, and kernels that were given memory that is gone.
 #include <set>
 
+#include "base/text.hpp"
 #include "capture/findings/checks.hpp"
 #include "sampling/launch.hpp"
 
@@ -114,8 +115,7 @@ void report_fault(Examination& examination, std::size_t seen_at, const Freed& fr
     text = fmt::format(
         "A kernel faulted with {}, which came to light at event {}. It is one of those that the "
         "recorder did not wait for, so it cannot tell which.{} Capture again with --kernel, --skip "
-        "or "
-        "--count.",
+        "or --count.",
         failure.name, seen_at,
         suspects.empty() ? "" : fmt::format(" The last of them was {}.", name));
   }

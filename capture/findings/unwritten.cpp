@@ -78,9 +78,8 @@ Reason short_transfer(const Capture& capture, const Event& event, const Side& to
                       const Int3& extent, std::int64_t value_size, const Unwritten& left) {
   const Memory& memory = capture.memory(to.memory);
   const std::int64_t copied = voxel_count(extent);
-  const std::string start =
-      fmt::format("{} filled only {} of its {}", event.call, with_commas(std::to_string(copied)),
-                  amount(left.out_of, "byte"));
+  const std::string start = fmt::format("{} filled only {} of its {}", event.call, counted(copied),
+                                        amount(left.out_of, "byte"));
   if (memory.pitch > memory.extent[0] && (extent[1] == 1 || to.pitch != memory.pitch)) {
     return {fmt::format("{} ignored its pitch: rows of {} start {} bytes apart. Use cudaMemcpy2D "
                         "or cudaMemcpy3D with that pitch.",
@@ -164,8 +163,7 @@ void report(Examination& examination, std::size_t seen_at, const Use& use, const
                    .level = harmless.empty() ? Level::warning : Level::note,
                    .event = event,
                    .text = fmt::format(
-                       "{} of {} in {} {} never written, yet {}. {}",
-                       with_commas(std::to_string(left.bytes / unit)),
+                       "{} of {} in {} {} never written, yet {}. {}", counted(left.bytes / unit),
                        amount(left.out_of / unit, unit == shape.value_size() ? "value" : "byte"),
                        capture.label(use.memory, memory.kind == MemoryKind::array ? 0 : box.offset),
                        left.bytes == unit ? "was" : "were", how_read, reason.text),

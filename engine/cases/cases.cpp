@@ -24,23 +24,17 @@ Scene with_fixed_contrast(Scene scene, const Shown& shown) {
   return scene;
 }
 
-const LayerData* data_for(const Layer& layer, const std::vector<LayerDataPtr>& all) {
-  const auto found = std::ranges::find_if(
-      all, [&](const LayerDataPtr& it) { return it->recipe.source.reads_same_as(layer.source); });
-  return found == all.end() ? nullptr : found->get();
-}
-
 /// Drops what held only for the old files.
 void fit_to_case(Scene& scene, const Engine& engine, const std::vector<LayerDataPtr>& data) {
   for (Layer& layer : scene.layers) {
     const auto old = std::ranges::find(engine.scene().layers, layer.id, &Layer::id);
-    const LayerData* now = data_for(layer, data);
+    const LayerDataPtr now = data_read_from(layer.source, data);
     if (old == engine.scene().layers.end() || now == nullptr ||
         now->volume.geometry.spacing != engine.loader().data_of(*old)->volume.geometry.spacing)
       layer.placement.spacing.reset();
   }
   const Int3& before = engine.shown().reference(engine.scene()).grid.dims;
-  const LayerData* leader = data_for(scene.layers[scene.reference], data);
+  const LayerDataPtr leader = data_read_from(leading_source(scene), data);
   if (leader == nullptr || leader->volume.layout.dims == before) return;
   forget_measures(scene.view);
   if (!scene.view.crosshair) return;

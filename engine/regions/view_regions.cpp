@@ -30,12 +30,6 @@ std::int64_t most_bytes_a_region(const Scene& scene, const Shown& shown) {
                                   64 << 20);
 }
 
-/// The voxels along each axis of a layer that a length in the world spans.
-dvec3 voxels_in(double distance, const Space& space, const Mapping& from_reference) {
-  const dmat3 steps = space.to_world() * inverse(from_reference.linear);
-  return distance / dvec3(length(steps[0]), length(steps[1]), length(steps[2]));
-}
-
 double reach_of(const Sampling& sampling) {
   return (sampling.interpolation == Interpolation::cubic ? 1 : 0) +
          (sampling.map.shift == Float3{} ? 0 : 0.5);
@@ -46,7 +40,7 @@ Sight sight_of(const PlacedSlice& slice, const SliceJob& job, const Mapping& fro
   Sight sight{
       .low = dvec3(farthest),
       .high = dvec3(-farthest),
-      .detail = voxels_in(largest_slice_voxel * viewport.pixel_size, slice.space, from_reference),
+      .detail = largest_slice_voxel * viewport.pixel_size / slice.space.voxel_size(from_reference),
       .depth_axis = slice.space.depth_axis(slice.request.axis, from_reference),
       .reach = reach_of(job.sampling)};
   sight.detail[static_cast<int>(sight.depth_axis)] = farthest;
@@ -152,7 +146,7 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
     if (!is_in_chunks(*part.view.storage)) continue;
     const std::size_t index = index_of(scene, part.layer).value();
     const ShownLayer& layer = shown.layers[index];
-    const dvec3 pixel = voxels_in(projection.pixel_size(), space, layer.from_reference);
+    const dvec3 pixel = projection.pixel_size() / space.voxel_size(layer.from_reference);
     const dvec3 extent = to_vec(layer.view.dims());
     Sight sight{.low = dvec3(0), .high = extent, .detail = largest_ray_voxel * pixel};
     // Zoomed in, a cube as wide as the view can have more detail than all of it.

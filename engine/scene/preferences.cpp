@@ -1,5 +1,6 @@
 #include "engine/scene/preferences.hpp"
 
+#include "base/system.hpp"
 #include "engine/scene/documents.hpp"
 
 namespace voxscope {
@@ -37,13 +38,9 @@ void Preferences::remember(const Source& source) {
 }
 
 Path preferences_path() {
-  const auto folder = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return Path(value == nullptr ? "" : value);
-  };
   // The XDG specification says to ignore a relative path.
-  const Path config = folder("XDG_CONFIG_HOME").is_absolute() ? folder("XDG_CONFIG_HOME")
-                                                              : folder("HOME") / ".config";
+  Path config = environment_variable("XDG_CONFIG_HOME");
+  if (!config.is_absolute()) config = Path(environment_variable("HOME")) / ".config";
   return config.is_absolute() ? config / "voxscope" / "preferences.json" : Path();
 }
 

@@ -141,8 +141,7 @@ void Projection::aim(RayParameters& rays, const Mapping& from_reference) const {
   }
   rays.width = static_cast<int>(size_.x);
   rays.height = static_cast<int>(size_.y);
-  const dmat3 steps = space_.to_world() * inverse(from_reference.linear);
-  rays.voxel_size = to_float3(dvec3(length(steps[0]), length(steps[1]), length(steps[2])));
+  rays.voxel_size = to_float3(space_.voxel_size(from_reference));
 }
 
 RayJob make_ray_job(const Scene& scene, const Layer& layer, const LayerValues& values,

@@ -32,7 +32,7 @@ class Projection {
   [[nodiscard]] dvec3 target() const { return space_.position(target_); }
   /// In the world, at the volume's centre.
   [[nodiscard]] double pixel_size() const { return pixel_size_; }
-  /// One unit of the world, as a multiple of a ray's direction.
+  /// As a multiple of a ray's direction. A voxel is about one unit of the world long.
   [[nodiscard]] double depth_of_a_voxel() const;
   /// Sets the size, the rays and the voxel's size, for a layer.
   void aim(RayParameters& rays, const Mapping& from_reference) const;

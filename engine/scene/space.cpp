@@ -86,6 +86,11 @@ Stack Space::make_stack(std::size_t axis, const ViewSettings& view) const {
   return stack;
 }
 
+dvec3 Space::voxel_size(const Mapping& from_reference) const {
+  const dmat3 sides = to_world_ * inverse(from_reference.linear);
+  return {length(sides[0]), length(sides[1]), length(sides[2])};
+}
+
 double Space::half_extent(const dvec3& direction) const {
   return dot(abs(direction * to_world_), to_vec(dims_)) / 2;
 }
@@ -99,10 +104,9 @@ std::size_t Space::depth_axis(std::size_t axis, const Mapping& from_reference) c
   return axis_along(stack(axis).normal, to_world_ * inverse(from_reference.linear));
 }
 
-std::pair<std::size_t, double> Space::stored_slice(std::size_t axis,
-                                                   const Mapping& from_reference) const {
-  const std::size_t nearest = depth_axis(axis, from_reference);
-  return {nearest, std::floor(component(from_reference(crosshair()), nearest))};
+double Space::stored_index(std::size_t layer_axis, const Mapping& from_reference) const {
+  const double position = component(from_reference(crosshair_), layer_axis);
+  return between_slices_ ? position - 0.5 : std::floor(position);
 }
 
 Range Space::index_range(std::size_t axis) const {

@@ -46,6 +46,8 @@ class Space {
   }
   /// The world's unit in the file's.
   [[nodiscard]] double unit_length() const { return unit_length_; }
+  /// The lengths, in the world, of the sides of a layer's voxel.
+  [[nodiscard]] dvec3 voxel_size(const Mapping& from_reference) const;
   /// How far the volume reaches from its centre along a direction.
   [[nodiscard]] double half_extent(const dvec3& direction) const;
   /// And how far any layer does, in any direction.
@@ -55,10 +57,8 @@ class Space {
   [[nodiscard]] dvec3 crosshair() const { return crosshair_; }
   /// The index of the slice that a view shows.
   [[nodiscard]] double shown_index(std::size_t axis) const;
-  /// The storage axis and index of a layer's stored slice at the crosshair that is most like a
-  /// view's.
-  [[nodiscard]] std::pair<std::size_t, double> stored_slice(std::size_t axis,
-                                                            const Mapping& from_reference) const;
+  /// The crosshair's index along one of a layer's axes. It has a fraction if slices may.
+  [[nodiscard]] double stored_index(std::size_t layer_axis, const Mapping& from_reference) const;
   /// The axis of a layer that runs most along a view's normal.
   [[nodiscard]] std::size_t depth_axis(std::size_t axis, const Mapping& from_reference) const;
   /// How far it may be scrubbed: beyond the ends if the outside is shown.

@@ -73,7 +73,7 @@ struct Mapping {
 
   [[nodiscard]] dvec3 operator()(const dvec3& position) const { return linear * position + offset; }
   [[nodiscard]] Mapping inverse() const;
-  /// The first this one, and then `next`.
+  /// This one first, and then `next`.
   [[nodiscard]] Mapping then(const Mapping& next) const;
   /// The same for indices. What is within a header's rounding of whole numbers is made whole.
   [[nodiscard]] Affine of_indices(const Int3& dims) const;
