@@ -61,6 +61,9 @@ function(optimize_lightly target)
   set_property(SOURCE ${sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
+# CMake would mark a precompiled header as the system's, which hides all warnings about ours.
+set(CMAKE_PCH_PROLOGUE "")
+
 # precompile(TARGET HEADER...): most of the time for one of our files goes into reading headers.
 function(precompile target)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE headers)
