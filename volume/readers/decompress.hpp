@@ -7,6 +7,9 @@
 
 namespace voxscope {
 
+/// No deflated bytes unpack to more than this many times their size.
+inline constexpr std::int64_t best_deflate_ratio = 1032;
+
 /// Streams the content of compressed bytes. Throws InputError if they are corrupt.
 class Decompressor {
  public:

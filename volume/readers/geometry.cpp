@@ -88,13 +88,10 @@ void drop_unusable_geometry(Volume& volume) {
   if (!spacing) volume.unit.clear();
   if (origin && (!spacing || !usable(length(*origin) + 1))) origin.reset();
   if (!affine) return;
-  const auto column = [&rows = *affine](std::size_t j) {
-    return Double3{rows[0][j], rows[1][j], rows[2][j]};
-  };
-  const Double3 sizes{length(column(0)), length(column(1)), length(column(2))};
-  const double content = std::abs(dot(column(0), cross(column(1), column(2))));
-  if (!std::ranges::all_of(sizes, usable) || !usable(length(column(3)) + 1) ||
-      content < 1e-4 * sizes[0] * sizes[1] * sizes[2]) {
+  const Double3 sizes{column_length(*affine, 0), column_length(*affine, 1),
+                      column_length(*affine, 2)};
+  if (!std::ranges::all_of(sizes, usable) || !usable(column_length(*affine, 3) + 1) ||
+      std::abs(determinant(*affine)) < 1e-4 * sizes[0] * sizes[1] * sizes[2]) {
     affine.reset();
     volume.notices.emplace_back("The orientation in the file is not usable, and is ignored.");
   }

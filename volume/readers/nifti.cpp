@@ -151,14 +151,7 @@ Layout read_layout(const Header& header, std::int64_t datatype) {
   return layout;
 }
 
-Double3 column_of(const Affine& affine, std::size_t j) {
-  return {affine[0][j], affine[1][j], affine[2][j]};
-}
-
-bool is_right_handed(const Affine& affine) {
-  using namespace vector_math;
-  return dot(column_of(affine, 0), cross(column_of(affine, 1), column_of(affine, 2))) > 0;
-}
+bool is_right_handed(const Affine& affine) { return vector_math::determinant(affine) > 0; }
 
 Affine read_qform(const Header& header) {
   const Version& at = header.version;
@@ -206,7 +199,7 @@ void read_geometry(const Header& header, const Path& path, Volume& volume) {
         "Its sform and qform disagree about left and right. The views follow the sform.");
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double size = vector_math::length(column_of(affine, axis));
+    const double size = vector_math::column_length(affine, axis);
     if (volume.layout.dims[axis] == 1 || !(std::abs(size / spacing[axis] - 1) > 0.01)) continue;
     volume.notices.push_back(
         fmt::format("Along {}, its sform makes a voxel {:.6g} long, and its pixdim {:.6g}. The "

@@ -12,7 +12,6 @@ namespace voxscope {
 namespace {
 
 constexpr std::int64_t chunk_bytes = 4 << 20;
-constexpr std::int64_t best_deflate_ratio = 1032;
 // Editors and some writers add a line ending.
 constexpr std::int64_t unremarkable_extra = 2;
 

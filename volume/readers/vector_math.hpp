@@ -22,5 +22,13 @@ inline Double3 cross(const Double3& a, const Double3& b) {
 inline Double3 unit_normal(const Double3& a, const Double3& b) {
   return scaled(cross(a, b), 1 / length(cross(a, b)));
 }
+inline double column_length(const Affine& affine, std::size_t j) {
+  return length({affine[0][j], affine[1][j], affine[2][j]});
+}
+/// Of its first three columns.
+inline double determinant(const Affine& affine) {
+  const auto row = [&](std::size_t i) { return Double3{affine[i][0], affine[i][1], affine[i][2]}; };
+  return dot(row(0), cross(row(1), row(2)));
+}
 
 }  // namespace voxscope::vector_math

@@ -23,7 +23,8 @@ void close_zip(void* zip) {
 }
 
 void check(std::int32_t status) {
-  if (status != MZ_OK) refuse("truncated or corrupt: its list of arrays cannot be read");
+  if (status != MZ_OK)
+    refuse("truncated or corrupt: the zip file's list of contents cannot be read");
 }
 
 }  // namespace

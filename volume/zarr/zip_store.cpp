@@ -76,8 +76,7 @@ class ZipStore final : public Store {
   std::shared_ptr<const ByteBuffer> inflate(const ZipMember& member,
                                             std::span<const std::byte> packed) {
     if (const std::scoped_lock lock(mutex_); last_member_ == &member) return last_bytes_;
-    constexpr std::int64_t best_ratio = 1032;  // Of deflate.
-    if (member.size > std::min(max_chunk_bytes, best_ratio * (member.packed_size + 1)))
+    if (member.size > std::min(max_chunk_bytes, best_deflate_ratio * (member.packed_size + 1)))
       refuse("it claims {} bytes once unpacked, which is too many", member.size);
     const auto bytes = std::make_shared<ByteBuffer>(member.size);
     const std::unique_ptr<Decompressor> stream = Decompressor::bare_deflate(packed, member.crc);
