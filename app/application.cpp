@@ -22,6 +22,7 @@ constexpr double tooltip_seconds = 0.45;
 /// are on disk.
 std::optional<Preferences> begin(const Options& options, Session& session) {
   favour_window();
+  stop_keeping_freed_blocks();
   UiState& state = session.state;
   std::optional<Preferences> saved;
   std::optional<Message> about_preferences;

@@ -23,7 +23,7 @@ std::string environment_variable(const char* name);
 void return_freed_memory();
 
 /// From now on, a large block goes back to the system when it is freed. That costs page faults, but
-/// each thread would otherwise keep some for itself: 110 MB in all, on 16 cores.
+/// each thread would otherwise keep some for itself: over 100 MB in all, on 16 cores.
 void stop_keeping_freed_blocks();
 
 std::int64_t page_size();
