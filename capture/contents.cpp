@@ -56,6 +56,15 @@ void for_each_changed_piece(
   }
 }
 
+Span reach_of(const Capture& capture, const Event& event, const Use& use) {
+  Span span{use.offset, capture.memory(use.memory).size};
+  for (const Use& other : event.uses) {
+    if (other.memory == use.memory && other.offset > use.offset)
+      span.end = std::min(span.end, other.offset);
+  }
+  return span;
+}
+
 std::optional<Span> changed_span(const Capture& capture, const Use& use, const Span& within) {
   std::optional<Span> changed;
   for_each_changed_piece(capture, use, [&](std::int64_t offset, auto before, auto after) {

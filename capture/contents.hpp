@@ -19,6 +19,9 @@ struct Span {
 
 inline Span span_of(const Box& box) { return {box.offset, box.end()}; }
 
+/// From a pointer up to the event's next one into the same memory.
+Span reach_of(const Capture& capture, const Event& event, const Use& use);
+
 void read_into(std::byte* out, const Capture& capture, Hash content, const Span& span);
 std::string read(const Capture& capture, Hash content, const Span& span);
 

@@ -39,6 +39,13 @@ std::vector<Sighting> sightings_of(const Capture& capture, std::size_t event, co
   return sightings;
 }
 
+/// Null if no launch has the pointer among its arguments.
+const Sighting* nearest_launch(std::span<const Sighting> sightings) {
+  const auto launch = std::ranges::find_if(
+      sightings, [](const Sighting& it) { return it.use->route == Use::Route::argument; });
+  return launch == sightings.end() ? nullptr : &*launch;
+}
+
 ValueType type_in(const Format& format) { return {dtype_of(*format.type), format.channels}; }
 
 std::optional<ValueType> type_at(const Capture& capture, const Sighting& seen) {
@@ -123,6 +130,7 @@ std::optional<StridedArray> strided_array(const Argument& argument) {
 std::optional<Shape> from_strides(const Capture& capture, const Sighting& seen,
                                   std::optional<ValueType> type) {
   const Use& use = *seen.use;
+  if (use.route != Use::Route::argument) return std::nullopt;
   const auto array = strided_array(CallArguments(capture, *seen.event).argument_of(use));
   const std::int64_t room = capture.memory(use.memory).size - use.offset;
   if (!array || use.byte != 0 || !dtype_of('i', array->item_size) || array->count < 1 ||
@@ -192,6 +200,37 @@ std::vector<std::int64_t> likely_sizes(const Capture& capture, const Use& use,
   return sizes;
 }
 
+/// An event that may tell the lengths of a buffer's axes, if the buffer has this many bytes.
+struct Guess {
+  const Event* event;
+  std::int64_t size;
+};
+
+/// The nearest launch comes first, since a pool gives the same pointer to one array after another.
+/// It is also tried on parts of the block, which may have been cut into several arrays.
+std::vector<Guess> guesses(const Capture& capture, std::span<const Sighting> sightings,
+                           std::span<const std::int64_t> sizes, const ValueType& type) {
+  std::vector<Guess> all;
+  if (const Sighting* launch = nearest_launch(sightings)) {
+    for (const std::int64_t size : sizes) all.push_back({launch->event, size});
+    for (const Sighting& seen : sightings) {
+      const std::optional<Shape> array = from_strides(capture, seen, type);
+      if (array && array->value_size() == type.size())
+        all.push_back({launch->event, array->span().size()});
+    }
+    all.push_back({launch->event, reach_of(capture, *launch->event, *launch->use).size()});
+  }
+  for (const std::int64_t size : sizes) {
+    for (const Sighting& seen : sightings) all.push_back({seen.event, size});
+  }
+  return all;
+}
+
+/// The numbers that CuPy's own kernels get are counts and strides, which could pass for lengths.
+bool is_cupys_own(const Capture& capture, const Event& launch) {
+  return capture.kernel(launch.as<KernelLaunch>()->kernel).name.starts_with("cupy_");
+}
+
 /// The order in which the launch covers them, if it tells.
 Int3 in_launch_order(const Int3& dims, std::size_t rank, const KernelLaunch& launch) {
   const auto is_covered = [&](const Int3& it) {
@@ -229,7 +268,7 @@ std::optional<Int3> dims_among(std::vector<std::int64_t> numbers, std::int64_t c
 std::optional<std::pair<Int3, Origin>> dims_from(const Capture& capture, const Event& event,
                                                  std::int64_t count) {
   const KernelLaunch* launch = event.as<KernelLaunch>();
-  if (launch == nullptr) return std::nullopt;
+  if (launch == nullptr || is_cupys_own(capture, event)) return std::nullopt;
   const CallArguments arguments(capture, event);
   if (const auto dims = dims_among(arguments.whole_numbers(), count, *launch))
     return std::pair(*dims, Origin::arguments);
@@ -275,9 +314,7 @@ Shape buffer_shape(const Capture& capture, std::size_t event, const Use& use) {
   std::vector<std::int64_t> sizes = likely_sizes(capture, use, sightings);
   Shape shape{.is_type_known = declared.has_value()};
   ValueType type = declared ? *declared : ValueType{likely_type(capture, use, 0)};
-  const auto launch = std::ranges::find_if(
-      sightings, [](const Sighting& it) { return it.use->route == Use::Route::argument; });
-  if (launch != sightings.end()) {
+  if (const Sighting* launch = nearest_launch(sightings)) {
     if (const std::optional<Shape> strided = from_strides(capture, *launch, declared)) {
       if (strided->origin == Origin::strides) return *strided;
       type = {strided->layout.dtype};
@@ -295,14 +332,11 @@ Shape buffer_shape(const Capture& capture, std::size_t event, const Use& use) {
   }
 
   if (sizes[0] < type.size()) type = {};
-  for (const std::int64_t size : sizes) {
-    for (const Sighting& seen : sightings) {
-      const auto found = size < 4 * type.size()
-                             ? std::nullopt
-                             : dims_from(capture, *seen.event, size / type.size());
-      if (!found || std::ranges::max(found->first) > max_axis_length) continue;
-      return {layout_at(use.offset, found->first, type), found->second, shape.is_type_known};
-    }
+  for (const auto& [witness, size] : guesses(capture, sightings, sizes, type)) {
+    const auto found =
+        size < 4 * type.size() ? std::nullopt : dims_from(capture, *witness, size / type.size());
+    if (!found || std::ranges::max(found->first) > max_axis_length) continue;
+    return {layout_at(use.offset, found->first, type), found->second, shape.is_type_known};
   }
   std::int64_t count = std::max<std::int64_t>(sizes[0] / type.size(), 1);
   if (sizes.size() == 1 && sizes[0] % pool_step == 0 && !declared)

@@ -62,16 +62,6 @@ NewNans new_nans(const Capture& capture, const Use& use, const Span& span, const
   return found;
 }
 
-/// Up to the launch's next pointer into the same memory.
-Span reach_of(const Capture& capture, const Event& event, const Use& use) {
-  Span span{use.offset, capture.memory(use.memory).size};
-  for (const Use& other : event.uses) {
-    if (other.memory == use.memory && other.offset > use.offset)
-      span.end = std::min(span.end, other.offset);
-  }
-  return span;
-}
-
 /// "argument 1, buffer 2," if a value there was NaN before the launch and stayed so.
 std::optional<std::string> input_with_nan(const Capture& capture, std::size_t index,
                                           const CallArguments& arguments) {
@@ -96,7 +86,7 @@ std::optional<std::string> input_with_nan(const Capture& capture, std::size_t in
 std::string position_text(const Shape& shape, std::int64_t offset) {
   const std::optional<Int3> voxel = shape.voxel_at_offset(offset);
   if (voxel && shape.origin != Shape::Origin::size)
-    return fmt::format("({})", fmt::join(*voxel, ", "));
+    return fmt::format("({}) of {}", fmt::join(*voxel, ", "), dims_text(shape.layout.dims));
   return fmt::format("index {}", (offset - shape.layout.offset) / shape.value_size());
 }
 

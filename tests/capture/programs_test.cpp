@@ -77,7 +77,7 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
          {"85; the limit is 64", "program checked"},
          "block-too-large"},
         {"warning unwritten copy", {"24 of 24"}}}},
-      {"new_nan", {{"warning new-nan step", {"1 NaN", "(5, 2, 0)", "argument 2"}}}},
+      {"new_nan", {{"warning new-nan step", {"1 NaN", "(5, 2, 0) of ", "argument 2"}}}},
       {"axis_order", {{"error refused-call cudaMemcpy3D", {"pitch is 12", "16 bytes"}, "pitch"}}},
       {"struct_fields",
        {{"error refused-call cudaMemcpy",
@@ -108,6 +108,7 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
          "truncating-division"}}},
       {"null_pointer",
        {{"error kernel-fault clear", {"cudaErrorIllegalAddress", "Argument 1 is a null pointer"}}}},
+      {"cupy_pool", {{"warning new-nan root", {"1 NaN", "(1, 2, 3) of 6×5×4"}}}},
       {"cupy_row",
        {{"warning unwritten fill", {"20 of 24 values", "first row of 4×3×2"}, "comma-operator"}}},
       {"numba_row",
@@ -121,6 +122,10 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
 
 const std::set<std::string> concurrent{"threads", "streams", "handshake", "children",
                                        "graph",   "reset",   "printing"};
+
+Path script_of(const std::string& name) {
+  return source_path("tests/programs/python") / (name + ".py");
+}
 
 Report report_on(const Capture& capture) {
   Progress progress;
@@ -138,8 +143,7 @@ class Programs : public testing::TestWithParam<std::string> {
     const Path programs = Path(voxscope_binary()).parent_path() / "programs";
     const std::string program = name.substr(0, name.find('-'));
     std::vector<std::string> command{programs / program};
-    if (program.ends_with("_row"))
-      command = {"python", source_path("tests/programs/python") / (program + ".py")};
+    if (exists(script_of(program))) command = {"python", script_of(program)};
     if (concurrent.contains(name)) command = {programs / "concurrency", name};
     if (name.ends_with("-mended")) command.emplace_back("mended");
     return command;
@@ -194,7 +198,7 @@ INSTANTIATE_TEST_SUITE_P(From, Programs, testing::Values("stored", "live"),
 
 TEST_P(Programs, EachMistakeIsFoundAndItsMendedTwinIsClean) {
   for (const auto& [name, expected] : mistakes()) {
-    if (name.ends_with("_row")) continue;
+    if (exists(script_of(name))) continue;
     expect_findings(name, expected);
     expect_findings(name + "-mended", {});
   }
@@ -204,6 +208,7 @@ TEST_P(Programs, TheSameHoldsInPythonWithItsLines) {
   if (is_live() && run({"sh", "-c", "python -c 'import cupy, numba, torch'"}).status != 0)
     GTEST_SKIP() << "needs a Python with CuPy, Numba and PyTorch";
   for (const auto& [name, text] : {std::pair("cupy_row", "cp.RawKernel("),
+                                   {"cupy_pool", "cp.RawKernel("},
                                    {"numba_row", "fill[6, "},
                                    {"torch_row", "torch.mul("}}) {
     expect_findings(name, mistakes().at(name));

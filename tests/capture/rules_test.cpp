@@ -34,7 +34,8 @@ class Story {
     return id;
   }
 
-  /// Its arguments are the buffers and then the numbers. It leaves `result` in the last buffer.
+  /// Its arguments are the buffers and then the numbers. It leaves `result` in the last buffer. One
+  /// that is given twice is passed as its two halves.
   void launch(const std::string& name, const Int3& grid, const Int3& block,
               const std::vector<Id>& buffers, const Words& result,
               const std::vector<std::int32_t>& numbers = {}) {
@@ -42,12 +43,15 @@ class Story {
     KernelLaunch details{.kernel = kernel.id, .grid = grid, .block = block};
     Event event{.call = "cudaLaunchKernel", .was_awaited = true};
     for (const Id id : buffers) {
-      event.uses.push_back({.argument = std::ssize(event.uses), .memory = id, .before = save(id)});
-      if (id == buffers.back()) buffers_[id].words = result;
-      event.uses.back().after = save(id);
+      const std::int64_t offset =
+          std::ranges::count(event.uses, id, &Use::memory) * buffers_[id].memory.size / 2;
+      event.uses.push_back(
+          {.argument = std::ssize(event.uses), .memory = id, .offset = offset, .before = save(id)});
       kernel.parameters.push_back({std::ssize(details.arguments), 8});
-      details.arguments += bytes_of(std::vector{id << 32});
+      details.arguments += bytes_of(std::vector{(id << 32) + offset});
     }
+    buffers_[buffers.back()].words = result;
+    for (Use& use : event.uses) use.after = save(use.memory);
     for (const std::int32_t number : numbers) {
       kernel.parameters.push_back({std::ssize(details.arguments), 4});
       details.arguments += bytes_of(std::vector{number});
@@ -212,6 +216,19 @@ TEST(FindingRules, OnlyAFloatIsANan) {
   story.launch("k(float const*, float*)", {1, 1, 1}, {2, 1, 1}, {in, out}, {gpu_nan, one});
   story.copy_back(out);
   EXPECT_THAT(story.findings(), is_only("note new-nan", "argument 1, buffer 1, already held"));
+}
+
+TEST(FindingRules, ANanIsPlacedInItsOwnPartOfABlock) {
+  for (const std::size_t half : {0U, 1U}) {
+    Story story;
+    Words words(48, one);
+    const Id block = story.allocate(words);
+    words[24 * half + 17] = gpu_nan;
+    story.launch("k(float*, float*, int, int, int)", {1, 1, 1}, {24, 1, 1}, {block, block}, words,
+                 {4, 3, 2});
+    story.copy_back(block);
+    EXPECT_THAT(story.findings(), is_only("warning new-nan", "(1, 1, 1) of 4×3×2"));
+  }
 }
 
 TEST(FindingRules, OutputIsUnreadOnlyIfNothingCouldHaveReadIt) {
