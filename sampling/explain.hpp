@@ -35,6 +35,8 @@ struct Explanation {
 
   [[nodiscard]] TextureKind kind() const { return resource.kind; }
   [[nodiscard]] const texture_unit::Trace& trace() const { return levels[0].steps; }
+  /// Of the fetch from `exact`. It is 0, and not NaN, if both are the same infinity.
+  [[nodiscard]] double difference() const { return value == exact ? 0 : value - exact; }
   /// Whether it has weights, and an exact value to be compared with.
   [[nodiscard]] bool can_filter() const {
     return kind() != TextureKind::linear && kind() != TextureKind::gather;

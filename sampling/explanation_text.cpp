@@ -206,7 +206,7 @@ std::string explanation_text(const Explanation& explanation) {
       name_list("exact linear", "exact bilinear",
                 "exact trilinear")[coordinate_count(explanation.kind()) - 1];
   return text + fmt::format("{:<17}{:.9g}\ndifference       {:.3g}\n", exact, explanation.exact,
-                            explanation.value - explanation.exact);
+                            explanation.difference());
 }
 
 }  // namespace voxscope

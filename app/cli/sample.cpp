@@ -77,7 +77,7 @@ Json level_json(const Explanation& about, const Explanation::Level& level) {
 Json explanation_json(const Explanation& about) {
   Json json{{"model_value", number_json(about.result_type, about.value)},
             {"exact", about.exact},
-            {"difference", about.value - about.exact}};
+            {"difference", about.difference()}};
   if (!is_mipmapped(about.kind())) {
     json.update(level_json(about, about.levels[0]));
     return json;

@@ -86,9 +86,10 @@ void draw_result(const ProbeReading& probe) {
                 agree ? ui::good : ui::danger);
   }
   if (!about.can_filter()) return;
-  ui::readout("probe.exact", "Exact",
-              fmt::format("{}, off by {}", readable(scale.real(about.exact), is_rescaled ? 6 : 8),
-                          readable((about.value - about.exact) * scale.slope, 3)));
+  std::string exact = readable(scale.real(about.exact), is_rescaled ? 6 : 8);
+  if (!std::isnan(about.difference()))
+    exact += ", off by " + readable(about.difference() * scale.slope, 3);
+  ui::readout("probe.exact", "Exact", exact);
   ui::describe({"probe.exact_help",
                 "Linear interpolation in double precision, and how far the fetch is from it"});
 }

@@ -218,10 +218,14 @@ void triple_or_auto(std::string_view title, const About& about_auto, const About
 }
 
 bool number(const About& about, double& value) {
-  const bool changed = edit_number(about, value, true, [](const char* label, double& edited) {
-    return ImGui::InputDouble(label, &edited, 0, 0, "%.7g");
+  // Fewer digits are better than a cut, which could hide the exponent.
+  const float room = ImGui::CalcItemWidth() - ImGui::GetStyle().FramePadding.x - px(2);
+  int digits = 7;
+  while (digits > 3 && size_of_text(fmt::format("{:.{}g}", value, digits)).x > room) --digits;
+  const bool changed = edit_number(about, value, true, [&](const char* label, double& edited) {
+    return ImGui::InputDouble(label, &edited, 0, 0, fmt::format("%.{}g", digits).c_str());
   });
-  describe(about, fmt::format("{:.7g}", value));
+  describe(about, fmt::format("{:.{}g}", value, digits));
   return changed;
 }
 
@@ -273,7 +277,7 @@ bool segments(const About& about, std::span<const std::string_view> keys,
     const float width =
         std::floor(size_of_text(titles[i]).x + spare / static_cast<float>(titles.size()));
     if (button({fmt::format("{}.{}", about.name, keys[i]), about.tooltip}, std::string(titles[i]),
-               std::max(width, 1.0F), i == chosen)) {
+               i + 1 < titles.size() ? std::max(width, 1.0F) : -1, i == chosen)) {
       changed = i != chosen;
       chosen = i;
     }

@@ -171,6 +171,20 @@ TEST(Viewing, TheProbeIsInRealUnits) {
   EXPECT_EQ(viewer.text("probe.exact"), "-740.5, off by -36.5");
 }
 
+TEST(Viewing, ABlownUpFieldReadsWell) {
+  const Folder folder;
+  const std::array<double, 4> values{-1.234567e-30, 1.234567e30, INFINITY, NAN};
+  const Volume field = volume_of({4, 1, 1}, DType::float32, [&](const Int3& at) {
+    return values.at(static_cast<std::size_t>(at[0]));
+  });
+  Viewer viewer({folder.write("a.npy", npy_of(field))});
+  EXPECT_EQ(viewer.text("probe.exact"), "inf, off by 0");
+  viewer.fill("probe.x", "3.5");
+  EXPECT_EQ(viewer.text("probe.exact"), "nan");
+  viewer.fill("contrast.low", "-1.234567e-30");
+  EXPECT_EQ(viewer.text("contrast.low"), "-1.23457e-30");  // One more digit would not fit.
+}
+
 TEST(Viewing, AHalfTypedNumberIsNotApplied) {
   Viewer viewer({"builtin:planet"});
   viewer.click("tab.memory");
