@@ -104,9 +104,9 @@ void draw_shape(const PanelContext& context, const CaptureBrowser& browser,
   if (browser.item()->use.texture != 0) return;
   const bool is_corrected = layer.data->recipe.reinterpretation.has_value();
   const std::string text =
-      fmt::format("{}{}.{}", describe(layer.volume().layout),
-                  is_corrected ? ", as you set it" : layer.volume().layout_origin,
-                  layer.data->unwritten ? " Hatched: never written." : "");
+      fmt::format("{}{}{}.", layer.data->unwritten ? "Hatched: never written. " : "",
+                  describe(layer.volume().layout),
+                  is_corrected ? ", as you set it" : layer.volume().layout_origin);
   ui::text(text, ui::muted);
   ui::name_item("capture.shape", text);
   continue_row("Correct it");

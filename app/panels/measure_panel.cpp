@@ -1,4 +1,6 @@
 // The Measure panel: its tools, its tabs, and going to a place.
+#include <algorithm>
+
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
@@ -66,7 +68,8 @@ void draw_go_to(const PanelContext& context) {
         {Landmark::next_not_finite, "next_nan", "Next NaN",
          "The next NaN or infinity, in this frame or a later one (J)"}}) {
     if (landmark != Landmark::maximum) ui::next_in_row();
-    if (ui::button({fmt::format("go.{}", name), tooltip}, title, width))
+    if (ui::button({fmt::format("go.{}", name), tooltip}, title,
+                   landmark == Landmark::next_not_finite ? -1 : width))
       context.ask(command::GoTo{landmark});
   }
   const Grid& grid = context.shown.reference(context.scene).grid;
@@ -112,6 +115,13 @@ void draw_measure_panel(const PanelContext& context) {
     ui::advice("measure.problem", outcome.problem, ui::muted);
     return;
   }
+  if (std::ranges::any_of(context.shown.layers, [](const ShownLayer& layer) {
+        return layer.data->unwritten.has_value();
+      }))
+    ui::advice("measure.unwritten",
+               "Some voxels were never written. They count here with the capture's marker as "
+               "their value.",
+               ui::warning);
   const bool has_figures = outcome.measurement && outcome.measurement->kind == state.measure;
   const float footer = ImGui::GetFrameHeightWithSpacing();
   // Figures of a moment ago must not pass for those of the present.

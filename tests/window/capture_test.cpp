@@ -39,6 +39,8 @@ TEST(Viewing, ACaptureOpensAtItsFindingWithTheUnwrittenValuesHatched) {
   EXPECT_EQ(hatched_in(viewer, "tile.0") + hatched_in(viewer, "tile.1"), 20);
   viewer.click("capture.before");
   EXPECT_EQ(hatched_in(viewer, "tile.0"), 12);
+  viewer.key("i");
+  EXPECT_THAT(viewer.text("measure.unwritten"), HasSubstr("never written"));
 
   viewer.click("capture.lesson");
   EXPECT_EQ(viewer.text("lesson.title"), "Only the first row is written");
