@@ -204,14 +204,19 @@ void Application::run() {
     if (!options_.screenshot.empty() && is_settled()) {
       return write_file(options_.screenshot,
                         encode_png(picture_of(window_, {.size = ImGui::GetIO().DisplaySize})),
-                        session_.engine.loader().input_files());
+                        with_named_files(session_.engine.loader().input_files(), options_));
     }
     if (is_screenshot_due() && window_.is_frame_kept() && is_settled())
       program_->save_screenshots(picture_of(window_, {.size = ImGui::GetIO().DisplaySize}));
     window_.show_frame();
     keep_preferences();
     if (report_) report_->write(frames_drawn_, marks_, is_settled());
-    if (session_.state.quitting && !saving_.is_pending()) return;
+    if (UiState& state = session_.state; state.quitting && !saving_.is_pending()) {
+      if (state.may_lose_measures || !session_.has_unsaved_measures()) return;
+      state.quitting = false;
+      state.wanted_dialog = Dialog::quit;
+      frames_owed_ = frames_after_an_event;
+    }
     wait_for_a_reason();
   }
 }

@@ -2,7 +2,7 @@
 
 #include "engine/scene/documents.hpp"
 #include "engine/scene/layer_edits.hpp"
-#include "volume/labels.hpp"
+#include "volume/labels/tables.hpp"
 
 namespace voxscope {
 

@@ -109,7 +109,8 @@ void ProgramLink::update(bool is_drawn) {
     take_news();
   }
   const bool came_to_nothing = has_hung_up_ && session_->awaits_array && !is_busy();
-  if (is_asked_to_close_ || came_to_nothing) session_->state.quitting = true;
+  if (is_asked_to_close_ || came_to_nothing)
+    session_->state.quitting = session_->state.may_lose_measures = true;
   std::erase_if(writing_, [](const Job<bool>& job) { return job.is_done(); });
 }
 

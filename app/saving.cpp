@@ -41,10 +41,14 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
           detail_text(region->gathering().plan(), context.scene.layer().source.level);
       if (!detail.empty()) context.state.tell(fmt::format("These values are coarse: {}.", detail));
     }
-    return [drawn, i = *index](Progress& /*progress*/) {
-      const PicturePart& part = drawn->job.parts[i];
-      return real_values(drawn->backend->download(drawn->images[i].pixels), part.view,
-                         get<SliceJob>(part.job))
+    const ShownLayer& layer = context.chosen();
+    const VoxelView& shown = drawn->job.parts[*index].view;
+    return [drawn, i = *index,
+            view = shown == layer.view ? layer.exact_view() : shown](Progress& progress) {
+      const auto& job = get<SliceJob>(drawn->job.parts[i].job);
+      return (is_taken_exactly(view, job)
+                  ? exact_slice(view, job, progress)
+                  : real_values(drawn->backend->download(drawn->images[i].pixels), view, job))
           .to_npy();
     };
   }
@@ -54,16 +58,37 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainScre
   const double index = std::floor(space.stored_index(axis, layer.from_reference) + 0.5);
   if (index < 0 || index >= static_cast<double>(layer.view.dims()[axis]))
     refuse("The crosshair is outside the chosen layer.");
+  // Masks are put together only as they are shown.
+  const bool is_as_shown = layer.data->recipe.are_masks;
+  const VoxelView whole = is_as_shown ? layer.exact_view() : layer.data->file_view(layer.frame);
+  Int3 voxel{};
+  voxel[axis] = std::llround(index);
   const auto [across, down] = slice_axes(axis);
-  check_image_size(layer.view.dims()[across], layer.view.dims()[down]);
-  SliceJob job = storage_slice(layer.view.dims(), axis, index);
-  job.sampling = resolve({}, layer.view);
+  check_image_size(whole.dims()[across], whole.dims()[down]);
+  SliceJob job = storage_slice(
+      whole.dims(), axis,
+      static_cast<double>((is_as_shown ? voxel : layer.data->file_voxel(voxel))[axis]));
+  job.sampling = resolve({}, whole);
   // The layer's own texture may be of another kind.
-  return [job, whole = layer.view, axis, &cpu](Progress& progress) {
+  return [job, whole, axis, &cpu](Progress& progress) {
     SliceJob moved = job;
     const VoxelView view = read_for_slice(whole, axis, moved, progress);
+    if (is_taken_exactly(view, moved)) return exact_slice(view, moved, progress).to_npy();
     return sample_slice({.cpu = cpu.upload(view, progress)}, view, moved, progress).to_npy();
   };
+}
+
+/// Its positions are in the file's own voxels.
+Scene scene_to_save(const PanelContext& context) {
+  const std::optional<UnevenSlices>& uneven = context.shown.reference(context.scene).data->uneven;
+  return uneven ? with_positions_moved(context.scene, uneven->shown, uneven->in_file)
+                : context.scene;
+}
+
+DrawnMeasures exported_measures(const PanelContext& context) {
+  const ViewSettings& view = context.scene.view;
+  if (context.state.measure == Measure::region) return {.box = view.box, .sphere = view.sphere};
+  return {.ruler = context.state.measure == Measure::profile ? view.ruler : std::nullopt};
 }
 
 void tell_not_saved(UiState& state, const std::exception& error) {
@@ -146,17 +171,22 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainScree
       if (request.kind == Dialog::figure) {
         take_figure(path, engine);
       } else if (request.kind == Dialog::save_scene) {
-        taken_.push_back({path, [scene = context.scene, path, inputs](Progress& /*progress*/) {
+        taken_.push_back({path,
+                          [scene = scene_to_save(context), path, inputs](Progress& /*progress*/) {
                             save_scene(scene, path, inputs);
                             return path.string();
-                          }});
+                          },
+                          nullptr, DrawnMeasures::in(context.scene)});
       } else {
-        taken_.push_back({path, [make = content_for(request.kind, context, screen, window,
-                                                    engine.backends().cpu()),
-                                 path, inputs](Progress& progress) {
-                            write_file(path, make(progress), inputs);
-                            return path.string();
-                          }});
+        taken_.push_back(
+            {path,
+             [make = content_for(request.kind, context, screen, window, engine.backends().cpu()),
+              path, inputs](Progress& progress) {
+               write_file(path, make(progress), inputs);
+               return path.string();
+             },
+             nullptr,
+             request.kind == Dialog::export_table ? exported_measures(context) : DrawnMeasures{}});
       }
     });
     return true;
@@ -164,7 +194,13 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainScree
   if (waiting_.empty()) state.playing |= std::exchange(was_playing_, false);
   follow_figure(state);
   if (writing_.is_done()) {
-    attempt([&] { state.tell("Saved " + writing_.take()); });
+    attempt([&] {
+      state.tell("Saved " + writing_.take());
+      const auto& [ruler, box, sphere] = taken_.front().measures;
+      if (ruler) state.saved_measures.ruler = ruler;
+      if (box) state.saved_measures.box = box;
+      if (sphere) state.saved_measures.sphere = sphere;
+    });
     taken_.pop_front();
     state.writing_figure.reset();
   }

@@ -42,6 +42,15 @@ bool Session::has_own_volume() const {
          engine.scene().layers[engine.scene().reference].source.is_users_own();
 }
 
+bool Session::has_unsaved_measures() const {
+  if (state.lesson && !before_lesson_) return false;
+  const auto [ruler, box, sphere] =
+      DrawnMeasures::in(state.lesson ? before_lesson_->bookmark.scene : engine.scene());
+  const DrawnMeasures& saved = state.saved_measures;
+  return (ruler && ruler != saved.ruler) || (box && box != saved.box) ||
+         (sphere && sphere != saved.sphere);
+}
+
 void Session::drop(const std::vector<Path>& paths) {
   std::vector<Source> sources;
   for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
@@ -191,7 +200,8 @@ void Session::run(const command::FindPitch& find) {
 }
 
 void Session::run(command::StartLesson start) {
-  if (!state.lesson && engine.loader().has_data()) before_lesson_ = engine.loader().bookmark();
+  if (!state.lesson && engine.loader().has_data())
+    before_lesson_ = {engine.loader().bookmark(), history_};
   state.lesson = {.lesson = start.lesson, .text = LessonText(*start.lesson)};
   state.preferences.lessons_offered = true;
   state.playing = false;
@@ -211,9 +221,9 @@ void Session::run(const command::ShowLessonState& show) {
 
 void Session::run(command::CloseLesson /*close*/) {
   state.lesson.reset();
-  if (before_lesson_) engine.loader().return_to(*before_lesson_);
+  if (before_lesson_) engine.loader().return_to(before_lesson_->bookmark);
+  history_ = before_lesson_ ? before_lesson_->history : History{};
   before_lesson_.reset();
-  history_ = {};
   engine.update();
   state.workspace = usual_workspace(state, engine.scene(), engine.shown());
 }
@@ -239,7 +249,8 @@ void Session::run(command::StepCase step) {
 
 void Session::run(command::GoTo go) {
   const Scene& scene = engine.scene();
-  const Destination present{engine.shown().space(scene).crosshair(), scene.frame};
+  const Destination present{engine.shown().space(scene).crosshair(), scene.frame,
+                            scene.layer().component};
   state.playing = false;
   going_to_ = engine.scheduler().start(
       Priority::loading, [go, layer = engine.shown().chosen(scene), present](Progress& progress) {
@@ -270,7 +281,9 @@ void Session::note_opened(const Opening& opening) {
     return browser->fit_view(engine.scene(), engine.shown().reference(engine.scene()).view.dims());
   }
   if (opening.place == Opening::Place::instead_of_all) {
-    if (state.capture || state.lesson) history_ = {};
+    if (state.capture || state.lesson)
+      history_ = before_lesson_ && !state.capture ? before_lesson_->history : History{};
+    state.saved_measures = DrawnMeasures::in(engine.scene());
     going_to_ = {};
     state.is_inviting &= layer.source.path == Source{}.path;
     if (!state.capture || state.capture->path() != layer.source.path || opening.defaults.look)
@@ -292,6 +305,19 @@ void Session::note_opened(const Opening& opening) {
   state.preferences.remember(source);
 }
 
+void Session::go_to(const Destination& destination) {
+  Scene& scene = engine.scene();
+  show_position(scene, engine.shown().space(scene), destination.position);
+  scene.frame = destination.frame;
+  if (scene.layer().component == destination.component) return;
+  const auto channel = std::ranges::find_if(scene.layers, [&](const Layer& layer) {
+    return layer.source == scene.layer().source && layer.component == destination.component;
+  });
+  if (channel != scene.layers.end())
+    scene.chosen = static_cast<std::size_t>(channel - scene.layers.begin());
+  scene.layer().component = destination.component;
+}
+
 void Session::follow_jobs() {
   if (finding_pitch_.is_done()) {
     state.attempt([&] {
@@ -301,13 +327,7 @@ void Session::follow_jobs() {
       }
     });
   }
-  if (going_to_.is_done()) {
-    state.attempt([&] {
-      const Destination destination = going_to_.take();
-      show_position(engine.scene(), engine.shown().space(engine.scene()), destination.position);
-      engine.scene().frame = destination.frame;
-    });
-  }
+  if (going_to_.is_done()) state.attempt([&] { go_to(going_to_.take()); });
   const auto tell = [this](const std::string& note, bool is_error) {
     state.tell(case_notes_.emplace_back(note), is_error);
   };

@@ -18,6 +18,7 @@ class Session {
   void open(std::vector<Opening> openings);
   /// Whether it shows the user's own data, which more files are added to.
   [[nodiscard]] bool has_own_volume() const;
+  [[nodiscard]] bool has_unsaved_measures() const;
   /// Files from the desktop are added to the user's own, and replace anything else.
   void drop(const std::vector<Path>& paths);
   /// Carries out the commands, and updates the engine. Returns the errors of loads that failed.
@@ -58,13 +59,19 @@ class Session {
   void run(command::GoTo go);
   void note_opened(const Opening& opening);
   void choose_workspace(const Opening& opening);
+  void go_to(const Destination& destination);
   void follow_jobs();
   void note_history();
   void open_capture(const std::string& path);
   /// Returns the error of a capture that did not open, if any.
   std::exception_ptr follow_capture();
 
-  std::optional<Loader::Bookmark> before_lesson_;
+  struct BeforeLesson {
+    Loader::Bookmark bookmark;
+    History history;
+  };
+
+  std::optional<BeforeLesson> before_lesson_;
   History history_;
   Cases cases_;
   std::vector<std::string> case_notes_;  ///< The messages about the last step.

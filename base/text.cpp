@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/error.hpp"
+
 namespace voxscope {
 
 std::string lower_case(std::string_view text) {
@@ -55,6 +57,18 @@ std::string readable(double value, int digits) {
 bool is_naturally_before(std::string_view first, std::string_view second) {
   const int order = strverscmp(lower_case(first).c_str(), lower_case(second).c_str());
   return order == 0 ? first < second : order < 0;
+}
+
+double decimal_in(std::string_view text, std::string_view field) {
+  constexpr std::string_view minus = "−";
+  std::string plain(text);
+  for (std::size_t at = 0; (at = plain.find(minus, at)) != std::string::npos;)
+    plain.replace(at, minus.size(), "-");
+  if (!trimmed(plain).starts_with(',') && !trimmed(plain).ends_with(','))
+    std::ranges::replace(plain, ',', '.');
+  const std::optional<double> number = parse_number<double>(plain);
+  if (!number) refuse("its {} has {} where a number belongs", field, excerpt(text));
+  return *number;
 }
 
 std::string with_commas(std::string digits) {

@@ -55,4 +55,8 @@ std::optional<Number> parse_number(std::string_view text) {
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
+/// A number in a header, where a locale may have put a comma for the point, or a typeset minus.
+/// Throws InputError, which names the field, for anything else.
+double decimal_in(std::string_view text, std::string_view field);
+
 }  // namespace voxscope

@@ -121,16 +121,28 @@ bool is_url(std::string_view path) {
          start.starts_with("s3://");
 }
 
-std::string without_credentials(const std::string& url) {
+std::string name_for_url(const std::string& url) {
   UrlParts parts(url);
   const std::string full = parts.joined();
   parts.user.clear();
   if (has_secret(parts.query)) parts.query.clear();
-  if (parts.joined() != full) {
-    const std::scoped_lock lock(keyring().mutex);
-    keyring().full_urls[parts.joined()] = full;
+  const std::scoped_lock lock(keyring().mutex);
+  std::map<std::string, std::string>& known = keyring().full_urls;
+  if (url != full && known.contains(url)) return url;
+  for (int count = 1;; ++count) {
+    std::string name = parts.joined() + (count == 1 ? "" : fmt::format("#{}", count));
+    if (known.emplace(name, full).first->second == full) return name;
   }
-  return parts.joined();
+}
+
+std::string without_credentials(const std::string& url) {
+  const UrlParts parts(url);
+  if (!parts.user.empty() || has_secret(parts.query)) return name_for_url(url);
+  // Any other fragment may be a secret.
+  const std::string_view rest = std::string_view(url).substr(parts.joined().size());
+  return parts.joined() +
+         std::string(rest.size() <= 4 && parse_number<int>(rest.substr(rest.empty() ? 0 : 1)) ? rest
+                                                                                              : "");
 }
 
 std::string file_name_in(std::string_view url) {

@@ -9,8 +9,12 @@ namespace voxscope {
 /// http, https or s3.
 bool is_url(std::string_view path);
 
-/// The URL without a user, a password or a query that signs it. Those are kept for this run, for
-/// requests to that URL alone, so that nothing that shows or saves a path can give them away.
+/// The name that a URL goes by for this run: without a user, a password or a query that signs it.
+/// Those are kept apart, for requests to that URL alone, so that nothing that shows or saves a path
+/// can give them away. If another URL has that name, this one gets "#2" or the like after it.
+std::string name_for_url(const std::string& url);
+
+/// The same for a URL that may be such a name already, as one in a scene is.
 std::string without_credentials(const std::string& url);
 
 /// The last part of its path.

@@ -6,6 +6,7 @@
 
 #include "base/stopwatch.hpp"
 #include "base/system.hpp"
+#include "base/text.hpp"
 #include "base/web_request.hpp"
 
 namespace voxscope {
@@ -31,8 +32,9 @@ using Kind = ByteRange::Kind;
 
 constexpr int most_tries = 5;
 constexpr double first_pause_seconds = 0.1;
-constexpr double longest_pause_seconds = 10;
-// No try starts later than this.
+// That a server may ask for.
+constexpr double longest_pause_seconds = 120;
+// For tries that bring nothing.
 constexpr double patience_seconds = 18;
 
 /// A server may answer a request for a part with the whole file, so the part is cut out here.
@@ -117,26 +119,39 @@ void pause_for(double seconds, const Progress& progress) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
-[[noreturn]] void refuse_access(long status, const WebAddress& address) {
+/// As S3, Google, Azure and OAuth say it.
+bool has_expired(const web::Answer& answer) {
+  return answer.status >= 400 && answer.status <= 403 &&
+         holds_any(lower_case(answer.explanation), {"expired", "specified time frame"});
+}
+
+[[noreturn]] void refuse_access(const web::Answer& answer, const WebAddress& address) {
+  const long status = answer.status;
+  if (has_expired(answer)) {
+    throw AccessDenied(
+        fmt::format("the token or signature has expired (HTTP {}). Get a new one", status), false);
+  }
   const char* advice =
       !address.is_s3 ? ""
       : address.access_key.empty()
           ? ". If it is not public, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
           : ". Check the AWS variables";
-  throw AccessDenied(fmt::format("the server denies access (HTTP {}){}", status, advice));
+  throw AccessDenied(fmt::format("the server denies access (HTTP {}){}", status, advice),
+                     status == 403);
 }
 
 }  // namespace
 
 bool WebFolder::fetch(std::string_view key, const ByteRange& range, Receiver& receiver,
                       const Progress& progress) {
-  const Stopwatch since_start;
+  double fruitless_seconds = 0;
   double pause = first_pause_seconds;
   for (int tries = 1;; ++tries) {
     std::unique_lock lock(mutex_);
     const WebAddress address = address_of(url_, key, region_);
     lock.unlock();
     receiver.start();
+    const Stopwatch since_start;
     const web::Answer answer =
         web::request(address, range, std::bind_front(&Receiver::take, &receiver), progress);
     const long status = answer.trouble.empty() ? answer.status : 0;
@@ -151,16 +166,22 @@ bool WebFolder::fetch(std::string_view key, const ByteRange& range, Receiver& re
       region_ = answer.bucket_region;
       continue;
     }
-    if (status == 401 || status == 403) refuse_access(status, address);
+    if (status == 401 || status == 403 || has_expired(answer)) refuse_access(answer, address);
     if (status == 416) refuse("truncated: it ends before the bytes that are needed");
     const std::string cause =
         status == 0 ? answer.trouble : fmt::format("the server answers HTTP {}", status);
     const bool may_pass = answer.may_pass || status == 408 || status == 429 || status >= 500;
-    if (!may_pass) throw InputError(cause);
-    if (tries == most_tries || since_start.milliseconds() > 1000 * patience_seconds)
-      refuse("{}{}", cause, tries > 1 ? fmt::format(" (tried {} times)", tries) : "");
-    pause_for(std::min(std::max(pause, answer.retry_after_seconds), longest_pause_seconds),
-              progress);
+    if (answer.received == 0) fruitless_seconds += since_start.milliseconds() / 1000;
+    if (!may_pass || tries == most_tries || fruitless_seconds > patience_seconds) {
+      const std::string text =
+          cause + (may_pass && tries > 1 ? fmt::format(" (tried {} times)", tries) : "");
+      if (status == 0) throw Unreachable(text);
+      throw InputError(text);
+    }
+    if (answer.retry_after_seconds > longest_pause_seconds)
+      throw Unreachable(fmt::format("{}, and asks to wait {} s before another try", cause,
+                                    answer.retry_after_seconds));
+    pause_for(std::max(pause, answer.retry_after_seconds), progress);
     pause *= 2.5;
   }
 }

@@ -13,6 +13,15 @@ namespace voxscope {
 /// The server answered, and will not give it to us.
 class AccessDenied : public InputError {
  public:
+  AccessDenied(const std::string& message, bool may_only_be_absent)
+      : InputError(message), may_be_absent(may_only_be_absent) {}
+
+  bool may_be_absent;  ///< A bucket that may not be listed answers so for what it lacks.
+};
+
+/// No whole answer came.
+class Unreachable : public InputError {
+ public:
   using InputError::InputError;
 };
 

@@ -112,6 +112,7 @@ class Transfer {
     const CURLMsg* message = curl_multi_info_read(session_.get(), &running);
     const CURLcode code = message == nullptr ? CURLE_RECV_ERROR : message->data.result;
     read_headers();
+    answer_.explanation += header("WWW-Authenticate");
     if (code == CURLE_OK || has_enough_) return answer_;
     answer_.trouble = error_text_[0] != 0 ? error_text_.data() : curl_easy_strerror(code);
     if (code == CURLE_OPERATION_TIMEDOUT)
@@ -164,7 +165,10 @@ class Transfer {
       answer_.file_length = parse_number<std::int64_t>(parts[3]);
     }
     answer_.bucket_region = header("x-amz-bucket-region");
-    answer_.retry_after_seconds = parse_number<int>(header("Retry-After")).value_or(0);
+    // In seconds or as a date.
+    curl_off_t wait = 0;
+    curl_easy_getinfo(handle_.get(), CURLINFO_RETRY_AFTER, &wait);
+    answer_.retry_after_seconds = static_cast<double>(wait);
   }
 
   static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* transfer) {
@@ -174,6 +178,9 @@ class Transfer {
       const bool is_success = self.answer_.status == 200 || self.answer_.status == 206;
       // The page that explains an error is read too, so that the connection can serve again.
       self.ignored_bytes_ += is_success ? 0 : size;
+      self.answer_.received += is_success ? static_cast<std::int64_t>(size) : 0;
+      if (!is_success && self.answer_.explanation.size() < 4096)
+        self.answer_.explanation.append(bytes, size);
       self.has_enough_ = is_success
                              ? !self.take_(self.answer_, std::as_bytes(std::span(bytes, size)))
                              : self.ignored_bytes_ > (1 << 20);

@@ -20,6 +20,8 @@ struct Answer {
   std::optional<std::int64_t> file_length;   ///< and that file's length.
   std::string bucket_region;
   double retry_after_seconds = 0;
+  std::int64_t received = 0;  ///< Bytes of a successful answer's body.
+  std::string explanation;  ///< The start of what the server says of an error. It may hold secrets.
 };
 
 /// Gets each piece of a successful answer's body, and returns whether it wants more. It may throw.

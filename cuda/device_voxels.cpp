@@ -153,7 +153,7 @@ bool copy_within_gpu(std::span<const VoxelView> channels, int channel_count,
     if (std::ssize(channels) < channel_count) fill(packed.get(), 0, size);
     auto* next = static_cast<std::byte*>(packed.get());
     for (const VoxelView& channel : channels) {
-      check(launch_pack({held->bytes(), channel.layout}, channel_count,
+      check(launch_pack({held->bytes(), channel.layout}, channel.texel_exponent, channel_count,
                         std::exchange(next, next + value_bytes), stream()),
             "launching the pack kernel");
     }

@@ -1,5 +1,7 @@
 #include <cuda_fp16.h>
 
+#include <cfloat>
+
 #include "cuda/voxel_kernels.hpp"
 
 namespace voxscope::cuda {
@@ -35,13 +37,16 @@ __device__ double value_at(const std::byte* address, DType dtype) {
 }
 
 /// The bits of the float32 that the host makes of a 64-bit value.
-__device__ std::uint32_t narrowed(const std::byte* address, DType dtype) {
+__device__ std::uint32_t narrowed(const std::byte* address, DType dtype, int exponent) {
   const auto bits = load<std::uint64_t>(address);
   if (dtype == DType::uint64) return __float_as_uint(static_cast<float>(bits));
   if (dtype == DType::int64)
     return __float_as_uint(static_cast<float>(load<std::int64_t>(address)));
   const auto value = load<double>(address);
-  if (!isnan(value)) return __float_as_uint(static_cast<float>(value));
+  if (isinf(value)) return __float_as_uint(static_cast<float>(value));
+  if (!isnan(value))
+    return __float_as_uint(
+        static_cast<float>(fmin(fmax(ldexp(value, -exponent), -double{FLT_MAX}), double{FLT_MAX})));
   // The host keeps a NaN's sign and the top of its payload.
   return static_cast<std::uint32_t>(bits >> 63 << 31 | 0x7FC00000 | (bits >> 29 & 0x3FFFFF));
 }
@@ -83,7 +88,8 @@ __global__ void gather(DeviceVoxels voxels, const std::int64_t* byte_offsets, st
     values[i] = value_at(voxels.bytes + byte_offsets[i], voxels.layout.dtype);
 }
 
-__global__ void pack(DeviceVoxels voxels, std::int64_t value_size, int channels, std::byte* out) {
+__global__ void pack(DeviceVoxels voxels, std::int64_t value_size, int exponent, int channels,
+                     std::byte* out) {
   const std::int64_t i = my_index();
   if (i >= voxel_count(voxels.layout.dims)) return;
   const std::byte* address = address_of(voxels, voxel_at(voxels.layout.dims, i));
@@ -92,7 +98,7 @@ __global__ void pack(DeviceVoxels voxels, std::int64_t value_size, int channels,
     case 1: return put(load<std::uint8_t>(address));
     case 2: return put(load<std::uint16_t>(address));
     case 4: return put(load<std::uint32_t>(address));
-    default: return put(narrowed(address, voxels.layout.dtype));
+    default: return put(narrowed(address, voxels.layout.dtype, exponent));
   }
 }
 
@@ -115,10 +121,10 @@ cudaError_t launch_gather(const DeviceVoxels& voxels, const std::int64_t* byte_o
   return cudaGetLastError();
 }
 
-cudaError_t launch_pack(const DeviceVoxels& voxels, int channels, std::byte* out,
-                        cudaStream_t stream) {
+cudaError_t launch_pack(const DeviceVoxels& voxels, int texel_exponent, int channels,
+                        std::byte* out, cudaStream_t stream) {
   pack<<<blocks_for(voxel_count(voxels.layout.dims)), block_size, 0, stream>>>(
-      voxels, size_of(voxels.layout.dtype), channels, out);
+      voxels, size_of(voxels.layout.dtype), texel_exponent, channels, out);
   return cudaGetLastError();
 }
 

@@ -37,9 +37,10 @@ inline constexpr int tally_count = 1024;
 cudaError_t launch_tally(const DeviceVoxels& voxels, Tally* tallies, cudaStream_t stream);
 cudaError_t launch_gather(const DeviceVoxels& voxels, const std::int64_t* byte_offsets,
                           std::size_t count, double* values, cudaStream_t stream);
-/// Writes one channel of packed texels, whose first value is at `out`.
-cudaError_t launch_pack(const DeviceVoxels& voxels, int channels, std::byte* out,
-                        cudaStream_t stream);
+/// Writes one channel of packed texels, whose first value is at `out`. Wide floats are narrowed as
+/// VoxelView::texel_exponent says.
+cudaError_t launch_pack(const DeviceVoxels& voxels, int texel_exponent, int channels,
+                        std::byte* out, cudaStream_t stream);
 cudaError_t launch_widen_bfloat16(const std::uint16_t* halves, std::int64_t count,
                                   std::uint32_t* floats, cudaStream_t stream);
 

@@ -5,8 +5,10 @@
 #include <thread>
 
 #include "base/system.hpp"
+#include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
 #include "engine/scene/layer_edits.hpp"
+#include "engine/scene/shading.hpp"
 #include "volume/chunks/samples.hpp"
 
 namespace voxscope {
@@ -17,18 +19,53 @@ constexpr std::int64_t frames_ahead = 3;
 constexpr double live_upload_milliseconds = 6;
 constexpr auto is_pending = [](const auto& pending) { return pending.job.is_pending(); };
 
+/// So that the values in the contrast's window keep their digits, however large or small they are.
+int texel_exponent_of(const Layer& layer, const ShownLayer& shown) {
+  const VoxelView& view = shown.view;
+  if (!is_too_wide(view.layout.dtype) || shown.is_labels ||
+      (!layer.contrast.window && !shown.statistics))
+    return 0;
+  const Range window =
+      layer.contrast.window ? *layer.contrast.window : window_of(layer.contrast, *shown.statistics);
+  return texel_exponent_for(view.layout.dtype, std::max(std::abs(view.scale.stored(window.low)),
+                                                        std::abs(view.scale.stored(window.high))));
+}
+
+/// A layer that is named after a channel takes the name of whichever it shows.
+void follow_channel(Layer& layer, const LayerData& data) {
+  constexpr std::array colours{"red", "green", "blue", "alpha"};
+  const Volume& volume = data.volume;
+  const std::int64_t count = std::max(volume.layout.components, volume.derived_from);
+  if (count == 1 || layer.name.empty() || layer.name == channel_name(volume, data.component))
+    return;
+  const bool is_colour =
+      std::ranges::count(colours, layer.name) > 0 && volume.derived_from == 0 && count <= 4;
+  if (is_colour && volume.channels.empty() && layer.contrast.map == ColourMap::tint) {
+    layer.name = colours[static_cast<std::size_t>(data.component)];
+  } else if (layer.name == volume.name ||
+             std::ranges::count(volume.channels, layer.name, &Channel::name) > 0 ||
+             (layer.name.starts_with("channel ") && parse_number<int>(layer.name.substr(8)))) {
+    layer.name = channel_name(volume, data.component);
+  }
+}
+
 }  // namespace
 
 Matching matching_of(const ShownLayer& a, const ShownLayer& b) {
-  return {.indices = a.from_reference.inverse().then(b.from_reference).of_indices(a.grid.dims),
-          .takes_nearest = b.is_labels};
+  Matching matching =
+      matching_between(a.grid, a.from_reference.inverse().then(b.from_reference), b.grid);
+  matching.takes_nearest = b.is_labels;
+  return matching;
 }
 
 Engine::Engine(const EngineOptions& options)
     : scheduler_(options.wake),
       is_for_viewing_(options.is_for_viewing),
       backends_(options.backend, scheduler_, options.start_gpu),
-      loader_(scene_, scheduler_, is_for_viewing_) {
+      loader_(scene_, scheduler_,
+              {.wants_statistics = is_for_viewing_,
+               .shows_to_scale = options.shows_to_scale,
+               .scan = options.scan}) {
   shown_.cpu_device = backends_.cpu().device();
 }
 
@@ -62,11 +99,16 @@ void Engine::show_layers() {
     shown_.frames = std::max(shown_.frames, data->volume.layout.frames);
     ShownLayer& shown = shown_.layers.emplace_back();
     shown.data = data;
+    follow_channel(layer, *data);
     shown.name = layer.name.empty() ? data->volume.name : layer.name;
     shown.grid = grid_of(data->volume, layer.placement);
+    shown.file_grid = data->uneven ? grid_of(data->uneven->volume, layer.placement) : shown.grid;
     shown.statistics = data->statistics;
     shown.is_labels = data->is_labels();
     shown.label_colours = data->label_colours;
+    if (data->labels && !data->labels->segments.overlaps.empty())
+      shown.first_overlap =
+          static_cast<std::uint32_t>(data->labels->segments.overlaps.begin()->first);
     shown.filled_fraction = loader_.filled_fraction(layer);
     if (is_for_viewing_ && layer.component == data->recipe.component && layer.twin == Twin::none)
       layer.component = data->component;
@@ -80,7 +122,9 @@ void Engine::show_layers() {
     shown.from_reference =
         places.emplace_back(place(shown.grid, shown_.reference(scene_).grid, alignment))
             .from_reference;
-    shown.view = shown.data->view(std::max<std::int64_t>(scene_.frame, 0));
+    shown.frame = std::clamp<std::int64_t>(scene_.frame, 0, shown.volume().layout.frames - 1);
+    shown.view = shown.data->view(shown.frame);
+    shown.view.texel_exponent = texel_exponent_of(scene_.layers[i], shown);
   }
   for (std::size_t i = 0; i < scene_.layers.size(); ++i)
     shown_.layers[i].texture =
@@ -117,6 +161,8 @@ void Engine::show_notices(const std::vector<Placed>& places) {
                       has_more ? ", and more" : ""),
           Offer::reload, true);
     }
+    if (const auto array = chunks_of(storage); array && array->notice())
+      add(*array->notice(), Offer::none);
     if (!storage.intact()) {
       shown_.why_lost = name + (storage.remote() != nullptr ? " was on a GPU that has failed"
                                                             : " was truncated on disk");
@@ -200,7 +246,7 @@ void Engine::measure_layers() {
         layer.twin == Twin::other_volume || (layer.visible && layer.blend == Blend::difference);
     if (!is_compared || !below || shown_.layers[*below].view == shown.view) continue;
     if (shown.is_in_chunks() || shown_.layers[*below].is_in_chunks()) continue;
-    const std::tuple pair(shown_.layers[*below].view, shown.view,
+    const std::tuple pair(shown_.layers[*below].exact_view(), shown.exact_view(),
                           matching_of(shown_.layers[*below], shown));
     shown.difference =
         differences_

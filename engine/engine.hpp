@@ -12,6 +12,9 @@ struct EngineOptions {
   BackendChoice backend = BackendChoice::automatic;
   /// Without this it only loads: there are no statistics, and nothing else runs unless asked for.
   bool is_for_viewing = true;
+  /// Whether uneven slices are repeated, as a picture needs them. Otherwise voxels are the file's.
+  bool shows_to_scale = is_for_viewing;
+  FindScan scan;                       ///< That its first layer is to be laid on, if any.
   std::function<void()> wake = [] {};  ///< Called on any thread when update() has news.
   StartGpu start_gpu = make_cuda_backend;
 };

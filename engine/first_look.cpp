@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "sampling/advice.hpp"
+#include "volume/labels/masks.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
@@ -73,7 +75,7 @@ std::vector<Layer> channel_layers(const Layer& layer, const LayerData& data) {
     Layer& added = layers.emplace_back(layer);
     added.id = 0;
     added.component = static_cast<std::int64_t>(i);
-    added.name = channel.name.empty() ? fmt::format("channel {}", i) : channel.name;
+    added.name = rgb ? channel.name : channel_name(volume, added.component);
     added.blend = Blend::add;
     added.contrast = {.window = shared_window,
                       .map = ColourMap::tint,
@@ -123,6 +125,31 @@ void show_as_labels(Layer& layer, std::span<const Layer> below) {
                                     : (would_hide_colours ? LabelFill::outlined : LabelFill::both);
 }
 
+/// Labels that have a channel for each of their image's get a layer for each.
+std::vector<Layer> label_layers(Layer layer, const LayerData& data, std::span<const Layer> below,
+                                const Defaults& defaults) {
+  show_as_labels(layer, below);
+  const std::int64_t count = data.volume.layout.components;
+  if (count == 1 || count > most_channels || layer.labels.are_masks ||
+      !data.volume.segments.masks.empty() || defaults.channels == Defaults::Channels::one)
+    return {layer};
+  std::vector<Layer> layers(static_cast<std::size_t>(count), layer);
+  for (std::int64_t component = 0; Layer& it : layers) {
+    it.name = channel_name(data.volume, component);
+    it.component = component++;
+  }
+  return layers;
+}
+
+/// Telling takes a pass over all of it, which the first layer and a GPU's array must not wait for.
+bool has_class_masks(const LayerData& data, const std::optional<Scan>& scan,
+                     const Defaults& defaults, Progress& progress) {
+  const Storage& storage = *data.volume.storage;
+  const bool is_quick = storage.remote() == nullptr && (scan || storage.size() <= 64 << 20);
+  return (defaults.labels == Defaults::Labels::yes || is_quick) &&
+         data.recipe.source.is_users_own() && looks_like_class_masks(data.volume, scan, progress);
+}
+
 }  // namespace
 
 bool looks_like_labels(const LayerData& data, bool is_overlay, Progress& progress) {
@@ -131,20 +158,21 @@ bool looks_like_labels(const LayerData& data, bool is_overlay, Progress& progres
   if (volume.meaning == Meaning::statistic || volume.layout.components > 1 ||
       !data.recipe.source.is_users_own())
     return false;
-  if (!is_overlay && kind_of(volume.layout.dtype) == 'f') return false;
+  if (!is_overlay && kind_of(volume.stored_type.value_or(volume.layout.dtype)) == 'f') return false;
   const VoxelView view = data.middle ? data.specimen(0) : data.view(0);
   // A sample can miss a small mask altogether. The first layer must not wait for more, though.
   const bool has_seen_all = data.statistics && (data.statistics->exact() || !is_overlay);
   const int count = count_likely_labels(
-      view, has_seen_all ? *data.statistics : Statistics::refined({&view, 1}, progress));
+      view, has_seen_all ? *data.statistics : Statistics::refined({&view, 1}, progress),
+      volume.stored_type.has_value());
   return count >= (is_overlay ? 2 : 3);
 }
 
 std::string axes_with_channels(const Volume& stored, TextureKind kind, Defaults::LastAxis rule) {
   if (rule == Defaults::LastAxis::channels_if_in_doubt && !stored.axes_doubt) return "";
   const std::size_t spatial = std::max(coordinate_count(kind), 1U) + (is_layered(kind) ? 1 : 0);
-  const bool is_plain_array = !stored.geometry.spacing && !stored.geometry.ras_affine &&
-                              !stored.is_column_major && stored.layout.components == 1;
+  const bool is_plain_array =
+      !stored.geometry.is_known() && !stored.is_column_major && stored.layout.components == 1;
   if (!is_plain_array || stored.axes.size() != spatial + 1 || stored.axes.back().length > 4)
     return "";
   return std::string("zyxc").substr(3 - spatial);
@@ -156,26 +184,29 @@ int channels_for(std::int64_t components) {
 }
 
 std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<const Layer> below,
-                              const Defaults& defaults, Progress& progress) {
+                              const std::optional<Scan>& scan, const Defaults& defaults,
+                              Progress& progress) {
   for (const Advice& advice : review(layer.sampler, texel_type(data.volume.layout.dtype))) {
     if (advice.refused && defaults.sampler) layer.sampler = advice.fixed;
   }
   if (!defaults.look) return {layer};
-  if (defaults.labels == Defaults::Labels::yes) {
-    show_as_labels(layer, below);
-    return {layer};
-  }
-  if (defaults.channels == Defaults::Channels::together ||
-      (defaults.channels == Defaults::Channels::by_their_look && has_channels(data)))
-    return channel_layers(layer, data);
   const bool is_overlay = !below.empty();
   // Someone who asks for a filter wants to see it at work.
   const bool may_be_labels =
       defaults.labels != Defaults::Labels::no && (defaults.sampler || is_overlay);
+  const bool must_be_labels = defaults.labels == Defaults::Labels::yes;
+  layer.labels.are_masks =
+      (must_be_labels ||
+       (may_be_labels && defaults.channels == Defaults::Channels::by_their_look)) &&
+      has_class_masks(data, scan, defaults, progress);
+  if (must_be_labels || layer.labels.are_masks) return label_layers(layer, data, below, defaults);
+  if (defaults.channels == Defaults::Channels::together ||
+      (defaults.channels == Defaults::Channels::by_their_look && has_channels(data)))
+    return channel_layers(layer, data);
   if (!layer.labels.table.empty() ||
-      (may_be_labels && looks_like_labels(data, is_overlay, progress))) {
-    show_as_labels(layer, below);
-  } else if (is_overlay) {
+      (may_be_labels && looks_like_labels(data, is_overlay, progress)))
+    return label_layers(layer, data, below, defaults);
+  if (is_overlay) {
     show_as_overlay(layer, data);
   } else if (data.volume.meaning == Meaning::statistic && data.statistics->summary().min < 0) {
     layer.contrast.map = ColourMap::cold_hot;

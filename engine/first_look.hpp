@@ -18,9 +18,13 @@ struct Defaults {
   LastAxis last_axis = LastAxis::as_read;
   bool texture_channels = false;  ///< A texel has as many channels as the volume has components.
   Labels labels = Labels::by_their_look;
+  bool fits_axes = false;  ///< To the scan below it.
 };
 
-inline constexpr Defaults all_defaults{true, true, Defaults::Channels::by_their_look};
+inline constexpr Defaults all_defaults{.sampler = true,
+                                       .look = true,
+                                       .channels = Defaults::Channels::by_their_look,
+                                       .fits_axes = true};
 
 /// Whether the file says so, or it looks so. With layers below it, a mask of two values counts too.
 bool looks_like_labels(const LayerData& data, bool is_overlay, Progress& progress);
@@ -32,6 +36,7 @@ int channels_for(std::int64_t components);
 
 /// The layer or layers that show a new volume best on top of `below`. `data` has statistics.
 std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<const Layer> below,
-                              const Defaults& defaults, Progress& progress);
+                              const std::optional<Scan>& scan, const Defaults& defaults,
+                              Progress& progress);
 
 }  // namespace voxscope

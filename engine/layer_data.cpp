@@ -1,10 +1,13 @@
 #include "engine/layer_data.hpp"
 
+#include <glm/common.hpp>
+
 #include <algorithm>
 
 #include "engine/scene/shading.hpp"
 #include "volume/chunks/samples.hpp"
 #include "volume/chunks/whole.hpp"
+#include "volume/labels/tables.hpp"
 #include "volume/mipmaps.hpp"
 
 namespace voxscope {
@@ -12,19 +15,33 @@ namespace {
 
 void read_labels(LayerData& data, Progress& progress) {
   try {
-    data.label_frames = as_label_frames(data.volume, data.component, progress);
+    const Volume joined = with_masks_joined(data.volume, data.recipe.are_masks, progress);
+    const std::int64_t component = std::min(data.component, joined.layout.components - 1);
+    data.labels = segmentation_of(joined, component, progress);
+    data.volume = joined;
+    data.component = component;
   } catch (const InputError& error) {
-    data.notices.push_back(
-        fmt::format("It is shown as values, and not as labels: {}.", error.what()));
+    data.label_problem = fmt::format("It is shown as values, and not as labels: {}.", error.what());
+    return;
   }
+  Segments& segments = data.labels->segments;
   const std::string& table = data.recipe.label_table;
   try {
-    data.label_table = table.empty() ? data.volume.label_table
-                                     : parse_label_table(Storage::map_file(table)->text());
-    data.label_colours = colours_in(data.label_table);
+    if (!table.empty()) segments.table = parse_label_table(Storage::map_file(table)->text());
   } catch (const InputError& error) {
-    data.notices.push_back(fmt::format("Its labels have no names. {}: {}.", table, error.what()));
+    data.label_problem = fmt::format("Its labels have no names. {}: {}.", table, error.what());
   }
+  data.label_colours = colours_of(segments);
+}
+
+/// If the user has made frames of the uneven axis, there is nothing to repeat.
+Volume arranged(const Recipe& recipe, Progress& progress) {
+  const Volume& stored = *recipe.stored;
+  if (!stored.uneven_original || recipe.source.axes.empty())
+    return arrange(stored, recipe.source, progress);
+  Volume original = arrange(*stored.uneven_original, recipe.source, progress);
+  return are_even(original.geometry.steps) ? read_whole(std::move(original), progress)
+                                           : arrange(stored, recipe.source, progress);
 }
 
 unsigned mipmap_axes_of(TextureKind kind) {
@@ -64,14 +81,33 @@ Recipe::Recipe(std::shared_ptr<const Volume> volume, const Layer& layer)
       reinterpretation(layer.reinterpretation),
       component(layer.component),
       is_labels(layer.is_labels),
+      are_masks(is_labels && layer.labels.are_masks),
       label_table(is_labels ? layer.labels.table : ""),
       mipmap_axes(is_labels ? 0 : mipmap_axes_of(layer.sampler.kind)),
       mip_files(mipmap_axes > 0 ? layer.mip_files : std::vector<std::string>()) {}
 
 VoxelView LayerData::view(std::int64_t frame) const {
   frame = std::min(frame, volume.layout.frames - 1);
-  return is_labels() ? label_frames[static_cast<std::size_t>(frame)]
-                     : volume.view(frame, component);
+  return labels ? labels->texels[labels->index_of(frame)] : volume.view(frame, component);
+}
+
+VoxelView LayerData::file_view(std::int64_t frame) const {
+  frame = std::min(frame, volume.layout.frames - 1);
+  if (labels && !uneven) return labels->numbers[labels->index_of(frame)];
+  return (uneven ? uneven->volume : volume).view(frame, component);
+}
+
+Int3 LayerData::file_voxel(const Int3& voxel) const {
+  if (!uneven) return voxel;
+  const dvec3 position = uneven->file_position(to_vec(voxel) + 0.5);
+  return voxel_of(contains(volume.layout.dims, voxel)
+                      ? clamp(position, dvec3(0), to_vec(uneven->in_file.dims) - 0.5)
+                      : position);
+}
+
+Scan LayerData::as_scan() const {
+  const Volume& own = uneven ? uneven->volume : volume;
+  return {own.layout, own.geometry};
 }
 
 VoxelView LayerData::specimen(std::int64_t of_component) const {
@@ -109,6 +145,15 @@ std::vector<Path> LayerData::files() const {
   return all;
 }
 
+std::string channel_name(const Volume& volume, std::int64_t component) {
+  const auto index = static_cast<std::size_t>(component);
+  if (volume.derived_from > 0) return volume.name;
+  if (std::ssize(volume.channels) == volume.layout.components &&
+      !volume.channels[index].name.empty())
+    return volume.channels[index].name;
+  return fmt::format("channel {}", component);
+}
+
 LayerDataPtr data_read_from(const Source& source, std::span<const LayerDataPtr> known) {
   const auto found = std::ranges::find_if(
       known, [&](const LayerDataPtr& data) { return data->recipe.source.reads_same_as(source); });
@@ -123,9 +168,8 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
     return other->recipe.stored == recipe.stored && other->recipe.source == recipe.source;
   });
   const auto data = std::make_shared<LayerData>(LayerData{.recipe = recipe});
-  data->loaded =
-      alike != known.end() ? (*alike)->loaded : arrange(*recipe.stored, recipe.source, progress);
-  const bool is_in_parts = is_in_chunks(*data->loaded.storage);
+  data->loaded = alike != known.end() ? (*alike)->loaded : arranged(recipe, progress);
+  bool is_in_parts = is_in_chunks(*data->loaded.storage);
   try {
     if (is_in_parts && recipe.reinterpretation) refuse("it is not all in memory");
     data->volume = recipe.reinterpretation ? reinterpret(data->loaded, *recipe.reinterpretation)
@@ -137,7 +181,13 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   data->component =
       std::clamp<std::int64_t>(recipe.component, 0, data->volume.layout.components - 1);
   data->notices = data->loaded.notices;
+  if (const auto& original = data->volume.uneven_original) {
+    const Volume in_file = arrange(*original, recipe.source, progress);
+    data->uneven = {in_file, grid_of(in_file), grid_of(data->volume)};
+  }
   if (recipe.is_labels) read_labels(*data, progress);
+  if (!data->label_problem.empty()) data->notices.push_back(data->label_problem);
+  is_in_parts = is_in_chunks(*data->volume.storage);
   if (recipe.mipmap_axes > 0 && !is_in_parts) add_mipmaps(*data, known, progress);
   if (data->volume.has_marker && data->volume.layout.frames == 1 && !data->is_labels())
     data->unwritten = find_unwritten_voxels(data->view(0), progress);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "engine/scene/layer.hpp"
+#include "engine/uneven_slices.hpp"
 #include "engine/unwritten.hpp"
 #include "sampling/texture_data.hpp"
-#include "volume/labels.hpp"
+#include "volume/labels/segmentation.hpp"
 
 namespace voxscope {
 
@@ -17,6 +18,7 @@ struct Recipe {
   std::optional<RawLayout> reinterpretation;
   std::int64_t component;
   bool is_labels;
+  bool are_masks;
   std::string label_table;
   unsigned mipmap_axes;  ///< How many its levels halve; 0 without mipmaps.
   std::vector<std::string> mip_files;
@@ -27,24 +29,31 @@ struct Recipe {
 struct LayerData {
   Recipe recipe;
   Volume loaded;  ///< With its axes arranged.
-  Volume volume;  ///< And reinterpreted.
+  Volume volume;  ///< And reinterpreted, or with its masks put together.
+  std::optional<UnevenSlices> uneven;
   /// Of a volume in chunks, which is then judged by this: see middle_of().
   std::optional<Volume> middle;
   std::int64_t component = 0;
   std::string layout_problem;  ///< Why `volume` is not as the recipe says.
   std::vector<std::string> notices;
-  std::vector<VoxelView> label_frames;  ///< Empty unless it is shown as labels.
-  LabelTable label_table;
-  std::vector<Volume> mipmaps;  ///< From level 1 on.
-  std::string mipmap_problem;   ///< Why there are none.
+  std::optional<Segmentation> labels;  ///< Empty unless it is shown as labels.
+  std::string label_problem;           ///< Why it is not, or why they lack their names.
+  std::vector<Volume> mipmaps;         ///< From level 1 on.
+  std::string mipmap_problem;          ///< Why there are none.
   std::optional<UnwrittenVoxels> unwritten;
   std::shared_ptr<const LabelColours> label_colours;
   std::shared_ptr<const Statistics>
       statistics;  ///< Quick ones of pooled_frames(), if they were asked for.
 
-  [[nodiscard]] bool is_labels() const { return !label_frames.empty(); }
+  [[nodiscard]] bool is_labels() const { return labels.has_value(); }
   /// The last frame stands for any later one.
   [[nodiscard]] VoxelView view(std::int64_t frame) const;
+  /// The same as the file has it: without repeated slices, and with labels of any size.
+  [[nodiscard]] VoxelView file_view(std::int64_t frame) const;
+  /// The file's voxel for one that is shown.
+  [[nodiscard]] Int3 file_voxel(const Int3& voxel) const;
+  /// For what is opened over it.
+  [[nodiscard]] Scan as_scan() const;
   /// The first frame, or what is in memory of it, to judge a component by.
   [[nodiscard]] VoxelView specimen(std::int64_t of_component) const;
   /// Of the sampler's kind, but labels and volumes in chunks are always 3D. Other kinds may take
@@ -56,6 +65,9 @@ struct LayerData {
   /// Every file that was read.
   [[nodiscard]] std::vector<Path> files() const;
 };
+
+/// What the layer of one channel is called until the user names it.
+std::string channel_name(const Volume& volume, std::int64_t component);
 
 using LayerDataPtr = std::shared_ptr<const LayerData>;
 

@@ -17,8 +17,8 @@ const Source& source_of(const Opening& opening) {
 
 }  // namespace
 
-Loader::Loader(Scene& scene, Scheduler& scheduler, bool wants_statistics)
-    : scene_(&scene), scheduler_(&scheduler), wants_statistics_(wants_statistics) {}
+Loader::Loader(Scene& scene, Scheduler& scheduler, LoadSettings usual)
+    : scene_(&scene), scheduler_(&scheduler), usual_(std::move(usual)) {}
 
 void Loader::open(Opening opening) {
   if (opening.place == Place::instead_of_all) {
@@ -51,7 +51,7 @@ void Loader::return_to(const Bookmark& bookmark) {
   Loaded loaded;
   for (const LayerDataPtr& data : bookmark.data)
     loaded.layers.push_back({bookmark.scene.layers[loaded.layers.size()], data});
-  commit({.scene = bookmark.scene}, loaded);
+  commit({.scene = bookmark.scene, .keeps_view = true}, loaded);
 }
 
 std::vector<LayerDataPtr> Loader::all_data() const {
@@ -62,14 +62,20 @@ std::vector<LayerDataPtr> Loader::all_data() const {
   return data;
 }
 
+FindScan Loader::reference_as_scan() const {
+  const auto slot = slots_.find(scene_->layers[scene_->reference].id);
+  if (slot == slots_.end()) return nullptr;
+  return [scan = slot->second.data->as_scan()] { return scan; };
+}
+
 LoadSettings Loader::settings_for(const Opening& opening) const {
-  LoadSettings settings{
-      .is_watched = (opening.place == Place::instead_of_all ? opening.scene : *scene_).watch,
-      .wants_statistics = wants_statistics_,
-      .known = opening.known,
-      .adopt = std::bind_front(&Scheduler::freed_in_background<const Storage>, scheduler_)};
+  LoadSettings settings = usual_;
+  settings.is_watched = (opening.place == Place::instead_of_all ? opening.scene : *scene_).watch;
+  settings.known = opening.known;
+  settings.adopt = std::bind_front(&Scheduler::freed_in_background<const Storage>, scheduler_);
   if (opening.place == Place::instead_of_all) return settings;
   settings.below = scene_->layers;
+  settings.scan = reference_as_scan();
   if (const auto replaced = index_of(*scene_, opening.beside);
       replaced && opening.place == Place::instead_of_volume) {
     settings.below.resize(*replaced);
@@ -77,6 +83,8 @@ LoadSettings Loader::settings_for(const Opening& opening) const {
       return layer.source == scene_->layers[*replaced].source;
     });
     settings.known = all_data();
+    if (scene_->layers[*replaced].source == scene_->layers[scene_->reference].source)
+      settings.scan = nullptr;
   }
   return settings;
 }
@@ -177,22 +185,25 @@ void Loader::reload() {
 void Loader::reload(std::vector<Source> sources) {
   since_start_ = {};
   read_at_ = FileWatcher::Time::clock::now();
-  reloading_ = scheduler_->start(Priority::loading, [wanted = std::move(sources),
-                                                     settings = settings_for({.scene = *scene_})](
-                                                        Progress& progress) {
-    std::vector<Reading> readings;
-    for (const Source& source : wanted) {
-      if (std::ranges::any_of(
-              readings, [&](const Reading& done) { return done.source.reads_same_as(source); }))
-        continue;
-      try {
-        readings.push_back({.source = source, .stored = read_source(source, settings, progress)});
-      } catch (const InputError& error) {
-        readings.push_back({.source = source, .problem = error.what()});
-      }
-    }
-    return readings;
-  });
+  reloading_ = scheduler_->start(
+      Priority::loading, [wanted = std::move(sources), settings = settings_for({.scene = *scene_}),
+                          reference = scene_->layers[scene_->reference].source,
+                          scan = reference_as_scan()](Progress& progress) {
+        std::vector<Reading> readings;
+        for (const Source& source : wanted) {
+          if (std::ranges::any_of(
+                  readings, [&](const Reading& done) { return done.source.reads_same_as(source); }))
+            continue;
+          try {
+            LoadSettings own = settings;
+            if (!source.reads_same_as(reference)) own.scan = scan;
+            readings.push_back({.source = source, .stored = read_source(source, own, progress)});
+          } catch (const InputError& error) {
+            readings.push_back({.source = source, .problem = error.what()});
+          }
+        }
+        return readings;
+      });
 }
 
 void Loader::advance_reload(double milliseconds) {
@@ -243,11 +254,9 @@ void Loader::fill_volumes() {
   for (auto& [id, slot] : slots_) {
     slot.filled_fraction.reset();
     const std::shared_ptr<ChunkedArray> array = chunks_of(*slot.stored->storage);
-    if (!array || !wants_statistics_) continue;
+    if (!array || !usual_.wants_statistics) continue;
     if (array->whole()) {
-      Volume whole = *slot.stored;
-      whole.storage = array->whole();
-      replace_stored(slot.stored.get(), std::move(whole));
+      replace_stored(slot.stored.get(), as_whole(*slot.stored));
       continue;
     }
     auto& wish = fillings_.want(slot.stored, [] { return std::nullopt; });
@@ -290,7 +299,7 @@ void Loader::advance_preparing(double milliseconds) {
     if (stale.empty()) return;
     preparing_ = scheduler_->start(
         Priority::loading,
-        [stale, present = all_data(), measures = wants_statistics_](Progress& progress) {
+        [stale, present = all_data(), measures = usual_.wants_statistics](Progress& progress) {
           std::vector<LayerDataPtr> known = present;
           std::vector<Prepared> results;
           for (const auto& [id, recipe] : stale) {
@@ -390,6 +399,8 @@ std::vector<Path> Loader::input_files() const {
   std::vector<Path> files;
   for (const LayerDataPtr& data : all_data())
     std::ranges::copy(data->files(), std::back_inserter(files));
+  for (const Layer& layer : scene_->layers)
+    std::ranges::copy(files_named_by(layer), std::back_inserter(files));
   return files;
 }
 

@@ -29,7 +29,8 @@ class Loader {
     std::vector<LayerDataPtr> data;
   };
 
-  Loader(Scene& scene, Scheduler& scheduler, bool wants_statistics);
+  /// `usual` is what the settings of every load start from.
+  Loader(Scene& scene, Scheduler& scheduler, LoadSettings usual);
 
   /// Openings take their turns. One that is to replace the scene cancels those before it.
   void open(Opening opening);
@@ -94,6 +95,8 @@ class Loader {
   };
   using Recipes = std::vector<std::pair<int, Recipe>>;
 
+  /// Null before the first load.
+  [[nodiscard]] FindScan reference_as_scan() const;
   void advance_openings(double milliseconds);
   void commit(const Opening& opening, Loaded loaded);
   void pass_over(Opening opening, const std::exception_ptr& error);
@@ -109,7 +112,7 @@ class Loader {
 
   Scene* scene_;
   Scheduler* scheduler_;
-  bool wants_statistics_;
+  LoadSettings usual_;
   std::map<int, Slot> slots_;  ///< By the layer's id.
   int last_id_ = 0;
 

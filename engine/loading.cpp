@@ -7,7 +7,9 @@
 #include "base/system.hpp"
 #include "base/url.hpp"
 #include "capture/items.hpp"
+#include "volume/axes.hpp"
 #include "volume/chunks/cache.hpp"
+#include "volume/chunks/remade.hpp"
 #include "volume/chunks/whole.hpp"
 
 namespace voxscope {
@@ -71,6 +73,19 @@ Volume read_from_capture(const Source& source) {
   }
 }
 
+std::optional<Scan> scan_for(const LoadSettings& settings) {
+  return settings.scan ? settings.scan() : std::nullopt;
+}
+
+/// An array that does not name its axes may have its classes last, if only that fits the scan.
+std::string axes_to_fit(const Volume& stored, const std::optional<Scan>& scan) {
+  if (!scan || stored.geometry.is_known() || roles_of(stored.axes) != "tzyx" ||
+      stored.layout.dims == scan->layout.dims)
+    return "";
+  const Int3 first_three{stored.axes[2].length, stored.axes[1].length, stored.axes[0].length};
+  return first_three == scan->layout.dims ? "zyxc" : "";
+}
+
 LayerDataPtr load_layer(const Layer& layer, LoadSettings& settings, Progress& progress) {
   const LayerDataPtr known = data_read_from(layer.source, settings.known);
   const Recipe recipe(known ? known->recipe.stored : read_source(layer.source, settings, progress),
@@ -79,10 +94,38 @@ LayerDataPtr load_layer(const Layer& layer, LoadSettings& settings, Progress& pr
       prepare(recipe, settings.known, settings.wants_statistics, progress));
 }
 
+std::vector<LoadedLayer> load_with_defaults(Layer layer, const Defaults& defaults,
+                                            LoadSettings& settings, Progress& progress) {
+  const auto stored = [&] {
+    return load_layer({.source = layer.source}, settings, progress)->recipe.stored;
+  };
+  if (defaults.last_axis != Defaults::LastAxis::as_read && layer.source.axes.empty()) {
+    layer.source.axes = axes_with_channels(*stored(), layer.sampler.kind, defaults.last_axis);
+  } else if (defaults.fits_axes && settings.scan && layer.source.axes.empty()) {
+    const std::shared_ptr<const Volume> volume = stored();
+    layer.source.axes = axes_to_fit(*volume, scan_for(settings));
+  }
+  const LayerDataPtr data = load_layer(layer, settings, progress);
+  if (defaults.texture_channels)
+    layer.sampler.channels = channels_for(data->volume.layout.components);
+  std::vector<LoadedLayer> layers;
+  for (const Layer& it :
+       first_look(layer, *data, settings.below, scan_for(settings), defaults, progress))
+    layers.push_back({it, load_layer(it, settings, progress)});
+  return layers;
+}
+
 }  // namespace
 
 bool is_capture(const Source& source) {
   return !source.raw && !source.values && !source.feed && capture::is_capture_path(source.path);
+}
+
+std::vector<Path> files_named_by(const Layer& layer) {
+  std::vector<Path> files(layer.mip_files.begin(), layer.mip_files.end());
+  if (layer.source.is_local_file()) files.emplace_back(layer.source.path);
+  if (!layer.labels.table.empty()) files.emplace_back(layer.labels.table);
+  return files;
 }
 
 Opening layer_opening(const Source& source) {
@@ -96,7 +139,10 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
   if (source.feed) return source.feed->newest();
   // Or a write just after the read could seem to have come before it.
   if (settings.is_watched) wait_for_file_clock();
-  Volume volume = is_capture(source) ? read_from_capture(source) : read_stored(source, progress);
+  Volume volume =
+      is_capture(source) ? read_from_capture(source) : read_stored(source, progress, settings.scan);
+  if (const auto scan = scan_for(settings)) take_steps_of(*scan, volume);
+  if (settings.shows_to_scale) volume = repeat_to_scale(std::move(volume));
   if (settings.is_watched && volume.files.size() == 1)
     add_files_below(Path(volume.files[0]), volume.files);
   if (const auto array = chunks_of(*volume.storage);
@@ -111,23 +157,19 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
 
 Loaded load(const Opening& opening, LoadSettings settings, Progress& progress) {
   if (opening.needs_consent) ask_before_connecting(opening.scene);
+  const auto load_one = [&](const Layer& layer) {
+    return load_with_defaults(layer, opening.defaults, settings, progress);
+  };
+  // The others may be laid on it.
+  const Layer& reference = opening.scene.layers[opening.scene.reference];
+  const std::vector<LoadedLayer> first = load_one(reference);
+  if (!settings.scan) settings.scan = [scan = first[0].data->as_scan()] { return scan; };
   Loaded loaded;
   for (const Layer& given : opening.scene.layers) {
     try {
-      Layer fitted = given;
-      if (opening.defaults.last_axis != Defaults::LastAxis::as_read && given.source.axes.empty()) {
-        fitted.source.axes = axes_with_channels(
-            *load_layer({.source = given.source}, settings, progress)->recipe.stored,
-            given.sampler.kind, opening.defaults.last_axis);
-      }
-      const LayerDataPtr data = load_layer(fitted, settings, progress);
-      if (opening.defaults.texture_channels)
-        fitted.sampler.channels = channels_for(data->volume.layout.components);
-      for (const Layer& layer :
-           first_look(fitted, *data, settings.below, opening.defaults, progress))
-        loaded.layers.push_back({layer, load_layer(layer, settings, progress)});
+      std::ranges::copy(&given == &reference ? first : load_one(given),
+                        std::back_inserter(loaded.layers));
     } catch (const InputError&) {
-      if (&given == &opening.scene.layers[opening.scene.reference]) throw;
       loaded.layers.push_back({.layer = given});
       loaded.failures.push_back(std::current_exception());
     }

@@ -20,7 +20,8 @@ struct Opening {
   int beside = 0;  ///< A layer's id, or 0 for the one that is chosen by then.
   Defaults defaults;
   bool is_chosen = true;       ///< Whether the panels then act on it.
-  bool keeps_view = false;     ///< Even if it takes the place of the reference layer.
+  bool keeps_view = false;     ///< Even if it takes the place of the reference layer. Its positions
+                               ///< are then as shown, and not as in a scene's file.
   bool needs_consent = false;  ///< It is from a file, which may not choose servers for the user.
   bool is_companion = false;   ///< It is labels that came with another opening.
   std::vector<LayerDataPtr> known;  ///< Their files are not read again.
@@ -28,6 +29,9 @@ struct Opening {
 
 /// With a dataset, it is one of the capture's buffers or textures.
 bool is_capture(const Source& source);
+
+/// Whether or not it reads them at present.
+std::vector<Path> files_named_by(const Layer& layer);
 
 /// One more layer, with default settings.
 Opening layer_opening(const Source& source);
@@ -46,6 +50,8 @@ struct Loaded {
 struct LoadSettings {
   bool is_watched = false;
   bool wants_statistics = true;
+  bool shows_to_scale = true;  ///< Whether uneven slices are repeated.
+  FindScan scan;               ///< May be null.
   std::vector<Layer> below;
   std::vector<LayerDataPtr> known;  ///< Their files are not read again.
   std::function<std::shared_ptr<const Storage>(std::shared_ptr<const Storage>)> adopt;

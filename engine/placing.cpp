@@ -29,9 +29,15 @@ Scene scene_of(const Opening& opening, const std::vector<LoadedLayer>& layers) {
     if (!layers[i].data) remove_layer(scene, i);
   }
   const Volume& first = layers[opening.scene.reference].data->volume;
-  // A single image is best seen as it is, not cut by an anatomical plane.
-  if (opening.defaults.look && first.geometry.ras_affine && first.layout.dims[2] == 1)
+  // A single image is best seen as it is, not cut by a plane of the world.
+  const Geometry::Kind kind = first.geometry.kind;
+  const bool is_turned = kind == Geometry::Kind::anatomical ||
+                         (kind == Geometry::Kind::placed && !first.geometry.is_upright());
+  if (opening.defaults.look && is_turned && first.layout.dims[2] == 1)
     scene.view.orientation = Orientation::storage;
+  if (const auto& uneven = layers[opening.scene.reference].data->uneven;
+      uneven && !opening.keeps_view)
+    return with_positions_moved(scene, uneven->in_file, uneven->shown);
   return scene;
 }
 

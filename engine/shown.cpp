@@ -1,8 +1,15 @@
 #include "engine/shown.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
+
+std::uint32_t ShownLayer::colour_of(Label label) const {
+  return label_colour(texel_for(label), table_of(label_colours));
+}
 
 Mapping to_buffer(const ShownLayer& layer, const Int3& extent) {
   Mapping stretch;
@@ -24,8 +31,11 @@ TextureData Shown::texture_of(const Scene& scene, std::size_t layer, std::int64_
   const ShownLayer& shown = layers[layer];
   const Sampler& sampler = scene.layers[layer].sampler;
   const bool is_whole = takes_all(sampler.kind, shown.grid.dims);
-  return shown.data->texture(
+  TextureData texture = shown.data->texture(
       sampler, frame, is_whole ? Int3{} : voxel_of(shown.from_reference(space(scene).crosshair())));
+  for (VoxelView& view : std::views::join(texture.levels))
+    view.texel_exponent = shown.view.texel_exponent;
+  return texture;
 }
 
 bool Shown::is_live() const {

@@ -13,6 +13,8 @@ struct ShownLayer : LayerValues {
   LayerDataPtr data;
   std::string name;
   Grid grid;
+  Grid file_grid;  ///< The same without repeated slices.
+  std::int64_t frame = 0;
   Textures textures;
   std::string why_on_cpu;
   std::shared_ptr<const BrickRanges>
@@ -26,6 +28,15 @@ struct ShownLayer : LayerValues {
   /// Then it has no textures, and each view samples a region of it: see ViewRegions.
   [[nodiscard]] bool is_in_chunks() const { return view.storage->source() != nullptr; }
   [[nodiscard]] const Volume& volume() const { return data->volume; }
+  /// The view, but with labels that a texel cannot hold.
+  [[nodiscard]] const VoxelView& exact_view() const {
+    return is_labels ? data->labels->numbers[data->labels->index_of(frame)] : view;
+  }
+  /// If it is labels: as in Segmentation, and the colour of one.
+  [[nodiscard]] std::vector<Label> labels_at(const Int3& voxel) const {
+    return data->labels->labels_at(frame, voxel);
+  }
+  [[nodiscard]] std::uint32_t colour_of(Label label) const;
 };
 
 /// Something that the user should know about how a layer was read or placed.

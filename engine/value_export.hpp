@@ -10,10 +10,11 @@ namespace voxscope {
 struct ValueImage {
   int width = 0;
   int height = 0;
-  std::vector<double> values;  ///< NaN where no thread wrote.
-  bool needs_doubles = false;
+  std::vector<double> values;    ///< NaN where no thread wrote.
+  DType dtype = DType::float32;  ///< One that keeps every digit of them.
+  std::vector<std::uint64_t>
+      long_integers;  ///< The same values' bits, if that has 64-bit integers.
 
-  /// float32, unless that would round the values.
   [[nodiscard]] std::string to_npy() const;
   [[nodiscard]] Picture to_grey(const Range& window) const;
 };
@@ -24,6 +25,12 @@ ValueImage real_values(std::span<const std::uint32_t> pixels, int width, const V
 /// The same for the pixels of a slice, which may be integers.
 ValueImage real_values(std::span<const std::uint32_t> pixels, const VoxelView& view,
                        const SliceJob& job);
+
+/// Whether a texture would round its values, and they can be taken from the view instead.
+bool is_taken_exactly(const VoxelView& view, const SliceJob& job);
+/// For such a job, on a view in memory. It reads the texels that the texture unit would, with the
+/// same weights.
+ValueImage exact_slice(const VoxelView& view, const SliceJob& job, Progress& progress);
 
 /// Integers stay exact.
 ValueImage sample_slice(const Textures& textures, const VoxelView& view, SliceJob job,

@@ -103,7 +103,7 @@ class SliceStack {
     added.shows_outside = slice_.view.show_outside && (is_chosen || is_twin_of_chosen(index));
     if (shown.is_labels) {
       added.content = Content::labels;
-      added.labels = label_filter(layer, shown.view);
+      added.labels = label_filter(layer, shown);
       added.outline_opacity = added.opacity;
       if (layer.labels.fill != LabelFill::filled)
         added.opacity = layer.labels.fill == LabelFill::both ? added.opacity * 3 / 10 : 0;

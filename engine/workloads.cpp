@@ -120,8 +120,9 @@ std::vector<Volume> three_layers(std::int64_t side) {
       })};
   for (Volume& volume : volumes) {
     const double spacing = static_cast<double>(side) / static_cast<double>(volume.layout.dims[0]);
-    volume.geometry = {.spacing = Double3{spacing, spacing, spacing},
-                       .origin = Double3{spacing / 2, spacing / 2, spacing / 2}};
+    volume.geometry = Geometry::of_spacing({spacing, spacing, spacing});
+    volume.geometry.kind = Geometry::Kind::placed;
+    volume.geometry.set_column(3, {spacing / 2, spacing / 2, spacing / 2});
   }
   return volumes;
 }

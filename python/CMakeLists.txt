@@ -19,7 +19,7 @@ get_directory_property(own_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 # From Python 3.12 on, one module serves all later versions.
 nanobind_add_module(voxscope_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE
-  native/dlpack.cpp native/module.cpp native/texture.cpp native/viewer.cpp)
+  native/dlpack.cpp native/module.cpp native/texture.cpp native/values.cpp native/viewer.cpp)
 set(package ${PROJECT_BINARY_DIR}/python/voxscope)
 set_target_properties(voxscope_native PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)

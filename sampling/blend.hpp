@@ -190,13 +190,14 @@ class BlendRun {
     std::uint32_t colour = 0;
     for (int i = 0; i < (Length == 1 ? 1 : length_); ++i) {
       if (i == 0 || labels[i] != labels[i - 1])
-        colour = layer.labels.shows(labels[i]) ? label_colour(labels[i], bound.label_colours) : 0;
+        colour = layer.labels.colour(labels[i], bound.label_colours);
       colour_[i] = colour;
     }
     const std::uint32_t fill = layer.opacity;
     const std::uint32_t outline = layer.outline_opacity;
     each([&](int i) { weight_[i] = colour_[i] == 0 ? 0 : fill; });
-    if (outline == fill) return;
+    const bool has_overlaps = layer.labels.first_overlap != 0;
+    if (outline == fill && !has_overlaps) return;
     const int reach = settings_.outline_width;
     const int last = settings_.width - 1 - left_;
     const int left = left_;
@@ -204,6 +205,20 @@ class BlendRun {
     const std::uint32_t* below =
         labels + (row_ + reach < settings_.height ? reach * settings_.width : 0);
     const auto outline_from = [&](const auto& beside) {
+      // Each segment has its own outline, also inside others.
+      for (int i = 0; has_overlaps && i < (Length == 1 ? 1 : length_); ++i) {
+        const std::uint32_t around[]{above[i], below[i], beside(i - reach), beside(i + reach)};
+        for (const std::uint32_t other : around) {
+          if (other == labels[i] || colour_[i] == 0) continue;
+          if (const std::uint32_t line =
+                  layer.labels.outline(labels[i], other, bound.label_colours)) {
+            colour_[i] = line;
+            weight_[i] = outline;
+            break;
+          }
+        }
+      }
+      if (has_overlaps) return;
       each([&](int i) {
         const std::uint32_t own = labels[i];
         const std::uint32_t changes = (own ^ above[i]) | (own ^ below[i]) |

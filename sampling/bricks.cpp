@@ -124,8 +124,13 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   const auto matters = [&](float low, float high) {
     if (low > high) return false;
     if (rays.mode == RayMode::labels) {
-      const auto only = static_cast<float>(rays.labels.value_of(rays.labels.only));
-      return rays.labels.shows_one ? low <= only && only <= high : low != 0 || high != 0;
+      const LabelFilter& labels = rays.labels;
+      if (!labels.shows_one) return low != 0 || high != 0;
+      const auto lies_in = [&](auto label) {
+        return low <= static_cast<float>(label) && static_cast<float>(label) <= high;
+      };
+      return lies_in(labels.only) || lies_in(static_cast<std::int32_t>(labels.only)) ||
+             (labels.first_overlap != 0 && high >= static_cast<float>(labels.first_overlap));
     }
     if (rays.mode == RayMode::mip) return high > rays.floor;
     if (rays.mode == RayMode::iso) return high >= rays.iso_value;

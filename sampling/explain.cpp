@@ -1,6 +1,7 @@
 #include "sampling/explain.hpp"
 
 #include <algorithm>
+#include <cfloat>
 
 namespace voxscope {
 namespace {
@@ -61,6 +62,30 @@ double exact_value(const TextureData& data, const Explanation& about) {
   return lod == lower ? sum : sum + (lod - lower) * exact_in_level(data, about, lower + 1);
 }
 
+/// The real value of a type that the texture has rounded, or could not hold at all.
+void restore_digits(const TextureData& data, int gathered, Explanation& about) {
+  const VoxelView& view = data.shown();
+  long double sum = 0;
+  for (Explanation::Level& level : about.levels) {
+    const auto stored_at = [&](const Int3& at) {
+      return data.stored(level.level, data.channel, at);
+    };
+    texture_unit::Trace steps = level.steps;
+    for (unsigned k = 0; k < 8; ++k) {
+      if (steps.uses(k) && !steps.is_border(k) && std::abs(level.values[k]) == FLT_MAX)
+        level.values[k] =
+            static_cast<double>(std::ldexp(stored_at(steps.index(k)), -view.texel_exponent));
+    }
+    if (data.kind == TextureKind::gather)
+      steps.in_use = 1U << texture_unit::gathered_corners.at(static_cast<std::size_t>(gathered));
+    const bool blends = about.can_filter() && about.descriptor.filter == Filter::linear;
+    sum +=
+        unrounded(steps, blends ? Filter::linear : Filter::point, view.texel_exponent, stored_at) *
+        (blends ? 1 : level.share / 256.0L);
+  }
+  about.real = view.scale.real(static_cast<double>(sum));
+}
+
 }  // namespace
 
 texture_unit::Trace trace_fetch(const VoxelView& view, const Descriptor& descriptor,
@@ -109,6 +134,7 @@ Explanation explain(const TextureData& data, const Descriptor& descriptor,
   }
   about.value = result_value(about.result_type, results[about.shown]);
   about.real = real_value(data.shown(), steps_as(data.kind, descriptor), about.value);
+  if (is_too_wide(data.shown().layout.dtype)) restore_digits(data, gathered, about);
   about.exact = about.can_filter() ? exact_value(data, about) : about.value;
   return about;
 }

@@ -14,10 +14,28 @@ texture_unit::FetchTrace trace_fetch(const TextureData& data, const Descriptor& 
 Results model_results(const TextureData& data, const Descriptor& descriptor,
                       const Arguments& arguments);
 
+/// What a fetch would give if texels had all the digits of a type that is too wide for them.
+/// `stored_at(index)` gives those.
+long double unrounded(const texture_unit::Trace& steps, Filter filter, int texel_exponent,
+                      const auto& stored_at) {
+  long double sum = 0;
+  for (unsigned k = 0; k < 8; ++k) {
+    if (!steps.uses(k)) continue;
+    const long double value =
+        steps.is_border(k)
+            ? std::ldexp(static_cast<long double>(float_of(steps.texels[k])), texel_exponent)
+            : stored_at(steps.index(k));
+    if (filter == Filter::point) return value;
+    if (steps.weights[k] != 0 || !std::isfinite(value)) sum += value * (steps.weights[k] / 256.0L);
+  }
+  return sum;
+}
+
 /// All but `results` is about the channel that is shown.
 struct Explanation {
   struct Level : texture_unit::FetchTrace::Level {
-    std::array<double, 8> values{};  ///< Of the texels, in the units of the result.
+    /// Of the texels, in the units of the result. Those too large for a float32 are as stored.
+    std::array<double, 8> values{};
   };
 
   Resource resource;

@@ -241,13 +241,17 @@ class Ray : RayPath {
     return {in_shadow(packed(lit(rays_.iso_colour, slope)), shadow), depth_at(hit.distance)};
   }
 
+  [[nodiscard]] VOXSCOPE_SHARED bool shows(std::uint32_t label) const {
+    return rays_.labels.shows(label, tables_.label_colours);
+  }
+
   [[nodiscard]] VOXSCOPE_SHARED RayResult label_surface() const {
     std::uint32_t label = 0;
     const Hit hit = find_surface([&](const Batch<Float3>& positions) {
       const Batch<std::uint32_t> labels = fetch_.bits(positions);
       int first = batch_size;
       for (unsigned k = batch_size; k-- > 0;) {
-        if (!rays_.labels.shows(labels[k])) continue;
+        if (!shows(labels[k])) continue;
         first = static_cast<int>(k);
         label = labels[k];
       }
@@ -255,7 +259,7 @@ class Ray : RayPath {
     });
     if (hit.distance < 0) return {0};
     const Float3 position = at(hit.distance);
-    Rgba colour = unpacked(label_colour(label, tables_.label_colours));
+    Rgba colour = unpacked(rays_.labels.colour(label, tables_.label_colours));
     float shadow = 0;
     if (rays_.shaded) {
       const Float3 slope = hit.is_cut ? entry_normal_ : label_slope(position);
@@ -263,7 +267,7 @@ class Ray : RayPath {
       shadow = shadow_at(position, slope, [this](const Batch<Float3>& positions) {
         const Batch<std::uint32_t> labels = fetch_.bits(positions);
         Batch<float> filled;
-        for (unsigned k = 0; k < batch_size; ++k) filled[k] = rays_.labels.shows(labels[k]) ? 1 : 0;
+        for (unsigned k = 0; k < batch_size; ++k) filled[k] = shows(labels[k]) ? 1 : 0;
         return filled;
       });
     }
@@ -285,7 +289,7 @@ class Ray : RayPath {
   [[nodiscard]] VOXSCOPE_SHARED bool borders_another(std::uint32_t label, Float3 position) const {
     bool found = false;
     for (const std::uint32_t other : fetch_.bits(corners_around(position, {0.9F, 0.9F, 0.9F})))
-      found = found || (other != label && rays_.labels.shows(other));
+      found = found || (other != label && shows(other));
     return found;
   }
 
@@ -302,7 +306,7 @@ class Ray : RayPath {
       const Batch<Float3> corners = corners_around(position, box);
       const Batch<std::uint32_t> labels = fetch_.bits(corners);
       for (unsigned k = 0; k < batch_size; ++k) {
-        if (rays_.labels.shows(labels[k]) && rays_.sampling.contains(corners[k]))
+        if (shows(labels[k]) && rays_.sampling.contains(corners[k]))
           slope = slope + (corners[k] - position);
       }
     }

@@ -128,28 +128,32 @@ VOXSCOPE_SHARED float interpolate(const Sampling& sampling, Float3 position, con
 
 /// Combines a slab's layers. NaN and layers outside the volume do not count, unless that leaves
 /// nothing: then the middle layer stands.
+template <class Value>
 class SlabReduction {
  public:
-  VOXSCOPE_SHARED void add(const SliceJob& job, int layer, Float3 at, float value) {
+  VOXSCOPE_SHARED void add(const SliceJob& job, int layer, Float3 at, Value value) {
     if (layer == job.slab.layers / 2) middle_ = value;
-    if (!job.sampling.contains(at) || is_nan(value)) return;
+    if (!job.sampling.contains(at) || is_nan(static_cast<float>(value))) return;
     if (count_++ == 0) {
       total_ = value;
     } else if (job.slab.mode == SlabMode::mean) {
       total_ += value;
-    } else {
+    } else if constexpr (std::is_same_v<Value, float>) {
       total_ = job.slab.mode == SlabMode::maximum ? greater(total_, value) : lesser(total_, value);
+    } else {
+      total_ =
+          job.slab.mode == SlabMode::maximum ? std::max(total_, value) : std::min(total_, value);
     }
   }
 
-  [[nodiscard]] VOXSCOPE_SHARED float result(SlabMode mode) const {
+  [[nodiscard]] VOXSCOPE_SHARED Value result(SlabMode mode) const {
     if (count_ == 0) return middle_;
-    return mode == SlabMode::mean ? total_ / static_cast<float>(count_) : total_;
+    return mode == SlabMode::mean ? total_ / static_cast<Value>(count_) : total_;
   }
 
  private:
-  float middle_ = 0;
-  float total_ = 0;
+  Value middle_ = 0;
+  Value total_ = 0;
   int count_ = 0;
 };
 
@@ -157,7 +161,7 @@ class SlabReduction {
 template <class Fetch>
 VOXSCOPE_SHARED float compound_pixel(const SliceJob& job, int column, int row, const Fetch& fetch) {
   const Float3 position = job.plane.at(column, row);
-  SlabReduction reduction;
+  SlabReduction<float> reduction;
   if (job.sampling.interpolation != Interpolation::hardware) {
     for (int layer = 0; layer < job.slab.layers; ++layer) {
       const Float3 at = job.slab.layer(position, layer);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "voxscope/texture_unit/blending.hpp"
 
 namespace voxscope {
@@ -9,6 +12,15 @@ namespace voxscope {
 std::optional<std::string> narrowing_notice(DType dtype) {
   if (!is_too_wide(dtype)) return std::nullopt;
   return fmt::format("No texture holds {}, so it is sampled as float32.", name_of(dtype));
+}
+
+int texel_exponent_for(DType dtype, double reach) {
+  if (kind_of(dtype) != 'f' || !is_too_wide(dtype) || !(reach > 0 && std::isfinite(reach)))
+    return 0;
+  // In large steps, so that few changes of contrast need a new texture.
+  constexpr int step = 64;
+  const int exponent = std::ilogb(reach);
+  return std::abs(exponent) < 96 ? 0 : std::clamp(exponent / step * step, -960, 960);
 }
 
 void pack_texels(const VoxelView& view, const Int3& first, std::int64_t count, std::byte* out) {
@@ -21,7 +33,9 @@ void pack_texels(const VoxelView& view, const Int3& first, std::int64_t count, s
 
 std::uint32_t load_texel(const VoxelView& view, const Int3& at) {
   if (is_too_wide(view.layout.dtype)) {
-    return std::bit_cast<std::uint32_t>(static_cast<float>(view.stored(at)));
+    float narrowed = 0;
+    view.read_stored(at, {&narrowed, 1});
+    return std::bit_cast<std::uint32_t>(narrowed);
   }
   std::uint32_t texel = 0;
   view.copy_run(at, 1, reinterpret_cast<std::byte*>(&texel));
@@ -30,12 +44,14 @@ std::uint32_t load_texel(const VoxelView& view, const Int3& at) {
 
 ValueScale result_scale(const VoxelView& view, ReadMode read_mode) {
   ValueScale scale = view.scale;
+  scale.slope = std::ldexp(scale.slope, view.texel_exponent);
   if (read_mode == ReadMode::normalized_float) scale.slope *= normalized_one(texel_type(view));
   return scale;
 }
 
 double real_value(const VoxelView& view, const Descriptor& descriptor, double result) {
-  if (descriptor.read_mode == ReadMode::element) return view.scale.real(result);
+  if (descriptor.read_mode == ReadMode::element)
+    return result_scale(view, ReadMode::element).real(result);
   const TexelType type = texel_type(view);
   const double steps =
       descriptor.filter == Filter::point ? normalized_one(type) : filtered_one(type);

@@ -62,6 +62,9 @@ constexpr bool can_filter(TexelType type) { return is_float(type) || can_normali
 /// What to tell the user if the texture cannot hold the stored values as they are.
 std::optional<std::string> narrowing_notice(DType dtype);
 
+/// The VoxelView::texel_exponent under which stored values of about this size keep their digits.
+int texel_exponent_for(DType dtype, double reach);
+
 /// Writes `count` texels along x, packed; `out` must be aligned for them.
 void pack_texels(const VoxelView& view, const Int3& first, std::int64_t count, std::byte* out);
 std::uint32_t load_texel(const VoxelView& view, const Int3& at);

@@ -32,6 +32,12 @@ std::uint32_t TextureData::texel(int level, int of_channel, const Int3& at) cons
   return load_texel(view, kind == TextureKind::linear ? voxel_at(view.dims(), at[0]) : at);
 }
 
+long double TextureData::stored(int level, int of_channel, const Int3& at) const {
+  const VoxelView& view =
+      levels[static_cast<std::size_t>(level)][static_cast<std::size_t>(of_channel)];
+  return view.stored(kind == TextureKind::linear ? voxel_at(view.dims(), at[0]) : at);
+}
+
 Int3 TextureData::voxel_of(const Int3& at) const {
   if (kind == TextureKind::linear) return voxel_at(shown().dims(), at[0]);
   if (has_rows_as_layers) return {at[0], at[2], 0};

@@ -35,6 +35,8 @@ struct TextureData {
     return static_cast<std::size_t>(kind == TextureKind::gather ? call.gathered : channel);
   }
   [[nodiscard]] std::uint32_t texel(int level, int of_channel, const Int3& at) const;
+  /// The value that a texel was made from, with all its digits.
+  [[nodiscard]] long double stored(int level, int of_channel, const Int3& at) const;
   /// Where in the volume a texel of level 0 came from. It may lie outside both.
   [[nodiscard]] Int3 voxel_of(const Int3& at) const;
 

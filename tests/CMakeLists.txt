@@ -9,6 +9,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
 
 add_library(voxscope_mutations STATIC fuzz/mutations.cpp fuzz/targets.cpp)
 target_compile_options(voxscope_mutations PRIVATE -O0)
+target_compile_definitions(voxscope_mutations PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(voxscope_mutations SYSTEM PRIVATE $<TARGET_PROPERTY:voxscope_volume,INCLUDE_DIRECTORIES>)
 target_link_libraries(voxscope_mutations PUBLIC voxscope_engine)
 # The `fuzz` preset: libFuzzer brings main().

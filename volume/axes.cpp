@@ -98,19 +98,6 @@ void lay_out(Volume& volume, Progress& progress) {
   layout.component_stride = strides[4];
 }
 
-/// For a format whose header gives x, y, z, frames and components directly.
-std::vector<Axis> axes_of_layout(const Volume& volume) {
-  const Layout& layout = volume.layout;
-  std::vector<Axis> axes;
-  if (layout.frames > 1) axes.push_back({'t', layout.frames, layout.frame_stride});
-  for (std::size_t i = 3; i-- > 0;)
-    axes.push_back({axis_letters[i], layout.dims[i], layout.stride[i]});
-  if (layout.components > 1 && !volume.is_complex)
-    axes.push_back({'c', layout.components, layout.component_stride});
-  std::ranges::stable_sort(axes, std::greater(), &Axis::stride);
-  return axes;
-}
-
 /// Axes of length 1 need no letter.
 void assign_roles(std::vector<Axis>& axes, std::string_view roles) {
   if (const auto problem = roles_problem(roles)) refuse("the axes {} {}", excerpt(roles), *problem);
@@ -142,11 +129,17 @@ void move_geometry(Volume& volume, const std::string& before) {
     const auto old = values;
     for (std::size_t i = 0; i < 3; ++i) values[to[i]] = old[i];
   };
-  if (geometry.spacing) move(*geometry.spacing);
-  if (geometry.origin) move(*geometry.origin);
-  if (geometry.ras_affine) std::ranges::for_each(*geometry.ras_affine, move);
-  if (same_axes || (!geometry.ras_affine && !geometry.origin)) return;
-  geometry = {.spacing = geometry.spacing};
+  // Without a position there is no world to keep, and the spacing alone moves.
+  Double3 spacing = geometry.spacing();
+  move(spacing);
+  if (same_axes && geometry.kind > Geometry::Kind::sized) {
+    std::ranges::for_each(geometry.affine, move);
+    return move(geometry.steps);
+  }
+  const bool had_place = !geometry.is_upright() || geometry.origin() != Double3{} ||
+                         geometry.kind == Geometry::Kind::anatomical;
+  if (geometry.is_known()) geometry = Geometry::of_spacing(spacing, geometry.unit);
+  if (!had_place) return;
   volume.notices.emplace_back(
       "The position and orientation in the file are of other axes than these, and are ignored.");
 }
@@ -170,6 +163,18 @@ std::string doubt_notice(Volume volume) {
 }
 
 }  // namespace
+
+std::vector<Axis> axes_of_layout(const Volume& volume) {
+  const Layout& layout = volume.layout;
+  std::vector<Axis> axes;
+  if (layout.frames > 1) axes.push_back({'t', layout.frames, layout.frame_stride});
+  for (std::size_t i = 3; i-- > 0;)
+    axes.push_back({axis_letters[i], layout.dims[i], layout.stride[i]});
+  if (layout.components > 1 && !volume.is_complex)
+    axes.push_back({'c', layout.components, layout.component_stride});
+  std::ranges::stable_sort(axes, std::greater(), &Axis::stride);
+  return axes;
+}
 
 std::string roles_of(const std::vector<Axis>& axes) {
   std::string roles;

@@ -11,6 +11,9 @@ inline constexpr std::string_view axis_roles = "ntczyx";
 /// For an axis that the file does not name.
 inline constexpr char unnamed_role = '?';
 
+/// For a format whose header gives x, y, z, frames and components directly.
+std::vector<Axis> axes_of_layout(const Volume& volume);
+
 /// "tzyx"
 std::string roles_of(const std::vector<Axis>& axes);
 

@@ -69,7 +69,8 @@ void compare_row(const VoxelView& a, const VoxelView& b, const Matching& matchin
     along_a.layout.stride[0] = b.byte_offset(voxel_of_b(at[0] + 1)) - along_a.layout.offset;
     along_a.read_real({}, row_b);
   }
-  const bool needs_all_bits = is_exact && has_long_integers(a) && has_long_integers(b);
+  const bool needs_all_bits =
+      (is_exact || matching.takes_nearest) && has_long_integers(a) && has_long_integers(b);
   for (std::size_t i = 0; i < count; ++i, ++at[0]) {
     if (needs_all_bits) {
       row_a[i] = static_cast<double>(a.stored(at) - b.stored(voxel_of_b(at[0])));
@@ -115,10 +116,24 @@ double Difference::rms() const {
   return finite == 0 ? 0 : std::sqrt(sum_of_squares / static_cast<double>(finite));
 }
 
+Double3 Matching::between_voxels(Double3 at) const {
+  for (std::size_t j = 0; j < 3; ++j) {
+    if (!steps_of_a[j].is_even()) at[j] = steps_of_a[j].even_index(at[j]);
+  }
+  Double3 index{};
+  for (std::size_t i = 0; i < 3; ++i) {
+    index[i] = indices[i][3];
+    for (std::size_t j = 0; j < 3; ++j) index[i] += indices[i][j] * at[j];
+    if (!steps_of_b[i].is_even()) index[i] = steps_of_b[i].stored_index(index[i]);
+  }
+  return index;
+}
+
 bool Matching::is_exact() const {
-  return std::ranges::all_of(std::views::join(indices), [](double entry) {
-    return entry == std::round(entry) && std::abs(entry) <= max_axis_length;
-  });
+  return are_even(steps_of_a) && are_even(steps_of_b) &&
+         std::ranges::all_of(std::views::join(indices), [](double entry) {
+           return entry == std::round(entry) && std::abs(entry) <= max_axis_length;
+         });
 }
 
 Difference compare_volumes(const VoxelView& a, const VoxelView& b, const Matching& matching,

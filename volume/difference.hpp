@@ -24,18 +24,17 @@ struct Difference {
 
 /// How the voxels of A are matched with values of B.
 struct Matching {
-  Affine indices{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};  ///< From A's to B's.
+  Affine indices = identity_affine;  ///< From A's even indices to B's.
+  Steps3 steps_of_a;
+  Steps3 steps_of_b;
   bool takes_nearest = false;  ///< Between B's voxels. Otherwise they are blended linearly.
   double tolerance = 0;
 
-  /// B's index, with its fraction, at a voxel of A.
+  /// B's index, with its fraction, at one of A's, which may have one too.
+  [[nodiscard]] Double3 between_voxels(Double3 at) const;
   [[nodiscard]] Double3 index_in_b(const Int3& at) const {
-    Double3 index{};
-    for (std::size_t i = 0; i < 3; ++i) {
-      index[i] = indices[i][3];
-      for (std::size_t j = 0; j < 3; ++j) index[i] += indices[i][j] * static_cast<double>(at[j]);
-    }
-    return index;
+    return between_voxels(
+        {static_cast<double>(at[0]), static_cast<double>(at[1]), static_cast<double>(at[2])});
   }
   /// Whether each centre of A falls on one of B.
   [[nodiscard]] bool is_exact() const;

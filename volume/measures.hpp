@@ -1,9 +1,9 @@
-// Figures of the real values in a part of a volume, or under each label. For any thread.
+// Figures of the real values in a part of a volume. For any thread.
 #pragma once
 
 #include <functional>
 
-#include "volume/difference.hpp"
+#include "base/parallel.hpp"
 #include "volume/statistics.hpp"
 
 namespace voxscope {
@@ -11,6 +11,8 @@ namespace voxscope {
 /// NaN and infinities are counted, and are left out of all else.
 class Moments {
  public:
+  static Moments of_constant(double value, std::int64_t count);
+
   void add(std::span<const double> values);
   void merge(const Moments& other);
 
@@ -32,6 +34,26 @@ class Moments {
   long double squares_ = 0;  ///< Of the distances from the mean.
 };
 
+/// What is measured.
+struct MeasuredVoxels {
+  VoxelView view;
+  Steps3 steps;
+  std::optional<VoxelView> written;  ///< Of a capture: 0 where nothing was ever written.
+
+  bool operator==(const MeasuredVoxels&) const = default;
+};
+
+struct Figures {
+  Moments values;
+  std::int64_t unwritten = 0;
+  double size = 0;  ///< Of all its voxels, in those of the mean size.
+
+  /// Takes the real values of a run along x, and may reorder them.
+  void add(const MeasuredVoxels& voxels, const Int3& first, std::span<double> run);
+  void merge(const Figures& other);
+  [[nodiscard]] std::int64_t voxels() const { return values.voxels() + unwritten; }
+};
+
 /// Some voxels, which have one run at most in each row.
 struct Selection {
   Int3 first{};  ///< The corners of a box that holds them all. It may reach outside the volume.
@@ -40,18 +62,25 @@ struct Selection {
 };
 
 /// Of a volume in chunks, it reads the box. Throws InputError if that is too large, or fails.
-Moments measure_selection(const VoxelView& view, const Selection& selection, Progress& progress);
+Figures measure_selection(const MeasuredVoxels& voxels, const Selection& selection,
+                          Progress& progress);
 
-struct LabelFigures {
-  std::int64_t label = 0;
-  Moments values;
-  Int3 middle{};  ///< Of its longest run along x: unlike a centroid, that lies in the label.
-  std::int64_t longest_run = 0;
-};
-
-/// Each voxel of `values` takes the nearest of `labels`, which are as from as_label_frames(). Both
-/// are in memory. The labels come in order, and 0 is left out.
-std::vector<LabelFigures> measure_labels(const VoxelView& values, const VoxelView& labels,
-                                         const Matching& matching, Progress& progress);
+/// Calls `work(result, y, z)` for each row. The parts do not depend on the number of cores, so
+/// neither does the rounding.
+template <class Result, class Work>
+std::vector<Result> for_rows(const Int3& dims, Progress& progress, const Work& work) {
+  const std::int64_t rows = dims[1] * dims[2];
+  const std::int64_t count = std::min<std::int64_t>(rows, 64);
+  std::vector<Result> parts(static_cast<std::size_t>(count));
+  parallel_for(count, [&](std::int64_t part) {
+    Result result;
+    for (std::int64_t row = rows * part / count; row < rows * (part + 1) / count; ++row) {
+      progress.check();
+      work(result, row % dims[1], row / dims[1]);
+    }
+    parts[static_cast<std::size_t>(part)] = std::move(result);
+  });
+  return parts;
+}
 
 }  // namespace voxscope

@@ -63,6 +63,9 @@ Volume reinterpret(const Volume& source, const RawLayout& raw) {
   volume.is_complex = false;
   if (raw.dims != source.layout.dims) volume.geometry = {};
   if (raw.dtype != source.layout.dtype) volume.scale = {};
+  volume.stored_type.reset();
+  volume.uneven_original.reset();
+  volume.segments.masks.clear();
 
   const std::int64_t size = source.storage->size();
   const std::int64_t least = checked_sum({volume.layout.offset, span_bytes(volume.layout)});

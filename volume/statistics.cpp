@@ -1,7 +1,6 @@
 #include "volume/statistics.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -17,8 +16,8 @@ namespace {
 constexpr std::int64_t small_volume = 1 << 24;
 constexpr double outlier_share = 0.002;
 
-/// Beyond this, values are sampled as infinities, and the width of a range might overflow.
-double within_float(double value) { return std::clamp<double>(value, -FLT_MAX, FLT_MAX); }
+/// Beyond this, the width of a range or the sum of a sample might overflow.
+double within_bounds(double value) { return std::clamp(value, -1e300, 1e300); }
 
 std::vector<double> real_values(const VoxelView& view, const std::vector<Int3>& voxels) {
   if (const RemoteVoxels* remote = remote_voxels_of(view)) {
@@ -50,7 +49,7 @@ void Statistics::sample(const VoxelView& view, std::int64_t runs, std::int64_t r
       places.push_back(voxel_at(view.dims(), index));
   }
   for (const double value : real_values(view, places)) {
-    if (std::isfinite(value)) sorted_.push_back(within_float(value));
+    if (std::isfinite(value)) sorted_.push_back(within_bounds(value));
   }
 }
 
@@ -94,7 +93,7 @@ Statistics Statistics::of_parts(std::span<const VoxelView> parts) {
 
 Range Statistics::full_range() const {
   if (std::isnan(summary_.min)) return {};
-  const Range range{.low = within_float(summary_.min), .high = within_float(summary_.max)};
+  const Range range{.low = within_bounds(summary_.min), .high = within_bounds(summary_.max)};
   if (range.width() > 0) return range;
   // A constant is shown bright against zero, so that a border of zeros stands out.
   const double value = range.low;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/progress.hpp"
-#include "volume/voxel_view.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 
@@ -26,10 +26,16 @@ struct Summary {
   double mean = std::numeric_limits<double>::quiet_NaN();
   std::int64_t nan_count = 0;
   std::int64_t inf_count = 0;
+  /// From summarize(): the stored minimum and maximum of 64-bit integers, which a double rounds.
+  std::optional<std::array<long double, 2>> integer_range;
 };
 
 /// Reads every voxel.
 Summary summarize(const VoxelView& view, Progress& progress);
+/// The same for one view of a volume, and then for all of its frames and components together. Each
+/// chunk is read once.
+std::array<Summary, 2> summarize_with_rest(const VoxelView& view, const Volume& volume,
+                                           Progress& progress);
 
 /// How the real values are spread, judged from a sample that is the same on every run.
 class Statistics {
@@ -49,7 +55,7 @@ class Statistics {
   /// Whether much of the volume had no chance to be in the sample.
   [[nodiscard]] bool is_of_parts() const { return is_of_parts_; }
 
-  /// From minimum to maximum, widened if they are equal, and narrowed to what a float32 can hold.
+  /// From minimum to maximum, widened if they are equal, and narrowed so that its width is finite.
   [[nodiscard]] Range full_range() const;
   /// The same without outliers and padding values.
   [[nodiscard]] Range automatic_contrast() const;

@@ -1,27 +1,17 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
+#include "volume/geometry.hpp"
+#include "volume/missing_values.hpp"
+#include "volume/segments.hpp"
 #include "volume/voxel_view.hpp"
 
 namespace voxscope {
-
-using Double3 = std::array<double, 3>;
-
-/// The top three rows of the matrix that takes [i, j, k, 1] to right, anterior, superior.
-using Affine = std::array<std::array<double, 4>, 3>;
-
-struct Geometry {
-  std::optional<Double3> spacing;
-  std::optional<Affine> ras_affine;
-  /// The first voxel's centre, if the file gives one other than zero in a space that is not
-  /// anatomical.
-  std::optional<Double3> origin;
-};
 
 /// One axis of a stored array; see axes.hpp.
 struct Axis {
@@ -35,15 +25,6 @@ struct AxesDoubt {
   std::string reason;
   std::string other_roles;  ///< The next most likely ones; may be empty.
 };
-
-/// Red, green and blue, from 0 to 1.
-using Colour = std::array<float, 3>;
-
-/// From 0xRRGGBB.
-constexpr Colour colour_of(std::uint32_t rgb) {
-  const auto channel = [rgb](int shift) { return static_cast<float>(rgb >> shift & 255) / 255; };
-  return {channel(16), channel(8), channel(0)};
-}
 
 /// What a file says that its values are.
 enum class Meaning : std::uint8_t {
@@ -60,19 +41,16 @@ struct Channel {
   std::optional<Colour> colour;
 };
 
-struct LabelEntry {
-  std::string name;
-  std::optional<Colour> colour;
-};
-using LabelTable = std::map<std::int64_t, LabelEntry>;
-
 struct Volume {
   std::string name;
   std::shared_ptr<const Storage> storage;
   Layout layout;
   ValueScale scale;
   Geometry geometry;
-  std::string unit;                  ///< Of the spacing; empty if the file names none.
+  MissingValues missing;             ///< A reader's, until blank_missing_values() has applied them.
+  std::optional<DType> stored_type;  ///< The file's, if the values had to be widened for that.
+  /// If it repeats slices so that uneven ones show to scale: the volume that it was made from.
+  std::shared_ptr<const Volume> uneven_original;
   std::vector<Path> files;           ///< Every file that was read.
   std::vector<std::string> notices;  ///< What the user should know about how it was read.
   std::vector<Choice> choices;       ///< The datasets or series of its source, this one included.
@@ -92,17 +70,32 @@ struct Volume {
   /// Of a pyramid: the size of each level, from the finest on, whichever this one is.
   std::vector<Int3> pyramid;
   std::vector<std::string> label_datasets;  ///< Those of its choices that are labels for it.
-  LabelTable label_table;                   ///< As far as the file describes its own labels.
+  Segments segments;                        ///< As far as the file describes its own labels.
 
   /// Throws InputError for a frame or component that does not exist.
   [[nodiscard]] VoxelView view(std::int64_t frame = 0, std::int64_t component = 0) const;
 };
+
+/// The volume that another one is opened over.
+struct Scan {
+  Layout layout;
+  Geometry geometry;
+};
+/// It may wait until that has been read. Empty if there is none.
+using FindScan = std::function<std::optional<Scan>()>;
 
 /// A packed volume of the values given, x fastest.
 Volume make_volume(const Int3& dims, DType dtype, std::span<const double> values);
 
 /// A packed volume with a copy of the bytes given.
 Volume volume_of_bytes(const Int3& dims, DType dtype, std::span<const std::byte> bytes);
+
+/// Its layout in words, with the type that its file has.
+inline std::string describe_as_stored(const Volume& volume) {
+  Layout layout = volume.layout;
+  layout.dtype = volume.stored_type.value_or(layout.dtype);
+  return describe(layout);
+}
 
 /// The same volume, no longer tied to its file.
 Volume snapshot(Volume volume);

@@ -24,6 +24,9 @@ struct VoxelView {
   std::shared_ptr<const Storage> storage;
   Layout layout;
   ValueScale scale;
+  /// A type that is too wide for a texture is divided by two to this power on its way into a
+  /// float32, whose range is smaller. What is still too large becomes the largest float32.
+  int texel_exponent = 0;
 
   bool operator==(const VoxelView&) const = default;
 
@@ -42,12 +45,16 @@ struct VoxelView {
   [[nodiscard]] double real(const Int3& at) const {
     return scale.real(static_cast<double>(stored(at)));
   }
+  /// The same with every digit of a 64-bit integer.
+  [[nodiscard]] long double exact_real(const Int3& at) const {
+    return scale == ValueScale{} ? stored(at) : real(at);
+  }
   /// The stored value with all of its digits.
   [[nodiscard]] std::string stored_text(const Int3& at) const;
 
   /// Copies `count` values along x into `out`, packed, in this machine's byte order.
   void copy_run(const Int3& first, std::int64_t count, std::byte* out) const;
-  /// The same, converted.
+  /// The same, converted. Floats are as `texel_exponent` says.
   void read_stored(const Int3& first, std::span<float> out) const;
   void read_real(const Int3& first, std::span<double> out) const;
 };

@@ -3,6 +3,7 @@
 
 #include "app/cli/options.hpp"
 #include "engine/engine.hpp"
+#include "volume/chunks/chunked_array.hpp"
 
 namespace voxscope {
 
@@ -27,9 +28,18 @@ int run_bench(const Options& options);
 /// engine as in the window. Notices go to standard error.
 class Subject {
  public:
-  /// Without --kind, a fetch with one or two arguments is tex1D or tex2D.
-  Subject(Options options, BackendChoice backend, std::size_t file = 0,
-          std::size_t argument_count = 0);
+  struct Use {
+    BackendChoice backend = BackendChoice::cpu;
+    std::size_t file = 0;
+    /// Of a fetch. Without --kind, one with one or two is tex1D or tex2D.
+    std::size_t argument_count = 0;
+    bool shows_to_scale = false;  ///< These two are as in EngineOptions.
+    FindScan scan;
+    bool fits_axes = false;  ///< To that scan.
+    bool leaves_out_unwritten = false;
+  };
+
+  Subject(Options options, const Use& use);
 
   [[nodiscard]] const Scene& scene() const { return engine.scene(); }
   [[nodiscard]] const ShownLayer& shown() const { return engine.shown().chosen(scene()); }
@@ -38,23 +48,29 @@ class Subject {
   [[nodiscard]] bool is_saved_scene() const { return is_saved_scene_; }
   /// A volume in chunks is otherwise read only as far as it is used. Throws InputError.
   void read_whole();
+  /// What only reading its chunks has brought to light.
+  void print_late_notices() const;
   /// Throws InputError, with CUDA's error, if CUDA would refuse the sampler.
   [[nodiscard]] Sampling strict_sampling() const;
+  /// For a command whose results have been through a texture.
+  void tell_of_narrowing() const;
   /// From as many numbers as were announced.
   [[nodiscard]] Arguments arguments(std::span<const double> numbers) const;
-  /// Throws InputError if the output is a file that the command or its scene reads, or is among
-  /// `inputs`.
+  /// All that the command and its scene read or name.
+  [[nodiscard]] std::vector<Path> input_files() const;
+  /// Throws InputError if the output is one of those, or is among `inputs`.
   void write_output(const Options& options, std::string_view content,
                     std::vector<Path> inputs = {}) const;
 
   Engine engine;
 
  private:
-  void load(const Options& options, const Source& source, bool is_kind_a_guess);
+  void load(const Options& options, const Source& source, Defaults defaults, bool is_kind_a_guess);
   void check_arguments(const Options& options, std::size_t count, bool is_kind_implied) const;
 
   bool is_saved_scene_ = false;
   std::vector<Path> named_files_;
+  std::shared_ptr<ChunkedArray> chunks_;  ///< Null unless it was in chunks at first.
 };
 
 void print_notice(std::string_view subject, std::string_view notice);

@@ -35,8 +35,9 @@ Matching match(const ShownLayer& a, const ShownLayer& b, const Options& options)
   const Placed placed = place(b.grid, a.grid, is_by_index ? Alignment::index : Alignment::world);
   if (placed.overlaps && !placed.doubt.empty())
     print_notice(b.data->recipe.source.path, placed.doubt);
-  Matching matching{.indices = placed.from_reference.of_indices(a.grid.dims),
-                    .tolerance = options.tolerance.value_or(0)};
+  Matching matching =
+      is_by_index ? Matching{} : matching_between(a.grid, placed.from_reference, b.grid);
+  matching.tolerance = options.tolerance.value_or(0);
   if (matching.is_exact()) return matching;
   Progress unwatched;
   matching.takes_nearest = options.filter ? options.filter == Filter::point
@@ -84,10 +85,13 @@ void print_verdict(const Verdict& verdict, const Volume& a, const Options& optio
 }  // namespace
 
 int run_diff(const Options& options) {
-  Subject first(options, BackendChoice::cpu, 0);
-  Subject second(options, BackendChoice::cpu, 1);
-  first.read_whole();
-  second.read_whole();
+  Subject first(options, {});
+  Subject second(options,
+                 {.file = 1, .scan = [scan = first.shown().data->as_scan()] { return scan; }});
+  for (Subject* subject : {&first, &second}) {
+    subject->read_whole();
+    subject->print_late_notices();
+  }
   const Volume& a = first.shown().volume();
   const Volume& b = second.shown().volume();
   const auto [first_frame, end_frame] =

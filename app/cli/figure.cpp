@@ -58,8 +58,9 @@ int run_figure(const Options& options) {
       print_error(fmt::format("\r{} of {}{}", done, steps, done == steps ? "\n" : ""));
   };
   Progress unwatched;
-  write_figure({scene, options.output, engine.loader().input_files(), report},
-               {engine.shown(), engine.scheduler(), engine.backends().cpu()}, unwatched);
+  write_figure(
+      {scene, options.output, with_named_files(engine.loader().input_files(), options), report},
+      {engine.shown(), engine.scheduler(), engine.backends().cpu()}, unwatched);
   return 0;
 }
 

@@ -70,8 +70,9 @@ std::string encode_colours(std::span<const std::uint32_t> pixels, const RayParam
 
 int run_slice(const Options& options) {
   // One slice is ready on the CPU long before CUDA has started, and is the same.
-  Subject subject(
-      options, options.backend == BackendChoice::cuda ? BackendChoice::cuda : BackendChoice::cpu);
+  Subject subject(options,
+                  {.backend = options.backend == BackendChoice::cuda ? BackendChoice::cuda
+                                                                     : BackendChoice::cpu});
   const Scene& scene = subject.scene();
   const Int3 dims = subject.view().dims();
   const auto [axis, index] = slice_to_take(options, subject);
@@ -95,10 +96,15 @@ int run_slice(const Options& options) {
     if (!is_exact_in_part(job, axis) || (needs_contrast && is_small(*array))) subject.read_whole();
   }
   Progress unwatched;
-  const VoxelView view = read_for_slice(subject.view(), axis, job, unwatched);
-  Resident resident(subject.shown().is_in_chunks() ? view : subject.shown().texture,
-                    subject.engine.backends(), subject.engine.scheduler());
-  resident.wait_for_gpu();
+  const VoxelView view = read_for_slice(subject.shown().exact_view(), axis, job, unwatched);
+  subject.print_late_notices();
+  std::optional<Resident> resident;
+  if (!is_taken_exactly(view, job)) {
+    subject.tell_of_narrowing();
+    resident.emplace(subject.shown().is_in_chunks() ? view : subject.shown().texture,
+                     subject.engine.backends(), subject.engine.scheduler());
+    resident->wait_for_gpu();
+  }
   if (options.block || options.grid)
     job.launch = scene.slice_launch.over({job.width, job.height, 1});
   require_valid(job.launch, subject.engine.backends().best().limits());
@@ -107,14 +113,16 @@ int run_slice(const Options& options) {
                  fmt::format("The launch writes {}×{} of {}×{} pixels; the rest are NaN.",
                              job.covered_width(), job.covered_height(), job.width, job.height));
   }
-  subject.write_output(options, encode(sample_slice(resident.textures(), view, job, unwatched),
-                                       options, subject, view));
+  const ValueImage image = resident ? sample_slice(resident->textures(), view, job, unwatched)
+                                    : exact_slice(view, job, unwatched);
+  subject.write_output(options, encode(image, options, subject, view));
   return 0;
 }
 
 int run_render(const Options& options) {
-  Subject subject(options, options.backend);
+  Subject subject(options, {.backend = options.backend, .shows_to_scale = !options.axis});
   subject.read_whole();
+  subject.print_late_notices();
   Scene& scene = subject.engine.scene();
   Layer& layer = scene.layer();
   const RayMode mode = scene.rendering.mode;
@@ -126,12 +134,18 @@ int run_render(const Options& options) {
       validate(type, requested_descriptor(smooth, type)) == texture_unit::Status::success) {
     layer.sampler = smooth;
   }
-  const Sampling sampling = subject.strict_sampling();
-
   Progress unwatched;
-  LayerValues values = static_cast<const LayerValues&>(subject.shown());
-  values.statistics = std::make_shared<Statistics>(
+  const auto statistics = std::make_shared<Statistics>(
       Statistics::refined(subject.shown().data->pooled_frames(), unwatched));
+  if (is_too_wide(subject.view().layout.dtype) && !layer.contrast.window) {
+    // The texture's scale follows the window.
+    layer.contrast.window = window_of(layer.contrast, *statistics);
+    subject.engine.update();
+  }
+  const Sampling sampling = subject.strict_sampling();
+  subject.tell_of_narrowing();
+  LayerValues values = static_cast<const LayerValues&>(subject.shown());
+  values.statistics = statistics;
   const auto [width, height] = options.size.value_or(std::array{1024, 1024});
   RayJob job = options.axis ? axis_ray_job(scene.rendering, layer, values, *options.axis)
                             : make_ray_job(scene, layer, values,

@@ -7,7 +7,8 @@
 namespace voxscope {
 
 int run_code(const Options& options) {
-  const Subject subject(options, BackendChoice::cpu, 0, options.at.size());
+  const Subject subject(options, {.argument_count = options.at.size()});
+  subject.tell_of_narrowing();
   const Sampling sampling = subject.strict_sampling();
   const Int3& dims = subject.view().dims();
   if (const auto problem = resource_problem(subject.shown().texture.resource()))

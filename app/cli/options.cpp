@@ -54,4 +54,9 @@ void Options::apply_to(Defaults& defaults) const {
   defaults.texture_channels = kind && !channels && (!component || kind == TextureKind::gather);
 }
 
+std::vector<Path> with_named_files(std::vector<Path> files, const Options& options) {
+  for (const Source& source : options.sources) files.emplace_back(source.path);
+  return files;
+}
+
 }  // namespace voxscope

@@ -81,6 +81,7 @@ struct Options {
 
   std::optional<Source> labels;
   Path label_names;
+  bool are_masks = false;
   std::optional<Box> box;
   std::optional<Sphere> sphere;
 
@@ -107,6 +108,9 @@ struct Options {
   /// For a volume, and not for a saved scene.
   void apply_to(Defaults& defaults) const;
 };
+
+/// With the files that the command line names, a scene's own included.
+std::vector<Path> with_named_files(std::vector<Path> files, const Options& options);
 
 /// Parses the arguments, runs the command, reports any error, and returns the exit status.
 int run_command_line(int argc, const char* const* argv);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "engine/scene/documents.hpp"
 #include "volume/chunks/cache.hpp"
+#include "volume/labels/tables.hpp"
 
 namespace voxscope {
 namespace {
@@ -282,6 +283,8 @@ class CommandLine {
     add.text("--labels-dataset", "PATH", labels_dataset_, "One of several in that file")
         ->needs(labels);
     add.text("--names", "FILE", options_.label_names, "A table of the labels' names");
+    add.flag("--masks", options_.are_masks,
+             "Each frame or component of the labels is one segment's mask");
     add.flag("--by-index", options_.by_index, "Ignore where the files say that they lie");
     add.value("--box", "x,y,z,x,y,z", options_.box, read_box, "Its first voxel and its last")
         ->excludes(labels);

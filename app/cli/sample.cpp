@@ -103,7 +103,9 @@ void print_sample(const Options& options, const Subject& subject, const Sampling
               {"text", text},
               {"bits", bits},
               {"type", name_of(type)},
-              {"real_value", real_value(subject.view(), sampling, value)},
+              {"real_value", is_too_wide(subject.view().layout.dtype)
+                                 ? about.real
+                                 : real_value(subject.view(), sampling, value)},
               {"backend", backend.is_gpu() ? "cuda" : "cpu"},
               {"kind", name_of(about.kind())}};
     for (const std::uint32_t result : all)
@@ -124,9 +126,11 @@ void print_sample(const Options& options, const Subject& subject, const Sampling
 int run_sample(const Options& options) {
   const std::optional<VoxelView> table =
       options.at.empty() ? std::optional(read_table(options.coordinates)) : std::nullopt;
-  Subject subject(options, options.backend, 0,
-                  table ? static_cast<std::size_t>(table->dims()[0]) : options.at.size());
+  Subject subject(options, {.backend = options.backend,
+                            .argument_count = table ? static_cast<std::size_t>(table->dims()[0])
+                                                    : options.at.size()});
   const Sampling sampling = subject.strict_sampling();
+  subject.tell_of_narrowing();
   const std::vector<Arguments> calls =
       table ? calls_in(*table, subject) : std::vector{subject.arguments(options.at)};
   if (const auto problem = resource_problem(subject.shown().texture.resource()))
@@ -149,6 +153,7 @@ int run_sample(const Options& options) {
     });
   }
   subject.view().storage->check_intact();
+  subject.print_late_notices();
   if (!table) {
     print_sample(options, subject, sampling, calls[0], results[0], *used);
     return 0;

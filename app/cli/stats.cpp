@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
 #include "engine/scene/documents.hpp"
+#include "volume/labels/masks.hpp"
 
 namespace voxscope {
 namespace {
@@ -13,22 +14,44 @@ namespace {
 using Row = Measurement::Row;
 
 /// The volume's data as labels. Throws InputError if its values cannot be such.
-MeasuredLayer as_labels(const Subject& subject, const Options& options) {
-  const Layer& given = subject.scene().layer();
-  Layer layer = given;
-  layer.is_labels = true;
-  if (!options.label_names.empty()) layer.labels.table = options.label_names;
+MeasuredLayer as_labels(const Subject& subject, const Options& options,
+                        const std::optional<Scan>& scan) {
+  Layer layer = subject.scene().layer();
   const LayerDataPtr& values = subject.shown().data;
+  const Layout& layout = values->volume.layout;
   Progress unwatched;
-  MeasuredLayer labels(layer, subject.shown());
-  labels.data = prepare({values->recipe.stored, layer}, {&values, 1}, false, unwatched);
-  if (labels.data->notices.size() > values->loaded.notices.size())
-    refuse("{}: {}", subject.path(), labels.data->notices.back());
-  const std::int64_t frame = options.frame.value_or(subject.scene().frame);
-  if (const std::int64_t frames = labels.data->volume.layout.frames; frames > 1 && frame >= frames)
-    refuse("{}: there is no frame {}", subject.path(), frame);
-  labels.view = labels.data->view(frame);
-  return labels;
+  layer.is_labels = true;
+  layer.labels.are_masks |=
+      options.are_masks || looks_like_class_masks(values->volume, scan, unwatched);
+  if (!options.label_names.empty()) layer.labels.table = options.label_names;
+  if (scan && scan->layout.components == layout.components)
+    layer.component = options.component.value_or(layer.component);
+  ShownLayer shown = subject.shown();
+  shown.data = prepare({values->recipe.stored, layer}, {&values, 1}, false, unwatched);
+  if (!shown.data->label_problem.empty())
+    refuse("{}: {}", subject.path(), shown.data->label_problem);
+  const std::int64_t frames = shown.volume().layout.frames;
+  shown.is_labels = true;
+  shown.frame = frames > 1 ? options.frame.value_or(subject.scene().frame) : 0;
+  if (shown.frame >= frames) refuse("{}: there is no frame {}", subject.path(), shown.frame);
+  const bool is_a_part = (frames > 1 && !options.frame) || (shown.volume().layout.components > 1 &&
+                                                            layer.component != options.component);
+  if (scan && is_a_part) {
+    print_notice(subject.path(), fmt::format("The labels are those of frame {}, component {}. If "
+                                             "each is one segment's mask, give --masks.",
+                                             shown.frame, shown.data->component));
+  }
+  return {layer, shown};
+}
+
+using Labelling = std::pair<MeasuredLayer, std::vector<Path>>;
+
+Labelling read_labels(const Options& options, const std::shared_future<Scan>& scan) {
+  Subject subject({.sources = {*options.labels}, .may_connect = options.may_connect},
+                  {.scan = [scan] { return scan.get(); }, .fits_axes = true});
+  subject.read_whole();
+  subject.print_late_notices();
+  return {as_labels(subject, options, scan.get()), subject.input_files()};
 }
 
 Mapping lay_on(const MeasuredLayer& labels, const Grid& grid, const Options& options) {
@@ -48,7 +71,7 @@ Mapping lay_on(const MeasuredLayer& labels, const Grid& grid, const Options& opt
 
 Json json_of(const Row& row, Json json) {
   const Summary summary = row.values.summary();
-  json.update({{"voxels", row.values.voxels()},
+  json.update({{"voxels", row.voxels()},
                {"volume", row.volume},
                {"mean", summary.mean},
                {"std", row.values.deviation()},
@@ -56,15 +79,18 @@ Json json_of(const Row& row, Json json) {
                {"max", summary.max},
                {"nan_count", summary.nan_count},
                {"inf_count", summary.inf_count}});
+  if (row.unwritten > 0) json["unwritten_count"] = row.unwritten;
   return json;
 }
 
 void print_json(const Measurement& regions, const Measurement& labels, const std::string& unit) {
   Json json{{"labels", Json::array()}, {"volume_unit", unit.empty() ? Json() : Json(unit + "^3")}};
   for (const Row& row : labels.rows) {
-    json["labels"].push_back(
-        json_of(row, {{"label", row.label}, {"name", row.name.empty() ? Json() : Json(row.name)}}));
+    json["labels"].push_back(json_of(row, {{"label", JsonWriter::write(row.label)},
+                                           {"name", row.name.empty() ? Json() : Json(row.name)}}));
   }
+  for (const Label label : labels.missed_labels)
+    json["labels_without_a_row"].push_back(JsonWriter::write(label));
   for (const Row& row : regions.rows) json[row.region] = json_of(row, Json::object());
   fmt::print("{}\n", json_text(json));
 }
@@ -82,11 +108,12 @@ void print_table(const Measurement& table) {
   for (const Row& row : table.rows) {
     const Summary summary = row.values.summary();
     const std::int64_t left_out = summary.nan_count + summary.inf_count;
-    print_line(has_labels ? std::to_string(row.label) : row.region, row.values.voxels(),
+    print_line(has_labels ? fmt::to_string(row.label) : row.region, row.voxels(),
                readable(row.volume, 7), readable(summary.mean, 7),
                readable(row.values.deviation(), 7), readable(summary.min, 7),
                readable(summary.max, 7),
                (left_out > 0 ? fmt::format("({} not finite) ", left_out) : "") +
+                   (row.unwritten > 0 ? fmt::format("({} never written) ", row.unwritten) : "") +
                    (has_labels ? row.name : ""));
   }
 }
@@ -94,26 +121,19 @@ void print_table(const Measurement& table) {
 }  // namespace
 
 int run_stats(const Options& options) {
-  // The two files are read side by side.
-  std::future<std::pair<MeasuredLayer, std::vector<Path>>> labelling;
-  if (options.labels) {
-    labelling = std::async(std::launch::async, [&options] {
-      Subject subject({.sources = {*options.labels}, .may_connect = options.may_connect},
-                      BackendChoice::cpu);
-      subject.read_whole();
-      return std::pair(as_labels(subject, options), subject.engine.loader().input_files());
-    });
-  }
-  Subject subject(options, BackendChoice::cpu);
+  // The two files are read side by side. If the first fails, the promise goes first, which ends the
+  // wait for it.
+  std::future<Labelling> labelling;
+  std::promise<Scan> scan;
+  if (options.labels)
+    labelling =
+        std::async(std::launch::async, read_labels, std::cref(options), scan.get_future().share());
+  Subject subject(options, {.leaves_out_unwritten = true});
+  scan.set_value(subject.shown().data->as_scan());
   const Scene& scene = subject.scene();
   const bool has_region = options.box || options.sphere;
   if (!has_region) subject.read_whole();
   const Shown& shown = subject.engine.shown();
-  const Layout& layout = subject.shown().volume().layout;
-  if (!subject.is_saved_scene() &&
-      ((layout.frames > 1 && !options.frame) || (layout.components > 1 && !options.component)))
-    print_notice(subject.path(), fmt::format("These figures are of frame {}, component {}.",
-                                             scene.frame, scene.layer().component));
   Progress unwatched;
   const MeasuredLayer values(scene.layer(), subject.shown());
   MeasureRequest request{.layers = {values},
@@ -123,22 +143,32 @@ int run_stats(const Options& options) {
   const Measurement regions = options.labels ? Measurement{} : measure(request, unwatched);
 
   std::optional<MeasureRequest> of_labels;
-  std::vector<Path> inputs{options.label_names};
+  std::vector<Path> inputs;
   if (options.labels) {
     auto [labels, files] = labelling.get();
     labels.from_reference = values.from_reference.then(lay_on(labels, values.grid, options));
     of_labels = {.kind = Measure::labels, .layers = {values, labels}};
-    inputs.insert(inputs.end(), files.begin(), files.end());
+    inputs = files;
   } else if (!has_region && std::ranges::any_of(shown.layers, &ShownLayer::is_labels)) {
     for (const Layer& layer : scene.layers) subject.engine.loader().read_whole_now(layer);
     subject.engine.finish_loading();
     of_labels = measure_request(Measure::labels, scene, shown);
-  } else if (!has_region &&
-             (!options.label_names.empty() || looks_like_labels(*values.data, false, unwatched))) {
-    of_labels = {.kind = Measure::labels, .layers = {values, as_labels(subject, options)}};
+  } else if (!has_region && (!options.label_names.empty() || options.are_masks ||
+                             looks_like_labels(*values.data, false, unwatched))) {
+    of_labels = {.kind = Measure::labels,
+                 .layers = {values, as_labels(subject, options, std::nullopt)}};
   }
   const Measurement labels = of_labels ? measure(*of_labels, unwatched) : Measurement{};
   const Measurement& table = of_labels ? labels : regions;
+  subject.print_late_notices();
+  for (const std::string& notice : labels.notices) print_notice("note", notice);
+  // Masks that have been put together are all in the table.
+  const Layout& layout =
+      (of_labels && !options.labels ? of_labels->layers[1] : values).data->volume.layout;
+  if (!subject.is_saved_scene() &&
+      ((layout.frames > 1 && !options.frame) || (layout.components > 1 && !options.component)))
+    print_notice(subject.path(), fmt::format("These figures are of frame {}, component {}.",
+                                             scene.frame, scene.layer().component));
   if (!options.output.empty()) subject.write_output(options, to_csv(table), inputs);
   if (options.json) print_json(regions, labels, values.unit());
   if (!options.json && options.output.empty()) print_table(table);

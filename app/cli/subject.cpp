@@ -12,20 +12,23 @@ void print_notice(std::string_view subject, std::string_view notice) {
   print_error(fmt::format("voxscope: {}: {}\n", subject, notice));
 }
 
-Subject::Subject(Options options, BackendChoice backend, std::size_t file,
-                 std::size_t argument_count)
-    : engine({.backend = backend, .is_for_viewing = false}) {
-  const Source source = options.sources.empty() ? Source{} : options.sources[file];
+Subject::Subject(Options options, const Use& use)
+    : engine({.backend = use.backend,
+              .is_for_viewing = false,
+              .shows_to_scale = use.shows_to_scale,
+              .scan = use.scan}) {
+  const std::size_t argument_count = use.argument_count;
+  const Source source = options.sources.empty() ? Source{} : options.sources[use.file];
   const bool implies_kind =
       !options.kind && !is_scene_path(source.path) && (argument_count == 1 || argument_count == 2);
   if (implies_kind)
     options.kind = argument_count == 1 ? TextureKind::array_1d : TextureKind::array_2d;
-  load(options, source, implies_kind && !options.channels);
+  load(options, source, {.fits_axes = use.fits_axes}, implies_kind && !options.channels);
   if (argument_count > 0) check_arguments(options, argument_count, implies_kind);
   const LayerData& data = *shown().data;
   if (!data.mipmap_problem.empty()) refuse("{}", data.mipmap_problem);
   for (const std::string& notice : data.notices) print_notice(path(), notice);
-  if (data.unwritten)
+  if (data.unwritten && !use.leaves_out_unwritten)
     print_notice(path(),
                  "Some voxels were never written. Their value here is the capture's marker.");
 }
@@ -54,7 +57,8 @@ Arguments Subject::arguments(std::span<const double> numbers) const {
   return arguments;
 }
 
-void Subject::load(const Options& options, const Source& source, bool is_kind_a_guess) {
+void Subject::load(const Options& options, const Source& source, Defaults defaults,
+                   bool is_kind_a_guess) {
   const std::optional<Scene> saved = scene_saved_in(source);
   is_saved_scene_ = saved.has_value();
   Scene wanted = saved.value_or(Scene{.layers = {{.source = source}}});
@@ -64,11 +68,11 @@ void Subject::load(const Options& options, const Source& source, bool is_kind_a_
     wanted.layer().source.level = source.level;
   }
   wanted.watch = false;
-  named_files_ = {source.path, options.coordinates};
-  for (const Layer& layer : wanted.layers) named_files_.emplace_back(layer.source.path);
+  named_files_ = {source.path, options.coordinates, options.label_names};
+  for (const Layer& layer : wanted.layers)
+    std::ranges::copy(files_named_by(layer), std::back_inserter(named_files_));
 
   Loader& loader = engine.loader();
-  Defaults defaults;
   if (!saved) options.apply_to(defaults);
   if (is_kind_a_guess) defaults.last_axis = Defaults::LastAxis::channels_if_in_doubt;
   loader.open(
@@ -82,6 +86,7 @@ void Subject::load(const Options& options, const Source& source, bool is_kind_a_
     if (!has_chosen) std::rethrow_exception(failure);
     print_notice("note", text_of(failure));
   }
+  chunks_ = chunks_of(*view().storage);
   const Layer& layer = scene().layer();
   if (layer.reinterpretation || layer.is_labels || layer.sampler.kind != TextureKind::array_3d ||
       layer.sampler.channels > 1)
@@ -105,10 +110,24 @@ void Subject::read_whole() {
     std::rethrow_exception(failure);
 }
 
+void Subject::print_late_notices() const {
+  if (!chunks_) return;
+  if (const std::optional<std::string> notice = chunks_->notice()) print_notice(path(), *notice);
+}
+
+void Subject::tell_of_narrowing() const {
+  if (const auto notice = narrowing_notice(view().layout.dtype)) print_notice(path(), *notice);
+}
+
+std::vector<Path> Subject::input_files() const {
+  std::vector<Path> files = engine.loader().input_files();
+  files.insert(files.end(), named_files_.begin(), named_files_.end());
+  return files;
+}
+
 void Subject::write_output(const Options& options, std::string_view content,
                            std::vector<Path> inputs) const {
-  std::ranges::copy(engine.loader().input_files(), std::back_inserter(inputs));
-  inputs.insert(inputs.end(), named_files_.begin(), named_files_.end());
+  std::ranges::copy(input_files(), std::back_inserter(inputs));
   write_file(options.output, content, inputs);
 }
 
@@ -127,7 +146,6 @@ Sampling Subject::strict_sampling() const {
     print_notice("note", fmt::format("The texture is the {}.", part));
   }
   if (const auto notice = padding_notice(texture)) print_notice(path(), *notice);
-  if (const auto notice = narrowing_notice(view().layout.dtype)) print_notice(path(), *notice);
   for (const Advice& advice : review(sampler, texel_type(view()), dims[0]))
     print_notice("note", advice.message);
   return resolve(sampler, view());

@@ -1,6 +1,7 @@
 #include "app/figure/movie.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/piped_program.hpp"
 #include "base/text.hpp"
@@ -46,6 +47,30 @@ std::vector<std::string> ffmpeg_command(const std::array<int, 2>& size, double r
 Path numbered(const Path& path, std::int64_t step, std::int64_t steps) {
   return path.parent_path() / fmt::format("{}-{:0{}}{}", path.stem().native(), step,
                                           steps > 10'000 ? 5 : 4, path.extension().native());
+}
+
+/// The pictures that an earlier run left under this name, with four digits or with five.
+std::set<Path> earlier_pictures(const Path& path) {
+  std::set<Path> found;
+  std::error_code absent;
+  for (const std::int64_t steps : {std::int64_t{1}, std::int64_t{max_movie_steps}}) {
+    for (std::int64_t step = 0; is_regular_file(numbered(path, step, steps), absent); ++step)
+      found.insert(numbered(path, step, steps));
+  }
+  return found;
+}
+
+/// They would pass for the end of the new movie.
+void remove_pictures(const std::set<Path>& pictures, std::span<const Path> inputs) {
+  std::error_code error;
+  for (const Path& picture : pictures) {
+    if (std::ranges::any_of(inputs,
+                            [&](const Path& input) { return equivalent(picture, input, error); }))
+      continue;
+    if (std::filesystem::remove(picture, error); error)
+      refuse("{}: cannot remove this picture of an earlier movie: {}", picture.string(),
+             error.message());
+  }
 }
 
 }  // namespace
@@ -94,7 +119,9 @@ std::string write_figure(FigureOrder order, FigureMaker maker, Progress& progres
   if (is_mp4) encoder.emplace(ffmpeg_command(figure.size, movie_rate(order.scene, maker.shown())));
   const std::int64_t steps = movie_steps(order.scene, maker.shown());
   const bool is_numbered = figure.movie != Movie::none && !is_mp4;
+  std::set<Path> stale = is_numbered ? earlier_pictures(order.path) : std::set<Path>();
   for (std::int64_t step = 0; step < steps; ++step) {
+    stale.erase(numbered(order.path, step, steps));
     const Picture picture = maker.draw(scene_at(order.scene, maker.shown(), step, steps), progress);
     progress.check();
     if (encoder) {
@@ -107,6 +134,7 @@ std::string write_figure(FigureOrder order, FigureMaker maker, Progress& progres
   }
   if (encoder) write_file(order.path, encoder->finish(), order.inputs);
   if (!is_numbered) return order.path;
+  remove_pictures(stale, order.inputs);
   return fmt::format("{} to {}", numbered(order.path, 0, steps).string(),
                      numbered(order.path, steps - 1, steps).filename().string());
 }

@@ -16,7 +16,7 @@ struct Kind {
 };
 
 // In the order of Dialog.
-constexpr std::array<Kind, 20> kinds{{{"", nullptr, 0},
+constexpr std::array<Kind, 21> kinds{{{"", nullptr, 0},
                                       {"Open a volume or a scene", nullptr, 620},
                                       {"Add a layer", nullptr, 620},
                                       {"Open a second volume", nullptr, 620},
@@ -33,6 +33,7 @@ constexpr std::array<Kind, 20> kinds{{{"", nullptr, 0},
                                       {"Choose what to open", nullptr, 620},
                                       {"Choose what to add", nullptr, 620},
                                       {"Connect to a server?", nullptr, 620},
+                                      {"Quit without saving?", nullptr, 480},
                                       {"Type a texture", nullptr, 520},
                                       {"Capture a program", nullptr, 560},
                                       {"Mouse and keys", nullptr, 960}}};
@@ -98,7 +99,7 @@ void Dialogs::accept(const PanelContext& context, const Source& source) {
 }
 
 void Dialogs::start(const PanelContext& context, Dialog kind) {
-  shown_ = kind;
+  quits_after_saving_ = std::exchange(shown_, kind) == Dialog::quit;
   if ((kind == Dialog::choose || kind == Dialog::choose_layer) && !owes_answer_) {
     choices_ = context.chosen().data->loaded.choices;
     choosing_in_ = {.path = context.scene.layer().source.path};
@@ -146,6 +147,24 @@ bool Dialogs::draw_consent(const PanelContext& context) {
   return agrees;
 }
 
+bool Dialogs::draw_quit(const PanelContext& context) {
+  ui::paragraph("What you drew with the ruler, the box or the sphere is not saved.");
+  // A program's array is no file that a scene could name.
+  const bool is_live = context.shown.is_live();
+  if (ui::button({"dialog.save_first", ""}, is_live ? "Export as CSV…" : "Save the scene…", 0,
+                 true)) {
+    if (is_live)
+      context.state.measure =
+          context.scene.view.box || context.scene.view.sphere ? Measure::region : Measure::profile;
+    context.state.wanted_dialog = is_live ? Dialog::export_table : Dialog::save_scene;
+  }
+  ImGui::SameLine();
+  const bool quits = ui::button({"dialog.quit", ""}, "Quit without saving");
+  if (quits) context.state.quitting = context.state.may_lose_measures = true;
+  ImGui::SameLine();
+  return quits;
+}
+
 bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
                            std::optional<SaveRequest>& request) {
   if (shown_ == Dialog::keys) {
@@ -155,6 +174,7 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
   if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
   if (shown_ == Dialog::how_to_capture) return draw_how_to_capture(context);
   if (shown_ == Dialog::connect) return draw_consent(context);
+  if (shown_ == Dialog::quit) return draw_quit(context);
   if (shown_ == Dialog::type_texture) {
     const std::optional<InlineVolume> texels = typed_.draw();
     if (texels) context.ask(command::OpenTyped{*texels});
@@ -182,6 +202,7 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
     accept(context, {.path = source_path_for(*path)});
   } else {
     request = {.kind = shown_, .path = *path};
+    context.state.quitting |= quits_after_saving_;
   }
   return true;
 }

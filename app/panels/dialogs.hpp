@@ -29,10 +29,12 @@ class Dialogs {
                     std::optional<SaveRequest>& request);
   bool draw_choices(const PanelContext& context);
   bool draw_consent(const PanelContext& context);
+  bool draw_quit(const PanelContext& context);
   void accept(const PanelContext& context, const Source& source);
 
   Dialog shown_ = Dialog::none;
   bool was_drawn_ = false;
+  bool quits_after_saving_ = false;
   bool owes_answer_ = false;  ///< To the loader's question.
   Path folder_ = ".";
   FileDialog files_;

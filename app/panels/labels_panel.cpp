@@ -1,5 +1,6 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -24,13 +25,29 @@ void choose_by_name(const LabelTable& table, LabelSettings& labels) {
   ui::describe({"labels.named", "Show that label alone"});
 }
 
+void edit_number(Label& label) {
+  if (label >= INT32_MIN && label <= UINT32_MAX) {
+    auto small = static_cast<std::int64_t>(label);
+    ui::integer({"labels.only", "Its number. Drag, or click and type."}, small, INT64_MIN,
+                INT64_MAX);
+    label = small;
+    return;
+  }
+  std::string text = fmt::to_string(label);
+  if (!ui::text_field({"labels.only", "Its number"}, "", text,
+                      ImGuiInputTextFlags_EnterReturnsTrue))
+    return;
+  if (const auto number = parse_number<std::int64_t>(text)) label = *number;
+  if (const auto number = parse_number<std::uint64_t>(text)) label = *number;
+}
+
 }  // namespace
 
-std::int64_t label_at_crosshair(const PanelContext& context, const ShownLayer& labels) try {
+std::vector<Label> labels_at_crosshair(const PanelContext& context, const ShownLayer& labels) try {
   const Int3 voxel = voxel_of(labels.from_reference(context.space().crosshair()));
-  return contains(labels.view.dims(), voxel) ? std::llround(labels.view.real(voxel)) : 0;
+  return contains(labels.view.dims(), voxel) ? labels.labels_at(voxel) : std::vector<Label>{0};
 } catch (const ValueMissing&) {
-  return 0;
+  return {0};
 }
 
 void draw_labels_panel(const PanelContext& context) {
@@ -40,7 +57,7 @@ void draw_labels_panel(const PanelContext& context) {
   ui::segments({"labels.fill", "How they are drawn in the slices"}, labels.fill,
                name_list("Filled", "Outlined", "Both"));
 
-  const std::int64_t here = label_at_crosshair(context, chosen);
+  const Label here = labels_at_crosshair(context, chosen)[0];
   bool is_alone = labels.only.has_value();
   if (ui::checkbox({"labels.alone", "Hide all labels but one, at first the one at the crosshair"},
                    "One alone", is_alone))
@@ -48,20 +65,20 @@ void draw_labels_panel(const PanelContext& context) {
   if (labels.only) {
     ImGui::SameLine();
     ImGui::SetNextItemWidth(ui::share_of_row(2));
-    ui::integer({"labels.only", "Its number. Drag, or click and type."}, *labels.only, INT32_MIN,
-                UINT32_MAX);
+    edit_number(*labels.only);
     ui::next_in_row();
     if (ui::button({"labels.here", "The label at the crosshair"}, "At crosshair", -1))
       labels.only = here;
   }
 
-  const LabelTable& table = chosen.data->label_table;
+  const LabelTable& table = chosen.data->labels->segments.table;
   if (!table.empty()) {
     ImGui::SetNextItemWidth(-FLT_MIN);
     choose_by_name(table, labels);
   }
   if (ui::button({"labels.table",
-                  "ITK-SNAP's label descriptions, or a colour table of FreeSurfer or Slicer"},
+                  "Columns of numbers and names; a table of ITK-SNAP, FreeSurfer or Slicer; or "
+                  "nnU-Net's dataset.json"},
                  "Names from a file…", labels.table.empty() ? -1 : ui::share_of_row(2)))
     context.state.wanted_dialog = Dialog::label_table;
   if (labels.table.empty()) return;

@@ -14,6 +14,14 @@ void edit_blending(const PanelContext& context) {
   if (ui::segments({"layer.kind", "Labels each get a colour, and are never interpolated"},
                    name_list("values", "labels"), name_list("Values", "Labels"), kind))
     layer.is_labels = kind == 1;
+  const Volume& loaded = context.chosen().data->loaded;
+  if (layer.is_labels && loaded.layout.frames * loaded.layout.components > 1 &&
+      loaded.segments.masks.empty()) {
+    ui::label("");
+    ui::checkbox({"labels.masks", "Show them all together, as a network's classes"},
+                 loaded.layout.frames > 1 ? "Each frame is a mask" : "Each component is a mask",
+                 layer.labels.are_masks);
+  }
   ui::label("Opacity");
   ui::percentage({"layer.opacity", "In the slices. The 3D tab has its own."}, layer.opacity);
   ui::label("Blend");
@@ -68,7 +76,7 @@ void edit_placement(const PanelContext& context) {
   Scene& scene = context.scene;
   Placement& placement = scene.layer().placement;
   const Placement before = placement;
-  const Grid& grid = context.chosen().grid;
+  const Grid& grid = context.chosen().file_grid;
   ui::heading("Place");
   if (scene.chosen != scene.reference) {
     ui::label("Aligned by");
@@ -93,7 +101,7 @@ void edit_placement(const PanelContext& context) {
   ui::label("Unit");
   ImGui::SetNextItemWidth(width);
   ui::text_field({"layer.unit", "Of the spacing: m, mm, um, nm, angstrom or inch"},
-                 context.chosen().volume().unit.c_str(), placement.unit);
+                 context.chosen().volume().geometry.unit.c_str(), placement.unit);
   if (placement.spacing || !placement.unit.empty()) {
     ui::next_in_row();
     if (ui::button({"layer.spacing.restore", "The spacing and the unit that the file gives"},

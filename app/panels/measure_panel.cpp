@@ -64,9 +64,9 @@ void draw_go_to(const PanelContext& context) {
        {std::tuple(Landmark::maximum, "maximum", "Maximum", "Of the chosen layer, in this frame"),
         {Landmark::minimum, "minimum", "Minimum", "Of the chosen layer, in this frame"},
         {Landmark::first_not_finite, "first_nan", "First NaN",
-         "The first NaN or infinity, in the earliest frame that has one"},
+         "The first NaN or infinity of any component, in the earliest frame that has one"},
         {Landmark::next_not_finite, "next_nan", "Next NaN",
-         "The next NaN or infinity, in this frame or a later one (J)"}}) {
+         "The next NaN or infinity, through all components and frames (J)"}}) {
     if (landmark != Landmark::maximum) ui::next_in_row();
     if (ui::button({fmt::format("go.{}", name), tooltip}, title,
                    landmark == Landmark::next_not_finite ? -1 : width))
@@ -115,13 +115,6 @@ void draw_measure_panel(const PanelContext& context) {
     ui::advice("measure.problem", outcome.problem, ui::muted);
     return;
   }
-  if (std::ranges::any_of(context.shown.layers, [](const ShownLayer& layer) {
-        return layer.data->unwritten.has_value();
-      }))
-    ui::advice("measure.unwritten",
-               "Some voxels were never written. They count here with the capture's marker as "
-               "their value.",
-               ui::warning);
   const bool has_figures = outcome.measurement && outcome.measurement->kind == state.measure;
   const float footer = ImGui::GetFrameHeightWithSpacing();
   // Figures of a moment ago must not pass for those of the present.

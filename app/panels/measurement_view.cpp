@@ -27,7 +27,7 @@ void draw_regions(const Measurement& measurement) {
     ui::paragraph(row.region == "all" ? "All of " + row.name
                                       : fmt::format("In the {}: {}", row.region, row.name),
                   ui::accent);
-    ui::readout(name + ".voxels", "Voxels", counted(row.values.voxels()));
+    ui::readout(name + ".voxels", "Voxels", counted(row.voxels()));
     if (!row.unit.empty())
       ui::readout(name + ".volume", "Volume",
                   (row.volume >= 1e5 && row.volume < 1e15 ? counted(std::llround(row.volume))
@@ -35,6 +35,9 @@ void draw_regions(const Measurement& measurement) {
                       " " + cubed(row.unit));
     if (summary.nan_count + summary.inf_count > 0)
       ui::readout(name + ".not_finite", "Left out", not_finite_text(summary), ui::warning);
+    if (row.unwritten > 0)
+      ui::readout(name + ".unwritten", "Left out", counted(row.unwritten) + " never written",
+                  ui::warning);
     if (std::isnan(summary.mean)) continue;
     ui::readout(name + ".mean", "Mean", readable(summary.mean, 6));
     ui::readout(name + ".std", "Deviation", readable(row.values.deviation(), 6));
@@ -47,7 +50,7 @@ void draw_regions(const Measurement& measurement) {
 std::array<double, 7> figures_of(const Row& row) {
   const Summary summary = row.values.summary();
   return {static_cast<double>(row.label),
-          static_cast<double>(row.values.voxels()),
+          static_cast<double>(row.voxels()),
           row.volume,
           summary.mean,
           row.values.deviation(),
@@ -62,7 +65,8 @@ std::vector<std::size_t> sorted_rows(const Measurement& measurement) {
   if (specs == nullptr || specs->SpecsCount == 0) return order;
   const double sign = specs->Specs->SortDirection == ImGuiSortDirection_Descending ? -1 : 1;
   const auto column = static_cast<std::size_t>(specs->Specs->ColumnIndex);
-  if (column == 0 && sign > 0) return order;
+  if (column == 0 && sign < 0) std::ranges::reverse(order);
+  if (column == 0) return order;
   std::vector<double> keys;
   keys.reserve(order.size());
   for (const Row& row : measurement.rows)
@@ -77,22 +81,23 @@ void draw_label_row(const PanelContext& context, const Row& row, std::size_t lay
   if (ImGui::Selectable(fmt::format("##{}", row.label).c_str(), is_here,
                         ImGuiSelectableFlags_SpanAllColumns)) {
     show_position(context.scene, context.space(), row.place);
-    if (std::optional<std::int64_t>& only = context.scene.layers[layer].labels.only)
-      only = row.label;
+    if (std::optional<Label>& only = context.scene.layers[layer].labels.only) only = row.label;
   }
   const std::array figures = figures_of(row);
   const Summary summary = row.values.summary();
-  const bool leaves_out = summary.nan_count + summary.inf_count > 0;
+  std::string left_out = not_finite_text(summary);
+  if (row.unwritten > 0)
+    left_out +=
+        fmt::format("{}{} never written", left_out.empty() ? "" : ", ", counted(row.unwritten));
+  const bool leaves_out = !left_out.empty();
   const std::string title = fmt::format("{} {}", row.label, row.name);
-  ui::describe(
-      {fmt::format("measure.label.{}", row.label),
-       fmt::format("{}\n{}Click to go there.", title,
-                   leaves_out ? fmt::format("Left out: {}\n", not_finite_text(summary)) : "")},
-      fmt::format("{:.9g}", fmt::join(std::span(figures).subspan(1), " ")));
+  ui::describe({fmt::format("measure.label.{}", row.label),
+                fmt::format("{}\n{}Click to go there.", title,
+                            leaves_out ? fmt::format("Left out: {}\n", left_out) : "")},
+               fmt::format("{:.9g}", fmt::join(std::span(figures).subspan(1), " ")));
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(start + ImVec2(0, px(2)), start + ImVec2(px(9), px(11)),
-                     label_colour(static_cast<std::uint32_t>(row.label),
-                                  table_of(context.shown.layers[layer].label_colours)));
+                     context.shown.layers[layer].colour_of(row.label));
   list.AddText(start + ImVec2(px(13), 0), leaves_out ? ui::warning : ui::bright, title.c_str());
   for (const double figure : std::span(figures).subspan(1)) {
     ImGui::TableNextColumn();
@@ -106,11 +111,13 @@ void draw_label_row(const PanelContext& context, const Row& row, std::size_t lay
 
 void draw_labels(const PanelContext& context, const Measurement& measurement) {
   const std::optional<std::size_t> found = index_of(context.scene, measurement.labels_layer);
-  if (!found) return;
+  if (!found || !context.shown.layers[*found].is_labels) return;
   const std::size_t layer = *found;
   const ui::Font font(ui::Face::text, 13);
   ui::paragraph(measurement.caption + (measurement.rows.empty() ? " None has one." : ""));
   ui::name_item("measure.caption", measurement.caption);
+  for (std::size_t i = 0; const std::string& notice : measurement.notices)
+    ui::advice(fmt::format("measure.notice.{}", i++), notice);
   if (measurement.rows.empty() ||
       !ImGui::BeginTable(
           "labels", 7,
@@ -128,13 +135,13 @@ void draw_labels(const PanelContext& context, const Measurement& measurement) {
     ImGui::TableSetupColumn(title.c_str(), ImGuiTableColumnFlags_PreferSortDescending);
   ImGui::TableHeadersRow();
   const std::vector<std::size_t> order = sorted_rows(measurement);
-  const std::int64_t here = label_at_crosshair(context, context.shown.layers[layer]);
+  const std::vector<Label> here = labels_at_crosshair(context, context.shown.layers[layer]);
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(order.size()));
   while (clipper.Step()) {
     for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
       const Row& row = measurement.rows[order[static_cast<std::size_t>(i)]];
-      draw_label_row(context, row, layer, row.label == here);
+      draw_label_row(context, row, layer, std::ranges::count(here, row.label) > 0);
     }
   }
   ImGui::EndTable();

@@ -51,8 +51,8 @@ void ask_for_axes(const PanelContext& context, std::size_t layer, const std::str
 /// A small sample of a layer's colours.
 void draw_swatch(ImVec2 low, ImVec2 high, const Layer& layer, const ShownLayer& shown);
 
-/// 0 outside the layer, and where it has not been read.
-std::int64_t label_at_crosshair(const PanelContext& context, const ShownLayer& labels);
+/// The smallest segment first. Only 0 outside the layer, and where it has not been read.
+std::vector<Label> labels_at_crosshair(const PanelContext& context, const ShownLayer& labels);
 /// "12 NaN, 3 infinite"; empty if there are none.
 std::string not_finite_text(const Summary& summary);
 /// What the Code panel shows.

@@ -48,19 +48,33 @@ void edit_coordinate(const PanelContext& context, const ProbeReading& probe) {
     scene.probe.pinned = !scene.probe.pinned;
 }
 
-void draw_result(const ProbeReading& probe) {
+/// Empty unless the texel stands for several labels, or for one that is too large for it.
+std::string hidden_labels(const ShownLayer& layer, const texture_unit::Trace& trace) try {
+  if (!layer.is_labels || trace.is_border(0)) return "";
+  const std::vector<Label> labels = layer.labels_at(trace.index(0));
+  const bool is_plain = labels.size() == 1 && labels[0] >= INT32_MIN && labels[0] <= UINT32_MAX;
+  return is_plain ? "" : fmt::format("{}", fmt::join(labels, ", "));
+} catch (const ValueMissing&) {
+  return "";
+}
+
+void draw_result(const ProbeReading& probe, const ShownLayer& layer) {
   const Explanation& about = probe.explanation;
   const std::string value = result_text(about.result_type, about.value);
   const std::string call =
       fmt::format("{}{}", function_name(about.kind()),
                   about.results.size() > 1 ? std::string{'.', "xyzw"[about.shown]} : "");
   const ValueScale scale = result_scale(probe.view, about.descriptor.read_mode);
-  const bool is_rescaled = scale != ValueScale{};
+  const std::string labels = hidden_labels(layer, about.trace());
+  // A float64 beyond float32's range is the largest texel.
+  const bool is_cut = is_too_wide(probe.view.layout.dtype) && std::abs(about.real) > FLT_MAX &&
+                      std::isfinite(about.real);
+  const bool is_rescaled = scale != ValueScale{} || is_cut || !labels.empty();
   ImGui::AlignTextToFramePadding();
   {
     const ui::Font font(ui::Face::heading, 20);
     // A float32 that has been scaled has noise in its seventh digit.
-    const std::string real = readable(about.real, 6);
+    const std::string real = labels.empty() ? readable(about.real, 6) : labels;
     ui::paragraph(is_rescaled ? "Value = " + real : fmt::format("{} = {}", call, value),
                   ui::accent);
     ui::name_item(is_rescaled ? "probe.real" : "probe.value", is_rescaled ? real : value);
@@ -157,6 +171,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe, std::si
     if (!used) continue;
     const int weight = about.kind() == TextureKind::gather ? 0 : trace.weights[k];
     const double value = about.levels[level].values[k];
+    const std::string labels = hidden_labels(layer, trace);
     list.AddRectFilled(low, low + ImVec2(px(4), size.y),
                        layer.is_labels
                            ? label_colour(static_cast<std::uint32_t>(std::llround(value)),
@@ -174,7 +189,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe, std::si
     list.PushClipRect(low, low + size, true);
     ui::draw_label(list, middle, {0.5F, 0}, index, ui::muted);
     ui::draw_label(list, middle + ImVec2(0, px(15)), {0.5F, 0},
-                   readable(scale.real(value), layer.is_labels ? 10 : 6));
+                   labels.empty() ? readable(scale.real(value), layer.is_labels ? 10 : 6) : labels);
     ui::draw_label(list, middle + ImVec2(0, px(31)), {0.5F, 0}, corner_role(about, k, level));
     list.PopClipRect();
   }
@@ -268,7 +283,7 @@ void draw_probe_panel(const PanelContext& context) {
   const ProbeReading& probe = *context.readings.probe;
   ProbeSettings& settings = context.scene.probe;
   edit_coordinate(context, probe);
-  draw_result(probe);
+  draw_result(probe, context.chosen());
   if (reads_unwritten(context.chosen(), probe))
     ui::advice("probe.unwritten",
                "It reads memory that was never written. The value there is the capture's marker.");

@@ -14,9 +14,10 @@ std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full)
   if (layer.data->unwritten && view == layer.data->view(0) && layer.data->unwritten->holds(voxel))
     return "never written";
   if (layer.is_labels) {
-    const LabelTable& table = layer.data->label_table;
-    const auto entry = table.find(static_cast<std::int64_t>(view.stored(voxel)));
-    return view.stored_text(voxel) + (entry == table.end() ? "" : " " + entry->second.name);
+    std::vector<std::string> titles;
+    for (const Label label : layer.labels_at(voxel))
+      titles.push_back(layer.data->labels->segments.title_of(label));
+    return fmt::format("{}", fmt::join(titles, ", "));
   }
   if (view.scale == ValueScale{}) return view.stored_text(voxel);
   return fmt::format("{:.7g}{}", view.real(voxel),
@@ -30,7 +31,7 @@ std::string voxel_text(const PanelContext& context) {
   const ShownLayer& layer = context.shown.launch ? context.shown.launch->buffer : context.chosen();
   const Int3 voxel = voxel_of(context.pointed_position(layer));
   std::string text = fmt::format(
-      "voxel ({}) {}", fmt::join(voxel, ", "),
+      "voxel ({}) {}", fmt::join(layer.data ? layer.data->file_voxel(voxel) : voxel, ", "),
       contains(layer.view.dims(), voxel) ? "= " + value_text(layer, voxel, true) : "is outside");
   const ShownLayer& reference = context.shown.reference(context.scene);
   if (const Grid& grid = reference.grid; grid.kind != Grid::Kind::unknown) {

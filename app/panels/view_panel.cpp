@@ -26,8 +26,15 @@ void draw_datasets(const PanelContext& context) {
 void draw_view_panel(const PanelContext& context) {
   ViewSettings& view = context.scene.view;
   ui::heading("Orientation");
-  if (context.shown.reference(context.scene).grid.kind != Grid::Kind::anatomical) {
-    ui::paragraph("The file gives no orientation, so the views are in storage order.");
+  const Grid& grid = context.shown.reference(context.scene).grid;
+  if (grid.kind < Grid::Kind::geographic && grid.is_upright) {
+    ui::paragraph("The views are in storage order.");
+  } else if (grid.kind != Grid::Kind::anatomical) {
+    std::size_t chosen = view.orientation == Orientation::storage ? 1 : 0;
+    if (ui::segments(
+            {"view.orientation", "The axes of the file's world, or as they are stored (S)"},
+            name_list("world", "storage"), name_list("World", "Storage"), chosen))
+      view.orientation = chosen == 1 ? Orientation::storage : context.state.preferences.orientation;
   } else if (ui::segments({"view.orientation",
                            "The patient's right on the left, or on the right; or the axes as they "
                            "are stored (S)"},

@@ -26,6 +26,7 @@ enum class Dialog : std::uint8_t {
   choose,
   choose_layer,
   connect,
+  quit,
   type_texture,
   how_to_capture,
   keys
@@ -43,6 +44,17 @@ struct OpenLesson {
   const Lesson* lesson;
   LessonText text;
   std::string state = "broken";
+};
+
+/// What the user has drawn in order to measure.
+struct DrawnMeasures {
+  static DrawnMeasures in(const Scene& scene) {
+    return {scene.view.ruler, scene.view.box, scene.view.sphere};
+  }
+
+  std::optional<std::array<Double3, 2>> ruler;
+  std::optional<Box> box;
+  std::optional<Sphere> sphere;
 };
 
 /// What the window keeps that is no part of the scene.
@@ -100,6 +112,8 @@ struct UiState {
 
   bool panels_hidden = false;
   bool quitting = false;
+  DrawnMeasures saved_measures;    ///< As they were last opened, saved or exported.
+  bool may_lose_measures = false;  ///< On quitting.
 };
 
 }  // namespace voxscope

@@ -43,7 +43,7 @@ void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends, co
   list().AddLine(a, b, IM_COL32(0, 0, 0, 170), px(4));
   list().AddLine(a, b, ui::warning, px(2));
   for (const ImVec2 end : {a, b}) list().AddCircleFilled(end, px(3.5F), ui::warning);
-  const double distance = length(grid.axes * (to - from));
+  const double distance = grid.distance(from, to);
   const std::string label = fmt::format("{:.4g} {}", distance, grid.unit_name());
   const Area& area = placed.cell.area;
   const ImVec2 last = area.high() - ImGui::CalcTextSize(label.c_str()) - ImVec2(px(8), px(8));

@@ -60,7 +60,7 @@ void drag_tool(const PanelContext& context, const PlacedCell& placed, const dvec
   if (context.state.tool == Tool::ruler) view.ruler = {to_array(start), to_array(end)};
   if (context.state.tool == Tool::box) view.box = box_between(placed, start, end, grid.spacing());
   if (context.state.tool == Tool::sphere)
-    view.sphere = {to_array(start), length(grid.axes * (end - start))};
+    view.sphere = {to_array(start), grid.distance(start, end)};
 }
 
 void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec3& position) {

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
@@ -89,16 +90,22 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
     return trace_fetch(texture, point, sampling.call(centre_of(voxel) * sampling.texel),
                        texture.channel);
   };
-  const auto value_at = [&](const Int3& voxel) -> std::optional<double> {
+  const auto text_at = [&](const Int3& voxel) -> std::string {
     try {
       const auto fetched = fetch(voxel);
       const texture_unit::Trace& trace = fetched.levels[0].steps;
-      if (!trace.is_border(0)) return view.real(texture.voxel_of(trace.index(0)));
-      return real_value(
-          view, point,
-          result_value(result_type(texel_type(view), point.read_mode), fetched.results[0]));
+      if (layer.is_labels && !trace.is_border(0))
+        return fmt::format("{}", fmt::join(layer.labels_at(texture.voxel_of(trace.index(0))), ","));
+      const double value =
+          !trace.is_border(0)
+              ? view.real(texture.voxel_of(trace.index(0)))
+              : real_value(view, point,
+                           result_value(result_type(texel_type(view), point.read_mode),
+                                        fetched.results[0]));
+      const bool is_whole = value == std::round(value) && std::abs(value) < 1e5;
+      return fmt::format("{:.{}g}", value, is_whole || size > ui::px(80) ? 7 : 3);
     } catch (const ValueMissing&) {
-      return std::nullopt;
+      return "";
     }
   };
   // The picture is then not of these texels.
@@ -122,14 +129,9 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
       list.AddCircleFilled(at, ui::px(2), IM_COL32(0, 0, 0, 140), 8);
       list.AddCircleFilled(at, ui::px(1), ui::bright, 8);
       if (size < ui::px(42)) continue;
-      const std::optional<double> known = value_at(voxel);
-      if (!known) continue;
-      const double value = *known;
-      const int digits = size > ui::px(80) ? 7 : 3;
-      const bool is_whole = value == std::round(value) && std::abs(value) < 1e5;
-      const std::string text =
-          fmt::format("{:.{}g}", value, is_whole || layer.is_labels ? 10 : digits);
+      const std::string text = text_at(voxel);
       const ImVec2 text_size = ImGui::CalcTextSize(text.c_str());
+      if (text.empty() || (layer.is_labels && text_size.x > size)) continue;
       const ImVec2 corner = at + ImVec2(-text_size.x / 2, ui::px(5));
       const ImVec2 margin(ui::px(3), ui::px(1));
       list.AddRectFilled(corner - margin, corner + text_size + margin, IM_COL32(0, 0, 0, 130),

@@ -30,7 +30,7 @@ void fit_to_case(Scene& scene, const Engine& engine, const std::vector<LayerData
     const auto old = std::ranges::find(engine.scene().layers, layer.id, &Layer::id);
     const LayerDataPtr now = data_read_from(layer.source, data);
     if (old == engine.scene().layers.end() || now == nullptr ||
-        now->volume.geometry.spacing != engine.loader().data_of(*old)->volume.geometry.spacing)
+        now->volume.geometry.spacing() != engine.loader().data_of(*old)->volume.geometry.spacing())
       layer.placement.spacing.reset();
   }
   const Int3& before = engine.shown().reference(engine.scene()).grid.dims;

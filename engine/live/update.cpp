@@ -121,7 +121,7 @@ DescribedArray parse_description(const Description& description) {
   volume.name = look.name.data();
   volume.is_complex = type.kind == 'c';
   volume.layout.byte_order = type.is_big_endian != 0 ? ByteOrder::big : ByteOrder::little;
-  if (look.spacing != Double3{}) volume.geometry.spacing = look.spacing;
+  if (look.spacing != Double3{}) volume.geometry = Geometry::of_spacing(look.spacing);
   if (roles.empty()) guess_roles(volume);
   if (volume.axes_doubt) volume.axes_doubt->reason = "The array does not name its axes.";
   count_voxels(volume, dtype_of(type));

@@ -36,8 +36,8 @@ std::string to_csv(const Measurement& measurement) {
   for (const Measurement::Row& row : measurement.rows) {
     const Summary summary = row.values.summary();
     csv += fmt::format(
-        "{},{},{},{},{},{},{},{},{},{},{}\r\n", has_labels ? std::to_string(row.label) : row.region,
-        text_cell(row.name), row.values.voxels(), row.volume, number_cell(summary.mean),
+        "{},{},{},{},{},{},{},{},{},{},{}\r\n", has_labels ? fmt::to_string(row.label) : row.region,
+        text_cell(row.name), row.voxels(), row.volume, number_cell(summary.mean),
         number_cell(row.values.deviation()), number_cell(summary.min), number_cell(summary.max),
         summary.nan_count, summary.inf_count, text_cell(row.unit.empty() ? "" : row.unit + "^3"));
   }

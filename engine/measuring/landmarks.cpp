@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "volume/measures.hpp"
 #include "volume/search.hpp"
 
 namespace voxscope {
@@ -13,27 +14,37 @@ Destination find_landmark(Landmark landmark, const ShownLayer& layer, const Dest
                           Progress& progress) {
   if (layer.is_in_chunks()) refuse("{} is not all in memory, so it is not searched.", layer.name);
   const Int3& dims = layer.view.dims();
-  const auto destination = [&](std::int64_t index, std::int64_t frame) {
+  const auto destination = [&](std::int64_t index, std::int64_t frame, std::int64_t component) {
     layer.view.storage->check_intact();
-    return Destination{layer.from_reference.inverse()(to_vec(voxel_at(dims, index)) + 0.5), frame};
+    return Destination{layer.from_reference.inverse()(to_vec(voxel_at(dims, index)) + 0.5), frame,
+                       component};
   };
+  const std::int64_t own = layer.data->component;
   if (landmark == Landmark::maximum || landmark == Landmark::minimum) {
-    const Summary summary = summarize(layer.view, progress);
+    const auto& unwritten = layer.data->unwritten;
+    const VoxelView& view = layer.exact_view();
+    const Summary summary = unwritten
+                                ? measure_selection({.view = view, .written = unwritten->states},
+                                                    {.last = dims}, progress)
+                                      .values.summary()
+                                : summarize(view, progress);
     const auto index =
-        find_value(layer.view, landmark == Landmark::maximum ? summary.max : summary.min, progress);
+        find_value(view, landmark == Landmark::maximum ? summary.max : summary.min, progress);
     if (!index) refuse("{} has no finite value in this frame.", layer.name);
-    return destination(*index, present.frame);
+    return destination(*index, present.frame, own);
   }
   const std::int64_t frames = layer.volume().layout.frames;
+  const std::int64_t components = layer.volume().layout.components;
   const Int3 here = voxel_of(layer.from_reference(present.position));
   const bool goes_on = landmark == Landmark::next_not_finite;
-  const std::int64_t first_frame = goes_on ? std::min(present.frame, frames - 1) : 0;
+  const std::int64_t first = goes_on ? layer.frame * components + own : 0;
   std::int64_t begin = goes_on && contains(dims, here) ? linear_index(dims, here) + 1 : 0;
-  const std::int64_t rounds = frames + (begin > 0 ? 1 : 0);
-  for (std::int64_t round = 0; round < rounds; ++round, begin = 0) {
-    const std::int64_t frame = (first_frame + round) % frames;
-    if (const auto index = find_not_finite(layer.data->view(frame), begin, progress))
-      return destination(*index, frames > 1 ? frame : present.frame);
+  const std::int64_t rounds = frames * components + (begin > 0 ? 1 : 0);
+  for (std::int64_t round = first; round < first + rounds; ++round, begin = 0) {
+    const std::int64_t frame = round / components % frames;
+    if (const auto index =
+            find_not_finite(layer.volume().view(frame, round % components), begin, progress))
+      return destination(*index, frames > 1 ? frame : present.frame, round % components);
   }
   refuse("{} has no NaN and no infinity.", layer.name);
 }
@@ -48,11 +59,15 @@ dvec3 typed_position(std::string_view text, bool is_in_world, const ShownLayer& 
       refuse("Type three numbers, such as 12, 40.5, 7, and not {}.", excerpt(text));
     numbers[i] = *number;
   }
-  const dvec3 position = is_in_world ? reference.position(to_vec(numbers))
-                                     : layer.from_reference.inverse()(to_vec(numbers) + 0.5);
+  const dvec3 centre = to_vec(numbers) + 0.5;
+  const auto& uneven = layer.data->uneven;
+  const dvec3 position =
+      is_in_world
+          ? reference.position(to_vec(numbers))
+          : layer.from_reference.inverse()(uneven ? uneven->shown_position(centre) : centre);
   if (!contains(layer.grid.dims, voxel_of(layer.from_reference(position))))
     refuse("({}) is outside {}, which has {} voxels.", fmt::join(numbers, ", "), layer.name,
-           dims_text(layer.grid.dims));
+           dims_text(layer.file_grid.dims));
   return position;
 }
 

@@ -10,11 +10,12 @@ enum class Landmark : std::uint8_t { maximum, minimum, first_not_finite, next_no
 struct Destination {
   dvec3 position;  ///< In the reference layer.
   std::int64_t frame = 0;
+  std::int64_t component = 0;
 };
 
 /// The extremes are the finite ones of the present frame. NaN and infinities are looked for in
-/// storage order through all frames, and after the last comes the first again. For any thread.
-/// Throws InputError if there is none.
+/// storage order through all components and frames, and after the last comes the first again. For
+/// any thread. Throws InputError if there is none.
 Destination find_landmark(Landmark landmark, const ShownLayer& layer, const Destination& present,
                           Progress& progress);
 

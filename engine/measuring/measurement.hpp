@@ -16,14 +16,18 @@ struct MeasuredLayer {
 
   /// Whose cube its volumes are in. Empty if there is none.
   [[nodiscard]] std::string unit() const {
-    return grid.kind == Grid::Kind::unknown || grid.is_unit_in_doubt ? "" : grid.unit;
+    const bool has_lengths = grid.kind != Grid::Kind::unknown &&
+                             grid.kind != Grid::Kind::geographic && grid.stretch == dvec3(1);
+    return has_lengths && !grid.is_unit_in_doubt ? grid.unit : "";
   }
 
   int id;
   std::string name;
   LayerDataPtr data;
+  std::int64_t frame;
   VoxelView view;
   Grid grid;
+  Grid file_grid;
   Mapping from_reference;
   std::optional<std::pair<TextureData, Sampling>> fetch;  ///< For a profile.
   bool operator==(const MeasuredLayer&) const = default;
@@ -45,13 +49,16 @@ MeasureRequest measure_request(Measure kind, const Scene& scene, const Shown& sh
 
 struct Measurement {
   struct Row {
-    std::int64_t label = 0;
+    Label label = 0;
     std::string name;    ///< Of the label, or of the layer.
     std::string region;  ///< "box", "sphere" or "all".
     Moments values;
+    std::int64_t unwritten = 0;  ///< Further voxels, which a captured program never wrote.
     double volume = 0;
     std::string unit;  ///< As MeasuredLayer::unit().
     dvec3 place{};     ///< In a label, as a position in the reference layer.
+
+    [[nodiscard]] std::int64_t voxels() const { return values.voxels() + unwritten; }
   };
   struct Curve {
     int layer;  ///< Its id.
@@ -63,6 +70,8 @@ struct Measurement {
   std::vector<Row> rows;
   std::string caption;  ///< What the rows are of, or what the steps are.
   int labels_layer = 0;
+  std::vector<Label> missed_labels;  ///< They have voxels, but no row.
+  std::vector<std::string> notices;
   std::vector<double> steps;
   std::vector<Curve> curves;
 };

@@ -1,6 +1,6 @@
 #include "engine/regions/region_textures.hpp"
 
-#include "volume/labels.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 
@@ -17,10 +17,7 @@ RegionTextures::Made RegionTextures::make_on(Backend& backend) {
   last_ = {};
   Made made{.region = gathering_->snapshot(settings_.blank)};
   VoxelView& view = made.region.view;
-  if (settings_.is_labels) {
-    view = as_label_frames({.storage = view.storage, .layout = view.layout, .scale = view.scale}, 0,
-                           unwatched)[0];
-  }
+  if (settings_.is_labels) view = as_label_texels(as_integers(view, unwatched), unwatched);
   made.values = upload(view);
   if (made.region.gaps) made.gaps = upload(*made.region.gaps);
   if (settings_.wants_bricks)

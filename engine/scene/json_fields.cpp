@@ -1,6 +1,7 @@
 #include "engine/scene/json_fields.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace voxscope {
 
@@ -10,12 +11,17 @@ Json parse_json(std::string_view text) {
   static constexpr int most_keys = 8192;
   if (text.size() > longest) refuse("it is over the limit of {} bytes", longest);
   int keys = 0;
+  std::array<std::set<std::string>, deepest + 2> seen;  // In the open object at each depth.
   try {
-    return Json::parse(text, [&keys](int depth, Json::parse_event_t event, const Json& /*value*/) {
+    return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& value) {
       if (depth > deepest) refuse("it nests deeper than {}", deepest);
       const bool counts =
           event == Json::parse_event_t::key || event == Json::parse_event_t::object_start;
       if (counts && ++keys > most_keys) refuse("it has more than {} keys", most_keys);
+      const auto level = static_cast<std::size_t>(depth);
+      if (event == Json::parse_event_t::object_start) seen[level + 1].clear();
+      if (event == Json::parse_event_t::key && !seen[level].insert(value.get<std::string>()).second)
+        refuse("it has the key {} twice in one object", excerpt(value.get<std::string>()));
       return true;
     });
   } catch (const Json::exception& error) {

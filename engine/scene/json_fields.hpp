@@ -19,7 +19,7 @@ concept Optional = requires(T value) { value.reset(); };
 template <class T>
 concept Sequence = std::ranges::range<T> && !std::same_as<T, std::string>;
 
-/// Throws InputError, also for text that is too long or nested too deeply.
+/// Throws InputError, also for text that is too long, is nested too deeply or repeats a key.
 Json parse_json(std::string_view text);
 
 class JsonWriter {
@@ -33,6 +33,9 @@ class JsonWriter {
     } else if constexpr (std::floating_point<T>) {
       // JSON has no number for NaN or infinity.
       return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
+    } else if constexpr (std::same_as<T, __int128>) {
+      return value < 0 ? Json(static_cast<std::int64_t>(value))
+                       : Json(static_cast<std::uint64_t>(value));
     } else if constexpr (std::integral<T> || std::same_as<T, std::string>) {
       return value;
     } else if constexpr (Sequence<T>) {
@@ -78,6 +81,10 @@ class JsonReader {
     } else if constexpr (std::same_as<T, std::string>) {
       require(json.is_string(), where, "text");
       value = json.get<std::string>();
+    } else if constexpr (std::same_as<T, __int128>) {
+      require(json.is_number_integer(), where, "a whole number");
+      value =
+          json.is_number_unsigned() ? T{json.get<std::uint64_t>()} : T{json.get<std::int64_t>()};
     } else if constexpr (std::is_arithmetic_v<T>) {
       require(std::floating_point<T> || json.is_number_integer(), where, "a whole number");
       const double number = read_number(json, where, bounds);

@@ -47,8 +47,9 @@ constexpr auto enum_names(LabelFill /*tag*/) { return name_list("filled", "outli
 
 struct LabelSettings {
   LabelFill fill = LabelFill::both;
-  std::optional<std::int64_t> only;
-  std::string table;  ///< A file of names and colours.
+  std::optional<Label> only;
+  std::string table;       ///< A file of names and colours.
+  bool are_masks = false;  ///< Each frame or component is the mask of one segment.
 
   bool operator==(const LabelSettings&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/scene/shading.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
@@ -38,7 +39,7 @@ void set_appearance(RayJob& job, const Rendering& rendering, const Layer& layer,
   if (values.is_labels) {
     rays.mode = RayMode::labels;
     rays.sampling = resolve({}, values.view);
-    rays.labels = label_filter(layer, values.view);
+    rays.labels = label_filter(layer, values);
     if (layer.labels.fill == LabelFill::outlined && !layer.labels.only) rays.label_fill = 0.25F;
     job.label_colours = values.label_colours;
     return;
@@ -82,16 +83,17 @@ Layer among_others(const Scene& scene, Layer layer) {
   return layer;
 }
 
-LabelFilter label_filter(const Layer& layer, const VoxelView& view) {
+LabelFilter label_filter(const Layer& layer, const LayerValues& values) {
   return {.shows_one = layer.labels.only.has_value(),
-          .only = static_cast<std::uint32_t>(layer.labels.only.value_or(0)),
-          .is_signed = kind_of(view.layout.dtype) == 'i'};
+          .only = texel_for(layer.labels.only.value_or(0)),
+          .first_overlap = values.first_overlap};
 }
 
 Projection::Projection(const Space& space, const Camera& camera, const dvec2& size)
     : space_(space), size_(size), perspective_(camera.perspective) {
   // Unturned, it sees a patient from the front, or storage as the z slices show it.
-  const dmat3 start = space.is_anatomical() ? dmat3({-1, 0, 0}, {0, 0, -1}, {0, -1, 0}) : dmat3(1);
+  dmat3 start = space.is_anatomical() ? dmat3({-1, 0, 0}, {0, 0, -1}, {0, -1, 0}) : dmat3(1);
+  if (space.is_geographic()) start[1] = -start[1];
   const dmat3 turned =
       start * mat3_cast(glm::angleAxis(glm::radians(-camera.yaw), dvec3(0, 1, 0)) *
                         glm::angleAxis(glm::radians(-camera.pitch), dvec3(1, 0, 0)));

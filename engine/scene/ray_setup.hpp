@@ -14,11 +14,12 @@ struct LayerValues {
   Mapping from_reference;
   bool is_labels = false;
   std::shared_ptr<const LabelColours> label_colours;
+  std::uint32_t first_overlap = 0;  ///< As in LabelFilter.
 };
 
 /// The layer's own, for the texture that it has at present. Labels are never interpolated.
 Sampler sampler_of(const Layer& layer, const LayerValues& values);
-LabelFilter label_filter(const Layer& layer, const VoxelView& view);
+LabelFilter label_filter(const Layer& layer, const LayerValues& values);
 
 /// A camera that looks at the volume through an image of `size` pixels.
 class Projection {

@@ -201,8 +201,9 @@ void fields(auto& visit, Placement& placement) {
 
 void fields(auto& visit, LabelSettings& labels) {
   visit("fill", labels.fill);
-  visit("only", labels.only, INT32_MIN, UINT32_MAX);
+  visit("only", labels.only, INT64_MIN, UINT64_MAX);
   visit("table", labels.table);
+  visit("are_masks", labels.are_masks);
 }
 
 void fields(auto& visit, Material& material) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "sampling/blend.hpp"
+#include "sampling/texels.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
@@ -75,10 +77,15 @@ std::array<std::uint32_t, Count> colours_along(const Contrast& contrast, const R
                                                const Range& values) {
   std::array<std::uint32_t, Count> pixels{};
   std::array<std::uint32_t, Count> colours{};
-  for (std::size_t i = 0; i < Count; ++i)
-    pixels[i] = pixel_of(
-        static_cast<float>(i == 0 ? values.low : values.at(static_cast<double>(i) / (Count - 1))));
-  const BoundLayer layer{.layer = {.shading = shading_of(contrast, window)},
+  const ValueScale scale{
+      .slope =
+          std::ldexp(1.0, texel_exponent_for(DType::float64, std::max(-window.low, window.high)))};
+  for (std::size_t i = 0; i < Count; ++i) {
+    const double value = i == 0 ? values.low : values.at(static_cast<double>(i) / (Count - 1));
+    pixels[i] = pixel_of(std::isfinite(value) ? finite_float(scale.stored(value))
+                                              : static_cast<float>(value));
+  }
+  const BoundLayer layer{.layer = {.shading = shading_of(contrast, window, scale)},
                          .pixels = pixels.data()};
   BlendRun<Count>({.width = Count}, &layer, 1, 0, 0, Count).write(colours.data());
   return colours;
@@ -150,14 +157,24 @@ std::uint32_t colour_at(Contrast contrast, const Range& window, double value) {
   return colours_along<1>(contrast, window, {.low = value})[0];
 }
 
-std::shared_ptr<const LabelColours> colours_in(const LabelTable& table) {
+std::shared_ptr<const LabelColours> colours_of(const Segments& segments) {
+  const auto given_colour = [&](Label label) -> std::optional<std::uint32_t> {
+    const auto entry = segments.table.find(label);
+    if (entry == segments.table.end() || !entry->second.colour) return std::nullopt;
+    const auto [red, green, blue] = *entry->second.colour;
+    return packed({red, green, blue, 1});
+  };
   LabelColours colours;
-  for (const auto& [label, entry] : table) {
-    if (const auto& colour = entry.colour)
-      colours.push_back({static_cast<std::uint32_t>(label),
-                         packed({(*colour)[0], (*colour)[1], (*colour)[2], 1})});
+  for (const auto& [label, entry] : segments.table) {
+    if (entry.colour && !segments.overlaps.contains(label))
+      colours.push_back({texel_for(label), *given_colour(label)});
   }
-  std::ranges::sort(colours, {}, &LabelColour::label);
+  for (const auto& [number, labels] : segments.overlaps) {
+    for (const std::uint32_t label : labels)
+      colours.push_back(
+          {texel_for(number), given_colour(label).value_or(automatic_colour(label)), label});
+  }
+  std::ranges::stable_sort(colours, {}, &LabelColour::label);
   return colours.empty() ? nullptr : std::make_shared<LabelColours>(std::move(colours));
 }
 

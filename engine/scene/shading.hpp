@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/scene/layer.hpp"
-#include "volume/labels.hpp"
+#include "volume/statistics.hpp"
 
 namespace voxscope {
 
@@ -20,8 +20,8 @@ std::uint32_t colour_at(Contrast contrast, const Range& window, double value);
 /// The contrast of a difference: red where the lower layer is higher.
 inline constexpr Contrast difference_contrast{.map = ColourMap::blue_red};
 
-/// Null if it gives no colours.
-std::shared_ptr<const LabelColours> colours_in(const LabelTable& table);
+/// Null if they have no colours and no overlaps.
+std::shared_ptr<const LabelColours> colours_of(const Segments& segments);
 
 /// Whether the 3D view takes its colours from the layer's colour map.
 bool has_slice_colours(const Layer& layer);

@@ -24,11 +24,13 @@ double Stack::index_of(const dvec3& position) const { return dot(gradient, posit
 
 Space::Space(const Grid& grid, const ViewSettings& view)
     : dims_(grid.dims),
-      anatomical_(grid.kind == Grid::Kind::anatomical && view.orientation != Orientation::storage),
+      kind_(view.orientation == Orientation::storage ? Grid::Kind::unknown : grid.kind),
       between_slices_(view.between_slices),
       show_outside_(view.show_outside) {
-  for (int j = 0; j < 3; ++j) to_world_[j][j] = grid.spacing()[j];
-  if (anatomical_) to_world_ = grid.axes;
+  for (int j = 0; j < 3; ++j) {
+    const dvec3 step = grid.axes[j] * grid.stretch;
+    to_world_[j] = kind_ == Grid::Kind::unknown ? to_world_[j] * length(step) : step;
+  }
   unit_length_ = std::cbrt(std::abs(determinant(to_world_)));
   to_world_ /= unit_length_;
   to_positions_ = inverse(to_world_);
@@ -63,7 +65,8 @@ void Space::include(const Int3& dims, const Mapping& to_reference) {
 Stack Space::make_stack(std::size_t axis, const ViewSettings& view) const {
   const auto [across, down] = slice_axes(axis);
   Stack stack{.right = unit(across), .down = unit(down), .normal = unit(axis)};
-  if (anatomical_) {
+  if (is_geographic() && axis == 2) stack.down = -stack.down;
+  if (is_anatomical()) {
     // Superior or anterior is up. Anterior is left in a sagittal view; in the others, radiologists
     // put the patient's right there.
     stack.down = -stack.down;
@@ -127,6 +130,8 @@ std::string Space::direction_label(const dvec3& direction) const {
     if (std::abs(share) < 0.35) break;
     if (to_ras_) {
       label += (share > 0 ? "RAS" : "LPI")[axis];
+    } else if (is_geographic() && axis < 2) {
+      label.insert(axis == 1 ? 0 : label.size(), 1, (share > 0 ? "EN" : "WS")[axis]);
     } else {
       label += fmt::format("{}{}", share > 0 ? "+" : "−", axis_letters[axis]);
     }
@@ -135,8 +140,8 @@ std::string Space::direction_label(const dvec3& direction) const {
 }
 
 std::string Space::view_name(std::size_t axis) const {
-  return anatomical_ ? std::array{"Sagittal", "Coronal", "Axial"}[axis]
-                     : std::string(1, axis_letters[axis]);
+  return is_anatomical() ? std::array{"Sagittal", "Coronal", "Axial"}[axis]
+                         : std::string(1, axis_letters[axis]);
 }
 
 std::vector<dvec3> Space::cut(std::size_t axis, double index, const Int3& dims,

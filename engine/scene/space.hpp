@@ -25,8 +25,8 @@ struct Stack {
 };
 
 /// The views' world has the reference layer's centre at its origin, and a unit about the size of
-/// its voxels. Its axes are right, anterior and superior if the view is anatomical, and else those
-/// of storage.
+/// its voxels. Its axes are those of that layer's world, such as right, anterior and superior,
+/// unless the view is in storage order.
 class Space {
  public:
   Space(const Grid& grid, const ViewSettings& view);
@@ -35,7 +35,8 @@ class Space {
   void include(const Int3& dims, const Mapping& to_reference);
 
   [[nodiscard]] const Int3& dims() const { return dims_; }
-  [[nodiscard]] bool is_anatomical() const { return anatomical_; }
+  [[nodiscard]] bool is_anatomical() const { return kind_ == Grid::Kind::anatomical; }
+  [[nodiscard]] bool is_geographic() const { return kind_ == Grid::Kind::geographic; }
   [[nodiscard]] const dmat3& to_world() const { return to_world_; }
   [[nodiscard]] const dmat3& to_positions() const { return to_positions_; }
   [[nodiscard]] dvec3 world(const dvec3& position) const {
@@ -79,7 +80,7 @@ class Space {
   [[nodiscard]] Stack make_stack(std::size_t axis, const ViewSettings& view) const;
 
   Int3 dims_;
-  bool anatomical_;
+  Grid::Kind kind_;  ///< Unknown in storage order.
   bool between_slices_;
   bool show_outside_;
   std::optional<dmat3> to_ras_;

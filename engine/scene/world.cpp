@@ -15,10 +15,6 @@ dmat3 diagonal(const dvec3& entries) {
   return {{entries.x, 0, 0}, {0, entries.y, 0}, {0, 0, entries.z}};
 }
 
-dvec3 column_of(const Affine& affine, std::size_t j) {
-  return {affine[0][j], affine[1][j], affine[2][j]};
-}
-
 /// Whether the box of `dims` reaches into that of `other` along each of the other's axes.
 bool reaches(const Int3& dims, const Mapping& mapping, const Int3& other) {
   dvec3 low(farthest);
@@ -40,6 +36,21 @@ Mapping snapped(const Mapping& mapping, const Int3& dims) {
     if (length(whole(corner_of(dims, k)) - mapping(corner_of(dims, k))) > rounding) return mapping;
   }
   return determinant(whole.linear) == 0 ? mapping : whole;
+}
+
+/// `ratio` of the grid's units make one of the reference's.
+bool has_same_voxels(const Grid& grid, const Grid& reference, double ratio) {
+  const dvec3 change = abs(grid.spacing() / (reference.spacing() * ratio) - 1.0);
+  return grid.dims == reference.dims &&
+         all(lessThan(change * min(to_vec(grid.dims) - 1.0, 1.0), dvec3(1e-3)));
+}
+
+/// Programs that save a mask often lose its scan's unit, and keep the numbers.
+bool means_same_unit(const Grid& grid, const Grid& reference, double ratio) {
+  if (!grid.is_unit_assumed && !reference.is_unit_assumed)
+    return has_same_voxels(grid, reference, 1);
+  const double larger = std::cbrt(std::abs(determinant(grid.axes) / determinant(reference.axes)));
+  return std::abs(std::log(larger)) < std::abs(std::log(larger / ratio));
 }
 
 }  // namespace
@@ -65,7 +76,26 @@ std::vector<std::array<dvec3, 2>> edges_of(const Int3& dims) {
   return found;
 }
 
-dvec3 Grid::position(const dvec3& world) const { return inverse(axes) * (world - origin) + 0.5; }
+dvec3 Grid::even(const dvec3& position) const {
+  if (are_even(steps)) return position;
+  return 0.5 + dvec3(steps[0].even_index(position.x - 0.5), steps[1].even_index(position.y - 0.5),
+                     steps[2].even_index(position.z - 0.5));
+}
+
+dvec3 Grid::stored(const dvec3& even_position) const {
+  if (are_even(steps)) return even_position;
+  const dvec3 index = even_position - 0.5;
+  return 0.5 + dvec3(steps[0].stored_index(index.x), steps[1].stored_index(index.y),
+                     steps[2].stored_index(index.z));
+}
+
+dvec3 Grid::position(const dvec3& world) const {
+  return stored(inverse(axes) * (world - origin) + 0.5);
+}
+
+double Grid::distance(const dvec3& from, const dvec3& to) const {
+  return length(axes * (even(to) - even(from)));
+}
 
 std::string Grid::unit_name() const {
   if (kind == Kind::unknown) return "voxels";
@@ -74,31 +104,35 @@ std::string Grid::unit_name() const {
 
 dvec3 Grid::spacing() const { return {length(axes[0]), length(axes[1]), length(axes[2])}; }
 
-Geometry corrected(Geometry geometry, const Placement& placement) {
+Geometry corrected(const Volume& volume, const Placement& placement) {
+  Geometry geometry = volume.geometry;
+  if (!placement.unit.empty()) {
+    geometry.unit = standard_unit(placement.unit);
+    geometry.is_unit_assumed = false;
+  }
   if (!placement.spacing) return geometry;
-  geometry.spacing = placement.spacing;
-  for (std::size_t j = 0; geometry.ras_affine && j < 3; ++j) {
-    const double factor = (*placement.spacing)[j] / length(column_of(*geometry.ras_affine, j));
-    for (auto& row : *geometry.ras_affine) row[j] *= factor;
+  geometry.kind = std::max(geometry.kind, Geometry::Kind::sized);
+  const Double3 stated =
+      (volume.uneven_original ? *volume.uneven_original : volume).geometry.spacing();
+  for (auto& row : geometry.affine) {
+    for (std::size_t j = 0; j < 3; ++j) row[j] = row[j] / stated[j] * (*placement.spacing)[j];
   }
   return geometry;
 }
 
 Grid grid_of(const Volume& volume, const Placement& placement) {
-  const auto [spacing, affine, origin] = corrected(volume.geometry, placement);
-  Grid grid{.dims = volume.layout.dims,
-            .unit = placement.unit.empty() ? volume.unit : standard_unit(placement.unit)};
-  grid.is_unit_in_doubt = grid.unit == "inch" && placement.unit.empty();
-  if (affine) {
-    grid.kind = Grid::Kind::anatomical;
-    grid.axes = {column_of(*affine, 0), column_of(*affine, 1), column_of(*affine, 2)};
-    grid.origin = column_of(*affine, 3);
-  } else if (spacing) {
-    grid.kind = Grid::Kind::plain;
-    grid.axes = diagonal(to_vec(*spacing));
-    grid.origin = to_vec(origin.value_or(Double3{}));
-  }
-  return grid;
+  const Geometry geometry = corrected(volume, placement);
+  return {
+      .dims = volume.layout.dims,
+      .kind = geometry.kind,
+      .axes = {to_vec(geometry.column(0)), to_vec(geometry.column(1)), to_vec(geometry.column(2))},
+      .origin = to_vec(geometry.origin()),
+      .steps = geometry.steps,
+      .stretch = to_vec(geometry.stretch),
+      .is_upright = geometry.is_upright(),
+      .unit = geometry.unit,
+      .is_unit_assumed = geometry.is_unit_assumed,
+      .is_unit_in_doubt = geometry.unit == "inch" && placement.unit.empty()};
 }
 
 Mapping Mapping::inverse() const {
@@ -132,25 +166,53 @@ Placed place(const Grid& grid, const Grid& reference, Alignment alignment) {
                 grid.kind == Grid::Kind::unknown ? "it has" : "the first layer has")};
   }
   Placed placed;
-  const std::optional<double> ratio = unit_ratio(reference.unit, grid.unit);
+  const std::optional<double> stated_ratio = unit_ratio(reference.unit, grid.unit);
+  const bool keeps_numbers =
+      !stated_ratio || (stated_ratio != 1 && means_same_unit(grid, reference, *stated_ratio));
+  const double ratio = keeps_numbers ? 1 : *stated_ratio;
   const dmat3 to_indices = inverse(grid.axes);
-  placed.from_reference = snapped(
-      {.linear = to_indices * reference.axes * ratio.value_or(1),
-       .offset = to_indices * (reference.world(dvec3(0)) * ratio.value_or(1) - grid.origin) + 0.5},
-      reference.dims);
+  const dvec3 corner = reference.origin - reference.axes * dvec3(0.5);
+  placed.from_reference = snapped({.linear = to_indices * reference.axes * ratio,
+                                   .offset = to_indices * (corner * ratio - grid.origin) + 0.5},
+                                  reference.dims);
+  const bool is_same_grid = placed.from_reference == Mapping{} && grid.dims == reference.dims;
+  const auto which = [&](bool is_own) { return is_own ? "It" : "The first layer"; };
+  const bool lacks_position = grid.kind == Grid::Kind::sized;
+  if (!is_same_grid && lacks_position != (reference.kind == Grid::Kind::sized) &&
+      has_same_voxels(grid, reference, ratio)) {
+    return {.doubt = fmt::format("{} has no position, and their sizes and spacings agree, so they "
+                                 "are laid voxel on voxel.",
+                                 which(lacks_position))};
+  }
   placed.overlaps = reaches(reference.dims, placed.from_reference, grid.dims) &&
                     reaches(grid.dims, placed.from_reference.inverse(), reference.dims);
+  const bool is_anatomical = grid.kind == Grid::Kind::anatomical;
   if (!placed.overlaps) {
     placed.doubt = "It does not overlap the first layer.";
-  } else if (!ratio) {
-    placed.doubt = fmt::format("It is measured in {}, and is placed as if in {}.",
-                               excerpt(grid.unit), excerpt(reference.unit));
-  } else if (grid.kind != reference.kind) {
+  } else if (keeps_numbers && (grid.is_unit_assumed || reference.is_unit_assumed)) {
+    if (!is_same_grid)
+      placed.doubt = fmt::format("{} names no unit, so both are taken to be in {}.",
+                                 which(grid.is_unit_assumed),
+                                 excerpt((grid.is_unit_assumed ? reference : grid).unit));
+  } else if (keeps_numbers) {
+    placed.doubt = fmt::format("Its unit is {}, and it is placed as if in {}.", excerpt(grid.unit),
+                               excerpt(reference.unit));
+  } else if (is_anatomical != (reference.kind == Grid::Kind::anatomical)) {
     placed.doubt = fmt::format(
-        "{} no orientation, so its x, y and z are taken to run right, to the front and up.",
-        grid.kind == Grid::Kind::plain ? "It has" : "The first layer has");
+        "{} has no orientation, so its x, y and z are taken to run right, to the front and up.",
+        which(!is_anatomical));
   }
   return placed;
+}
+
+Matching matching_between(const Grid& a, const Mapping& a_to_b, const Grid& b) {
+  Matching matching{.indices = a_to_b.of_indices(a.dims)};
+  const bool is_voxel_on_voxel = matching.indices == identity_affine && a.dims == b.dims &&
+                                 (are_even(a.steps) || are_even(b.steps) || a.steps == b.steps);
+  if (is_voxel_on_voxel) return matching;
+  matching.steps_of_a = a.steps;
+  matching.steps_of_b = b.steps;
+  return matching;
 }
 
 }  // namespace voxscope

@@ -36,34 +36,38 @@ std::vector<std::array<dvec3, 2>> edges_of(const Int3& dims);
 
 inline std::string unit_symbol(const std::string& unit) { return unit == "um" ? "µm" : unit; }
 
-/// A volume's voxels in the physical world.
+/// A volume's voxels in the physical world: its Geometry, for reckoning with. Where its steps are
+/// uneven, `axes` and every Mapping act on even positions, which count mean steps.
 struct Grid {
-  enum class Kind : std::uint8_t {
-    unknown,    ///< Voxels are cubes of 1, from the origin.
-    plain,      ///< It has a spacing, and perhaps an origin.
-    anatomical  ///< The world's axes are right, anterior and superior.
-  };
+  using Kind = Geometry::Kind;
 
   Int3 dims{1, 1, 1};
   Kind kind = Kind::unknown;
   dmat3 axes{1};    ///< The steps from one voxel to the next.
   dvec3 origin{0};  ///< The centre of the first one.
+  Steps3 steps;
+  dvec3 stretch{1};
+  bool is_upright = true;
   std::string unit;
+  bool is_unit_assumed = false;
   /// Inches, which in a file are mostly left over from a setting for printing.
   bool is_unit_in_doubt = false;
 
+  [[nodiscard]] dvec3 even(const dvec3& position) const;
+  [[nodiscard]] dvec3 stored(const dvec3& even_position) const;
   [[nodiscard]] dvec3 world(const dvec3& position) const {
-    return axes * (position - 0.5) + origin;
+    return axes * (even(position) - 0.5) + origin;
   }
   [[nodiscard]] dvec3 position(const dvec3& world) const;
+  [[nodiscard]] double distance(const dvec3& from, const dvec3& to) const;
   [[nodiscard]] dvec3 spacing() const;
   /// For the reader: "mm", "µm", "voxels", or "units" where the file names none to be trusted.
   [[nodiscard]] std::string unit_name() const;
   bool operator==(const Grid&) const = default;
 };
 
-/// The geometry with the user's corrections. The first voxel stays where it is.
-Geometry corrected(Geometry geometry, const Placement& placement);
+/// Its geometry with the user's corrections. The first voxel stays where it is.
+Geometry corrected(const Volume& volume, const Placement& placement);
 Grid grid_of(const Volume& volume, const Placement& placement = {});
 
 /// From the positions of one volume to those of another.
@@ -87,5 +91,8 @@ struct Placed {
 };
 
 Placed place(const Grid& grid, const Grid& reference, Alignment alignment);
+
+/// From the voxels of A to those of B.
+Matching matching_between(const Grid& a, const Mapping& a_to_b, const Grid& b);
 
 }  // namespace voxscope

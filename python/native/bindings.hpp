@@ -9,6 +9,7 @@ namespace nb = nanobind;
 
 void bind_dlpack(nb::module_& module);
 void bind_texture(nb::module_& module);
+void bind_values(nb::module_& module);
 void bind_viewer(nb::module_& module);
 
 }  // namespace voxscope::python

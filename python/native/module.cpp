@@ -5,5 +5,6 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   voxscope::python::bind_dlpack(module);
   voxscope::python::bind_texture(module);
+  voxscope::python::bind_values(module);
   voxscope::python::bind_viewer(module);
 }

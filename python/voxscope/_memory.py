@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import _native
+from ._values import values_of
 
 LEGACY_STREAM = 1
 DLPACK_HOST_DEVICES = (1, 3)  # Ordinary and pinned memory.
@@ -36,6 +37,10 @@ def _find_memory(array: Any) -> Memory:
         return _from_numpy(array)
     if _is_instance(array, "torch", "Tensor"):
         return _from_torch(array)
+    if _is_instance(array, "jax", "Array") and len(array.sharding.device_set) > 1:
+        if not array.is_fully_addressable:
+            raise TypeError("the array is sharded over several processes. Gather it in one first")
+        return _from_numpy(array)
     # JAX has the array interface too, but not for all types, and without a stream.
     if not _is_instance(array, "jax", "Array") and hasattr(array, "__cuda_array_interface__"):
         return _from_cuda_interface(array)
@@ -48,9 +53,7 @@ def _find_memory(array: Any) -> Memory:
     if isinstance(array, list | tuple | memoryview) or any(
         hasattr(array, name) for name in ("__array__", "__array_interface__")
     ):
-        import numpy
-
-        return _from_numpy(numpy.asarray(array))
+        return _from_numpy(array)
     raise TypeError(f"voxscope shows arrays and paths, and this is a {type(array).__name__}")
 
 
@@ -78,11 +81,8 @@ def _from_interface(array: object, interface: dict[str, Any]) -> Memory:
 
 
 def _from_numpy(array: Any) -> Memory:
-    is_masked = _is_instance(array, "numpy.ma", "MaskedArray")
-    if is_masked and array.dtype.kind in SIZES and array.mask.any():
-        # What lies under a mask is no data.
-        array = (array if array.dtype.kind in "fc" else array.astype(float)).filled(float("nan"))
-    return _from_interface(array, array.__array_interface__)
+    values = values_of(array)
+    return _from_interface(values, values.__array_interface__)
 
 
 def _from_torch(tensor: Any) -> Memory:

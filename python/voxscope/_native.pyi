@@ -9,6 +9,13 @@ from ._memory import Memory
 def read_capsule(capsule: object, /) -> tuple[int, str, int, list[int], list[int]]:
     """A DLPack tensor's address, kind and size of value, shape, and any strides in bytes."""
 
+def decode(
+    stored: NDArray[Any], kind: str, size: int, attributes: dict[str, tuple[bytes, str, bool]], /
+) -> tuple[bytearray | None, str, float, float]:
+    """Applies the CF conventions to little-endian bytes. An attribute is its numbers as long
+    doubles, its text, and whether it has floats. Returns the values with NaN where one is missing,
+    or None if the bytes stay; their type; and the slope and intercept still to be applied."""
+
 class Viewer:
     def __init__(self, program: bytes, /) -> None: ...
     def send(self, memory: Memory, look: Look, is_update: bool, /) -> bool: ...

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native
 from ._explanation import AxisSteps, Explanation, TexelRead
+from ._values import values_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -66,7 +67,7 @@ def _texels_of(array: ArrayLike) -> NDArray[Any]:
     """A copy, as a cudaArray is."""
     import numpy as np
 
-    given = np.asarray(array)
+    given = values_of(array)
     if given.dtype.kind not in "biuf" or given.ndim == 0:
         raise TypeError(f"a texture needs an array of real numbers, and got {given.dtype}")
     name = "uint8" if given.dtype.kind == "b" else given.dtype.name

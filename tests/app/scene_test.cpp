@@ -103,7 +103,7 @@ TEST(Parsers, SurviveSeededMutations) { EXPECT_GT(fuzz_parsers(1500, 1), 300); }
 dvec2 screen_step(const Affine& affine, Orientation orientation, std::size_t axis,
                   const dvec3& ras) {
   Volume volume = counting_volume({5, 6, 7});
-  volume.geometry.ras_affine = affine;
+  volume.geometry = {.kind = Geometry::Kind::anatomical, .affine = affine};
   const ViewSettings view{.orientation = orientation};
   const Viewport viewport(Space(grid_of(volume), view), view, axis, 2, {400, 400});
   const auto at = [&](double x, double y) {
@@ -133,7 +133,8 @@ TEST(Anatomy, LeftAndRightHoldForAnyAffine) {
 
 TEST(Anatomy, StorageOrderIsLabelledByWhereItsAxesPoint) {
   Volume volume = counting_volume({5, 6, 7});
-  volume.geometry.ras_affine = {{{0, 0.7, 0.7, 0}, {-1, 0, 0, 0}, {0, -0.8, 0.8, 0}}};
+  volume.geometry = {.kind = Geometry::Kind::anatomical,
+                     .affine = {{{0, 0.7, 0.7, 0}, {-1, 0, 0, 0}, {0, -0.8, 0.8, 0}}}};
   const Space space(grid_of(volume), {.orientation = Orientation::storage});
   EXPECT_EQ(space.direction_label(space.stack(2).right), "P");
   EXPECT_EQ(space.direction_label(space.stack(2).down), "IR");

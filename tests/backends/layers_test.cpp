@@ -44,7 +44,7 @@ TEST_P(Pictures, OfThreeLayersAreTheSameEverywhere) {
   EngineRig rig({.backend = GetParam() == "cuda" ? BackendChoice::cuda : BackendChoice::cpu});
   std::vector<std::string> paths;
   for (const Volume& volume : three_layers(30)) {
-    const double size = volume.geometry.spacing.value()[0];
+    const double size = volume.geometry.spacing()[0];
     paths.push_back(rig.folder.write(
         fmt::format("{}.nii", paths.size()),
         nifti_of(volume, {{{size, 0, 0, 0}, {0, size, 0.1, 0}, {0, 0, size, 0}}})));

@@ -3,6 +3,7 @@
 
 #include "engine/scene/layer_edits.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "volume/labels/tables.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope::test {
@@ -15,7 +16,7 @@ class Layers : public testing::Test, protected EngineRig {
   /// A NIfTI file whose values are a function of where its voxels lie.
   std::string scan(const std::string& name, const Int3& dims, const Affine& affine,
                    const std::function<double(const dvec3&)>& value_at) {
-    const Grid grid = grid_of({.geometry = {.ras_affine = affine}});
+    const Grid grid = grid_of({.geometry = {.kind = Geometry::Kind::anatomical, .affine = affine}});
     return folder.write(
         name,
         nifti_of(volume_of(dims, DType::float32,

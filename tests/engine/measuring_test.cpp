@@ -49,12 +49,12 @@ TEST(Moments, AreTheSameHoweverTheValuesAreSplitAndKeepTheirDigits) {
       rest = rest.subspan(count);
     }
     EXPECT_THAT(moments.summary(),
-                FieldsAre(offset, offset + 3, DoubleNear(offset + 1.5, 1e-9), 0, 0));
+                FieldsAre(offset, offset + 3, DoubleNear(offset + 1.5, 1e-9), 0, 0, testing::_));
     EXPECT_NEAR(moments.deviation(), std::sqrt(1.25), 1e-9);
   }
   Moments extreme;
   extreme.add(std::array<double, 4>{1.7e308, NAN, -1.7e308, INFINITY});
-  EXPECT_THAT(extreme.summary(), FieldsAre(-1.7e308, 1.7e308, 0, 1, 1));
+  EXPECT_THAT(extreme.summary(), FieldsAre(-1.7e308, 1.7e308, 0, 1, 1, testing::_));
   EXPECT_DOUBLE_EQ(extreme.deviation(), 1.7e308);
   EXPECT_EQ(extreme.voxels(), 4);
 }
@@ -71,13 +71,14 @@ TEST_F(Measuring, ABoxAndASphereHoldTheVoxelsWhoseCentresLieInThem) {
   scene.view.sphere = {{5.5, 5.5, 5.5}, 2};
   const std::vector<Measurement::Row> found = rows(Measure::region);
   ASSERT_EQ(found.size(), 4);
-  EXPECT_THAT(found[0].values.summary(), FieldsAre(821, 942, 881.5, 0, 0));
+  EXPECT_THAT(found[0].values.summary(), FieldsAre(821, 942, 881.5, 0, 0, testing::_));
   EXPECT_EQ(found[0].volume, 24);
   EXPECT_EQ(found[1].values.voxels(), 24);
   EXPECT_EQ(found[1].volume, 24);
   // Thirteen in its own slice, and one in each of the next two.
   EXPECT_EQ(found[2].values.voxels(), 15);
-  EXPECT_THAT(found[2].values.summary(), FieldsAre(455, 655, DoubleNear(555, 1e-12), 0, 0));
+  EXPECT_THAT(found[2].values.summary(),
+              FieldsAre(455, 655, DoubleNear(555, 1e-12), 0, 0, testing::_));
 
   engine.set_reference(1);
   engine.update();
@@ -119,15 +120,17 @@ TEST_F(Measuring, TimeIsPlottedAtTheCrosshairAndEachFrameCountsItsNaN) {
   open_series({1, 2, 3, NAN, 5, -INFINITY});
   EXPECT_THAT(measured(Measure::time).measurement->curves[0].values, ElementsAre(2, 5));
   EXPECT_EQ(to_csv(*measurer.outcome().measurement), "\"frame\",\"series.npy\"\r\n0,2\r\n1,5\r\n");
-  EXPECT_THAT(shown.layers[0].summary.value(), FieldsAre(1, 3, 2, 0, 0));
+  EXPECT_THAT(shown.layers[0].summary.value(), FieldsAre(1, 3, 2, 0, 0, testing::_));
   scene.frame = 1;
   engine.settle();
-  EXPECT_THAT(shown.layers[0].summary.value(), FieldsAre(5, 5, 5, 1, 1));
+  EXPECT_THAT(shown.layers[0].summary.value(), FieldsAre(5, 5, 5, 1, 1, testing::_));
 }
 
 TEST_F(Measuring, TheNextNaNIsFoundThroughTimeAndThenFromTheStart) {
   open_series({1, 9, -3, NAN, 5, INFINITY});
-  const auto at = [](double x, std::int64_t frame) { return FieldsAre(dvec3(x, 0.5, 0.5), frame); };
+  const auto at = [](double x, std::int64_t frame) {
+    return FieldsAre(dvec3(x, 0.5, 0.5), frame, 0);
+  };
   EXPECT_THAT(go(Landmark::maximum), at(1.5, 0));
   EXPECT_THAT(go(Landmark::minimum), at(2.5, 0));
   const Destination first = go(Landmark::first_not_finite);

@@ -16,8 +16,10 @@
 #include "sampling/paste/pasted_launch.hpp"
 #include "volume/axes.hpp"
 #include "volume/chunks/chunked_view.hpp"
+#include "volume/chunks/remade.hpp"
 #include "volume/chunks/whole.hpp"
-#include "volume/labels.hpp"
+#include "volume/labels/segmentation.hpp"
+#include "volume/labels/tables.hpp"
 #include "volume/readers/dicom_codecs.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/readers/hdf5_filters.hpp"
@@ -69,6 +71,10 @@ void use(Volume stored, const std::string& input) {
   };
   if (span_bytes(stored.layout) > most_bytes) return;
   const Volume usual = check(arrange_axes(stored, "", unwatched));
+  const Volume values = read_whole(blank_missing_values(stored), unwatched);
+  check(arrange_axes(values, "", unwatched));
+  if (!usual.segments.masks.empty())
+    segmentation_of(with_masks_joined(usual, false, unwatched), 0, unwatched);
   const std::size_t pick = std::hash<std::string>()(input);
   const std::string roles = with_role(roles_of(usual.axes), pick % usual.axes.size(),
                                       axis_roles[pick / 64 % axis_roles.size()]);
@@ -84,14 +90,13 @@ void try_reader(const std::string& input) {
 }
 
 /// Here, and not in a worker, so that the sanitizers see it.
-template <const WorkerFormat& Format>
-void try_worker_format(const std::string& input) {
-  const InputFile file(input);
-  Plan plan = Format.plan(file.request);
+void use_plan(const WorkerFormat& format, const InputFile& file, const std::string& input) {
+  Plan plan = format.plan(file.request);
   const std::int64_t size = span_bytes(plan.volume.layout);
   if (size > most_bytes) return;
   if (plan.pieces.empty()) {
-    read_payload(plan.volume, plan.payloads, file.request);
+    if (plan.payloads.empty()) paint_runs(plan.volume, plan.runs, *file.request.progress);
+    if (!plan.payloads.empty()) read_payload(plan.volume, plan.payloads, file.request);
     return use(plan.volume, input);
   }
   plan.grid.check();
@@ -101,10 +106,24 @@ void try_worker_format(const std::string& input) {
     ByteBuffer values(
         static_cast<std::size_t>(product_of(plan.grid.lengths_of(chunk)) * plan.grid.value_size));
     if (!piece.file.empty())
-      Format.open(piece.file, plan.dataset)->decode(piece, plan.grid, chunk, values);
+      format.open(piece.file, piece.dataset)->decode(piece, plan.grid, chunk, values);
   }
   plan.volume.storage = Storage::allocate(size);
   use(plan.volume, input);
+}
+
+template <const WorkerFormat& Format>
+void try_worker_format(const std::string& input) {
+  use_plan(Format, InputFile(input), input);
+}
+
+/// The XML, beside a sound HDF5 file.
+void try_bigdataviewer(const std::string& input) {
+  const InputFile file(input);
+  create_symlink(
+      Path(VOXSCOPE_SOURCE_DIR) / "tests/data/ordinary-files/bigdataviewer-uint16/views.h5",
+      file.request.path.parent_path() / "views.h5");
+  use_plan(hdf5_format, file, input);
 }
 
 void use_store(const ReadRequest& request, const std::string& input) {
@@ -183,6 +202,11 @@ void try_preferences(const std::string& text) {
 }
 
 void try_label_table(const std::string& text) { require(!parse_label_table(text).empty(), text); }
+
+void try_caret_labels(const std::string& xml) {
+  Volume volume;
+  read_caret_labels(xml, volume);
+}
 
 void try_launch(const std::string& text) {
   const PastedLaunch pasted = read_launch(text, {100, 30, 7});
@@ -271,6 +295,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"npy", try_reader<read_npy>},
       {"nifti", try_reader<read_nifti>},
       {"mrc", try_reader<read_mrc>},
+      {"mgh", try_reader<read_mgh>},
+      {"netcdf", try_reader<read_netcdf>},
       {"vtk", try_reader<read_vtk>},
       {"vti", try_reader<read_vti>},
       {"npz", try_worker_format<npz_format>},
@@ -278,6 +304,11 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"metaimage", try_worker_format<metaimage_format>},
       {"tiff", try_worker_format<tiff_format>},
       {"dicom", try_worker_format<dicom_format>},
+      {"segments", try_worker_format<dicom_format>},
+      {"slicer", try_worker_format<nrrd_format>},
+      {"hdf5", try_worker_format<hdf5_format>},
+      {"bigdataviewer", try_bigdataviewer},
+      {"n5", try_zarr},
       {"zarr", try_zarr},
       {"zarr-zip", try_zipped_zarr},
       {"fragments", try_fragments},
@@ -286,6 +317,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"scene", try_scene},
       {"preferences", try_preferences},
       {"label-table", try_label_table},
+      {"caret", try_caret_labels},
       {"launch", try_launch},
       {"capture", try_capture},
       {"live-message", try_live_message},

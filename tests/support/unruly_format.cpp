@@ -38,12 +38,12 @@ void misbehave(const std::string& way, const ReadRequest& request) {
 
 Plan plan(const ReadRequest& request) {
   misbehave(request.dataset, request);
-  Plan plan{.volume = {.layout = packed_layout({4096, 4096, 3}, DType::uint8)},
-            .grid = {.lengths = {3, 4096, 4096}, .chunk = {1, 4096, 4096}},
-            .dataset = request.dataset};
+  Plan plan{{.grid = {.lengths = {3, 4096, 4096}, .chunk = {1, 4096, 4096}}},
+            {.layout = packed_layout({4096, 4096, 3}, DType::uint8)}};
   for (const UnreadableFile& file : request.unreadable) plan.volume.notices.push_back(file.file);
   for (std::int64_t z = 0; z < 3; ++z)
-    plan.pieces.push_back({.file = fmt::format("plane {}", z), .index = z});
+    plan.pieces.push_back(
+        {.file = fmt::format("plane {}", z), .index = z, .dataset = request.dataset});
   return plan;
 }
 

@@ -14,7 +14,7 @@ TEST(Statistics, NaNAndInfinitiesAreCountedAndLeftOut) {
                                     std::vector<double>{NAN, 2, INFINITY, -4, 8, -INFINITY})
                             .view())
           .summary();
-  EXPECT_THAT(summary, testing::FieldsAre(-4, 8, 2, 1, 2));
+  EXPECT_THAT(summary, testing::FieldsAre(-4, 8, 2, 1, 2, std::nullopt));
 }
 
 TEST(Statistics, ContrastIgnoresOutliersButNotALoneImpulse) {

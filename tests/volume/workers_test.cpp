@@ -77,7 +77,7 @@ TEST(Workers, AnyOneDecodesASinglePlaneWithoutThePlan) {
   Worker other;
   const std::string_view plane = other.memory(plan.grid.chunk_bytes()).text();
   other.ask(Kind::decode_it,
-            pack(std::string("DICOM"), plan.dataset, plan.piece_of(3), plan.grid, std::int64_t{3}));
+            pack(std::string("DICOM"), plan.piece_of(3), plan.grid, std::int64_t{3}));
   EXPECT_EQ(other.answer().kind, Kind::decoded);
   EXPECT_EQ(plane, open({.path = path}).storage->text().substr(3 * plane.size(), plane.size()));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/byte_range.hpp"
@@ -66,6 +67,8 @@ class ChunkReader {
   virtual Chunk read(std::int64_t number, const Progress& progress) = 0;
   /// Whether it mostly waits for a server.
   [[nodiscard]] virtual bool is_remote() const { return false; }
+  /// What the user should know about the chunks read so far, if anything.
+  [[nodiscard]] virtual std::optional<std::string> notice() const { return std::nullopt; }
 };
 
 }  // namespace voxscope

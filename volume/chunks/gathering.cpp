@@ -37,7 +37,9 @@ void mark_gap(Block block, Arrival state, std::size_t depth_axis, const Int3& di
 
 Gathering::Gathering(const VoxelView& view, RegionPlan plan)
     : plan_(std::move(plan)),
-      shape_{.layout = packed_layout(plan_.dims, view.layout.dtype), .scale = view.scale},
+      shape_{.layout = packed_layout(plan_.dims, view.layout.dtype),
+             .scale = view.scale,
+             .texel_exponent = view.texel_exponent},
       picks_(plan_, plan_.level),
       blocks_(blocks_of(plan_)),
       storage_(cache::allocate(span_bytes(shape_.layout))),
@@ -114,7 +116,8 @@ Region Gathering::snapshot(double blank) {
   const std::vector<Arrival> states = states_;
   lock.unlock();
   const Layout& layout = shape_.layout;
-  if (std::ranges::max(states) == Arrival::there) return {{storage_, layout, shape_.scale}};
+  if (std::ranges::max(states) == Arrival::there)
+    return {{storage_, layout, shape_.scale, shape_.texel_exponent}};
 
   std::array<std::byte, 16> value{};
   store(value.data(), layout.dtype, fits(layout.dtype, blank) ? blank : 0);
@@ -136,7 +139,7 @@ Region Gathering::snapshot(double blank) {
       mark_gap(block, states[i], plan_.depth_axis, flat, gaps->data());
     }
   }
-  Region region{{copy, layout, shape_.scale}};
+  Region region{{copy, layout, shape_.scale, shape_.texel_exponent}};
   if (gaps) region.gaps = {gaps, packed_layout(flat, DType::uint8)};
   return region;
 }

@@ -34,12 +34,23 @@ ChunkWish wish_for_whole(const std::shared_ptr<ChunkedArray>& array, Urgency urg
   return {array, std::move(all), urgency};
 }
 
-Volume read_whole(Volume volume, Progress& progress) {
-  if (const std::shared_ptr<ChunkedArray> array = chunks_of(*volume.storage)) {
-    wish_for_whole(array, Urgency::one_pass).wait_and_report(progress);
-    volume.storage = array->whole();
-  }
+VoxelView read_whole(VoxelView view, Progress& progress) {
+  view.storage = read_whole(Volume{.storage = view.storage}, progress).storage;
+  return view;
+}
+
+Volume as_whole(Volume volume) {
+  const std::shared_ptr<ChunkedArray> array = chunks_of(*volume.storage);
+  volume.storage = array->whole();
+  if (const auto notice = array->notice()) volume.notices.push_back(*notice);
   return volume;
+}
+
+Volume read_whole(Volume volume, Progress& progress) {
+  const std::shared_ptr<ChunkedArray> array = chunks_of(*volume.storage);
+  if (!array) return volume;
+  wish_for_whole(array, Urgency::one_pass).wait_and_report(progress);
+  return as_whole(std::move(volume));
 }
 
 }  // namespace voxscope

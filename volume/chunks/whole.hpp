@@ -15,6 +15,12 @@ bool is_worth_reading_whole(const ChunkedArray& array);
 /// more than this machine has.
 ChunkWish wish_for_whole(const std::shared_ptr<ChunkedArray>& array, Urgency urgency);
 
+/// Waits for all of a view's array. Throws InputError.
+VoxelView read_whole(VoxelView view, Progress& progress);
+
+/// Once its array has them all.
+Volume as_whole(Volume volume);
+
 /// Waits for that. Any other volume is returned as it is. Throws InputError.
 Volume read_whole(Volume volume, Progress& progress);
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "volume/readers/dicom_segments.hpp"
 #include "volume/readers/dicom_stack.hpp"
 
 namespace voxscope {
@@ -61,7 +62,7 @@ Files scan(const ReadRequest& request) {
   if (!own.problem.empty()) throw InputError(own.problem);
   if (own.images.empty())
     refuse("it is a DICOM file without an image, or is truncated before it; try its folder");
-  if (own.images.size() == 1 && !own.series.empty())
+  if (own.images.size() == 1 && !own.series.empty() && !is_segmentation(own.images[0]))
     scan_folder(request.path.parent_path(), request, scanned);
   const auto name_of = [](const ScannedFile& file) { return file.file.filename(); };
   if (std::ranges::count(scanned, request.path.filename(), name_of) == 0) scanned.push_back(own);
@@ -87,10 +88,12 @@ std::vector<Choice> list_choices(const std::vector<Group>& groups) {
     const Image& first = images[0];
     const std::string series = first.series.empty() ? "unnamed" : first.series;
     const int part = ++parts[series];
-    choices.push_back({part == 1 ? series : fmt::format("{}/{}", series, part),
-                       fmt::format("{}{}{}, {} image{} of {}×{}", trimmed(first.series_title),
-                                   distinction.empty() ? "" : ", ", distinction, images.size(),
-                                   images.size() == 1 ? "" : "s", first.columns, first.rows)});
+    Choice& choice = choices.emplace_back(part == 1 ? series : fmt::format("{}/{}", series, part),
+                                          std::string(trimmed(first.series_title)));
+    if (first.is_structure_set()) continue;
+    choice.description +=
+        fmt::format("{}{}, {} image{} of {}×{}", distinction.empty() ? "" : ", ", distinction,
+                    images.size(), images.size() == 1 ? "" : "s", first.columns, first.rows);
   }
   return choices;
 }
@@ -166,7 +169,7 @@ void plan_pixels(const Stack& stack, Plan& plan) {
                            .index = image.frame,
                            .rescale = uniform ? std::nullopt : std::optional(image.scale)});
   }
-  if (first.is_cine && stack.depth > 1 && !volume.geometry.ras_affine) {
+  if (first.is_cine && stack.depth > 1 && volume.geometry.kind != Geometry::Kind::anatomical) {
     volume.axes_doubt = {
         .reason = "Its images follow one another in time, but are shown as slices.",
         .other_roles = first.samples > 1 ? "tyxc" : "tyx"};
@@ -181,11 +184,15 @@ Plan plan_dicom(const ReadRequest& request) {
   volume.choices = list_choices(groups);
   const Group& group = groups[pick(groups, request, volume)];
   weigh_other_files(scanned, group.images[0], request, volume);
+  for (const ScannedFile& file : scanned) volume.files.push_back(file.file);
+  if (is_segmentation(group.images[0])) {
+    (group.images[0].is_structure_set() ? plan_structures : plan_segments)(group.images,
+                                                                           request.scan(), plan);
+    return plan;
+  }
   const Stack stack = stack_images(group.images);
   volume.geometry = stack.geometry;
-  volume.unit = "mm";
   volume.notices.insert(volume.notices.end(), stack.notices.begin(), stack.notices.end());
-  for (const ScannedFile& file : scanned) volume.files.push_back(file.file);
   volume.meaning = group.images[0].meaning;
   plan_pixels(stack, plan);
   return plan;
@@ -207,6 +214,7 @@ bool looks_like_dicom(std::string_view head) {
          (starts_with_element && head.find("1.2.840.10008") != std::string_view::npos);
 }
 
-const WorkerFormat dicom_format{.name = "DICOM", .plan = plan_dicom, .open = open_decoder};
+const WorkerFormat dicom_format{
+    .name = "DICOM", .plan = plan_dicom, .open = open_decoder, .asks_for_scan = true};
 
 }  // namespace voxscope

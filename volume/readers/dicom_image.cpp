@@ -35,6 +35,7 @@ void read_placement(const Set& set, Image& image) {
   for (const Tag tag : {Tag::slice_thickness, Tag::spacing_between_slices}) {
     if (const auto n = number_of(set, tag); n && *n != 0) image.slice_step = n;
   }
+  image.has_slice_step |= number_of(set, Tag::spacing_between_slices).value_or(0) != 0;
   if (const auto n = numbers_of(set, Tag::position); n.size() == 3)
     image.position = {n[0], n[1], n[2]};
   if (const auto n = numbers_of(set, Tag::orientation); n.size() == 6) {
@@ -60,7 +61,7 @@ void read_order(const Set& set, Image& image) {
   image.moment[0] = binary_sort_key(set, Tag::trigger_delay, image.moment[0]);
   if (has(set, Tag::frame_type)) image.kind = text_of(set, Tag::frame_type);
   if (has(set, Tag::stack)) image.part = "stack " + text_of(set, Tag::stack);
-  if (const auto n = binary_of(set, Tag::segment)) image.part = fmt::format("segment {}", *n);
+  image.segment = binary_of(set, Tag::segment).value_or(image.segment);
 }
 
 void note_real_world_mapping(const Set& set, Image& image) {
@@ -96,8 +97,6 @@ void note_appearance(const File& file, Image& image) {
   const bool is_ycbcr =
       photometric.starts_with("YBR_FULL") || photometric.starts_with("YBR_PARTIAL");
   if (image.samples > 1) image.meaning = is_ycbcr ? Meaning::parts : Meaning::rgb;
-  if (image.modality == "SEG" && text_of(set, Tag::segmentation_type) != "FRACTIONAL")
-    image.meaning = Meaning::labels;
   note(photometric == "MONOCHROME1", "It is meant to be shown inverted (MONOCHROME1).");
   note(photometric.starts_with("PALETTE"),
        "Its values are indices into a palette, which is not applied.");
@@ -156,6 +155,7 @@ Image read_common(const File& file, const PixelFormat& format) {
       .number = sort_key(set, Tag::instance_number)};
   image.series_title = fmt::format("{} {} {}", image.modality, text_of(set, Tag::series_number),
                                    text_of(set, Tag::series_description));
+  image.is_fractional = text_of(set, Tag::segmentation_type) == "FRACTIONAL";
   constexpr std::string_view screen_capture = "1.2.840.10008.5.1.4.1.1.7";
   image.is_auxiliary = image.modality == "SEG" || image.modality == "RTDOSE" ||
                        image.sop_class == screen_capture ||
@@ -243,7 +243,16 @@ ScannedFile scan_file(const Path& path) {
     const File file(path);
     scanned.series = text_of(file.set(), Tag::series);
     scanned.sop_class = file.sop_class();
-    if (file.has_pixels()) scanned.images = read_images(file, path);
+    if (file.has_pixels()) {
+      scanned.images = read_images(file, path);
+    } else if (has(file.set(), Tag::structure_contours)) {
+      scanned.images = {{.file = path,
+                         .series = scanned.series,
+                         .sop_class = scanned.sop_class,
+                         .series_title = "RTSTRUCT " + text_of(file.set(), Tag::structure_set_name),
+                         .instance = text_of(file.set(), Tag::sop_instance),
+                         .is_auxiliary = true}};
+    }
   } catch (const std::exception& error) {
     scanned.problem = error.what();
     if (scanned.series.empty()) identify(scanned);

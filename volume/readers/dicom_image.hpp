@@ -5,7 +5,7 @@
 
 namespace voxscope::dicom {
 
-/// One 2D image: a file, or a frame of a multi-frame file.
+/// One 2D image: a file, or a frame of a multi-frame file. An RT structure set counts as one.
 struct Image {
   Path file;
   std::int64_t frame = 0;
@@ -14,8 +14,9 @@ struct Image {
   std::string modality;
   std::string series_title;
   std::string instance;
-  bool is_auxiliary = false;  ///< A localizer, screen capture, dose or segmentation.
-  bool is_cine = false;       ///< Its file's frames follow one another in time.
+  bool is_auxiliary = false;   ///< A localizer, screen capture, dose or segmentation.
+  bool is_fractional = false;  ///< A segmentation that gives shares of each voxel.
+  bool is_cine = false;        ///< Its file's frames follow one another in time.
 
   std::int64_t columns = 0;
   std::int64_t rows = 0;
@@ -25,12 +26,14 @@ struct Image {
   Meaning meaning = Meaning::unknown;
 
   std::optional<std::array<double, 2>> pixel_size;  ///< Along a row, then down a column.
-  std::optional<double> slice_step;
+  std::optional<double> slice_step;                 ///< As stated, or else the thickness.
+  bool has_slice_step = false;
   std::optional<Double3> position;
   std::optional<std::array<Double3, 2>> orientation;
 
   // What tells images at one position apart.
-  std::string part;  ///< A segment or a stack.
+  std::uint16_t segment = 0;
+  std::string part;  ///< A stack.
   std::string kind;  ///< The image type, such as magnitude or phase.
   double acquisition = 0;
   double echo = 0;
@@ -41,6 +44,7 @@ struct Image {
 
   std::vector<std::string> notices;
 
+  [[nodiscard]] bool is_structure_set() const { return columns == 0; }
   /// Sorts the images at one position into frames.
   [[nodiscard]] auto order() const {
     return std::tie(time_point, echo, dimensions, acquisition, moment, number, frame);

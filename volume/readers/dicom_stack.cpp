@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "volume/readers/geometry.hpp"
@@ -20,6 +21,7 @@ bool belong_together(const Image& a, const Image& b) {
       std::tie(b.series, b.columns, b.rows, b.samples)) {
     return false;
   }
+  if (a.is_structure_set() || a.modality == "SEG") return a.instance == b.instance;
   if (!a.orientation || !b.orientation) return a.orientation == b.orientation;
   const auto turn = [&](std::size_t axis) {
     return length(minus((*a.orientation)[axis], (*b.orientation)[axis]));
@@ -82,36 +84,56 @@ Double3 mean_step(const Places& places) {
                 1.0 / static_cast<double>(places.size() - 1));
 }
 
-std::optional<std::string> uneven_spacing(const Places& places) {
+/// Positions are often rounded to a tenth of a millimetre.
+double rounding_of(double step) { return std::max(std::min(0.11, 0.1 * step), 0.01 * step); }
+
+/// Along the mean step, from the first slice.
+std::vector<double> distances_of(const Places& places) {
+  const Double3 normal = normal_of(*places[0][0]);
   const Double3 step = mean_step(places);
-  double widest = 0;
-  double narrowest = std::numeric_limits<double>::infinity();
-  double farthest = 0;
-  const Image* after_widest = nullptr;
-  for (std::size_t z = 0; z < places.size(); ++z) {
-    const Double3 shown = minus(*places[0][0]->position, scaled(step, -static_cast<double>(z)));
-    for (const Image* image : places[z])
-      farthest = std::max(farthest, length(minus(*image->position, shown)));
-    if (z == 0) continue;
-    const double gap = length(minus(*places[z][0]->position, *places[z - 1][0]->position));
-    if (gap > widest) after_widest = places[z][0];
-    widest = std::max(widest, gap);
-    narrowest = std::min(narrowest, gap);
+  std::vector<double> distances;
+  for (const auto& place : places) {
+    distances.push_back(dot(minus(*place[0]->position, *places[0][0]->position), normal) *
+                        length(step) / dot(step, normal));
   }
-  // Positions are often rounded to a tenth of a millimetre.
-  if (farthest <= std::min(0.11, 0.1 * length(step)) || farthest <= 0.01 * length(step))
-    return std::nullopt;
-  if (after_widest == nullptr || widest - narrowest < 0.01 * length(step))
-    return fmt::format(
-        "Its slices do not line up, and are shown up to {:.3g} mm from where they lie.", farthest);
+  return distances;
+}
+
+AxisSteps steps_of(const Places& places) {
+  return steps_through(distances_of(places), rounding_of(length(mean_step(places))));
+}
+
+std::optional<std::string> uneven_spacing(const Places& places) {
+  if (steps_of(places).is_even()) return std::nullopt;
+  std::vector<double> gaps = distances_of(places);
+  std::adjacent_difference(gaps.begin(), gaps.end(), gaps.begin());
+  const auto [narrowest, widest] = std::minmax_element(gaps.begin() + 1, gaps.end());
+  const auto is_wide = [least = 1.5 * *narrowest](double gap) { return gap > least; };
+  const bool has_few_gaps = 4 * std::ranges::count_if(gaps, is_wide) <= std::ssize(gaps) + 1;
   return fmt::format(
       "The slice spacing is uneven, from {:.4g} to {:.4g} mm, with the widest gap before {}{}. "
-      "They "
-      "are shown evenly spaced, up to {:.3g} mm from where they lie, so distances across slices "
-      "are wrong.",
-      narrowest, widest, after_widest->file.filename().string(),
-      widest > 1.5 * narrowest ? ": a slice may be missing" : "", farthest);
+      "Each "
+      "slice reaches halfway to its neighbours.",
+      *narrowest, *widest,
+      places[static_cast<std::size_t>(widest - gaps.begin())][0]->file.filename().string(),
+      is_wide(*widest) && has_few_gaps ? ": a slice may be missing" : "");
 }
+
+std::optional<std::string> misalignment(const Places& places) {
+  const Double3 step = mean_step(places);
+  const std::vector<double> distances = distances_of(places);
+  double farthest = 0;
+  for (std::size_t z = 0; z < places.size(); ++z) {
+    const Double3 shown = plus(*places[0][0]->position, scaled(step, distances[z] / length(step)));
+    for (const Image* image : places[z])
+      farthest = std::max(farthest, length(minus(*image->position, shown)));
+  }
+  if (farthest <= rounding_of(length(step))) return std::nullopt;
+  return fmt::format(
+      "Its slices do not line up, and are shown up to {:.3g} mm from where they lie.", farthest);
+}
+
+bool is_regular(const Places& places) { return !uneven_spacing(places) && !misalignment(places); }
 
 /// Whether an acquisition's slices lie between those of another.
 bool are_interleaved(const Places& places) {
@@ -129,15 +151,15 @@ bool make_one_volume(const Images& images) {
   if (!is_whole(places)) return false;
   // MR takes the odd and the even slices of one stack in turn.
   return places[0].size() > 1 || !are_interleaved(places) ||
-         (images[0].modality == "MR" && !uneven_spacing(places));
+         (images[0].modality == "MR" && is_regular(places));
 }
 
 /// By the first distinction that leaves whole stacks.
 std::vector<Group> split(Images images) {
-  if (!are_placed(images)) return {{.images = std::move(images)}};
+  if (!are_placed(images) || images[0].modality == "SEG") return {{.images = std::move(images)}};
   const bool has_parts =
       std::ranges::any_of(images, [&](const Image& image) { return image.part != images[0].part; });
-  if (make_one_volume(images) && !(has_parts && uneven_spacing(by_position(images))))
+  if (make_one_volume(images) && (!has_parts || is_regular(by_position(images))))
     return {{.images = std::move(images)}};
   using Key = std::pair<double, std::string>;
   const std::array<Key (*)(const Image&), 4> distinctions{
@@ -169,7 +191,7 @@ Stack stack_by_number(Images images) {
   const Image& first = stack.images[0];
   if (const auto size = first.pixel_size) {
     const double step = stack.depth > 1 ? std::abs(first.slice_step.value_or(1)) : 1;
-    stack.geometry.spacing = {(*size)[0], (*size)[1], step};
+    stack.geometry = Geometry::of_spacing({(*size)[0], (*size)[1], step}, "mm");
   }
   const auto is_placed = [](const Image& image) { return image.position.has_value(); };
   if (stack.depth > 1 && std::ranges::any_of(stack.images, is_placed)) {
@@ -219,10 +241,12 @@ Stack stack_by_position(const Images& images) {
   const auto [across, down] = *first.orientation;
   const auto [width, height] = pixel_size_of(first);
   const Double3 step = mean_step(places);
-  stack.geometry.ras_affine =
-      affine_from_lps({scaled(across, width), scaled(down, height), step}, *first.position);
-  if (first.pixel_size) stack.geometry.spacing = {width, height, length(step)};
-  if (const auto notice = uneven_spacing(places)) stack.notices.push_back(*notice);
+  stack.geometry = geometry_from_lps({scaled(across, width), scaled(down, height), step},
+                                     *first.position, first.pixel_size ? "mm" : "");
+  stack.geometry.steps[2] = steps_of(places);
+  for (const auto& notice : {uneven_spacing(places), misalignment(places)}) {
+    if (notice) stack.notices.push_back(*notice);
+  }
   note_what_frames_are(places, stack);
   return stack;
 }
@@ -253,6 +277,14 @@ std::vector<Group> group_images(Images images) {
   std::vector<Group> groups;
   for (Images& group : alike) {
     drop_copies(group);
+    std::ranges::move(split(group), std::back_inserter(groups));
+    if (!group[0].is_fractional) continue;
+    // The fractions themselves are images like any others.
+    for (Image& image : group) {
+      image.modality.clear();
+      image.part = fmt::format("segment {}", image.segment);
+      image.series_title += ", its fractions";
+    }
     std::ranges::move(split(std::move(group)), std::back_inserter(groups));
   }
   return groups;

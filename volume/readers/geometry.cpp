@@ -13,18 +13,18 @@ using namespace vector_math;
 std::string standard_unit(std::string_view unit) {
   const std::string lower = lower_case(trimmed(unit));
   // Micro as its own sign, as Greek mu, in Latin-1, and as ImageJ escapes it.
-  for (const std::string_view spelling : {"µm", "μm", "\xB5m", "\\u00b5m"}) {
+  for (const std::string_view spelling : {"µm", "μm", "\xB5m", "\\u00b5m", "micron", "microns"}) {
     if (lower == spelling) return "um";
   }
-  if (lower.starts_with("micro")) return "um";
-  if (lower.starts_with("milli")) return "mm";
-  if (lower.starts_with("nano")) return "nm";
-  for (const auto& [name, sign] : {std::pair("meter", "m"),
-                                   {"kilometer", "km"},
-                                   {"decimeter", "dm"},
-                                   {"centimeter", "cm"},
-                                   {"picometer", "pm"}}) {
-    if (lower == name) return sign;
+  for (const auto& [prefix, sign] : {std::pair("", "m"),
+                                     {"kilo", "km"},
+                                     {"deci", "dm"},
+                                     {"centi", "cm"},
+                                     {"milli", "mm"},
+                                     {"micro", "um"},
+                                     {"nano", "nm"},
+                                     {"pico", "pm"}}) {
+    if (lower.starts_with(fmt::format("{}met", prefix))) return sign;
   }
   return std::string(trimmed(unit));
 }
@@ -41,60 +41,63 @@ std::optional<double> unit_ratio(std::string_view from, std::string_view to) {
 }
 
 double in_unit_of(Volume& volume, double length, std::string_view unit) {
-  if (const auto ratio = unit_ratio(unit, volume.unit)) return length * *ratio;
+  if (const auto ratio = unit_ratio(unit, volume.geometry.unit)) return length * *ratio;
   volume.notices.push_back(fmt::format("One axis is measured in {}, and is shown as if in {}.",
-                                       excerpt(standard_unit(unit)), excerpt(volume.unit)));
+                                       excerpt(standard_unit(unit)),
+                                       excerpt(volume.geometry.unit)));
   return length;
 }
 
-Affine affine_from_lps(const std::array<Double3, 3>& steps, const Double3& origin) {
-  Affine affine{};
-  for (std::size_t row = 0; row < 3; ++row) {
-    affine[row] = {steps[0][row], steps[1][row], steps[2][row], origin[row]};
-    if (row == 2) continue;
-    for (double& entry : affine[row]) entry = 0 - entry;
-  }
-  return affine;
+void place_on_grid(Volume& volume, const std::array<Double3, 3>& steps, const Double3& origin,
+                   Geometry::Kind kind) {
+  volume.geometry.kind = kind;
+  for (std::size_t j = 0; j < 3; ++j) volume.geometry.set_column(j, steps[j]);
+  volume.geometry.set_column(3, origin);
 }
 
-void place_on_grid(Volume& volume, const std::array<Double3, 3>& steps, const Double3& origin) {
-  Double3& spacing = volume.geometry.spacing.emplace();
-  bool is_upright = true;
-  for (std::size_t i = 0; i < 3; ++i) {
-    spacing[i] = length(steps[i]);
-    is_upright &= !(steps[i][i] < spacing[i] * (1 - 1e-9));
-  }
-  if (!is_upright) {
-    volume.notices.emplace_back(
-        "The file flips or turns its axes. The views show them as they are stored, and positions "
-        "count from the first voxel.");
-  } else if (origin != Double3{}) {
-    volume.geometry.origin = origin;
-  }
-}
-
-void place_on_grid(Volume& volume, const Double3& signed_spacing, const Double3& origin) {
+void place_on_grid(Volume& volume, const Double3& signed_spacing, const Double3& origin,
+                   Geometry::Kind kind) {
   const auto [x, y, z] = signed_spacing;
-  place_on_grid(volume, std::array<Double3, 3>{{{x, 0, 0}, {0, y, 0}, {0, 0, z}}}, origin);
+  place_on_grid(volume, std::array<Double3, 3>{{{x, 0, 0}, {0, y, 0}, {0, 0, z}}}, origin, kind);
+}
+
+Geometry geometry_from_lps(const std::array<Double3, 3>& steps, const Double3& origin,
+                           std::string unit) {
+  Geometry geometry{.kind = Geometry::Kind::anatomical, .unit = std::move(unit)};
+  for (std::size_t j = 0; j < 4; ++j)
+    geometry.set_column(j, flipped_lps(j < 3 ? steps[j] : origin));
+  return geometry;
+}
+
+AxisSteps steps_through(std::span<const double> positions, double tolerance) {
+  if (positions.size() < 3) return {};
+  const double step = (positions.back() - positions[0]) / static_cast<double>(positions.size() - 1);
+  AxisSteps steps;
+  bool is_even = true;
+  for (const double position : positions) {
+    const auto index = static_cast<double>(steps.centres.size());
+    const double centre = steps.centres.emplace_back((position - positions[0]) / step);
+    is_even &= std::abs((centre - index) * step) <= tolerance;
+  }
+  return is_even ? AxisSteps{} : steps;
+}
+
+bool is_usable(const Geometry& geometry) {
+  const Double3 sizes = geometry.spacing();
+  // In metres, a galaxy's cells are that large.
+  const auto is_size = [](double size) { return size > 1e-30 && size < 1e30; };
+  return std::ranges::all_of(sizes, is_size) && is_size(length(geometry.origin()) + 1) &&
+         std::abs(determinant(geometry.affine)) >= 1e-4 * sizes[0] * sizes[1] * sizes[2];
 }
 
 void drop_unusable_geometry(Volume& volume) {
-  const auto usable = [](double size) { return size > 1e-15 && size < 1e15; };
-  auto& [spacing, affine, origin] = volume.geometry;
-  if (spacing && !std::ranges::all_of(*spacing, usable)) {
-    spacing.reset();
-    volume.notices.emplace_back("The voxel size in the file is not usable, and is ignored.");
-  }
-  if (!spacing) volume.unit.clear();
-  if (origin && (!spacing || !usable(length(*origin) + 1))) origin.reset();
-  if (!affine) return;
-  const Double3 sizes{column_length(*affine, 0), column_length(*affine, 1),
-                      column_length(*affine, 2)};
-  if (!std::ranges::all_of(sizes, usable) || !usable(column_length(*affine, 3) + 1) ||
-      std::abs(determinant(*affine)) < 1e-4 * sizes[0] * sizes[1] * sizes[2]) {
-    affine.reset();
-    volume.notices.emplace_back("The orientation in the file is not usable, and is ignored.");
-  }
+  Geometry& geometry = volume.geometry;
+  if (!geometry.is_known()) geometry = {};
+  if (is_usable(geometry)) return;
+  geometry = Geometry::of_spacing(geometry.spacing(), geometry.unit);
+  volume.notices.push_back(fmt::format("The {} in the file is not usable, and is ignored.",
+                                       is_usable(geometry) ? "orientation" : "voxel size"));
+  if (!is_usable(geometry)) geometry = {};
 }
 
 }  // namespace voxscope

@@ -14,14 +14,23 @@ std::optional<double> unit_ratio(std::string_view from, std::string_view to);
 /// A length along one axis, in the volume's unit. Units that do not convert get a notice.
 double in_unit_of(Volume& volume, double length, std::string_view unit);
 
-/// From columns i, j, k and an origin in left, posterior, superior.
-Affine affine_from_lps(const std::array<Double3, 3>& steps, const Double3& origin);
+/// The steps are from one voxel to the next along x, y and z. These keep the volume's unit.
+void place_on_grid(Volume& volume, const std::array<Double3, 3>& steps, const Double3& origin,
+                   Geometry::Kind kind = Geometry::Kind::placed);
+void place_on_grid(Volume& volume, const Double3& signed_spacing, const Double3& origin,
+                   Geometry::Kind kind = Geometry::Kind::placed);
+/// For steps and an origin in left, posterior, superior.
+Geometry geometry_from_lps(const std::array<Double3, 3>& steps, const Double3& origin,
+                           std::string unit = "mm");
+/// The same two axes turn either way.
+inline Double3 flipped_lps(const Double3& at) { return {0 - at[0], 0 - at[1], at[2]}; }
 
-/// Sets the spacing and origin from steps in a space that is not anatomical. Steps that do not run
-/// along that space's axes get a notice instead of an origin.
-void place_on_grid(Volume& volume, const std::array<Double3, 3>& steps, const Double3& origin);
-void place_on_grid(Volume& volume, const Double3& signed_spacing, const Double3& origin);
+/// From the positions of an axis's voxels, which rise or fall throughout. It counts as even if none
+/// is farther than `tolerance` from where equal steps would put it.
+AxisSteps steps_through(std::span<const double> positions, double tolerance);
 
+/// Whether no voxel is of zero or infinite size, or flat.
+bool is_usable(const Geometry& geometry);
 /// A view built on a zero, infinite or flat voxel would show nothing, so those get a notice.
 void drop_unusable_geometry(Volume& volume);
 

@@ -6,7 +6,9 @@
 
 #include "base/text.hpp"
 #include "volume/axes.hpp"
+#include "volume/readers/cf_conventions.hpp"
 #include "volume/readers/hdf5_chunks.hpp"
+#include "volume/readers/hdf5_conventions.hpp"
 #include "volume/readers/hdf5_dataset.hpp"
 
 namespace voxscope {
@@ -82,87 +84,60 @@ class Catalogue {
   std::deque<std::string> other_links_;
 };
 
-/// An attribute's values; none if it is absent or of another kind.
-class Attribute {
- public:
-  Attribute(hid_t dataset, const char* name) {
-    if (H5Aexists(dataset, name) <= 0) return;
-    attribute_ = Handle(check(H5Aopen(dataset, name, H5P_DEFAULT)));
-    type_ = Handle(check(H5Aget_type(attribute_.get())));
-    const Handle space(check(H5Aget_space(attribute_.get())));
-    count_ = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space.get())));
+/// The datasets that HDF5 calls its dimension scales, which are netCDF's dimensions.
+std::vector<cf::Dimension> dimensions_of(const Handle& dataset, std::size_t rank) {
+  std::vector<cf::Dimension> dimensions(rank);
+  if (H5Aexists(dataset.get(), "DIMENSION_LIST") <= 0) return dimensions;
+  const Handle attribute(check(H5Aopen(dataset.get(), "DIMENSION_LIST", H5P_DEFAULT)));
+  const Handle space(check(H5Aget_space(attribute.get())));
+  const Handle type(check(H5Tvlen_create(H5T_STD_REF_OBJ)));
+  std::vector<hvl_t> lists(rank);
+  if (std::cmp_not_equal(H5Sget_simple_extent_npoints(space.get()), rank) ||
+      H5Aread(attribute.get(), type.get(), lists.data()) < 0)
+    return dimensions;
+  for (std::size_t i = 0; i < rank; ++i) {
+    const Owned<void, H5free_memory> references(lists[i].p);
+    if (lists[i].len == 0) continue;
+    const auto scale = std::make_shared<Handle>(
+        H5Rdereference2(dataset.get(), H5P_DEFAULT, H5R_OBJECT, references.get()));
+    if (!*scale) continue;
+    dimensions[i].name = Path(name_from([&](char* name, std::size_t size) {
+                           return H5Iget_name(scale->get(), name, size);
+                         })).filename();
+    if (attribute_of(*scale, "NAME").text.starts_with("This is a netCDF dimension but not"))
+      continue;
+    dimensions[i].attributes = [scale](const char* name) { return attribute_of(*scale, name); };
+    dimensions[i].read = [scale] { return read_numbers(*scale); };
   }
-
-  [[nodiscard]] std::vector<double> numbers() const {
-    std::vector<double> values(count_);
-    if (count_ > 0 && H5Aread(attribute_.get(), H5T_NATIVE_DOUBLE, values.data()) < 0) return {};
-    return values;
-  }
-
-  [[nodiscard]] std::vector<std::string> texts() const {
-    std::vector<std::string> values;
-    if (count_ == 0 || H5Tget_class(type_.get()) != H5T_STRING) return values;
-    if (H5Tis_variable_str(type_.get()) > 0) {
-      std::vector<char*> pointers(count_);
-      check(H5Aread(attribute_.get(), type_.get(), static_cast<void*>(pointers.data())));
-      for (char* pointer : pointers) {
-        const Owned<char, H5free_memory> text(pointer);
-        values.emplace_back(text ? text.get() : "");
-      }
-      return values;
-    }
-    const std::size_t size = H5Tget_size(type_.get());
-    std::string all(count_ * size, '\0');
-    check(H5Aread(attribute_.get(), type_.get(), all.data()));
-    for (std::size_t i = 0; i < count_; ++i)
-      values.emplace_back(trimmed(all.substr(i * size, size)));
-    return values;
-  }
-
- private:
-  Handle attribute_;
-  Handle type_;
-  std::size_t count_ = 0;
-};
+  return dimensions;
+}
 
 /// From HDF5's own labels, or from ilastik's.
-std::string labelled_roles(hid_t dataset, std::size_t rank) {
-  std::string roles;
-  for (const std::string& label : Attribute(dataset, "DIMENSION_LABELS").texts())
-    roles += role_named(label);
-  for (const std::string& tags : Attribute(dataset, "axistags").texts()) {
+void apply_labels(const Handle& dataset, std::vector<cf::Dimension>& dimensions) {
+  std::vector<std::string> labels = texts_of(dataset, "DIMENSION_LABELS");
+  for (const std::string& tags : texts_of(dataset, "axistags")) {
     static const std::regex key(R"key("key": ?"(\w{1,9})")key");
-    roles.clear();
+    labels.clear();
     for (std::sregex_iterator match(tags.begin(), tags.end(), key), end; match != end; ++match)
-      roles += role_named(match->str(1));
+      labels.push_back(match->str(1));
   }
-  return roles.size() == rank ? roles : std::string(rank, unnamed_role);
+  for (std::size_t i = 0; labels.size() == dimensions.size() && i < labels.size(); ++i) {
+    if (!labels[i].empty()) dimensions[i].name = labels[i];
+  }
 }
 
-void read_attributes(hid_t dataset, Volume& volume) {
+void read_attributes(hid_t file, const Handle& dataset, Volume& volume) {
   // The convention of Fiji's HDF5 plug-in.
-  if (const auto size = Attribute(dataset, "element_size_um").numbers(); size.size() == 3) {
-    volume.geometry.spacing = {size[2], size[1], size[0]};
-    volume.unit = "um";
-  }
-  // Those of netCDF.
-  const auto number = [dataset](const char* name) {
-    const std::vector<double> values = Attribute(dataset, name).numbers();
-    return values.size() == 1 && std::isfinite(values[0]) ? std::optional(values[0]) : std::nullopt;
-  };
-  if (const auto slope = number("scale_factor"); slope && *slope != 0) volume.scale.slope = *slope;
-  volume.scale.intercept = number("add_offset").value_or(0);
-  if (const auto fill = number("_FillValue") ? number("_FillValue") : number("missing_value")) {
-    volume.notices.push_back(
-        fmt::format("The value {:.9g} marks missing data. It is shown and counted like any other.",
-                    volume.scale.real(*fill)));
-  }
+  if (const auto size = numbers_of(dataset, "element_size_um"); size.size() == 3)
+    volume.geometry = Geometry::of_spacing({size[2], size[1], size[0]}, "um");
+  const Attributes own = [&](const char* name) { return attribute_of(dataset, name); };
+  const bool is_netcdf =
+      H5Aexists(file, "_NCProperties") > 0 || H5Aexists(dataset.get(), "_Netcdf4Coordinates") > 0;
+  cf::read_coding(volume, is_netcdf ? cf::with_default_fill(own, volume.layout.dtype) : own);
 }
 
-Plan plan_hdf5(const ReadRequest& request) {
-  const Handle file = open_file(request.path);
-  const bool is_rooted = request.dataset.empty() || request.dataset.starts_with('/');
-  const std::string wanted = is_rooted ? request.dataset : "/" + request.dataset;
+Plan plan_dataset(const Handle& file, const ReadRequest& request) {
+  const std::string& wanted = request.dataset;
   const Catalogue catalogue(file.get(), wanted);
   Plan plan;
   Volume& volume = plan.volume;
@@ -182,18 +157,32 @@ Plan plan_hdf5(const ReadRequest& request) {
   const Handle dataset = open_dataset(file.get(), chosen.key);
   const Element element = element_of(check(dataset.get())).value();
   std::vector<std::int64_t> lengths = chosen.lengths;
-  std::string roles = labelled_roles(dataset.get(), lengths.size());
+  std::vector<cf::Dimension> dimensions = dimensions_of(dataset, lengths.size());
+  apply_labels(dataset, dimensions);
+  std::string roles = cf::roles_of(dimensions);
   lengths.insert(lengths.end(), element.lengths.begin(), element.lengths.end());
   roles.resize(lengths.size(), 'c');
   volume.is_complex = element.is_complex;
   describe_array(volume, lengths, element.dtype, roles);
-  read_attributes(dataset.get(), volume);
+  cf::place(volume, dimensions);
+  read_attributes(file.get(), dataset, volume);
   check_values_exist(dataset.get(), volume);
-  plan.dataset = chosen.key;
   plan.grid =
       grid_of(dataset.get(), lengths, size_of(element.dtype) * (element.is_complex ? 2 : 1));
-  plan.pieces = {{.file = request.path}};
+  plan.pieces = {{.file = request.path, .dataset = chosen.key}};
   return plan;
+}
+
+Plan plan_hdf5(const ReadRequest& given) {
+  ReadRequest request = given;
+  if (!request.dataset.empty() && !request.dataset.starts_with('/')) request.dataset.insert(0, "/");
+  if (holds_any(read_head(*Storage::map_file(request.path), 1024), {"<SpimData"}))
+    return plan_bigdataviewer_xml(request);
+  const Handle file = open_file(request.path);
+  for (const auto convention : {plan_imaris, plan_bigdataviewer, plan_openpmd, plan_vtkhdf}) {
+    if (std::optional<Plan> plan = convention(file.get(), request)) return std::move(*plan);
+  }
+  return plan_dataset(file, request);
 }
 
 }  // namespace

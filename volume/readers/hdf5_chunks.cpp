@@ -29,6 +29,20 @@ std::vector<H5Z_filter_t> filters_of(hid_t properties) {
   return found;
 }
 
+void rescale(const ValueScale& scale, std::span<std::byte> doubles) {
+  for (double& value : std::span(reinterpret_cast<double*>(doubles.data()), doubles.size() / 8))
+    value = scale.real(value);
+}
+
+/// For a piece with no dataset, which a worker has filled with zeros.
+class ConstantDecoder final : public Decoder {
+ public:
+  void decode(const Piece& piece, const ChunkGrid& /*grid*/, std::int64_t /*chunk*/,
+              std::span<std::byte> out) override {
+    rescale(piece.rescale.value(), out);
+  }
+};
+
 class DatasetDecoder final : public Decoder {
  public:
   DatasetDecoder(const Path& file, const std::string& path)
@@ -50,25 +64,34 @@ class DatasetDecoder final : public Decoder {
                 H5Tequal(type, Handle(check(H5Dget_type(dataset_.get()))).get()) > 0;
   }
 
-  void decode(const Piece& /*piece*/, const ChunkGrid& grid, std::int64_t chunk,
+  /// The piece's index counts the grid's axes that come before the dataset's.
+  void decode(const Piece& piece, const ChunkGrid& grid, std::int64_t chunk,
               std::span<std::byte> out) override {
-    PerAxis first = grid.first_of(chunk);
-    stored_.lengths = grid.lengths_of(chunk);
-    first.resize(lengths_.size());
-    stored_.lengths.resize(lengths_.size());
-    check_unchanged(grid.lengths.size() >= lengths_.size() &&
-                    std::equal(lengths_.begin(), lengths_.end(), grid.lengths.begin()) &&
-                    stored_.bytes() == std::ssize(out));
+    check_unchanged(std::ssize(grid.lengths) >= piece.index + std::ssize(lengths_));
+    const auto own_part = [&](const PerAxis& all) {
+      return PerAxis(all.begin() + piece.index, all.begin() + piece.index + std::ssize(lengths_));
+    };
+    const PerAxis first = own_part(grid.first_of(chunk));
+    stored_.lengths = own_part(grid.lengths_of(chunk));
+    const std::int64_t size = piece.rescale ? size_of(DType::float64) : stored_.value_size;
+    check_unchanged(std::ranges::equal(own_part(grid.lengths), lengths_, std::less_equal()) &&
+                    product_of(stored_.lengths) * size == std::ssize(out));
     allow_work_on(checked_sum({std::ssize(out), stored_.chunk_bytes()}));
-    if (inflates_ && inflate(first, out.data())) return;
+    const auto is_multiple = [](std::int64_t index, std::int64_t step) {
+      return index % step == 0;
+    };
+    if (inflates_ && !piece.rescale && std::ranges::equal(first, stored_.chunk, is_multiple) &&
+        inflate(first, out.data()))
+      return;
     const Sizes count = sizes_of(stored_.lengths);
     const Handle in_file(check(H5Dget_space(dataset_.get())));
     const Handle in_memory(
         check(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr)));
     check(H5Sselect_hyperslab(in_file.get(), H5S_SELECT_SET, sizes_of(first).data(), nullptr,
                               count.data(), nullptr));
-    check(H5Dread(dataset_.get(), element_->memory_type.get(), in_memory.get(), in_file.get(),
-                  H5P_DEFAULT, out.data()));
+    check(H5Dread(dataset_.get(), piece.rescale ? H5T_NATIVE_DOUBLE : element_->memory_type.get(),
+                  in_memory.get(), in_file.get(), H5P_DEFAULT, out.data()));
+    if (piece.rescale) rescale(*piece.rescale, out);
   }
 
  private:
@@ -134,6 +157,7 @@ ChunkGrid grid_of(hid_t dataset, const PerAxis& lengths, std::int64_t value_size
 }
 
 std::unique_ptr<Decoder> open_decoder(const Path& file, const std::string& dataset) {
+  if (dataset.empty()) return std::make_unique<ConstantDecoder>();
   return std::make_unique<DatasetDecoder>(file, dataset);
 }
 

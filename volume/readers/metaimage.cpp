@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include "base/text.hpp"
 #include "volume/readers/geometry.hpp"
+#include "volume/readers/header_numbers.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {
@@ -43,14 +45,12 @@ DType voxel_type(MET_ValueEnumType type) {
 
 void read_geometry(Header& header, Volume& volume) {
   const int axes = std::min(header.NDims(), 3);
-  Double3 spacing{1, 1, 1};
   Double3 origin{};
-  std::array<Double3, 3> steps{{{}, {}, {0, 0, 1}}};
+  std::array<Double3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   for (int i = 0; i < axes; ++i) {
     const auto axis = static_cast<std::size_t>(i);
     const double size =
         header.states("ElementSpacing") ? header.ElementSpacing(i) : header.ElementSize(i);
-    spacing[axis] = std::abs(size);
     origin[axis] = header.Offset(i);
     for (int j = 0; j < axes; ++j) {
       steps[axis][static_cast<std::size_t>(j)] = header.TransformMatrix(i, j) * size;
@@ -61,9 +61,11 @@ void read_geometry(Header& header, Volume& volume) {
   };
   const bool has_matrix = states_any({"TransformMatrix", "Orientation", "Rotation"});
   const bool is_placed = has_matrix || states_any({"Offset", "Position", "Origin"});
-  if (states_any({"ElementSpacing", "ElementSize"})) volume.geometry.spacing = spacing;
-  if (is_placed) volume.geometry.ras_affine = affine_from_lps(steps, origin);
-  if (!is_placed && volume.geometry.spacing) place_on_grid(volume, steps, origin);
+  if (is_placed) {
+    volume.geometry = geometry_from_lps(steps, origin);
+  } else if (states_any({"ElementSpacing", "ElementSize"})) {
+    place_on_grid(volume, steps, origin, Geometry::Kind::sized);
+  }
   const std::string letters = header.AnatomicalOrientationAcronym();
   if (!has_matrix && letters.find('?') == std::string::npos && !letters.starts_with("RAI")) {
     volume.notices.push_back(
@@ -71,8 +73,8 @@ void read_geometry(Header& header, Volume& volume) {
                     "views ignore it.",
                     letters));
   }
-  volume.unit =
-      header.DistanceUnits() == MET_DISTANCE_UNITS_UNKNOWN ? "mm" : header.DistanceUnitsName();
+  volume.geometry.is_unit_assumed = header.DistanceUnits() == MET_DISTANCE_UNITS_UNKNOWN;
+  volume.geometry.unit = volume.geometry.is_unit_assumed ? "mm" : header.DistanceUnitsName();
 }
 
 /// `rest` is what follows the header in its own file.
@@ -106,14 +108,47 @@ Payload in_file(Payload payload, const Path& path) {
   return payload;
 }
 
+/// Removes the header from the text, and returns it with its numbers checked.
+std::string take_header(std::string_view& text) {
+  constexpr std::size_t longest = 16 << 20;
+  const auto is_among = [](std::string_view key, std::string_view keys) {
+    return std::ranges::count(words(keys), key) > 0;
+  };
+  std::string header;
+  std::size_t rank = 0;
+  for (std::string_view key;
+       !text.empty() && key != "ElementDataFile" && header.size() < longest;) {
+    const std::string_view line = take_line(text);
+    const std::size_t sign = std::min(line.find_first_of("=:"), line.size());
+    key = trimmed(line.substr(0, sign));
+    std::string value(trimmed(line.substr(std::min(sign + 1, line.size()))));
+    const bool is_matrix = is_among(key, "TransformMatrix Orientation Rotation");
+    const bool is_vector = is_among(key, "ElementSpacing ElementSize Offset Position Origin");
+    if (is_among(key, "NDims DimSize HeaderSize ElementNumberOfChannels")) {
+      value = checked_integers(value, key);
+    } else if (is_matrix || is_vector || key.starts_with("ElementToIntensityFunction")) {
+      value = checked_decimals(value, key);
+    }
+    if (key == "NDims") rank = parse_number<std::uint8_t>(value).value_or(0);
+    const std::size_t needed = is_matrix ? rank * rank : (is_vector || key == "DimSize" ? rank : 0);
+    if (words(value).size() < needed)
+      refuse("its {} has {} of {} numbers", key, words(value).size(), needed);
+    if (sign < line.size()) header += fmt::format("{} = {}\n", key, value);
+  }
+  return header;
+}
+
 Plan plan_metaimage(const ReadRequest& request) {
   const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  std::ifstream stream(request.path, std::ios::binary);
+  std::string_view rest = file->text();
+  // MetaIO takes only a file's stream.
+  std::stringbuf checked(take_header(rest));
+  std::ifstream stream;
+  static_cast<std::ios&>(stream).rdbuf(&checked);
   Header header;
   if (!header.ReadStream(0, &stream, false)) {
     refuse("its header is damaged, or lacks NDims, DimSize, ElementType or ElementDataFile");
   }
-  const std::int64_t header_end = stream.good() ? std::int64_t{stream.tellg()} : file->size();
   if (header.NDims() < 1 || header.NDims() > 4) refuse("NDims is {}, not 1 to 4", header.NDims());
   const auto length = [&](int axis) { return axis < header.NDims() ? header.DimSize(axis) : 1; };
 
@@ -138,10 +173,9 @@ Plan plan_metaimage(const ReadRequest& request) {
   }
   const std::string_view name = trimmed(header.ElementDataFileName());
   if (lower_case(name) == "local") {
-    if (payload.start == 0) payload.start = header_end;
+    if (payload.start == 0) payload.start = file->size() - std::ssize(rest);
     plan.payloads.push_back(payload);
   } else {
-    const std::string_view rest = file->text().substr(static_cast<std::size_t>(header_end));
     for (const Path& path :
          data_files(name, rest, request.path.parent_path(), length(header.NDims() - 1))) {
       plan.payloads.push_back(in_file(payload, path));

@@ -1,15 +1,17 @@
 // MRC and CCP4. ITK's reader is passed over: it takes signed bytes for unsigned ones, lacks
 // float16, and ignores which cell axis the columns, rows and sections are.
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <numbers>
 
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/readers/payload.hpp"
+#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
+
+using namespace vector_math;
 
 constexpr std::size_t header_size = 1024;
 constexpr std::int32_t imod_stamp = 1146047817;
@@ -87,20 +89,19 @@ std::pair<DType, std::int64_t> voxel_type(const Header& header, Volume& volume) 
   }
 }
 
-void note_cell(const Header& header, const std::array<std::int32_t, 3>& axes, Volume& volume) {
-  std::array<float, 3> angles{};
-  for (std::size_t i = 0; i < 3; ++i) angles[i] = header.word<float>(word_cell_angles + i);
-  if (std::ranges::any_of(angles, [](float one) { return one > 0 && std::abs(one - 90) > 0.01; })) {
-    volume.notices.push_back(
-        fmt::format("Its cell has the angles {:.5g}°, but is shown with right angles.",
-                    fmt::join(angles, "°, ")));
+/// Unit vectors along the cell's edges, as crystallographers lay them: the first along X, and the
+/// second in the XY plane.
+std::array<Double3, 3> cell_directions(const Header& header) {
+  Double3 cosines{};
+  for (std::size_t i = 0; i < 3; ++i) {
+    const double angle = header.word<float>(word_cell_angles + i);
+    if (angle > 0 && angle < 180 && std::abs(angle - 90) > 1e-3)
+      cosines[i] = std::cos(angle * std::numbers::pi / 180);
   }
-  if (!std::ranges::is_sorted(axes)) {
-    volume.notices.push_back(
-        fmt::format("Here x, y and z are its columns, rows and sections, which run along its "
-                    "cell's {}, {} and {}.",
-                    "XYZ"[axes[0] - 1], "XYZ"[axes[1] - 1], "XYZ"[axes[2] - 1]));
-  }
+  const auto [alpha, beta, gamma] = cosines;
+  const double sine = std::sqrt(1 - gamma * gamma);
+  const double lean = (alpha - beta * gamma) / sine;
+  return {{{1, 0, 0}, {gamma, sine, 0}, {beta, lean, std::sqrt(1 - beta * beta - lean * lean)}}};
 }
 
 void read_geometry(const Header& header, Volume& volume) {
@@ -110,26 +111,31 @@ void read_geometry(const Header& header, Volume& volume) {
     volume.notices.emplace_back("Its rows are stored from the top down, against the MRC custom.");
   constexpr std::array<std::int32_t, 3> usual{1, 2, 3};
   if (!std::ranges::is_permutation(axes, usual)) axes = usual;
-  note_cell(header, axes, volume);
 
   Double3 spacing{};
   Double3 origin{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int32_t samples = header.word(word_cell_samples + axis);
+    spacing[axis] = samples == 0 ? 0 : double{header.word<float>(word_cell_size + axis)} / samples;
+    origin[axis] = header.word<float>(word_origin + axis);
+  }
+  // The cell of an image, or of a stack of images, may be flat.
+  const auto flat = static_cast<std::size_t>(axes[2] - 1);
+  if (spacing[flat] == 0) spacing[flat] = spacing[static_cast<std::size_t>(axes[0] - 1)];
+  if (std::ranges::count(spacing, 0) > 0) return;
+  std::array<Double3, 3> steps{};
   Double3 start{};
   for (std::size_t i = 0; i < 3; ++i) {
     const auto axis = static_cast<std::size_t>(axes[i] - 1);
-    const double size = header.word<float>(word_cell_size + axis);
-    const std::int32_t samples = header.word(word_cell_samples + axis);
-    if (size == 0 || samples == 0) return;
-    spacing[i] = size / samples;
-    origin[i] = header.word<float>(word_origin + axis);
-    start[i] = header.word(word_starts + i) * spacing[i];
+    steps[i] = scaled(cell_directions(header)[axis], spacing[axis]);
+    start = plus(start, scaled(steps[i], header.word(word_starts + i)));
   }
   // Files from before 2000 keep other things where the origin is, and IMOD gives it another sign.
   const bool has_origin = header.bytes.compare(208, 4, "MAP ") == 0 && origin != Double3{};
   if (header.word(word_imod_stamp) == imod_stamp && (header.word(word_imod_flags) & 4) == 0) {
     for (double& coordinate : origin) coordinate = 0 - coordinate;
   }
-  place_on_grid(volume, spacing, has_origin ? origin : start);
+  place_on_grid(volume, steps, has_origin ? origin : start);
 }
 
 }  // namespace
@@ -162,7 +168,7 @@ Volume read_mrc(const ReadRequest& request) {
   volume.layout = packed_layout(dims, dtype, frames, components);
   volume.layout.byte_order = header.order;
   read_geometry(header, volume);
-  volume.unit = "angstrom";
+  volume.geometry.unit = "angstrom";
   if (header.word<std::int16_t>(word_priism_stamp) == priism_stamp) {
     volume.geometry = {};
     volume.notices.emplace_back(

@@ -5,11 +5,15 @@
 #include <cmath>
 
 #include "volume/dtype_visit.hpp"
+#include "volume/labels/tables.hpp"
+#include "volume/readers/geometry.hpp"
 #include "volume/readers/payload.hpp"
 #include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
+
+using namespace vector_math;
 
 /// Where a version keeps its fields, and how wide they are.
 struct Version {
@@ -151,7 +155,7 @@ Layout read_layout(const Header& header, std::int64_t datatype) {
   return layout;
 }
 
-bool is_right_handed(const Affine& affine) { return vector_math::determinant(affine) > 0; }
+bool is_right_handed(const Affine& affine) { return determinant(affine) > 0; }
 
 Affine read_qform(const Header& header) {
   const Version& at = header.version;
@@ -179,33 +183,88 @@ void note_analyze_orientation(const Header& header, const Path& path, Volume& vo
   }
 }
 
-void read_geometry(const Header& header, const Path& path, Volume& volume) {
-  const Version& at = header.version;
-  Double3& spacing = volume.geometry.spacing.emplace();
-  for (std::int64_t axis = 1; axis <= 3; ++axis) {
-    const double size = std::abs(header.real(at.pixdim, axis));
-    spacing[static_cast<std::size_t>(axis - 1)] = axis > header.rank() || size == 0 ? 1 : size;
-  }
-  const bool has_qform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 0) > 0;
-  const bool has_sform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 1) > 0;
-  if (!has_qform && !has_sform) return note_analyze_orientation(header, path, volume);
-  Affine& affine = volume.geometry.ras_affine.emplace(read_qform(header));
-  if (!has_sform) return;
-
-  const bool qform_is_right_handed = is_right_handed(affine);
-  for (unsigned i = 0; i < 12; ++i) affine[i / 4][i % 4] = header.real(at.srow, i);
-  if (has_qform && is_right_handed(affine) != qform_is_right_handed) {
+void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qform,
+                        const Double3& pixdim, Volume& volume) {
+  const bool is_mirrored = qform && is_right_handed(sform.affine) != is_right_handed(qform->affine);
+  if (is_mirrored) {
     volume.notices.emplace_back(
         "Its sform and qform disagree about left and right. The views follow the sform.");
   }
+  const Int3& dims = volume.layout.dims;
+  const Double3 sizes = sform.spacing();
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double size = vector_math::column_length(affine, axis);
-    if (volume.layout.dims[axis] == 1 || !(std::abs(size / spacing[axis] - 1) > 0.01)) continue;
+    if (dims[axis] == 1 || !(std::abs(sizes[axis] / pixdim[axis] - 1) > 0.01)) continue;
     volume.notices.push_back(
         fmt::format("Along {}, its sform makes a voxel {:.6g} long, and its pixdim {:.6g}. The "
                     "views follow the sform.",
-                    axis_letters[axis], size, spacing[axis]));
-    break;
+                    axis_letters[axis], sizes[axis], pixdim[axis]));
+    return;
+  }
+  double farthest = 0;
+  for (unsigned k = 0; qform && !is_mirrored && k < 8; ++k) {
+    Double3 corner{};
+    for (unsigned i = 0; i < 3; ++i) corner[i] = static_cast<double>((k >> i & 1) * (dims[i] - 1));
+    farthest = std::max(
+        farthest, length(minus(applied(sform.affine, corner), applied(qform->affine, corner))));
+  }
+  if (farthest > std::ranges::min(sizes) / 2) {
+    volume.notices.push_back(
+        fmt::format("Its sform and qform disagree: they put its voxels up to {:.3g} {} apart. The "
+                    "views follow the sform.",
+                    farthest, sform.unit));
+  }
+}
+
+void read_geometry(const Header& header, const Path& path, Volume& volume) {
+  const Version& at = header.version;
+  Double3 pixdim{};
+  for (std::int64_t axis = 1; axis <= 3; ++axis) {
+    const double size = std::abs(header.real(at.pixdim, axis));
+    pixdim[static_cast<std::size_t>(axis - 1)] = axis > header.rank() || size == 0 ? 1 : size;
+  }
+  const auto unit = header.is_nifti() ? XYZT_TO_SPACE(header.integer(at.units_type, at.units)) : 0;
+  Geometry& geometry = volume.geometry;
+  geometry = Geometry::of_spacing(pixdim, "mm");
+  if (unit == NIFTI_UNITS_METER) geometry.unit = "m";
+  if (unit == NIFTI_UNITS_MICRON) geometry.unit = "um";
+  geometry.is_unit_assumed = unit == NIFTI_UNITS_UNKNOWN;
+
+  const bool has_qform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 0) > 0;
+  const bool has_sform = header.is_nifti() && header.integer(at.code_type, at.qform_code, 1) > 0;
+  if (!has_qform && !has_sform) return note_analyze_orientation(header, path, volume);
+  Geometry form = geometry;
+  form.kind = Geometry::Kind::anatomical;
+  form.affine = read_qform(header);
+  const std::optional<Geometry> qform = has_qform ? std::optional(form) : std::nullopt;
+  for (unsigned i = 0; has_sform && i < 12; ++i)
+    form.affine[i / 4][i % 4] = header.real(at.srow, i);
+  if (!is_usable(form)) {
+    volume.notices.emplace_back("The orientation in the file is not usable, and is ignored.");
+    return;
+  }
+  geometry = form;
+  if (has_sform) note_disagreements(form, qform, pixdim, volume);
+}
+
+/// Extensions lie between the header and the voxels: each a size, a code and its content.
+void read_extensions(const Header& header, const Storage& file, Volume& volume) {
+  constexpr std::int64_t longest = 16 << 20;
+  const std::int64_t first = header.version.header_size + 4;
+  const std::int64_t end =
+      header.is_single_file()
+          ? std::min(header.integer(header.version.offset_type, header.version.vox_offset), longest)
+          : longest;
+  if (!header.is_nifti() || end <= first) return;
+  const std::string bytes = read_head(file, static_cast<std::size_t>(end));
+  if (std::ssize(bytes) <= first || bytes[static_cast<std::size_t>(first - 4)] == 0) return;
+  for (auto rest = std::string_view(bytes).substr(static_cast<std::size_t>(first));
+       rest.size() >= 8;) {
+    const auto size =
+        load<std::uint32_t>(reinterpret_cast<const std::byte*>(rest.data()), header.order);
+    if (size < 8 || size > rest.size()) return;
+    // Writers disagree about the code of this one.
+    read_caret_labels(rest.substr(8, size - 8), volume);
+    rest.remove_prefix(size);
   }
 }
 
@@ -239,10 +298,7 @@ Volume read_nifti(const ReadRequest& request) {
                     voxel_type(datatype).second > 1 ? "frames" : "components"));
   }
   read_geometry(header, request.path, volume);
-  const auto unit = header.is_nifti() ? XYZT_TO_SPACE(header.integer(at.units_type, at.units)) : 0;
-  volume.unit = "mm";
-  if (unit == NIFTI_UNITS_METER) volume.unit = "m";
-  if (unit == NIFTI_UNITS_MICRON) volume.unit = "um";
+  read_extensions(header, *file, volume);
 
   const double slope = header.real(at.slope, 0);
   const double intercept = header.real(at.slope, 1);

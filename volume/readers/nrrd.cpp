@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/readers/geometry.hpp"
+#include "volume/readers/header_numbers.hpp"
+#include "volume/readers/slicer_segments.hpp"
 #include "volume/readers/vector_math.hpp"
 #include "volume/workers/plan.hpp"
 
@@ -57,6 +59,7 @@ std::string library_error() {
 /// files, and passes a numbered file name to sprintf.
 struct HeaderText {
   std::string fields;
+  std::map<std::string, std::string> pairs;  ///< From lines such as "key:=value".
   std::vector<Path> data_files;
   std::int64_t end = 0;
 };
@@ -77,6 +80,21 @@ std::vector<Path> data_files(std::string_view value, std::string_view& rest, con
   return {folder / value};
 }
 
+std::string with_checked_numbers(std::string_view line, const std::string& key) {
+  std::string name = key;
+  std::erase(name, ' ');
+  const auto is_among = [&](std::string_view names) {
+    return key.size() < line.size() && std::ranges::count(words(names), name) > 0;
+  };
+  const std::string_view value = line.substr(std::min(key.size() + 2, line.size()));
+  if (is_among("dimension spacedimension sizes byteskip lineskip"))
+    return key + ": " + checked_integers(value, key);
+  if (is_among("spacings axismins axismaxs oldmin oldmax"))
+    return key + ": " + checked_decimals(value, key);
+  if (is_among("spacedirections spaceorigin")) return key + ": " + checked_vectors(value, key);
+  return std::string(line);
+}
+
 HeaderText split_header(const Storage& file) {
   constexpr std::size_t longest = 16 << 20;
   const std::string_view head = file.text().substr(0, longest);
@@ -88,8 +106,10 @@ HeaderText split_header(const Storage& file) {
     if ((key == "data file" || key == "datafile") && key.size() < line.size()) {
       header.data_files =
           data_files(trimmed(line.substr(key.size() + 1)), rest, file.path().parent_path());
-    } else if (!line.starts_with('#') && line.find(":=") == std::string_view::npos) {
-      header.fields += fmt::format("{}\n", line);
+    } else if (const std::size_t sign = line.find(":="); sign != std::string_view::npos) {
+      header.pairs.emplace(line.substr(0, sign), line.substr(sign + 2));
+    } else if (!line.starts_with('#')) {
+      header.fields += with_checked_numbers(line, key) + "\n";
     }
   }
   header.end = static_cast<std::int64_t>(head.size() - rest.size());
@@ -165,23 +185,27 @@ void read_spacings(const std::vector<const NrrdAxisInfo*>& axes, Volume& volume)
   Double3 steps{1, 1, 1};
   Double3 origin{};
   bool is_known = false;
+  auto kind = Geometry::Kind::sized;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const NrrdAxisInfo& axis = *axes[i];
     if (!std::isfinite(step_of(axis))) continue;
-    if (!std::exchange(is_known, true)) volume.unit = standard_unit(unit_named(axis.units));
+    if (!std::exchange(is_known, true))
+      volume.geometry.unit = standard_unit(unit_named(axis.units));
     const double factor = in_unit_of(volume, 1, unit_named(axis.units));
     steps[i] = step_of(axis) * factor;
-    if (!std::isnan(axis.min))
-      origin[i] = axis.min * factor + (axis.center == nrrdCenterNode ? 0 : steps[i] / 2);
+    if (std::isnan(axis.min)) continue;
+    origin[i] = axis.min * factor + (axis.center == nrrdCenterNode ? 0 : steps[i] / 2);
+    kind = Geometry::Kind::placed;
   }
-  if (is_known) place_on_grid(volume, steps, origin);
+  if (is_known) place_on_grid(volume, steps, origin, kind);
 }
 
 void read_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axes, Volume& volume) {
   if (axes.empty() || !has_direction(*axes[0])) return read_spacings(axes, volume);
   const std::optional<Double3> signs = signs_to_lps(nrrd.space);
-  volume.unit = standard_unit(unit_named(nrrd.spaceUnits[0]));
-  if (signs && volume.unit.empty()) volume.unit = "mm";
+  volume.geometry.unit = standard_unit(unit_named(nrrd.spaceUnits[0]));
+  const bool is_unit_assumed = signs && volume.geometry.unit.empty();
+  if (is_unit_assumed) volume.geometry.unit = "mm";
   Double3 factors = signs.value_or(Double3{1, 1, 1});
   const unsigned rank = std::min(nrrd.spaceDim, 3U);
   for (unsigned i = 0; i < rank; ++i)
@@ -196,10 +220,10 @@ void read_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axe
   for (; known < axes.size() && has_direction(*axes[known]); ++known)
     steps[known] = vector(&axes[known]->spaceDirection[0]);
   const Double3 origin = std::isnan(nrrd.spaceOrigin[0]) ? Double3{} : vector(&nrrd.spaceOrigin[0]);
-  if (!signs || known < 2) return place_on_grid(volume, steps, origin);
   if (known == 2) steps[2] = unit_normal(steps[0], steps[1]);
-  volume.geometry = {.spacing = Double3{length(steps[0]), length(steps[1]), length(steps[2])},
-                     .ras_affine = affine_from_lps(steps, origin)};
+  if (!signs || known < 2) return place_on_grid(volume, steps, origin);
+  volume.geometry = geometry_from_lps(steps, origin, volume.geometry.unit);
+  volume.geometry.is_unit_assumed = is_unit_assumed;
 }
 
 void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
@@ -248,6 +272,7 @@ Plan plan_nrrd(const ReadRequest& request) {
   Volume& volume = plan.volume;
   read_geometry(*nrrd, read_axes(*nrrd, volume), volume);
   note_meaning_of_values(*nrrd, volume);
+  read_slicer_segments(header.pairs, volume);
   volume.layout.byte_order = io->endian == airEndianBig ? ByteOrder::big : ByteOrder::little;
   for (const Path& file : header.data_files) plan.payloads.push_back(locate(file, 0, *io));
   if (plan.payloads.empty()) plan.payloads.push_back(locate(request.path, header.end, *io));

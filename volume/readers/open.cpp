@@ -8,7 +8,9 @@
 #include "base/web.hpp"
 #include "volume/axes.hpp"
 #include "volume/builtin.hpp"
+#include "volume/chunks/remade.hpp"
 #include "volume/chunks/whole.hpp"
+#include "volume/labels/tables.hpp"
 #include "volume/readers/geometry.hpp"
 #include "volume/workers/plan.hpp"
 
@@ -34,7 +36,7 @@ struct Format {
 
 constexpr std::string_view hdf5_magic = "\x89HDF\r\n\x1A\n";
 
-constexpr std::array<Format, 11> formats{{
+constexpr std::array<Format, 14> formats{{
     {[](std::string_view head) { return head.starts_with("\x93NUMPY"); }, ".npy", read_npy},
     {[](std::string_view head) {
        return head.starts_with("PK\3\4") && head.find(".npy") != std::string_view::npos;
@@ -52,8 +54,15 @@ constexpr std::array<Format, 11> formats{{
        return head.starts_with('<') && head.find("<VTKFile") != std::string_view::npos;
      },
      ".vti .pvti", read_vti},
-    {[](std::string_view head) { return head.starts_with(hdf5_magic); }, ".h5 .hdf5 .hdf .nxs",
+    {[](std::string_view head) { return head.starts_with(hdf5_magic); },
+     ".h5 .hdf5 .hdf .nxs .ims .vtkhdf", in_workers<hdf5_format>},
+    {[](std::string_view head) { return holds_any(head, {"<SpimData"}); }, "",
      in_workers<hdf5_format>},
+    {[](std::string_view head) {
+       return head.size() > 3 && head.starts_with("CDF") && head[3] < 8;
+     },
+     ".nc", read_netcdf},
+    {[](std::string_view /*head*/) { return false; }, ".mgh .mgz", read_mgh},
     {has_dicom_magic, ".dcm .dicom .ima", in_workers<dicom_format>},
     {looks_like_tiff, ".tif .tiff .btf .tf8 .stk .lsm", in_workers<tiff_format>},
     {[](std::string_view head) { return has_at(head, 208, "MAP "); },
@@ -147,6 +156,7 @@ Volume read_local(const Source& source, const ReadRequest& request) {
   std::error_code absent;
   Volume volume = is_directory(request.path, absent) ? read_folder(request) : read_file(request);
   if (is_regular_file(request.path, absent)) volume.files.push_back(request.path);
+  read_bids_table(request.path, volume);
   return volume;
 }
 
@@ -154,15 +164,23 @@ Volume read_local(const Source& source, const ReadRequest& request) {
 Volume read_url(const Source& source, ReadRequest request) {
   const Path name = file_name_in(source.path);
   const bool may_be_store = !source.raw && !has_known_ending(name) && ending_of(name) != ".zip";
+  const bool must_be_store = ending_of(name) == ".zarr" || ending_of(name) == ".n5";
+  // What a server says of the paths below a file means nothing, unless there is no such file.
+  std::exception_ptr below;
   try {
     if (auto zarr = may_be_store ? read_zarr(request) : std::nullopt) return std::move(*zarr);
   } catch (const AccessDenied&) {
     // A signed URL of a file gives no access to what would lie below it.
-    if (ending_of(name) == ".zarr") throw;
+    if (must_be_store) throw;
+  } catch (const NoStore&) {
+    if (must_be_store) throw;
+    below = std::current_exception();
   }
   const auto folder = std::make_shared<TemporaryFolder>(std::filesystem::temp_directory_path());
   request.path = folder->path() / ("copy" + ending_of(name));
-  if (!WebFolder(source.path).download(request.path, *request.progress))
+  const bool is_there = WebFolder(source.path).download(request.path, *request.progress);
+  if (below && (!is_there || is_headerless(request.path))) std::rethrow_exception(below);
+  if (!is_there)
     refuse("the server has no such file{} (HTTP 404)", may_be_store ? " or Zarr store" : "");
   if (!source.raw && is_headerless(request.path))
     refuse(
@@ -175,10 +193,11 @@ Volume read_url(const Source& source, ReadRequest request) {
   return volume;
 }
 
-Volume read_source(const Source& source, Progress& progress) {
+Volume read_source(const Source& source, Progress& progress, const FindScan& scan) {
   if (source.values) return make_inline(*source.values);
-  const ReadRequest request{
+  ReadRequest request{
       .path = source.path, .dataset = source.dataset, .level = source.level, .progress = &progress};
+  if (scan) request.scan = scan;
   Volume volume = !source.is_file()     ? make_builtin(source.path.substr(builtin_prefix.size()))
                   : is_url(source.path) ? read_url(source, request)
                                         : read_local(source, request);
@@ -189,7 +208,7 @@ Volume read_source(const Source& source, Progress& progress) {
     refuse("it has no datasets or series to choose from");
   }
   drop_unusable_geometry(volume);
-  return volume;
+  return blank_missing_values(std::move(volume));
 }
 
 /// Puts the source's path before any error.
@@ -220,22 +239,23 @@ bool Source::is_local_file() const { return is_file() && !is_url(path); }
 std::string source_path_for(const std::string& typed) {
   std::string path = typed;
   const std::size_t end = is_url(path) ? std::min(path.find('?'), path.size()) : path.size();
-  for (const std::string_view name : {"zarr.json", ".zarray", ".zattrs", ".zgroup"}) {
+  for (const std::string_view name :
+       {"zarr.json", ".zarray", ".zattrs", ".zgroup", "attributes.json"}) {
     if (path == name) return ".";
     if (path.substr(0, end).ends_with(fmt::format("/{}", name))) {
       path.erase(end - name.size() - 1, name.size() + 1);
       break;
     }
   }
-  return is_url(path) ? without_credentials(path) : path;
+  return is_url(path) ? name_for_url(path) : path;
 }
 
 Volume open_bytes(const Path& path) {
   return {.name = path.filename(), .storage = Storage::map_file(path), .files = {path}};
 }
 
-Volume read_stored(const Source& source, Progress& progress) {
-  Volume volume = naming(source, [&] { return read_source(source, progress); });
+Volume read_stored(const Source& source, Progress& progress, const FindScan& scan) {
+  Volume volume = naming(source, [&] { return read_source(source, progress, scan); });
   const Path path(source.path);
   if (volume.name.empty() && is_url(source.path)) volume.name = file_name_in(source.path);
   if (volume.name.empty())

@@ -52,7 +52,7 @@ Volume open_volume(const Source& source, Progress& progress);
 
 /// Its two steps, so that `axes` and `derived` can change without another reading. Only the second
 /// gives a volume whose voxels can be used. They may still be in chunks: see chunks/whole.hpp.
-Volume read_stored(const Source& source, Progress& progress);
+Volume read_stored(const Source& source, Progress& progress, const FindScan& scan = nullptr);
 Volume arrange(const Volume& stored, const Source& source, Progress& progress);
 
 /// Whether it is a file that can be read, and is in no format that is known.

@@ -23,15 +23,24 @@ struct ReadRequest {
   std::function<void(const Path& file, double fraction)> scanning = [](const Path&, double) {};
   /// Files of a folder that an earlier worker did not survive.
   std::vector<UnreadableFile> unreadable;
+  /// For a segmentation that has no grid of its own, or only part of one.
+  FindScan scan = [] { return std::nullopt; };
 };
 
 /// The formats that are parsed in this process. The others are in workers/plan.hpp.
 Volume read_npy(const ReadRequest& request);
 Volume read_nifti(const ReadRequest& request);
 Volume read_mrc(const ReadRequest& request);
+Volume read_mgh(const ReadRequest& request);
+Volume read_netcdf(const ReadRequest& request);
 Volume read_vtk(const ReadRequest& request);
 Volume read_vti(const ReadRequest& request);
-/// From a folder, a zip file or a URL. Empty if there is no Zarr store.
+/// What should describe a store is there, but is something else, such as a server's page of errors.
+class NoStore : public InputError {
+ public:
+  using InputError::InputError;
+};
+/// From a folder, a zip file or a URL. Empty if there is no Zarr or N5 store.
 std::optional<Volume> read_zarr(const ReadRequest& request);
 
 bool has_dicom_magic(std::string_view head);

@@ -61,7 +61,7 @@ void note_appearance(const TiffStack& stack, Volume& volume) {
         details.orientation));
   }
   const auto [across, down] = details.resolution;
-  if (!volume.geometry.spacing && across > 0 && down > 0 && std::abs(across / down - 1) > 0.01) {
+  if (!volume.geometry.is_known() && across > 0 && down > 0 && std::abs(across / down - 1) > 0.01) {
     volume.notices.push_back(
         fmt::format("Its pixels are {:.4g} times as high as they are wide, but are shown square.",
                     across / down));

@@ -34,8 +34,8 @@ class Fields {
     return *number;
   }
   [[nodiscard]] double number(std::string_view key, double otherwise) const {
-    const std::optional<double> value = parse_number<double>(text(key));
-    return value && std::isfinite(*value) ? *value : otherwise;
+    const double value = text(key).empty() ? otherwise : decimal_in(text(key), key);
+    return std::isfinite(value) ? value : otherwise;
   }
 
  private:
@@ -63,11 +63,11 @@ void read_imagej_axes(const Fields& fields, TiffStack& stack) {
 
 void read_imagej_geometry(const Fields& fields, TiffStack& stack) {
   Volume& volume = stack.volume;
-  volume.unit = standard_unit(fields.text("unit"));
+  volume.geometry.unit = standard_unit(fields.text("unit"));
   const auto [across, down] = stack.details.resolution;
   const double depth = std::abs(fields.number("spacing", 1));
-  const bool has_unit = !volume.unit.empty() && !volume.unit.starts_with("pixel");
-  if (!has_unit) volume.unit.clear();
+  const bool has_unit = !volume.geometry.unit.empty() && !volume.geometry.unit.starts_with("pixel");
+  if (!has_unit) volume.geometry.unit.clear();
   if (!has_unit && depth == 1) return;
   const Double3 spacing{across > 0 ? 1 / across : 1,
                         in_unit_of(volume, down > 0 ? 1 / down : 1, fields.text("yunit")),
@@ -77,7 +77,8 @@ void read_imagej_geometry(const Fields& fields, TiffStack& stack) {
   for (std::size_t axis = 0; axis < 3; ++axis)
     origin[axis] =
         0 - spacing[axis] * fields.number(fmt::format("{}origin", axis_letters[axis]), 0);
-  place_on_grid(volume, spacing, origin);
+  place_on_grid(volume, spacing, origin,
+                origin == Double3{} ? Geometry::Kind::sized : Geometry::Kind::placed);
 }
 
 void read_imagej_calibration(const Fields& fields, TiffStack& stack) {

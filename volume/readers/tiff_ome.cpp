@@ -91,16 +91,46 @@ class Metadata {
   pugi::xml_document document_;
 };
 
-void read_spacing(Node pixels, Volume& volume) {
+/// The stage's position at each plane of the first time point and channel, by its z.
+std::map<std::int64_t, double> stage_positions(Node pixels, char letter, Volume& volume) {
+  const std::string key = fmt::format("Position{}", letter);
+  std::map<std::int64_t, double> positions;
+  for (const Node plane : children(pixels, "Plane")) {
+    const pugi::xml_attribute position = plane.attribute(key.c_str());
+    if (position.empty() || number(plane, "TheT", 0, 0) + number(plane, "TheC", 0, 0) > 0) continue;
+    // The schema's default is no length, but writers that leave it out mean the pixels' unit.
+    const std::string unit = plane.attribute((key + "Unit").c_str()).value();
+    const auto ratio = unit_ratio(unit == "reference frame" ? "" : unit, volume.geometry.unit);
+    if (ratio) positions[number(plane, "TheZ", 0, 0)] = decimal_in(position.value(), key) * *ratio;
+  }
+  return positions;
+}
+
+void read_geometry(Node pixels, Volume& volume) {
   Double3 spacing{1, 1, 1};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::string key = fmt::format("PhysicalSize{}", "XYZ"[axis]);
-    const auto size = parse_number<double>(pixels.attribute(key.c_str()).value());
-    if (!size) continue;
+    const std::string_view size = pixels.attribute(key.c_str()).value();
+    if (size.empty()) continue;
     const char* unit = pixels.attribute((key + "Unit").c_str()).as_string("um");
-    if (volume.unit.empty()) volume.unit = standard_unit(unit);
-    spacing[axis] = in_unit_of(volume, std::abs(*size), unit);
-    volume.geometry.spacing = spacing;
+    if (volume.geometry.unit.empty()) volume.geometry.unit = standard_unit(unit);
+    spacing[axis] = in_unit_of(volume, std::abs(decimal_in(size, key)), unit);
+    volume.geometry = Geometry::of_spacing(spacing, volume.geometry.unit);
+  }
+  if (!volume.geometry.is_known()) return;
+  Double3 origin{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::map<std::int64_t, double> positions = stage_positions(pixels, "XYZ"[axis], volume);
+    if (positions.empty()) continue;
+    const auto [first, start] = *positions.begin();
+    const auto [last, end] = *positions.rbegin();
+    if (axis == 2 && end != start) {
+      const double step = (end - start) / static_cast<double>(last - first);
+      const bool is_stated = !pixels.attribute("PhysicalSizeZ").empty();
+      spacing[2] = is_stated ? std::copysign(spacing[2], step) : step;
+    }
+    origin[axis] = start - (axis == 2 ? static_cast<double>(first) * spacing[2] : 0);
+    place_on_grid(volume, spacing, origin);
   }
 }
 
@@ -246,7 +276,7 @@ std::optional<TiffStack> read_ome(TiffFile& file, const std::vector<TiffPage>& p
     stack = {.shape = pages[0].shape,
              .details = file.details(pages[0]),
              .pages = {{file.path(), pages[0].directory}}};
-    read_spacing(child(images[0], "Pixels"), stack.volume);
+    read_geometry(child(images[0], "Pixels"), stack.volume);
     return stack;
   }
   // Of a set with a file for each position, the image to show is the one in this file.
@@ -270,7 +300,7 @@ std::optional<TiffStack> read_ome(TiffFile& file, const std::vector<TiffPage>& p
   }
   const Node pixels = child(images[chosen], "Pixels");
   ImageReader(metadata, pixels, request, stack).read(file, pages, skipped);
-  read_spacing(pixels, stack.volume);
+  read_geometry(pixels, stack.volume);
   read_channels(pixels, stack.volume);
   if (!metadata.companion.empty()) stack.volume.files.push_back(metadata.companion);
   if (description.find("<ModuloAlong") != std::string::npos) {

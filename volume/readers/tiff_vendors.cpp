@@ -55,11 +55,12 @@ void read_metamorph_spacing(const Storage& file, double depth, TiffStack& stack)
     if (key < values.size()) values[key] = number_at(file, settings->offset + 8 * i + 4);
   }
   if (values[is_calibrated] == 0 || values[pixel_width] == 0 || values[pixel_height] == 0) return;
-  stack.volume.geometry.spacing = {fraction_at(file, values[pixel_width]),
-                                   fraction_at(file, values[pixel_height]), depth > 0 ? depth : 1};
+  stack.volume.geometry =
+      Geometry::of_spacing({fraction_at(file, values[pixel_width]),
+                            fraction_at(file, values[pixel_height]), depth > 0 ? depth : 1});
   if (values[unit] == 0) return;
   const std::size_t length = std::min(number_at(file, values[unit]), 32U);
-  stack.volume.unit =
+  stack.volume.geometry.unit =
       standard_unit(file.text().substr(static_cast<std::size_t>(values[unit]) + 4, length));
 }
 
@@ -88,12 +89,12 @@ bool read_lsm(const Storage& file, TiffStack& stack) {
     return false;
   }
   stack.set_axes("tz", slices, 1, frames);
-  Double3& spacing = stack.volume.geometry.spacing.emplace();
+  Double3 spacing{};
   for (std::int64_t axis = 0; axis < 3; ++axis) {
     const auto metres = number_at<double>(file, info->offset + 40 + 8 * axis);
     spacing[static_cast<std::size_t>(axis)] = metres == 0 ? 1 : metres * 1e6;
   }
-  stack.volume.unit = "um";
+  stack.volume.geometry = Geometry::of_spacing(spacing, "um");
   return true;
 }
 

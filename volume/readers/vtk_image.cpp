@@ -28,7 +28,8 @@ void place(const VtkGrid& grid, bool of_cells, Volume& volume) {
       origin[row] += start * steps[axis][row];
     }
   }
-  if (grid.spacing || origin != Double3{}) place_on_grid(volume, steps, origin);
+  if (grid.spacing || origin != Double3{} || grid.direction != VtkGrid{}.direction)
+    place_on_grid(volume, steps, origin);
 }
 
 }  // namespace

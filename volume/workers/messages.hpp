@@ -15,14 +15,37 @@ void wire_fields(auto& wire, UnreadableFile& it) { wire(it.file, it.cause); }
 void wire_fields(auto& wire, Payload& it) {
   wire(it.file, it.encoding, it.start, it.skip, it.may_go_on, it.crc);
 }
-void wire_fields(auto& wire, Piece& it) { wire(it.file, it.index, it.rescale); }
+void wire_fields(auto& wire, Piece& it) { wire(it.file, it.index, it.dataset, it.rescale); }
 void wire_fields(auto& wire, ChunkGrid& it) { wire(it.lengths, it.chunk, it.value_size); }
-void wire_fields(auto& wire, Volume& it) {
-  wire(it.name, it.layout, it.scale, it.geometry, it.unit, it.files, it.notices, it.choices,
-       it.axes, it.axes_doubt, it.meaning, it.channels, it.is_complex, it.is_column_major);
+void wire_fields(auto& wire, AxisSteps& it) { wire(it.centres); }
+void wire_fields(auto& wire, Geometry& it) {
+  wire(it.kind, it.affine, it.unit, it.is_unit_assumed, it.steps, it.stretch);
 }
+void wire_fields(auto& wire, Scan& it) { wire(it.layout, it.geometry); }
+void wire_fields(auto& wire, MissingValues& it) { wire(it.markers, it.least_valid, it.most_valid); }
+/// Those of workers have 32 bits.
+template <bool Writing>
+void wire_fields(Wire<Writing>& wire, LabelTable& table) {
+  std::size_t count = table.size();
+  wire(count);
+  for (auto next = table.begin(); count > 0; --count) {
+    auto [label, entry] = Writing ? std::pair<std::int64_t, LabelEntry>(*next++)
+                                  : std::pair<std::int64_t, LabelEntry>();
+    wire(label, entry.name, entry.colour);
+    if (!Writing) table[label] = entry;
+  }
+}
+void wire_fields(auto& wire, Volume& it) {
+  wire(it.name, it.layout, it.scale, it.missing, it.geometry, it.files, it.notices, it.choices,
+       it.axes, it.axes_doubt, it.meaning, it.channels, it.is_complex, it.is_column_major,
+       it.pyramid, it.segments.table, it.segments.masks);
+}
+void wire_fields(auto& wire, PlannedLevel& it) {
+  wire(it.array.grid, it.array.pieces, it.scale, it.offset);
+}
+void wire_fields(auto& wire, SegmentRun& it) { wire(it.first, it.count, it.label); }
 void wire_fields(auto& wire, Plan& it) {
-  wire(it.volume, it.payloads, it.grid, it.pieces, it.dataset);
+  wire(it.grid, it.pieces, it.volume, it.coarser, it.payloads, it.runs);
 }
 
 }  // namespace voxscope
@@ -30,7 +53,7 @@ void wire_fields(auto& wire, Plan& it) {
 namespace voxscope::workers {
 
 /// Starts a worker. The number is the version of these messages.
-inline constexpr std::string_view start_argument = "--reader-worker=3";
+inline constexpr std::string_view start_argument = "--reader-worker=4";
 inline constexpr int socket_number = ChildProcess::first_shared;
 inline constexpr int memory_number = ChildProcess::first_shared + 1;
 
@@ -39,8 +62,8 @@ bool can_start();
 
 enum class Kind : std::uint8_t {
   // To a worker:
-  plan_it,    ///< format, path, dataset, unreadable files
-  decode_it,  ///< format, dataset, piece, grid, chunk
+  plan_it,    ///< format, path, dataset, level, unreadable files, scan
+  decode_it,  ///< format, piece, grid, chunk
   // From it:
   scanning,  ///< file, fraction
   planned,   ///< plan

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "volume/chunks/chunk.hpp"
+#include "volume/labels/painter.hpp"
 #include "volume/readers/payload.hpp"
 
 namespace voxscope {
@@ -11,20 +12,34 @@ namespace voxscope {
 /// Where some chunks are stored: a DICOM frame, a TIFF page or an HDF5 dataset.
 struct Piece {
   Path file;                          ///< Empty if it is left out, and is all zeros.
-  std::int64_t index = 0;             ///< Which one in that file, as the format counts them.
-  std::optional<ValueScale> rescale;  ///< Decode to float32, with this applied.
+  std::int64_t index = 0;             ///< Which one in that file, as the format counts them,
+  std::string dataset;                ///< or names them.
+  std::optional<ValueScale> rescale;  ///< Decode to floats, with this applied.
 };
 
-struct Plan {
-  Volume volume;                  ///< Without storage.
-  std::vector<Payload> payloads;  ///< If the voxels need no library.
-  ChunkGrid grid;                 ///< Otherwise,
-  std::vector<Piece> pieces;      ///< with an equal run of its chunks in each of these.
-  std::string dataset;            ///< For the decoder.
+/// An array that workers decode, with an equal run of its chunks in each piece.
+struct PlannedArray {
+  ChunkGrid grid;
+  std::vector<Piece> pieces;
 
   [[nodiscard]] const Piece& piece_of(std::int64_t chunk) const {
     return pieces[static_cast<std::size_t>(chunk / (grid.count() / std::ssize(pieces)))];
   }
+};
+
+/// As a ChunkedArray::Level.
+struct PlannedLevel {
+  PlannedArray array;
+  std::vector<double> scale;
+  std::vector<double> offset;
+};
+
+/// The voxels come in one of three ways.
+struct Plan : PlannedArray {
+  Volume volume;                      ///< Without storage.
+  std::vector<PlannedLevel> coarser;  ///< Of an array in pieces.
+  std::vector<Payload> payloads;      ///< If they need no library.
+  std::vector<SegmentRun> runs;       ///< If there are neither pieces nor payloads.
 };
 
 /// An open file, which a worker keeps for as long as pieces come from it.
@@ -50,6 +65,7 @@ struct WorkerFormat {
   Plan (*plan)(const ReadRequest& request);
   /// Null if its plans have no pieces.
   std::unique_ptr<Decoder> (*open)(const Path& file, const std::string& dataset) = nullptr;
+  bool asks_for_scan = false;
 };
 
 extern const WorkerFormat dicom_format;

@@ -20,10 +20,11 @@ constexpr std::int64_t bytes_worth_a_worker = 16 << 20;
 // A chunk that is no longer wanted may take this long to finish, which saves its worker.
 constexpr int grace_milliseconds = 200;
 
-Plan ask_for_plan(Worker& worker, std::string_view format, const ReadRequest& request,
+Plan ask_for_plan(Worker& worker, const WorkerFormat& format, const ReadRequest& request,
                   Path& last_file) {
   worker.ask(Kind::plan_it,
-             pack(std::string(format), request.path, request.dataset, request.unreadable));
+             pack(std::string(format.name), request.path, request.dataset, request.level,
+                  request.unreadable, format.asks_for_scan ? request.scan() : std::nullopt));
   while (true) {
     worker.wait(*request.progress);
     Message message = worker.answer();
@@ -39,7 +40,7 @@ Plan ask_for_plan(Worker& worker, std::string_view format, const ReadRequest& re
 }
 
 /// If a worker is lost over one file of a folder, the next one is told to keep away from it.
-std::pair<Plan, WorkerPtr> make_plan(std::string_view format, ReadRequest& request) {
+std::pair<Plan, WorkerPtr> make_plan(const WorkerFormat& format, ReadRequest& request) {
   while (true) {
     Path last_file;
     try {
@@ -57,11 +58,11 @@ std::pair<Plan, WorkerPtr> make_plan(std::string_view format, ReadRequest& reque
 
 class Crew final : public ChunkReader {
  public:
-  Crew(std::string_view format, Plan plan, WorkerPtr first)
+  Crew(std::string_view format, PlannedArray plan, WorkerPtr first)
       : format_(format),
         plan_(std::move(plan)),
         free_places_(std::min(most_workers, 1 + plan_.grid.bytes() / bytes_worth_a_worker)) {
-    idle_.push_back(std::move(first));
+    if (first) idle_.push_back(std::move(first));
     for (const Piece& piece : plan_.pieces) {
       if (!stamps_.contains(piece.file)) stamps_[piece.file] = stamp_of(piece.file);
     }
@@ -116,7 +117,7 @@ class Crew final : public ChunkReader {
     Turn turn(*this);
     if (!turn.worker) turn.worker = std::make_unique<Worker>();
     const std::byte* decoded = turn.worker->memory(grid.chunk_bytes()).data();
-    turn.worker->ask(Kind::decode_it, pack(format_, plan_.dataset, piece, grid, number));
+    turn.worker->ask(Kind::decode_it, pack(format_, piece, grid, number));
     turn.worker->wait(progress, grace_milliseconds);
     try {
       turn.worker->answer();
@@ -131,7 +132,7 @@ class Crew final : public ChunkReader {
   }
 
   std::string format_;
-  Plan plan_;
+  PlannedArray plan_;
   std::map<Path, FileStamp> stamps_;
   std::mutex mutex_;
   std::condition_variable freed_;
@@ -142,15 +143,22 @@ class Crew final : public ChunkReader {
 }  // namespace
 
 Volume read_in_workers(const WorkerFormat& format, ReadRequest request) {
-  auto [plan, worker] = make_plan(format.name, request);
+  auto [plan, worker] = make_plan(format, request);
   Volume volume = std::move(plan.volume);
-  if (plan.pieces.empty()) {
+  const auto array_of = [&](const PlannedArray& planned, WorkerPtr first) {
+    return std::make_shared<ChunkedArray>(
+        planned.grid, std::make_unique<Crew>(format.name, planned, std::move(first)));
+  };
+  if (!plan.pieces.empty()) {
+    const std::shared_ptr<ChunkedArray> array = array_of(plan, std::move(worker));
+    for (const auto& [level, scale, offset] : plan.coarser)
+      array->coarser.push_back({array_of(level, nullptr), scale, offset});
+    volume.storage = storage_of(array);
+  } else if (!plan.payloads.empty()) {
     read_payload(volume, plan.payloads, request);
-    return volume;
+  } else {
+    paint_runs(volume, plan.runs, *request.progress);
   }
-  const ChunkGrid grid = plan.grid;
-  volume.storage = storage_of(std::make_shared<ChunkedArray>(
-      grid, std::make_unique<Crew>(format.name, std::move(plan), std::move(worker))));
   return volume;
 }
 

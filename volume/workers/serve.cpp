@@ -79,23 +79,24 @@ class Server {
     ReadRequest request{.progress = &unwatched, .scanning = [](const Path& file, double fraction) {
                           say(Kind::scanning, pack(file, fraction));
                         }};
-    message.unpack(request.path, request.dataset, request.unreadable);
+    std::optional<Scan> scan;
+    message.unpack(request.path, request.dataset, request.level, request.unreadable, scan);
+    request.scan = [&scan] { return scan; };
     allow_work_on(0);
     say(Kind::planned, pack(format.plan(request)));
   }
 
   void decode(const WorkerFormat& format, Message& message) {
-    std::string dataset;
     Piece piece;
     ChunkGrid grid;
     std::int64_t chunk = 0;
-    message.unpack(dataset, piece, grid, chunk);
+    message.unpack(piece, grid, chunk);
     // One that throws may be in any state, so it is not used again.
     std::unique_ptr<Decoder> decoder = std::move(decoder_);
-    if (const std::pair wanted(piece.file, dataset); !decoder || wanted != opened_) {
+    if (const std::pair wanted(piece.file, piece.dataset); !decoder || wanted != opened_) {
       decoder.reset();
       allow_work_on(0);
-      decoder = format.open(piece.file, dataset);
+      decoder = format.open(piece.file, piece.dataset);
       opened_ = wanted;
     }
     if (!memory_) memory_ = Storage::map_shared(memory_number);

@@ -6,7 +6,7 @@
 #include <list>
 #include <ranges>
 
-#include "base/error.hpp"
+#include "base/web.hpp"
 #include "volume/dtype_visit.hpp"
 
 namespace voxscope::zarr {
@@ -34,21 +34,50 @@ class ArrayReader final : public ChunkReader {
       in_shard = in_shard * count + position[i] % count;
       position[i] /= count;
     }
-    const std::string key = joined(
-        array_.path, fmt::format("{}{}", array_.key_prefix,
-                                 fmt::join(position, std::string_view(&array_.separator, 1))));
+    if (array_.is_n5) std::ranges::reverse(position);
+    const auto key_with = [&](char separator) {
+      return joined(array_.path, fmt::format("{}{}", array_.key_prefix,
+                                             fmt::join(position, std::string_view(&separator, 1))));
+    };
+    const bool is_separator_known = array_.is_separator_stated || has_found_one_;
+    std::string key = key_with(is_nested_ ? '/' : array_.separator);
     const std::int64_t size = array_.grid.chunk_bytes();
-    const std::int64_t most = stored_size(array_.steps, size);
+    const std::int64_t most =
+        stored_size(array_.steps, size) + (array_.is_n5 ? 1024 + size / 2 : 0);
     try {
+      const auto get = [&] { return store_->get(key, ByteRange::all_up_to(most), progress); };
       std::optional<ByteBuffer> stored =
-          array_.shards ? read_in_shard(key, in_shard, most, progress)
-                        : store_->get(key, ByteRange::all_up_to(most), progress);
-      if (!stored) return Chunk::of(array_.fill, PerAxis(strides_.size()));
+          array_.shards ? read_in_shard(key, in_shard, most, progress) : get();
+      if (!stored && !is_separator_known && position.size() > 1) {
+        key = key_with('/');
+        if ((stored = get())) is_nested_ = true;
+      }
+      if (!stored) {
+        ++absent_;
+        return Chunk::of(array_.fill, PerAxis(strides_.size()));
+      }
+      has_found_one_ = true;
+      if (array_.is_n5) return decode_n5_block(array_, number, std::move(*stored));
       return Chunk::of(decode(array_.steps, std::move(*stored), size), strides_);
+    } catch (const AccessDenied& error) {
+      if (error.may_be_absent) {
+        refuse(
+            "chunk {}: {}. It may only be absent, since a bucket that you may not list denies what "
+            "it lacks. Ask for the right to list it (s3:ListBucket)",
+            key, error.what());
+      }
+      refuse("chunk {}: {}", key, error.what());
     } catch (const InputError& error) {
       if (!array_.shards) refuse("chunk {}: {}", key, error.what());
       refuse("chunk {} of shard {}: {}", in_shard, key, error.what());
     }
+  }
+
+  [[nodiscard]] std::optional<std::string> notice() const override {
+    if (has_found_one_ || absent_ == 0 || (absent_ < array_.grid.count() && lists_chunks_))
+      return std::nullopt;
+    return "No chunk of it was found, so what is shown is only its fill value. It may be empty, or "
+           "have been copied without its chunks.";
   }
 
  private:
@@ -58,7 +87,7 @@ class ArrayReader final : public ChunkReader {
     std::mutex mutex;
     bool is_read = false;
     std::optional<ByteBuffer> entries;  ///< Empty if there is no such shard.
-    std::string failure;
+    std::exception_ptr failure;
   };
 
   [[nodiscard]] std::int64_t index_size() const {
@@ -89,8 +118,8 @@ class ArrayReader final : public ChunkReader {
           progress);
       if (index.entries)
         index.entries = decode(shards.index_steps, std::move(*index.entries), index_size());
-    } catch (const InputError& error) {
-      index.failure = error.what();
+    } catch (const InputError&) {
+      index.failure = std::current_exception();
     }
     index.is_read = true;
   }
@@ -99,7 +128,13 @@ class ArrayReader final : public ChunkReader {
                                           std::int64_t most, const Progress& progress) {
     const std::shared_ptr<Index> index = index_for(key);
     read_index(*index, progress);
-    if (!index->failure.empty()) refuse("the shard's index: {}", index->failure);
+    try {
+      if (index->failure) std::rethrow_exception(index->failure);
+    } catch (const AccessDenied&) {
+      throw;
+    } catch (const InputError& error) {
+      refuse("the shard's index: {}", error.what());
+    }
     if (!index->entries) return std::nullopt;
     const std::byte* entry = index->entries->data() + in_shard * entry_size;
     const auto offset = load<std::int64_t>(entry, array_.shards->index_order);
@@ -115,6 +150,10 @@ class ArrayReader final : public ChunkReader {
   std::shared_ptr<Store> store_;
   Array array_;
   PerAxis strides_;
+  bool lists_chunks_ = store_->has_numbered_key_below(array_.path);
+  std::atomic<bool> has_found_one_ = false;
+  std::atomic<bool> is_nested_ = false;
+  std::atomic<std::int64_t> absent_ = 0;
   std::mutex mutex_;
   std::list<std::shared_ptr<Index>> indices_;  ///< The last to be used comes first.
 };

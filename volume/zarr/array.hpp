@@ -25,8 +25,13 @@ struct Array {
   std::optional<Shards> shards;
   std::string key_prefix;  ///< A key is this, and then each index after the separator.
   char separator = '.';
+  bool is_separator_stated = true;  ///< Early writers nested their chunks without saying so.
+  bool is_n5 = false;  ///< Then keys list the fastest axis first, and chunks have headers.
   std::vector<std::string> axis_names;
 };
+
+/// From the bytes of one of an N5 array's blocks. Throws InputError.
+Chunk decode_n5_block(const Array& array, std::int64_t number, ByteBuffer stored);
 
 std::shared_ptr<ChunkedArray> open_array(const std::shared_ptr<Store>& store, const Array& array);
 

@@ -1,4 +1,4 @@
-// From the metadata of an array, in either version, to how its chunks are read.
+// From the metadata of an array, in any of the formats, to how its chunks are read.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -136,6 +136,7 @@ void describe_version_2(const Json& json, Array& array) {
   if (separator.size() > 1 || separator.find_first_not_of("./") != std::string::npos)
     refuse("its dimension_separator must be . or /");
   array.separator = separator.empty() ? '.' : separator[0];
+  array.is_separator_stated = !separator.empty();
   Element element = array.element;
   for (const Json& filter : member(json, "filters"))
     add_step(text_in(filter, "id"), filter, element, array.steps);
@@ -150,6 +151,10 @@ std::string name_of_extension(const Json& json) {
 
 void transpose(const Json& settings, Array& array) {
   const std::vector<std::size_t> before = array.stored_axes;
+  // Early writers gave NumPy's letter.
+  const std::string letter = text_in(settings, "order");
+  if (letter == "F") std::ranges::reverse(array.stored_axes);
+  if (letter == "F" || letter == "C") return;
   const PerAxis order = sizes_in(settings, "order");
   std::vector<std::size_t> wanted(order.begin(), order.end());
   if (!std::ranges::is_permutation(wanted, before))
@@ -241,19 +246,51 @@ void describe_version_3(const Json& json, Array& array) {
   add_codecs(member(json, "codecs"), array);
 }
 
+/// It lists its axes fastest first, and is big-endian.
+void describe_n5(const Json& json, Array& array) {
+  if (member(json, "isLabelMultiset") == true) refuse("N5's label multisets are not supported");
+  array.element = element_named(member(json, "dataType"));
+  if (array.element.size() > 1) array.element.order = ByteOrder::big;
+  array.grid.chunk = sizes_in(json, "blockSize");
+  std::ranges::reverse(array.grid.chunk);
+  array.separator = '/';
+  array.is_n5 = true;
+  std::string name = text_in(member(json, "compression"), "type");
+  if (name.empty()) name = text_in(json, "compressionType");
+  Element element = array.element;
+  if (name == "lz4") {
+    array.steps.emplace_back(Compression{Codec::lz4});
+  } else if (name != "raw") {
+    add_step(name == "bzip2" ? "bz2" : (name == "xz" ? "lzma" : name), {}, element, array.steps);
+  }
+}
+
 }  // namespace
 
+Json shape_of(const Node& node) {
+  Json shape = member(node.metadata, node.format == Format::n5 ? "dimensions" : "shape");
+  if (!node.is_array || !shape.is_array()) return {};
+  if (node.format == Format::n5) std::reverse(shape.begin(), shape.end());
+  return shape;
+}
+
 Array describe(const Node& node) {
-  Array array{.path = node.path, .grid = {.lengths = sizes_in(node.metadata, "shape")}};
+  const bool is_n5 = node.format == Format::n5;
+  Array array{.path = node.path,
+              .grid = {.lengths = sizes_in(node.metadata, is_n5 ? "dimensions" : "shape")}};
+  if (is_n5) std::ranges::reverse(array.grid.lengths);
   if (array.grid.lengths.empty()) refuse("it holds a single number, not an array");
   array.stored_axes.resize(array.grid.lengths.size());
   std::iota(array.stored_axes.begin(), array.stored_axes.end(), 0);
-  (node.version == 2 ? describe_version_2 : describe_version_3)(node.metadata, array);
+  if (is_n5) describe_n5(node.metadata, array);
+  if (node.format == Format::zarr_2) describe_version_2(node.metadata, array);
+  if (node.format == Format::zarr_3) describe_version_3(node.metadata, array);
   array.grid.value_size = array.element.size();
   array.fill = fill_of(member(node.metadata, "fill_value"), array.element);
   // The second is xarray's.
-  for (const Json& name : node.version == 3 ? member(node.metadata, "dimension_names")
-                                            : member(node.attributes, "_ARRAY_DIMENSIONS"))
+  for (const Json& name : node.format == Format::zarr_3
+                              ? member(node.metadata, "dimension_names")
+                              : member(node.attributes, "_ARRAY_DIMENSIONS"))
     array.axis_names.push_back(name.is_string() ? name.get<std::string>() : "");
   return array;
 }

@@ -19,6 +19,8 @@ std::optional<Json> read_json(Store& store, const std::string& key, const Progre
   return parse_metadata({reinterpret_cast<const char*>(bytes->data()), bytes->size()});
 } catch (const AccessDenied&) {
   throw;
+} catch (const Unreachable& error) {
+  throw Unreachable(fmt::format("{}: {}", key, error.what()));
 } catch (const InputError& error) {
   refuse("{}: {}", key, error.what());
 }
@@ -33,11 +35,16 @@ class NodeFiles {
       return std::async(store.is_remote() && is_likely ? std::launch::async : std::launch::deferred,
                         read_json, std::ref(store), joined(path_, name), std::cref(progress));
     };
-    const bool may_be_old = expected.version != 3;
-    version_3_ = start("zarr.json", expected.version != 2);
+    const auto may_be = [&](Format it) {
+      return expected.format == Format::none || expected.format == it;
+    };
+    const bool may_be_old = may_be(Format::zarr_2);
+    version_3_ = start("zarr.json", may_be(Format::zarr_3));
     array_ = start(".zarray", may_be_old && expected.is_array != false);
-    attributes_ = start(".zattrs", may_be_old && expected.is_array != true);
+    attributes_ =
+        start(".zattrs", may_be_old && (expected.is_array != true || expected.needs_attributes));
     group_ = start(".zgroup", may_be_old && !expected.is_array, false);
+    n5_ = start("attributes.json", may_be(Format::n5), expected.format == Format::n5);
   }
 
   Node node() {
@@ -46,12 +53,16 @@ class NodeFiles {
         refuse("{}: it is not of Zarr's version 3", joined(path_, "zarr.json"));
       const bool is_array = text_in(*json, "node_type") == "array";
       Json attributes = member(*json, "attributes");
-      return {path_, 3, is_array, std::move(*json), std::move(attributes)};
+      return {path_, Format::zarr_3, is_array, std::move(*json), std::move(attributes)};
     }
     const std::optional<Json> array = take(array_);
     const std::optional<Json> attributes = take(attributes_);
     if (array || attributes || take(group_))
-      return {path_, 2, array.has_value(), array.value_or(Json()), attributes.value_or(Json())};
+      return {path_, Format::zarr_2, array.has_value(), array.value_or(Json()),
+              attributes.value_or(Json())};
+    if (std::optional<Json> json = take(n5_))
+      return {path_, Format::n5, json->contains("dimensions") && json->contains("blockSize"), *json,
+              *json};
     if (denial_ && !is_optional_) std::rethrow_exception(denial_);
     return {path_};
   }
@@ -75,25 +86,27 @@ class NodeFiles {
   File array_;
   File attributes_;
   File group_;
+  File n5_;
   std::exception_ptr denial_;
 };
 
 std::vector<Node> consolidated_nodes(Store& store, const Node& group, const Progress& progress) {
   std::vector<Node> nodes;
-  if (group.version == 3) {
+  if (group.format == Format::zarr_3) {
     for (const auto& [path, json] :
          member(member(group.metadata, "consolidated_metadata"), "metadata").items()) {
-      nodes.push_back({path_below(group.path, path), 3, text_in(json, "node_type") == "array", json,
-                       member(json, "attributes")});
+      nodes.push_back({path_below(group.path, path), Format::zarr_3,
+                       text_in(json, "node_type") == "array", json, member(json, "attributes")});
     }
     return nodes;
   }
+  if (group.format == Format::n5) return nodes;
   const Json file = read_json(store, joined(group.path, ".zmetadata"), progress).value_or(Json());
   const Json& all = member(file, "metadata");
   for (const auto& [key, json] : all.items()) {
     const std::string path = Path(key).parent_path();
     if (path.empty() || (!key.ends_with(".zarray") && !key.ends_with(".zgroup"))) continue;
-    nodes.push_back({path_below(group.path, path), 2, key.ends_with(".zarray"), json,
+    nodes.push_back({path_below(group.path, path), Format::zarr_2, key.ends_with(".zarray"), json,
                      member(all, joined(path, ".zattrs").c_str())});
   }
   return nodes;
@@ -167,9 +180,11 @@ std::vector<Node> nodes_below(Store& store, const Node& group, const Progress& p
     progress.check();
     std::vector<Expected> children;
     for (const std::string& name : store.folders_in(groups.front()))
-      children.push_back({joined(groups.front(), name), group.version});
+      children.push_back({joined(groups.front(), name), group.format});
     for (Node& node : read_nodes(store, children, progress)) {
-      if (node.version == 0) continue;
+      // In N5 every folder is a group.
+      if (node.format == Format::none && group.format != Format::n5) continue;
+      node.format = group.format;
       if (!node.is_array) groups.push_back(node.path);
       nodes.push_back(std::move(node));
     }

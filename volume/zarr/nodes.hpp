@@ -1,4 +1,4 @@
-// The metadata of a store's arrays and groups, in either version of Zarr.
+// The metadata of a store's arrays and groups, in either version of Zarr, or in N5.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -9,9 +9,11 @@ namespace voxscope::zarr {
 
 using Json = nlohmann::json;
 
+enum class Format : std::uint8_t { none, zarr_2, zarr_3, n5 };
+
 struct Node {
   std::string path;
-  int version = 0;  ///< 0 if there is nothing at that path.
+  Format format = Format::none;  ///< None if there is nothing at that path.
   bool is_array = false;
   Json metadata;
   Json attributes;
@@ -31,9 +33,10 @@ std::string path_below(const std::string& group, const std::string& relative);
 /// What a node is expected to be, which saves requests.
 struct Expected {
   std::string path;
-  int version = 0;  ///< 0: either.
+  Format format = Format::none;  ///< None: any.
   std::optional<bool> is_array;
-  bool is_optional = false;  ///< Then it counts as absent if a server denies it.
+  bool is_optional = false;       ///< Then it counts as absent if a server denies it.
+  bool needs_attributes = false;  ///< Even if it is an array.
 };
 
 /// From a server, they are fetched side by side.
@@ -45,5 +48,7 @@ std::vector<Node> nodes_below(Store& store, const Node& group, const Progress& p
 
 /// Throws InputError for metadata that is wrong, or that names what is not supported.
 Array describe(const Node& node);
+/// Slowest first. Null if it is no array.
+Json shape_of(const Node& node);
 
 }  // namespace voxscope::zarr

@@ -5,41 +5,33 @@
 
 #include "base/text.hpp"
 #include "volume/axes.hpp"
+#include "volume/labels/tables.hpp"
 #include "volume/readers/geometry.hpp"
+#include "volume/zarr/transforms.hpp"
 
 namespace voxscope::zarr {
 namespace {
 
 constexpr std::size_t most_levels = 64;
 
-/// From a level's indices to the world, where a voxel's centre is at its index.
-struct Placing {
-  explicit Placing(std::size_t rank) : scale(rank, 1), translation(rank) {}
+/// An input or output is a name, or an object with one.
+std::string system_name(const Json& transformation, const char* end) {
+  const Json& system = member(transformation, end);
+  return system.is_string() ? system.get<std::string>() : text_in(system, "name");
+}
 
-  void apply(const Json& transformations) {
-    for (const Json& step : transformations) {
-      const std::string type = text_in(step, "type");
-      if (type == "identity") continue;
-      const Json& numbers = member(step, type.c_str());
-      if ((type != "scale" && type != "translation") || !numbers.is_array() ||
-          numbers.size() != scale.size() ||
-          !std::all_of(numbers.begin(), numbers.end(), std::mem_fn(&Json::is_number))) {
-        refuse("its transformation {} is no scale or translation with a number for each axis",
-               excerpt(type));
-      }
-      for (std::size_t i = 0; i < scale.size(); ++i) {
-        const double number = numbers[i];
-        if (type == "scale") scale[i] *= number;
-        translation[i] = type == "scale" ? translation[i] * number : translation[i] + number;
-      }
-      has_scale |= type == "scale";
-    }
+/// Since version 0.6 a pyramid may have several coordinate systems. Null if it lacks this one.
+const Json& axes_in(const Json& pyramid, const std::string& name) {
+  const Json& systems = member(pyramid, "coordinateSystems");
+  for (const Json& system : systems) {
+    if (name.empty() || text_in(system, "name") == name) return member(system, "axes");
   }
+  return member(systems.is_null() ? pyramid : systems, "axes");
+}
 
-  std::vector<double> scale;
-  std::vector<double> translation;
-  bool has_scale = false;
-};
+std::string name_of_axis(const Json& axis) {
+  return axis.is_string() ? axis.get<std::string>() : text_in(axis, "name");
+}
 
 std::string roles_in(const Json& axes, std::size_t rank) {
   // Before version 0.3 they were always these.
@@ -49,7 +41,7 @@ std::string roles_in(const Json& axes, std::size_t rank) {
   std::string roles;
   for (const Json& axis : axes) {
     const std::string type = text_in(axis, "type");
-    char role = role_named(axis.is_string() ? axis.get<std::string>() : text_in(axis, "name"));
+    char role = role_named(name_of_axis(axis));
     if (type == "time" || type == "channel") role = type[0];
     if (type == "space") role = 'x';
     roles +=
@@ -59,32 +51,87 @@ std::string roles_in(const Json& axes, std::size_t rank) {
   return roles;
 }
 
-void set_geometry(Volume& volume, const Json& axes, const Placing& placing) {
-  if (!placing.has_scale) return;
-  Double3 spacing{1, 1, 1};
-  Double3 origin{};
+/// The anatomical axis that an axis runs along, from R, A and S, and which way.
+std::optional<std::pair<std::size_t, double>> anatomy_of(const Json& axis) {
+  constexpr std::array ways{"left-to-right",         "right-to-left",
+                            "posterior-to-anterior", "anterior-to-posterior",
+                            "inferior-to-superior",  "superior-to-inferior"};
+  const auto index = static_cast<std::size_t>(
+      std::ranges::find(ways, text_in(member(axis, "orientation"), "value")) - ways.begin());
+  if (index == ways.size()) return std::nullopt;
+  return std::pair(index / 2, index % 2 == 0 ? 1.0 : -1.0);
+}
+
+/// `axes` are those of the transform's world. Their names say which way each runs.
+void set_geometry(Volume& volume, const Json& axes, const Transform& transform) {
+  std::vector<std::size_t> spatial;  // The array's x, y and z.
   for (std::size_t i = volume.axes.size(); i-- > 0;) {
-    if (volume.axes[i].role < 'x') continue;
-    const std::string unit = axes.is_array() ? text_in(axes[i], "unit") : "";
-    if (volume.unit.empty()) volume.unit = standard_unit(unit);
-    const double ratio = in_unit_of(volume, 1, unit);
-    const auto axis = static_cast<std::size_t>(volume.axes[i].role - 'x');
-    spacing[axis] = placing.scale[i] * ratio;
-    origin[axis] = placing.translation[i] * ratio;
+    if (volume.axes[i].role >= 'x') spatial.push_back(i);
   }
-  place_on_grid(volume, spacing, origin);
+  const auto axis_at = [&](std::size_t i) { return axes.is_array() ? axes[i] : Json(); };
+  std::string names;
+  std::string anatomy;
+  for (const std::size_t i : spatial) {
+    names += role_named(name_of_axis(axis_at(i)));
+    if (const auto way = anatomy_of(axis_at(i))) anatomy += axis_letters[way->first];
+  }
+  const bool is_anatomical = std::ranges::is_permutation(anatomy, axis_letters);
+  const std::string usual = std::string("xyz").substr(0, spatial.size());
+  if (is_anatomical) names = anatomy;
+  if (!std::ranges::is_permutation(names, usual)) names = usual;
+  if (!transform.has_scale && names == usual) return;
+  Geometry& geometry = volume.geometry;
+  geometry.kind = is_anatomical ? Geometry::Kind::anatomical : Geometry::Kind::placed;
+  for (std::size_t k = 0; k < spatial.size(); ++k) {
+    const Json axis = axis_at(spatial[k]);
+    if (geometry.unit.empty()) geometry.unit = standard_unit(text_in(axis, "unit"));
+    const double factor =
+        in_unit_of(volume, is_anatomical ? anatomy_of(axis)->second : 1, text_in(axis, "unit"));
+    auto& row = geometry.affine[static_cast<std::size_t>(names[k] - 'x')];
+    row = {0, 0, 0, transform.translation(spatial[k]) * factor};
+    for (std::size_t j = 0; j < spatial.size(); ++j)
+      row[j] = transform.rows[spatial[k]][spatial[j]] * factor;
+  }
+}
+
+/// Goes on from the levels' common system to where the whole pyramid lies.
+void place_pyramid(Volume& volume, const Json& pyramid, const std::string& system,
+                   Transform transform) {
+  const Json& steps = member(pyramid, "coordinateTransformations");
+  if (!pyramid.contains("coordinateSystems")) {
+    transform.apply(steps);
+    return set_geometry(volume, axes_in(pyramid, system), transform);
+  }
+  for (const Json& step : steps) {
+    const std::string output = system_name(step, "output");
+    const Json& axes = axes_in(pyramid, output);
+    if (system_name(step, "input") != system || !axes.is_array() ||
+        axes.size() != transform.rows.size())
+      continue;
+    try {
+      Transform whole = transform;
+      whole.apply(step);
+      volume.notices.push_back(fmt::format("It is placed in its coordinate system {}.",
+                                           excerpt(system_name(step, "output"))));
+      return set_geometry(volume, axes, whole);
+    } catch (const InputError& error) {
+      volume.notices.push_back(
+          fmt::format("It is placed by its own scale alone: {}.", error.what()));
+    }
+  }
+  set_geometry(volume, axes_in(pyramid, system), transform);
 }
 
 /// Empty if it is not a smaller copy of the same array.
-std::optional<ChunkedArray::Level> as_coarser(const Array& coarse, const Placing& own,
-                                              const Array& fine, const Placing& of_fine) {
+std::optional<ChunkedArray::Level> as_coarser(const Array& coarse, const Transform& own,
+                                              const Array& fine, const Transform& of_fine) {
   if (coarse.element != fine.element) return std::nullopt;
   ChunkedArray::Level level;
-  for (std::size_t i = 0; i < own.scale.size(); ++i) {
+  for (std::size_t i = 0; i < own.rows.size(); ++i) {
     const auto fine_length = static_cast<double>(fine.grid.lengths[i]);
     const auto length = static_cast<double>(coarse.grid.lengths[i]);
-    double scale = own.scale[i] / of_fine.scale[i];
-    double shift = (own.translation[i] - of_fine.translation[i]) / of_fine.scale[i];
+    double scale = own.scale(i) / of_fine.scale(i);
+    double shift = (own.translation(i) - of_fine.translation(i)) / of_fine.scale(i);
     // Some writers give each level the same scale, or none.
     const auto fits = [&] { return std::abs(length * scale - fine_length) < 2 * scale; };
     if (!fits() || length == fine_length)
@@ -97,29 +144,27 @@ std::optional<ChunkedArray::Level> as_coarser(const Array& coarse, const Placing
   return level;
 }
 
-std::optional<Colour> colour_named(std::string_view hex) {
-  if (hex.starts_with('#')) hex.remove_prefix(1);
-  std::uint32_t rgb = 0;
-  const char* end = hex.data() + hex.size();
-  const bool is_hex = hex.size() == 6 && std::from_chars(hex.data(), end, rgb, 16).ptr == end;
-  return is_hex ? std::optional(colour_of(rgb)) : std::nullopt;
-}
-
 LabelTable label_table_in(const Json& description) {
+  const auto label_of = [](const Json& entry) -> std::optional<Label> {
+    const Json& value = member(entry, "label-value");
+    if (value.is_number_unsigned()) return value.get<std::uint64_t>();
+    if (value.is_number() && std::abs(value.get<double>()) < 0x1p63)
+      return value.get<std::int64_t>();
+    return std::nullopt;
+  };
   LabelTable table;
   for (const Json& entry : member(description, "colors")) {
     const Json& rgba = member(entry, "rgba");
-    if (!member(entry, "label-value").is_number_integer() || !rgba.is_array() || rgba.size() < 3)
-      continue;
+    if (!label_of(entry) || !rgba.is_array() || rgba.size() < 3) continue;
     std::uint32_t rgb = 0;
     for (std::size_t i = 0; i < 3; ++i)
       rgb = rgb << 8 | (rgba[i].is_number_unsigned() ? rgba[i].get<std::uint8_t>() : 0);
-    table[entry["label-value"].get<std::int64_t>()].colour = colour_of(rgb);
+    table[*label_of(entry)].colour = colour_of(rgb);
   }
   for (const Json& entry : member(description, "properties")) {
     for (const char* key : {"class", "name"}) {
-      if (member(entry, "label-value").is_number_integer() && !text_in(entry, key).empty())
-        table[entry["label-value"].get<std::int64_t>()].name = text_in(entry, key);
+      if (label_of(entry) && !text_in(entry, key).empty())
+        table[*label_of(entry)].name = text_in(entry, key);
     }
   }
   return table;
@@ -132,7 +177,7 @@ void describe_content(Volume& volume, const Node& image) {
     volume.channels.push_back({text_in(channel, "label"), colour_named(text_in(channel, "color"))});
   if (attributes.contains("image-label") || Path(image.path).parent_path().filename() == "labels") {
     volume.meaning = Meaning::labels;
-    volume.label_table = label_table_in(member(attributes, "image-label"));
+    volume.segments.table = label_table_in(member(attributes, "image-label"));
   }
 }
 
@@ -141,8 +186,8 @@ std::vector<Node> read_parts(Store& store, const Node& image, const Json& datase
                              const Progress& progress) {
   std::vector<Expected> expected;
   for (const Json& dataset : datasets)
-    expected.push_back({path_below(image.path, text_in(dataset, "path")), image.version, true});
-  expected.push_back({joined(image.path, "labels"), image.version, false, true});
+    expected.push_back({path_below(image.path, text_in(dataset, "path")), image.format, true});
+  expected.push_back({joined(image.path, "labels"), image.format, false, true});
   return read_nodes(store, expected, progress);
 }
 
@@ -195,18 +240,22 @@ Volume read_ome_image(const std::shared_ptr<Store>& store, const Node& image, in
   if (chosen >= datasets.size())
     refuse("there is no level {}; they run from 0 to {}", level, datasets.size() - 1);
   const std::vector<Node> parts = read_parts(*store, image, datasets, progress);
-  const Json& axes = member(pyramid, "axes");
+  const Json& first_steps = member(datasets[0], "coordinateTransformations");
+  const std::string system = first_steps.is_array() && !first_steps.empty()
+                                 ? system_name(first_steps.back(), "output")
+                                 : "";
+  const Json& axes = axes_in(pyramid, system);
   const auto read_level = [&](std::size_t i) {
     if (!parts[i].is_array) refuse("level {} has no array at {}", i, excerpt(parts[i].path));
-    std::pair result(describe(parts[i]), Placing(member(parts[i].metadata, "shape").size()));
-    result.second.apply(member(datasets[i], "coordinateTransformations"));
-    result.second.apply(member(pyramid, "coordinateTransformations"));
-    return result;
+    const Array described = describe(parts[i]);
+    Transform transform(described.grid.lengths.size());
+    transform.apply(member(datasets[i], "coordinateTransformations"));
+    return std::pair(described, transform);
   };
   const auto [array, placing] = read_level(chosen);
   const std::string roles = roles_in(axes, array.grid.lengths.size());
   Volume volume = volume_for(array, roles);
-  set_geometry(volume, axes, placing);
+  place_pyramid(volume, pyramid, system, placing);
   describe_content(volume, image);
 
   const std::shared_ptr<ChunkedArray> chunks = open_array(store, array);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/url.hpp"
 #include "base/web.hpp"
 
@@ -29,6 +30,15 @@ class FolderStore final : public Store {
     }
     std::ranges::sort(names);
     return names;
+  }
+
+  bool has_numbered_key_below(const std::string& path) override {
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry(root_ / path, error), end;
+         entry != end; entry.increment(error)) {
+      if (is_digit(entry->path().native().back()) && !entry->is_directory(error)) return true;
+    }
+    return false;
   }
 
  private:

@@ -18,6 +18,8 @@ class Store {
                                         const Progress& progress) = 0;
   /// The names of the folders in one. A server lists none.
   virtual std::vector<std::string> folders_in(const std::string& /*path*/) { return {}; }
+  /// Whether it lists something there that may be a chunk.
+  virtual bool has_numbered_key_below(const std::string& /*path*/) { return false; }
   [[nodiscard]] virtual bool is_remote() const { return false; }
 };
 

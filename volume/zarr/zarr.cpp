@@ -1,49 +1,45 @@
-// A Zarr store: which of its images and arrays it offers.
+// A Zarr or N5 store: which of its images and arrays it offers.
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "volume/axes.hpp"
+#include "base/url.hpp"
+#include "base/web.hpp"
 #include "volume/readers/reader.hpp"
+#include "volume/zarr/n5.hpp"
 #include "volume/zarr/ome.hpp"
+#include "volume/zarr/xarray.hpp"
 
 namespace voxscope {
 namespace {
 
 using namespace zarr;
 
-Volume read_array(const std::shared_ptr<Store>& store, const Node& node) {
-  const Array array = describe(node);
-  std::string roles;
-  for (const std::string& name : array.axis_names) roles += role_named(name);
-  const bool are_roles_usable =
-      roles.size() == array.grid.lengths.size() && roles.find_first_of("xyz?") != std::string::npos;
-  Volume volume = volume_for(array, are_roles_usable ? roles : "");
-  volume.storage = storage_of(open_array(store, array));
-  // As in netCDF.
-  const auto number = [&](const char* name, double otherwise) {
-    const Json& value = member(node.attributes, name);
-    return value.is_number() && value != 0 ? value.get<double>() : otherwise;
-  };
-  volume.scale = {.slope = number("scale_factor", 1), .intercept = number("add_offset", 0)};
-  return volume;
+bool is_n5_level(const Node& node) {
+  return node.format == Format::n5 && node.is_array && Path(node.path).filename() == "s0";
 }
 
 /// Images, or else volumes, or else flat arrays. What lies inside an image is part of that.
 std::vector<Choice> choices_among(const std::vector<Node>& nodes) {
   std::vector<std::string> images;
+  std::vector<Choice> pyramids;
   for (const Node& node : nodes) {
     if (is_ome_image(node)) images.push_back(node.path + "/");
+    if (!is_n5_level(node)) continue;
+    images.push_back(Path(node.path).parent_path() / "");
+    pyramids.push_back({Path(node.path).parent_path(), "N5 pyramid"});
   }
-  std::vector<Choice> choices;
+  std::vector<Choice> choices = pyramids;
   for (const std::size_t least_rank : {3U, 2U}) {
     for (const Node& node : nodes) {
-      const Json& shape = member(node.metadata, "shape");
+      const Json shape = shape_of(node);
       if (std::ranges::any_of(images, [&](const auto& it) { return node.path.starts_with(it); }))
         continue;
       if (is_ome_image(node)) choices.push_back({node.path, "OME-Zarr image"});
       if (!node.is_array || shape.size() < least_rank) continue;
-      const std::string type = text_in(node.metadata, node.version == 2 ? "dtype" : "data_type");
+      const std::string type = text_in(node.metadata, "dtype") +
+                               text_in(node.metadata, "data_type") +
+                               text_in(node.metadata, "dataType");
       std::string sizes;
       for (auto size = shape.rbegin(); size != shape.rend(); ++size)
         sizes += (sizes.empty() ? "" : "×") + (size->is_number() ? size->dump() : "?");
@@ -63,11 +59,52 @@ std::vector<Choice> choices_in(Store& store, const Node& group, const Progress& 
   // Its images are numbered.
   constexpr int most_series = 1000;
   for (int series = 0; series < most_series; ++series) {
-    const Expected next{joined(group.path, std::to_string(series)), group.version, false, true};
+    const Expected next{joined(group.path, std::to_string(series)), group.format, false, true};
     if (!is_ome_image(read_nodes(store, {&next, 1}, progress)[0])) break;
     choices.push_back({next.path, "OME-Zarr image"});
   }
   return choices;
+}
+
+Node read_node(Store& store, const std::string& path, Format format, const Progress& progress) {
+  return std::move(read_nodes(store, std::array{Expected{path, format}}, progress)[0]);
+}
+
+/// Its format is none if there is no store.
+Node read_root(Store& store, const Path& path, const Progress& progress) try {
+  Node root = read_node(store, "", Format::none, progress);
+  const bool is_named_n5 = (path / "").parent_path().extension() == ".n5";
+  // Other programs write files named attributes.json too.
+  if (root.format == Format::n5 && !root.is_array && !root.attributes.contains("n5") &&
+      !read_node(store, "s0", Format::n5, progress).is_array)
+    root.format = Format::none;
+  if (root.format == Format::none && is_named_n5 && !store.is_remote()) root.format = Format::n5;
+  return root;
+} catch (const AccessDenied&) {
+  throw;
+} catch (const Unreachable&) {
+  throw;
+} catch (const InputError& error) {
+  throw NoStore(error.what());
+}
+
+/// An array's coordinates are in the group above it.
+std::optional<Volume> read_as_member(const Node& array, const ReadRequest& request) {
+  const bool has_names =
+      array.attributes.contains("_ARRAY_DIMENSIONS") || array.metadata.contains("dimension_names");
+  if (!has_names || !is_directory(request.path) || request.level > 0) return std::nullopt;
+  const Path own = canonical(request.path);
+  const std::shared_ptr<Store> store = open_store(own.parent_path());
+  const Node group = read_node(*store, "", array.format, *request.progress);
+  if (group.format == Format::none || group.is_array) return std::nullopt;
+  Node member = array;
+  member.path = own.filename();
+  // Early OME-Zarr names its axes as xarray does, and its fill value is a value like any other.
+  if (is_ome_image(group) && member.attributes.is_object())
+    member.attributes["_FillValue"] = nullptr;
+  Volume volume = read_array(store, member, *request.progress);
+  volume.files = {request.path};
+  return volume;
 }
 
 }  // namespace
@@ -75,14 +112,25 @@ std::vector<Choice> choices_in(Store& store, const Node& group, const Progress& 
 std::optional<Volume> read_zarr(const ReadRequest& request) try {
   const Progress& progress = *request.progress;
   const std::shared_ptr<Store> store = open_store(request.path);
-  const auto node_at = [&](const std::string& path, int version) {
-    return std::move(read_nodes(*store, std::array{Expected{path, version}}, progress)[0]);
+  const auto node_at = [&](const std::string& path, Format format) {
+    Node node = read_node(*store, path, format, progress);
+    if (format != Format::n5) return node;
+    // Its groups need no attributes.
+    const bool is_absent = std::exchange(node.format, format) == Format::none;
+    node = as_ome_image(*store, node, progress);
+    if (is_absent && !is_ome_image(node) && nodes_below(*store, node, progress).empty())
+      node.format = Format::none;
+    return node;
   };
-  const Node root = node_at("", 0);
-  if (root.version == 0) return std::nullopt;
+  Node root = read_root(*store, request.path, progress);
+  if (root.format == Format::none) return std::nullopt;
+  if (root.is_array && request.dataset.empty() && !store->is_remote()) {
+    if (std::optional<Volume> volume = read_as_member(root, request)) return volume;
+  }
+  root = as_ome_image(*store, root, progress);
   const std::string wanted = path_below("", request.dataset);
   if (root.is_array && !wanted.empty()) refuse("it has no datasets or series to choose from");
-  Node node = wanted.empty() ? root : node_at(wanted, root.version);
+  Node node = wanted.empty() ? root : node_at(wanted, root.format);
 
   int level = request.level;
   if (const auto own = node.is_array ? level_in(root, node.path) : std::nullopt;
@@ -93,7 +141,7 @@ std::optional<Volume> read_zarr(const ReadRequest& request) try {
   }
 
   std::vector<Choice> choices;
-  if (node.version == 0) {
+  if (node.format == Format::none) {
     choices = is_ome_image(root) ? choices : choices_in(*store, root, progress);
     if (!choices.empty()) choose(choices, wanted, "arrays");
     refuse("it has no array or image {}", excerpt(wanted));
@@ -107,11 +155,11 @@ std::optional<Volume> read_zarr(const ReadRequest& request) try {
     }
     const std::string& path = choices[choose(choices, "", "arrays")].key;
     // A group that lists itself would never end.
-    node = path == node.path ? Node{} : node_at(path, root.version);
-    if (node.version == 0) refuse("it has no array or image {}", excerpt(path));
+    node = path == node.path ? Node{} : node_at(path, root.format);
+    if (node.format == Format::none) refuse("it has no array or image {}", excerpt(path));
   }
-  Volume volume =
-      node.is_array ? read_array(store, node) : read_ome_image(store, node, level, progress);
+  Volume volume = node.is_array ? read_array(store, node, progress)
+                                : read_ome_image(store, node, level, progress);
   if (volume.meaning == Meaning::labels && !node.path.empty())
     volume.name = Path(node.path).filename();
   if (!wanted.empty() && !store->is_remote() && !is_ome_image(root))

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/text.hpp"
 #include "volume/chunks/chunk.hpp"
 #include "volume/readers/decompress.hpp"
 #include "volume/readers/zip_members.hpp"
@@ -19,7 +20,7 @@ std::string top_folder(const std::vector<ZipMember>& members) {
   for (const ZipMember& member : members) {
     const Path path(member.name);
     if (const Path name = path.filename();
-        name == "zarr.json" || name == ".zarray" || name == ".zgroup")
+        name == "zarr.json" || name == ".zarray" || name == ".zgroup" || name == "attributes.json")
       by_depth[std::ranges::count(member.name, '/')].insert(path.parent_path());
   }
   if (by_depth.empty()) return "";
@@ -69,6 +70,16 @@ class ZipStore final : public Store {
         names.insert(member->first.substr(start.size(), end - start.size()));
     }
     return {names.begin(), names.end()};
+  }
+
+  bool has_numbered_key_below(const std::string& path) override {
+    const std::string folder = joined(top_, path);
+    const std::string start = folder.empty() ? "" : folder + "/";
+    for (auto member = members_.lower_bound(start);
+         member != members_.end() && member->first.starts_with(start); ++member) {
+      if (!member->first.empty() && is_digit(member->first.back())) return true;
+    }
+    return false;
   }
 
  private:

@@ -60,6 +60,9 @@ inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu) {
   const Descriptor viewers_end(ends[1]);
   Connection connection{Descriptor(ends[0]), owned(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), attempt),
                         owned(memfd_create("voxscope-errors", MFD_CLOEXEC), attempt)};
+  // Each message that waits in the socket keeps an array's memory.
+  const int room = 2 * longest_text;
+  if (setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &room, sizeof room) != 0) fail(attempt);
 
   posix_spawn_file_actions_t actions;
   check(posix_spawn_file_actions_init(&actions));

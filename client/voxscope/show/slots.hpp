@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "voxscope/show/array.hpp"
+#include "voxscope/show/outbox.hpp"
 
 namespace voxscope::live {
 
@@ -14,7 +15,7 @@ class Slots {
   std::uint64_t number_next_update() { return ++updates_; }
 
   /// It waits for nothing but its own copy, and not for that if it stays on the GPU.
-  void send(const Descriptor& socket, const Array& array, bool may_stay_on_gpu) {
+  void send(Outbox& outbox, const Array& array, bool may_stay_on_gpu) {
     const std::uint64_t update = number_next_update();
     const std::size_t index = claim(update);
     std::optional<Slot>& slot = slots_[index];
@@ -22,7 +23,7 @@ class Slots {
     try {
       const bool fits = slot && slot->context_id == context_id && slot->room >= array.bytes &&
                         slot->room / 2 <= array.bytes;
-      if (!fits) replace(socket, index, array, context_id);
+      if (!fits) replace(outbox, index, array, context_id);
       SlotHeader& header = slot->memory.header();
       header.claim = 2 * update;
       header.description = array.description;
@@ -88,8 +89,7 @@ class Slots {
     return {std::move(file), std::move(memory)};
   }
 
-  void replace(const Descriptor& socket, std::size_t index, const Array& array,
-               std::uint64_t context_id) {
+  void replace(Outbox& outbox, std::size_t index, const Array& array, std::uint64_t context_id) {
     slots_[index].reset();
     // Pages that are never written cost nothing, so there is room for the values either way.
     auto [file, memory] = make_memory(array.bytes);
@@ -99,13 +99,13 @@ class Slots {
     message.type = MessageType::add_slot;
     message.layer = layer_;
     message.number = index;
-    std::vector<int> descriptors{file.get()};
+    std::vector<Descriptor> files;
+    files.push_back(std::move(file));
     if (buffer) {
       message.gpu_bytes = buffer->size;
-      descriptors.push_back(buffer->file.get());
+      files.push_back(std::move(buffer->file));
     }
-    send_message(socket, message, {}, descriptors);
-    if (buffer) buffer->file = Descriptor();
+    outbox.post(message, {}, std::move(files));
     slots_[index] = Slot{std::move(memory), std::move(buffer), context_id, array.bytes};
   }
 

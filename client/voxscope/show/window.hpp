@@ -37,7 +37,7 @@ class Window {
     const std::scoped_lock lock(mutex_);
     if (!listen()) return false;
     layers_[layer_named(array.description.look)].send(
-        connection_.socket, array, viewer_reads_gpu_ && array.gpu.device == device_);
+        outbox_, array, viewer_reads_gpu_ && array.gpu.device == device_);
     eventfd_write(connection_.bell.get(), 1);
     return true;
   }
@@ -51,7 +51,8 @@ class Window {
     message.layer = layer_named(look);
     message.number = layers_[message.layer].number_next_update();
     message.look = look;
-    return send_message(connection_.socket, message, text);
+    outbox_.post(message, text);
+    return true;
   }
 
   /// Of all that has been sent. Waits for the file, and calls `meanwhile`, which may throw.
@@ -64,7 +65,7 @@ class Window {
     std::unique_lock lock(mutex_);
     message.number = ++screenshots_;
     wait_for_copies();
-    if (listen()) send_message(connection_.socket, message, full_path(path));
+    if (listen()) outbox_.post(message, full_path(path));
     while (listen() && answers_.count(message.number) == 0) {
       lock.unlock();
       wait_for_packet(connection_.socket, 20);
@@ -78,7 +79,7 @@ class Window {
 
   void close() {
     const std::scoped_lock lock(mutex_);
-    if (listen()) send_message(connection_.socket, {});
+    if (listen()) outbox_.post({});
     wait_while([] { return true; });
     hang_up();
   }
@@ -87,7 +88,7 @@ class Window {
   /// gets to say why.
   void leave() {
     const std::scoped_lock lock(mutex_);
-    wait_while([this] { return !has_started_; });
+    wait_while([this] { return !has_started_ || !outbox_.is_empty(); });
     wait_for_copies();
   }
 
@@ -202,6 +203,7 @@ class Window {
 
   std::mutex mutex_;
   Connection connection_;
+  Outbox outbox_{connection_.socket};
   int device_;  ///< The viewer's.
   pid_t process_ = getpid();
   bool is_open_ = true;
