@@ -4,6 +4,7 @@
 
 #include "cpu/simd_targets.hpp"
 #include "volume/dtype_visit.hpp"
+#include "volume/texel_float.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/batch_sampler.cpp"
@@ -95,11 +96,14 @@ BatchSampler::Setup make_setup(const VoxelView& view, const Descriptor& descript
 BatchSampler::BatchSampler(const VoxelView& view, const Descriptor& descriptor)
     : setup_(make_setup(view, descriptor)), kernels_(HWY_DYNAMIC_DISPATCH(pick_kernels)(setup_)) {}
 
-void narrow_to_float(const Layout& layout, const std::byte* base, std::span<std::int32_t> offsets) {
+void narrow_to_float(const VoxelView& view, const std::byte* base,
+                     std::span<std::int32_t> offsets) {
+  const Layout& layout = view.layout;
+  const double factor = std::ldexp(1.0, -view.texel_exponent);
   visit_dtype(layout.dtype, [&]<class T>(T) {
     for (std::int32_t& offset : offsets) {
       offset = std::bit_cast<std::int32_t>(
-          static_cast<float>(load<T>(base + offset, layout.byte_order)));
+          texel_float(load<T>(base + offset, layout.byte_order), factor));
     }
   });
 }

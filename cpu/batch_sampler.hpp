@@ -79,7 +79,7 @@ class BatchSampler {
 };
 
 /// Replaces each offset from `base` by the bits of the wide value there, as a float.
-void narrow_to_float(const Layout& layout, const std::byte* base, std::span<std::int32_t> offsets);
+void narrow_to_float(const VoxelView& view, const std::byte* base, std::span<std::int32_t> offsets);
 
 /// The instruction set in use, such as "AVX2".
 std::string simd_target();

@@ -210,7 +210,7 @@ class Texels {
   [[nodiscard]] HWY_INLINE Ints narrowed(Ints offsets) const {
     std::array<std::int32_t, lanes> values{};
     hn::StoreU(offsets, ints, values.data());
-    narrow_to_float(setup_.view->layout, base_, values);
+    narrow_to_float(*setup_.view, base_, values);
     return hn::LoadU(ints, values.data());
   }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "volume/dtype_visit.hpp"
+#include "volume/texel_float.hpp"
 
 namespace voxscope {
 namespace {
@@ -69,14 +70,9 @@ void VoxelView::copy_run(const Int3& first, std::int64_t count, std::byte* out) 
 
 void VoxelView::read_stored(const Int3& first, std::span<float> out) const {
   const double factor = std::ldexp(1.0, -texel_exponent);
-  for_run(*this, first, std::ssize(out),
-          [to = out.data(), factor]<class T>(std::int64_t i, T value) {
-            if constexpr (std::is_floating_point_v<T> && sizeof(T) > 4) {
-              constexpr T most = std::numeric_limits<float>::max();
-              value = std::isinf(value) ? value : std::clamp<T>(value * factor, -most, most);
-            }
-            to[i] = static_cast<float>(value);
-          });
+  for_run(*this, first, std::ssize(out), [to = out.data(), factor](std::int64_t i, auto value) {
+    to[i] = texel_float(value, factor);
+  });
 }
 
 void VoxelView::read_real(const Int3& first, std::span<double> out) const {

@@ -81,7 +81,9 @@ void FigureMaker::follow(const Scene& scene, Progress& progress) {
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     ShownLayer& layer = shown_.layers[i];
     const TextureData texture = shown_.texture_of(scene, i, scene.frame);
+    const int texel_exponent = layer.view.texel_exponent;
     layer.view = layer.data->view(scene.frame);
+    layer.view.texel_exponent = texel_exponent;
     layer.textures.is_awaited = false;
     if (std::exchange(layer.texture, texture) == texture || layer.is_in_chunks()) continue;
     layer.bricks.reset();

@@ -37,7 +37,9 @@ Destination find_landmark(Landmark landmark, const ShownLayer& layer, const Dest
   const std::int64_t components = layer.volume().layout.components;
   const Int3 here = voxel_of(layer.from_reference(present.position));
   const bool goes_on = landmark == Landmark::next_not_finite;
-  const std::int64_t first = goes_on ? layer.frame * components + own : 0;
+  const std::int64_t first = goes_on ? std::min(present.frame, frames - 1) * components +
+                                           std::min(present.component, components - 1)
+                                     : 0;
   std::int64_t begin = goes_on && contains(dims, here) ? linear_index(dims, here) + 1 : 0;
   const std::int64_t rounds = frames * components + (begin > 0 ? 1 : 0);
   for (std::int64_t round = first; round < first + rounds; ++round, begin = 0) {

@@ -33,7 +33,7 @@ class JsonWriter {
     } else if constexpr (std::floating_point<T>) {
       // JSON has no number for NaN or infinity.
       return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
-    } else if constexpr (std::same_as<T, __int128>) {
+    } else if constexpr (std::same_as<std::remove_const_t<T>, __int128>) {
       return value < 0 ? Json(static_cast<std::int64_t>(value))
                        : Json(static_cast<std::uint64_t>(value));
     } else if constexpr (std::integral<T> || std::same_as<T, std::string>) {

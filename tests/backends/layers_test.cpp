@@ -7,7 +7,10 @@
 namespace voxscope::test {
 namespace {
 
-class Pictures : public OnBackend {};
+class Pictures : public OnBackend {
+ protected:
+  static void expect_the_same_everywhere(EngineRig& rig);
+};
 ON_BOTH_BACKENDS(Pictures);
 
 void shuffle(Scene& scene, std::mt19937& random) {
@@ -40,20 +43,7 @@ void shuffle(Scene& scene, std::mt19937& random) {
   pick(scene.rendering.slices);
 }
 
-TEST_P(Pictures, OfThreeLayersAreTheSameEverywhere) {
-  EngineRig rig({.backend = GetParam() == "cuda" ? BackendChoice::cuda : BackendChoice::cpu});
-  std::vector<std::string> paths;
-  for (const Volume& volume : three_layers(30)) {
-    const double size = volume.geometry.spacing()[0];
-    paths.push_back(rig.folder.write(
-        fmt::format("{}.nii", paths.size()),
-        nifti_of(volume, {{{size, 0, 0, 0}, {0, size, 0.1, 0}, {0, 0, size, 0}}})));
-  }
-  rig.open(paths);
-  ASSERT_EQ(rig.scene.layers.size(), 3);
-  rig.scene.layers[2].is_labels = true;
-  rig.scene.layers[2].labels.table =
-      rig.folder.write("names.txt", "100 a 1 2 3 0\n130 b 200 100 0 0\n");
+void Pictures::expect_the_same_everywhere(EngineRig& rig) {
   rig.scene.view.arrangement = Arrangement::four;
   std::mt19937 random(1);
   for (int round = 0; round < 40; ++round) {
@@ -71,6 +61,40 @@ TEST_P(Pictures, OfThreeLayersAreTheSameEverywhere) {
     }
   }
   EXPECT_EQ(rig.engine.backends().gpu() != nullptr, backend().is_gpu());
+}
+
+TEST_P(Pictures, OfThreeLayersAreTheSameEverywhere) {
+  EngineRig rig({.backend = GetParam() == "cuda" ? BackendChoice::cuda : BackendChoice::cpu});
+  std::vector<std::string> paths;
+  for (const Volume& volume : three_layers(30)) {
+    const double size = volume.geometry.spacing()[0];
+    paths.push_back(rig.folder.write(
+        fmt::format("{}.nii", paths.size()),
+        nifti_of(volume, {{{size, 0, 0, 0}, {0, size, 0.1, 0}, {0, 0, size, 0}}})));
+  }
+  rig.open(paths);
+  ASSERT_EQ(rig.scene.layers.size(), 3);
+  rig.scene.layers[2].is_labels = true;
+  rig.scene.layers[2].labels.table =
+      rig.folder.write("names.txt", "100 a 1 2 3 0\n130 b 200 100 0 0\n");
+  expect_the_same_everywhere(rig);
+}
+
+TEST_P(Pictures, OfOverlapsLongLabelsAndHugeValuesAreTheSameEverywhere) {
+  EngineRig rig({.backend = GetParam() == "cuda" ? BackendChoice::cuda : BackendChoice::cpu});
+  const Path files = source_path("tests/data/ordinary-files");
+  const Volume huge = volume_of({12, 10, 6}, DType::float64, [](const Int3& at) {
+    return std::ldexp(static_cast<double>(at[0] * at[1] - at[2]), at[0] == 3 ? 1000 : 300);
+  });
+  rig.open({files / "seg-nrrd-layers/overlapping.seg.nrrd",
+            rig.folder.write("huge.npy", npy_of(huge)),
+            files / "labels-over-32-bits/ids.ome.zarr"});
+  for (Layer& layer : rig.scene.layers) layer.placement.alignment = Alignment::stretch;
+  rig.scene.layers[2].is_labels = true;
+  for (const std::optional<Label> only : {std::optional<Label>(), std::optional<Label>(1)}) {
+    rig.scene.layers[0].labels.only = only;
+    expect_the_same_everywhere(rig);
+  }
 }
 
 }  // namespace

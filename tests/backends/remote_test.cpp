@@ -33,8 +33,9 @@ std::shared_ptr<Storage> random_bytes(std::int64_t size) {
   return storage;
 }
 
-std::vector<Results> all_texels(const Volume& volume, const Sampler& sampler) {
-  const TextureData data = texture_data(sampler, {.volume = &volume, .voxel = {0, 2, 3}});
+std::vector<Results> all_texels(const Volume& volume, const Sampler& sampler, int exponent = 0) {
+  TextureData data = texture_data(sampler, {.volume = &volume, .voxel = {0, 2, 3}});
+  for (VoxelView& channel : data.levels[0]) channel.texel_exponent = exponent;
   std::vector<Arguments> calls;
   for (std::int64_t i = 0; i < voxel_count(volume.layout.dims); ++i) {
     const auto [x, y, z] = to_float3(voxel_at(volume.layout.dims, i));
@@ -68,6 +69,10 @@ TEST(RemoteVoxels, EveryTypeAndLayoutGivesTheHostsTexelsAndStatistics) {
           const Sampler sampler{.kind = kind, .channels = channels};
           ASSERT_EQ(all_texels(ours, sampler), all_texels(expected, sampler));
         }
+      }
+      for (const int exponent : {-512, 512}) {
+        if (dtype == DType::float64)
+          ASSERT_EQ(all_texels(ours, {}, exponent), all_texels(expected, {}, exponent));
       }
       const Statistics a = Statistics::quick(ours.view());
       const Statistics b = Statistics::quick(expected.view());

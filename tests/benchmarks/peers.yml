@@ -21,8 +21,13 @@ dependencies:
   - simpleitk
   - tensorstore
   - zarr
+  - netcdf4
+  - xarray
+  - openpmd-api
   - pip
   - pip:
       # conda-forge does not have these.
+      - ngff-zarr
+      - npy2bdv
       - pyjpegls
       - napari-ome-zarr

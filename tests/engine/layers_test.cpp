@@ -1,6 +1,7 @@
 // Where layers lie, and the colours that they get.
 #include <set>
 
+#include "engine/scene/documents.hpp"
 #include "engine/scene/layer_edits.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/labels/tables.hpp"
@@ -143,11 +144,11 @@ TEST_F(Layers, LabelsAreExactTo32BitsAndNeverBlended) {
 }
 
 TEST_F(Layers, LabelsThatDoNotFitAreShownAsValuesWithANotice) {
-  open({stripes("a.npy", DType::float64, {0, 1e10})});
+  open({stripes("a.npy", DType::float64, {0, 1e20})});
   scene.layer().is_labels = true;
   engine.settle();
   EXPECT_FALSE(shown.layers[0].is_labels);
-  EXPECT_THAT(notices(), HasSubstr("do not fit in 32 bits"));
+  EXPECT_THAT(notices(), HasSubstr("do not fit in 64 bits"));
 }
 
 TEST_F(Layers, LabelsTakeATablesColoursFilledOutlinedAndIn3D) {
@@ -261,6 +262,39 @@ TEST_F(Layers, ChannelsHaveTheirOwnNamesColoursAndContrast) {
   EXPECT_EQ(colour_at({6, 0, 0}), 0x00FF00);
   open({source_path("tests/data/volumes/stained-imagej.tif")});
   EXPECT_EQ(colour_at({0, 0, 0}), 0x0000FF);
+}
+
+TEST_F(Layers, AChannelsNameFollowsItsComponentUnlessTheUserGaveIt) {
+  open({source_path("tests/data/volumes/stained.ome.tif")});
+  scene.layers[0].component = 1;
+  scene.layers[1].name = "mine";
+  scene.layers[1].component = 0;
+  engine.settle();
+  EXPECT_THAT(names(), ElementsAre("GFP", "mine"));
+}
+
+TEST_F(Layers, ASegmentAloneIsWholeWhereItOverlapsAnother) {
+  open({source_path("tests/data/ordinary-files/seg-nrrd-layers/overlapping.seg.nrrd")});
+  const ShownLayer& layer = shown.layers[0];
+  std::int64_t at = 0;
+  while (layer.labels_at(voxel_at(layer.grid.dims, at)).size() < 2) ++at;
+  const Int3 in_both = voxel_at(layer.grid.dims, at);
+  std::set<std::uint32_t> colours;
+  for (const Label label : {1, 2}) {
+    scene.layer().labels.only = label;
+    const std::uint32_t colour = colour_at(in_both);
+    EXPECT_EQ(solid(colour), shown.layers[0].colour_of(label));
+    colours.insert(colour);
+  }
+  EXPECT_EQ(colours.size(), 2);
+}
+
+TEST_F(Layers, ASceneKeepsALabelOf64Bits) {
+  open({"builtin:ramp"});
+  for (const Label label : {Label{UINT64_MAX}, Label{INT64_MIN}}) {
+    scene.layer().labels.only = label;
+    EXPECT_TRUE(scene_from_json(scene_to_json(scene)).layer().labels.only == label);
+  }
 }
 
 TEST_F(Layers, AStainForNucleiIsBlueIfTheFileGivesNoColours) {

@@ -3,11 +3,13 @@
 import fcntl
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import PROGRAM, wait_until, xdotool
 
@@ -84,6 +86,26 @@ def test_a_stopped_viewer_holds_nothing_up(desktop, ramp):
         view.update(ramp + step)
     os.kill(window.pid, signal.SIGCONT)
     window.expect("status.voxel", "= 5125")
+
+
+def test_a_stopped_viewer_holds_up_no_arrays_that_change_their_size(desktop, ramp):
+    view = voxscope.show(ramp)
+    window = desktop.window()
+    window.expect("status.voxel", "= 126")
+    os.kill(window.pid, signal.SIGSTOP)
+    for step in range(1000):
+        view.update(np.full((3, 3, 3 + 40 * (step % 5) ** 2), step, "f4"))
+    assert len(os.listdir("/proc/self/fd")) < 100
+    os.kill(window.pid, signal.SIGCONT)
+    window.expect("status.voxel", "= 999")
+
+
+def test_a_package_without_its_module_says_so(tmp_path):
+    package = Path(voxscope.__file__).parent
+    shutil.copytree(package, tmp_path / "voxscope", ignore=shutil.ignore_patterns("*.so", "bin"))
+    command = [sys.executable, "-c", "import voxscope"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "compiled module is not built" in done.stderr
 
 
 def test_a_forked_child_leaves_the_window_alone(desktop):

@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 import urllib.request
 
 import numpy as np
@@ -108,6 +109,62 @@ def test_only_not_found_means_empty(server, status):
         0,
         VALUES[7, 7, 8],
     ]
+
+
+def test_urls_that_differ_only_in_a_secret_are_two_files(tmp_path):
+    for name in "ab":
+        np.save(tmp_path / f"{name}.npy", VALUES + (name == "b"))
+    with serving(tmp_path) as server:
+        server.interfere = lambda it: it.answer(200, (tmp_path / f"{it.path[-1]}.npy").read_bytes())
+        done = voxscope("diff", "--json", *(f"{server.url}/x.npy?sig={name}" for name in "ab"))
+    assert json.loads(done.stdout)["differing"] == VALUES.size
+
+
+@pytest.mark.parametrize("status", [200, 400])
+def test_a_file_opens_whatever_the_server_says_of_paths_below_it(tmp_path, status):
+    with (tmp_path / "download").open("wb") as file:
+        np.save(file, VALUES)
+    with serving(tmp_path) as server:
+        server.interfere = lambda it: it.path != "/download" and it.answer(status, b"<html>")
+        assert info(f"{server.url}/download")["max"] == VALUES.max()
+
+
+def test_a_server_that_asks_for_time_gets_it(server):
+    times = []
+
+    def ask_once(handler):
+        if handler.path.endswith("/0.0.0"):
+            times.append(time.monotonic())
+            return len(times) == 1 and handler.answer(503, headers={"Retry-After": 2})
+
+    server.interfere = ask_once
+    assert info(server.store)["max"] == VALUES.max() and times[1] - times[0] >= 2
+
+
+def test_a_long_download_that_breaks_is_tried_again(tmp_path):
+    np.save(tmp_path / "a.npy", VALUES)
+    content = (tmp_path / "a.npy").read_bytes()
+
+    def trickle_and_break(handler):
+        server.interfere = lambda it: False
+        handler.answer(200, b"", {"Content-Length": len(content)})
+        for second in range(20):
+            handler.wfile.write(content[1100 * second : 1100 * second + 1100])
+            time.sleep(1)
+        return hang_up(handler)
+
+    with serving(tmp_path) as server:
+        server.interfere = trickle_and_break
+        assert info(f"{server.url}/a.npy")["mean"] == pytest.approx(VALUES.mean())
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "cause"), [(400, "ExpiredToken", "expired"), (403, "AccessDenied", "absent")]
+)
+def test_a_buckets_refusal_names_its_likely_cause(server, status, code, cause):
+    body = f"<Error><Code>{code}</Code></Error>".encode()
+    server.interfere = lambda it: it.path.endswith("/0.0.0") and it.answer(status, body)
+    assert cause in refusal("info", server.store)
 
 
 def test_a_server_that_stays_silent_times_out(server):

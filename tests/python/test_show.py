@@ -29,6 +29,40 @@ class Bfloat16(OnlyInterface):
         super().__init__((array.view(np.uint32) >> 16).astype(np.uint16).view("V2"))
 
 
+class OnDisk:
+    """As netCDF4 has a variable, or with `attrs` as h5py and Zarr have."""
+
+    def __init__(self, array, **attrs):
+        self.array, self.attrs = array, attrs
+
+    def __array__(self, dtype=None, copy=None):
+        return self.array
+
+
+class Lazy(OnDisk):
+    """As dask has it."""
+
+    __dask_graph__ = None
+
+    def __array__(self, dtype=None, copy=None):
+        return np.asarray(self.array)
+
+    def compute(self):
+        return self.array
+
+
+def test_a_texture_has_the_values_that_the_file_would_give():
+    stored = np.array([-1, -56, 3, 100], "i1")
+    for array, wanted in [
+        (OnDisk(np.ma.masked_equal(stored, 3)), [-1, -56, np.nan, 100]),
+        (Lazy(np.ma.masked_equal(stored, 3)), [-1, -56, np.nan, 100]),
+        (OnDisk(stored, _Unsigned=b"true", _FillValue=np.int8(-1)), [np.nan, 200, 3, 100]),
+        (OnDisk(stored.astype(">i2"), valid_range=[0, 99]), [np.nan, np.nan, 3, np.nan]),
+    ]:
+        found = voxscope.Texture(array).sample(np.arange(4.0)[:, None] + 0.5)
+        np.testing.assert_array_equal(found.ravel(), wanted)
+
+
 def test_any_layout_and_type_gives_the_same_picture(desktop, ramp):
     ramp %= 127
     view = voxscope.show(ramp)
@@ -58,6 +92,8 @@ def test_any_layout_and_type_gives_the_same_picture(desktop, ramp):
         (lambda a: a > 100, None, "voxel (4, 3, 2) = 1"),
         (lambda a: a + 2j, None, MIDDLE),
         (lambda a: np.ma.masked_equal(a.astype(int), 126), None, "= nan"),
+        (lambda a: OnDisk(np.ma.masked_equal(a, 126)), None, "= nan"),
+        (lambda a: OnDisk(a.astype("i2"), scale_factor=0.5, add_offset=[1]), None, "= 64"),
         (lambda a: np.broadcast_to(a, (2, 1, *a.shape)), "nczyx", MIDDLE),
         (lambda a: a[None, None], "zyx", MIDDLE),
         (lambda a: a.T, "xyz", MIDDLE),

@@ -76,7 +76,9 @@ void expect_case(const Path& folder, const json& entry) {
     SCOPED_TRACE(key);
     if (entry.contains(key)) expect_close(found[key], entry[key], 1e-5);
   }
-  if (entry.contains("ras_affine")) expect_close(found["ras_affine"], entry["ras_affine"], 1.1e-4);
+  for (const char* key : {"affine", "ras_affine"}) {
+    if (entry.contains(key)) expect_close(found[key], entry[key], 1.1e-4);
+  }
   if (entry.contains("extra_probe"))
     expect_probes(command, json::array({entry["extra_probe"]}), notices);
 }
@@ -109,14 +111,16 @@ TEST(Readers, RealFilesHaveTheirValuesAndGeometry) {
   const Path folder = given != nullptr ? Path(given) : source_path("../shared/volumes");
   if (!exists(folder / "expected.json"))
     GTEST_SKIP() << "set VOXSCOPE_SAMPLE_VOLUMES to a folder with an expected.json";
-  for (json entry : cases_in(folder)) {
-    if (entry["path"] == "mrc/EMD-3001.map") entry["notices"] = {"94.326°", "Z, X and Y"};
-    expect_case(folder, entry);
-  }
+  for (const json& entry : cases_in(folder)) expect_case(folder, entry);
 }
 
 TEST(Readers, ZarrStoresHaveTheirValuesAndGeometry) {
   const Path folder = source_path("tests/data/zarr");
+  for (const json& entry : cases_in(folder)) expect_case(folder, entry);
+}
+
+TEST(Readers, ConventionsAreReadAsTheirOwnLibrariesWriteThem) {
+  const Path folder = source_path("tests/data/conventions");
   for (const json& entry : cases_in(folder)) expect_case(folder, entry);
 }
 

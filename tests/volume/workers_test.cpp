@@ -68,8 +68,8 @@ TEST(Workers, AnyOneDecodesASinglePlaneWithoutThePlan) {
   using namespace workers;
   const Path path = source_path("tests/data/volumes/signed-jls.dcm");
   Worker planner;
-  planner.ask(Kind::plan_it,
-              pack(std::string("DICOM"), path, std::string(), std::vector<UnreadableFile>()));
+  planner.ask(Kind::plan_it, pack(std::string("DICOM"), path, std::string(), 0,
+                                  std::vector<UnreadableFile>(), std::optional<Scan>()));
   Plan plan;
   planner.answer().unpack(plan);
   ASSERT_EQ(plan.pieces.size(), 5);

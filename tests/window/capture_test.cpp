@@ -40,7 +40,7 @@ TEST(Viewing, ACaptureOpensAtItsFindingWithTheUnwrittenValuesHatched) {
   viewer.click("capture.before");
   EXPECT_EQ(hatched_in(viewer, "tile.0"), 12);
   viewer.key("i");
-  EXPECT_THAT(viewer.text("measure.unwritten"), HasSubstr("never written"));
+  EXPECT_THAT(viewer.text("measure.0.unwritten"), HasSubstr("24 never written"));
 
   viewer.click("capture.lesson");
   EXPECT_EQ(viewer.text("lesson.title"), "Only the first row is written");

@@ -1,4 +1,4 @@
-"""Writes the reader fixtures in ../volumes and ../zarr, and what they hold.
+"""Writes the reader fixtures in ../volumes, ../zarr and ../conventions, and what they hold.
 
 Run `python tests/data/make` with the environment of tests/benchmarks/peers.yml.
 """
@@ -7,6 +7,7 @@ import json
 import shutil
 
 import arrays
+import conventions
 import dicom_kinds
 import headers
 import tiff_kinds
@@ -24,8 +25,10 @@ def make(folder, *modules):
         for name, write in vars(module).items():
             if name.startswith("write_") and write.__module__ == module.__name__:
                 write()
-    (folder / "expected.json").write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")
+    lines = ",\n".join(map(json.dumps, cases)).replace("NaN", "null")
+    (folder / "expected.json").write_text(f"[\n{lines}\n]\n")
 
 
 make(OUT, usual, arrays, dicom_kinds, headers, tiff_kinds, vtk_kinds)
 make(zarr_kinds.STORES, zarr_kinds)
+make(conventions.FOLDER, conventions)

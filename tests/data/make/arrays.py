@@ -145,7 +145,7 @@ def write_hdf5_meanings():
         expect(path, HYPER[:, :1], "uint8", [1, 2, 3], "um", dataset="tagged")
         file["packed"] = BASE.astype("i2")
         file["packed"].attrs.update(scale_factor=0.5, add_offset=100, _FillValue=0)
-        expect(path, BASE / 2 + 100, "int16", dataset="packed", notices=["100 marks missing"])
+        expect(path, np.where(BASE == 0, np.nan, BASE / 2 + 100), "int16", dataset="packed")
         file.create_dataset("partial", BASE.shape, "u1", chunks=(1, 6, 7))[:3] = BASE[:3]
         written = BASE * (np.arange(5) < 3)[:, None, None]
         expect(path, written, "uint8", dataset="partial", notices=["never written"])

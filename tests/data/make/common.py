@@ -53,6 +53,12 @@ def expect(path, values, dtype, spacing=None, unit=None, affine=None, **more):
     )
 
 
+def expect_plain_affine(*rows):
+    """For the last case, whose world is not anatomical."""
+    origin = [row[3] for row in rows]
+    cases[-1].update(affine=[*rows, [0, 0, 0, 1]], origin=origin if any(origin) else None)
+
+
 def dicom_item(**fields):
     item = pydicom.Dataset()
     item.update(fields)

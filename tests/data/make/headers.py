@@ -5,7 +5,7 @@ import struct
 import mrcfile
 import nibabel
 import numpy as np
-from common import BASE, FRAMES, LPS, OUT, expect
+from common import BASE, FRAMES, LPS, OUT, expect, expect_plain_affine
 
 BYTES = BASE.astype("u1").tobytes()
 
@@ -18,7 +18,7 @@ def write_nifti():
         "two-minds.nii",
         BASE,
         "uint8",
-        [1, 2, 4],
+        [1, 2, 3],
         "mm",
         np.diag([1.0, 2, 3, 1]),
         notices=["left and right", "pixdim 4"],
@@ -59,9 +59,8 @@ def write_nrrd():
     save("nodes.nrrd", "axis mins: 1 0 0\naxis maxs: 7 10 10\ncenters: node node cell")
     expect("nodes.nrrd", BASE, "uint8", [1, 2, 2], origin=[1, 0, 1])
     save("units.nrrd", 'spacings: 1 -2 3000\nunits: "um" "um" "nm"\nold min: 0\nold max: 1')
-    expect(
-        "units.nrrd", BASE, "uint8", [1, 2, 3], "um", notices=["flips or turns", "between 0 and 1"]
-    )
+    expect("units.nrrd", BASE, "uint8", [1, 2, 3], "um", notices=["between 0 and 1"])
+    expect_plain_affine([1, 0, 0, 0], [0, -2, 0, 0], [0, 0, 3, 0])
     pairs = np.moveaxis(FRAMES, 0, -1).astype("u1").tobytes()
     save("vectors.nrrd", "spacings: nan 1 2 3", "2 7 6 5", pairs)
     expect("vectors.nrrd", FRAMES[:, None], "uint8", [1, 2, 3])
@@ -106,6 +105,5 @@ def write_mrc():
         file.voxel_size = 2
         file.header.cellb.gamma = 120
         file.header.nxstart = -3
-    expect(
-        "slanted.map", BASE, "float32", [2, 2, 2], "angstrom", origin=[-6, 0, 0], notices=["120°"]
-    )
+    expect("slanted.map", BASE, "float32", [2, 2, 2], "angstrom")
+    expect_plain_affine([2, -1, 0, -6], [0, 3**0.5, 0, 0], [0, 0, 2, 0])

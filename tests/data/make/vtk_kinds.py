@@ -2,7 +2,7 @@
 
 import numpy as np
 import vtk
-from common import BASE, OUT, expect, refused
+from common import BASE, OUT, expect, expect_plain_affine, refused
 from vtk.util import numpy_support
 
 FLOW = np.stack([BASE, BASE + 1, -BASE]).astype("f4")
@@ -69,7 +69,8 @@ def write_xml():
     turned = simulation()
     turned.SetDirectionMatrix(0, 1, 0, -1, 0, 0, 0, 0, 1)
     save(vtk.vtkXMLImageDataWriter(), "turned.vti", turned)
-    expect("turned.vti", BASE, "int16", [1, 2, 3], dataset="density", notices=["flips or turns"])
+    expect("turned.vti", BASE, "int16", [1, 2, 3], dataset="density")
+    expect_plain_affine([0, 2, 0, 10], [-1, 0, 0, 19], [0, 0, 3, 30])
     save(vtk.vtkXMLPolyDataWriter(), "surface.vtp", vtk.vtkPolyData())
     refused("surface.vtp", "only ImageData")
 
