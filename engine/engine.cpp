@@ -40,11 +40,13 @@ void follow_channel(Layer& layer, const LayerData& data) {
     return;
   const bool is_colour =
       std::ranges::count(colours, layer.name) > 0 && volume.derived_from == 0 && count <= 4;
+  const auto number = parse_number<std::int64_t>(layer.name.substr(layer.name.rfind(' ') + 1));
+  const bool is_numbered =
+      number >= 0 && number < count && layer.name == channel_name(volume, *number);
   if (is_colour && volume.channels.empty() && layer.contrast.map == ColourMap::tint) {
     layer.name = colours[static_cast<std::size_t>(data.component)];
   } else if (layer.name == volume.name ||
-             std::ranges::count(volume.channels, layer.name, &Channel::name) > 0 ||
-             (layer.name.starts_with("channel ") && parse_number<int>(layer.name.substr(8)))) {
+             std::ranges::count(volume.channels, layer.name, &Channel::name) > 0 || is_numbered) {
     layer.name = channel_name(volume, data.component);
   }
 }

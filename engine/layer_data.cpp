@@ -94,7 +94,7 @@ VoxelView LayerData::view(std::int64_t frame) const {
 VoxelView LayerData::file_view(std::int64_t frame) const {
   frame = std::min(frame, volume.layout.frames - 1);
   if (labels && !uneven) return labels->numbers[labels->index_of(frame)];
-  return (uneven ? uneven->volume : volume).view(frame, component);
+  return file_volume().view(frame, component);
 }
 
 Int3 LayerData::file_voxel(const Int3& voxel) const {
@@ -105,10 +105,7 @@ Int3 LayerData::file_voxel(const Int3& voxel) const {
                       : position);
 }
 
-Scan LayerData::as_scan() const {
-  const Volume& own = uneven ? uneven->volume : volume;
-  return {own.layout, own.geometry};
-}
+Scan LayerData::as_scan() const { return {file_volume().layout, file_volume().geometry}; }
 
 VoxelView LayerData::specimen(std::int64_t of_component) const {
   return middle ? middle->view(0, of_component % most_sampled_components)
@@ -148,6 +145,9 @@ std::vector<Path> LayerData::files() const {
 std::string channel_name(const Volume& volume, std::int64_t component) {
   const auto index = static_cast<std::size_t>(component);
   if (volume.derived_from > 0) return volume.name;
+  // Or it would have the name of its image's channel.
+  if (volume.meaning == Meaning::labels)
+    return fmt::format("{}, channel {}", volume.name, component);
   if (std::ssize(volume.channels) == volume.layout.components &&
       !volume.channels[index].name.empty())
     return volume.channels[index].name;

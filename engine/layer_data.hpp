@@ -52,6 +52,7 @@ struct LayerData {
   [[nodiscard]] VoxelView file_view(std::int64_t frame) const;
   /// The file's voxel for one that is shown.
   [[nodiscard]] Int3 file_voxel(const Int3& voxel) const;
+  [[nodiscard]] const Volume& file_volume() const { return uneven ? uneven->volume : volume; }
   /// For what is opened over it.
   [[nodiscard]] Scan as_scan() const;
   /// The first frame, or what is in memory of it, to judge a component by.

@@ -24,6 +24,10 @@ Space Shown::space(const Scene& scene) const {
     if (i != scene.reference && scene.layers[i].visible)
       space.include(layers[i].grid.dims, layers[i].from_reference.inverse());
   }
+  if (const LayerDataPtr& data = reference(scene).data; data->uneven) {
+    space.number_slices_by([data](const dvec3& at) { return data->uneven->file_position(at); },
+                           [data](const dvec3& at) { return data->uneven->shown_position(at); });
+  }
   return space;
 }
 

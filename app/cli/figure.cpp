@@ -31,10 +31,12 @@ void place_view(Scene& scene, const Shown& shown, const Options& options) {
   if (!options.index) return;
   scene.view.between_slices |= *options.index != std::round(*options.index);
   const Space space = shown.space(scene);
-  const Range range = space.index_range(scene.view.axis);
+  const std::size_t axis = scene.view.axis;
+  const Range range{space.slice_number(axis, space.index_range(axis).low),
+                    space.slice_number(axis, space.index_range(axis).high)};
   if (*options.index < range.low || *options.index > range.high)
     refuse("there is no slice {}; they run from {} to {}", *options.index, range.low, range.high);
-  go_to_slice(scene, space, scene.view.axis, *options.index);
+  go_to_slice(scene, space, axis, space.slice_index(axis, *options.index));
 }
 
 }  // namespace

@@ -56,7 +56,8 @@ void mark_slice(Sheet& sheet, const Scene& scene, const Grid& grid, const SliceC
   if (figure.letters && (is_view || is_last)) draw_directions(sheet, cell, slice.space);
   if (figure.letters && !is_view)
     sheet.label(cell.area.low + ImVec2(sheet.px(7), sheet.px(5)), {0, 0},
-                tile_title(cell, slice.index), {}, sheet.ink());
+                tile_title(cell, slice.space.slice_number(cell.axis, slice.index)), {},
+                sheet.ink());
   if (figure.scale_bar && (is_view || is_last))
     draw_scale_bar(sheet, cell.name, cell.area,
                    slice.viewport.pixel_size * slice.space.unit_length(), grid);

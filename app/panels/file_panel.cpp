@@ -36,7 +36,7 @@ void draw_geometry(const Volume& volume) {
 void draw_file_panel(const PanelContext& context) {
   const ShownLayer& layer = context.chosen();
   const Source& source = context.scene.layer().source;
-  const Volume& volume = layer.data->uneven ? layer.data->uneven->volume : layer.volume();
+  const Volume& volume = layer.data->file_volume();
   ui::paragraph(source.path, ui::bright);
   for (const Choice& choice : layer.data->loaded.choices) {
     if (choice.key == source.dataset || layer.data->loaded.choices.size() == 1)

@@ -38,7 +38,7 @@ void draw_row(const PanelContext& context, std::size_t index) {
                                : ui::faded(ui::well, ImGui::IsItemHovered() ? 1 : 0.5F),
                      px(4));
   ui::describe({name, fmt::format("{}\n{}\nClick to choose it (L), or drag it up or down.",
-                                  layer.source.path, describe(shown.volume().layout))},
+                                  layer.source.path, describe(shown.data->file_volume().layout))},
                shown.name);
   draw_swatch(low + ImVec2(px(7), px(6)), low + ImVec2(px(35), size.y - px(6)), layer, shown);
   list.PushClipRect(low, low + size - ImVec2(px(4), 0), true);

@@ -119,7 +119,7 @@ void draw_workspace_switch(const PanelContext& context) {
 
 void draw_volume_name(const PanelContext& context) {
   const Scene& scene = context.scene;
-  const Volume& volume = context.chosen().volume();
+  const Volume& volume = context.chosen().data->file_volume();
   const std::string& place = context.state.case_place;
   const std::string details = describe(volume.layout) + (scene.watch ? ", watched" : "");
   const bool has_cases =

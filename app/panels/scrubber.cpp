@@ -32,13 +32,15 @@ void draw_slice_slider(const PanelContext& context, const Space& space) {
   Scene& scene = context.scene;
   const std::size_t axis = scene.view.axis;
   const Stack& stack = space.stack(axis);
-  const Range range = space.index_range(axis);
-  double index = space.shown_index(axis);
+  const auto number_of = [&](double index) { return space.slice_number(axis, index); };
+  const Range range{number_of(space.index_range(axis).low),
+                    number_of(space.index_range(axis).high)};
+  double number = number_of(space.shown_index(axis));
   const std::string format =
-      fmt::format("%.{}f / {:.0f}", scene.view.between_slices ? 3 : 0, stack.last);
-  if (ui::slider({"scrub.slice", "The slice: wheel, PgUp and PgDn. Ctrl+click to type."}, index,
+      fmt::format("%.{}f / {:.0f}", scene.view.between_slices ? 3 : 0, number_of(stack.last));
+  if (ui::slider({"scrub.slice", "The slice: wheel, PgUp and PgDn. Ctrl+click to type."}, number,
                  range.low, range.high, format.c_str())) {
-    go_to_slice(scene, space, axis, index);
+    go_to_slice(scene, space, axis, space.slice_index(axis, number));
   }
   if (!scene.view.show_outside) return;
   // Marks the part of the slider that is inside the volume.
@@ -47,8 +49,8 @@ void draw_slice_slider(const PanelContext& context, const Space& space) {
   const auto x_of = [&](double at) {
     return std::lerp(low.x + px(8), high.x - px(8), static_cast<float>(range.fraction_of(at)));
   };
-  ImGui::GetWindowDrawList()->AddRectFilled({x_of(stack.first - 0.5), high.y - px(2)},
-                                            {x_of(stack.last + 0.5), high.y}, ui::muted);
+  ImGui::GetWindowDrawList()->AddRectFilled({x_of(number_of(stack.first) - 0.5), high.y - px(2)},
+                                            {x_of(number_of(stack.last) + 0.5), high.y}, ui::muted);
 }
 
 void show_derived(Layer& layer, Derived derived, std::int64_t component) {

@@ -96,7 +96,8 @@ void draw_split(const Area& area, double split) {
 }
 
 std::string title_of(const PanelContext& context, const PlacedCell& placed) {
-  std::string index = tile_title(placed.cell, placed.index);
+  std::string index =
+      tile_title(placed.cell, placed.space.slice_number(placed.cell.axis, placed.index));
   if (placed.cell.role != SliceCell::Role::view) return index;
   const Stack& stack = placed.space.stack(placed.cell.axis);
   std::string title = fmt::format("{} {}", placed.space.view_name(placed.cell.axis), index);

@@ -31,7 +31,8 @@ void go_to_slice(Scene& scene, const Space& space, std::size_t axis, double inde
 
 void scrub(Scene& scene, const Space& space, std::size_t axis, double slices) {
   if (slices != std::round(slices)) scene.view.between_slices = true;
-  go_to_slice(scene, space, axis, space.shown_index(axis) + slices);
+  go_to_slice(scene, space, axis,
+              space.slice_index(axis, space.slice_number(axis, space.shown_index(axis)) + slices));
 }
 
 void nudge_crosshair(Scene& scene, const Space& space, int right, int down) {
@@ -41,7 +42,7 @@ void nudge_crosshair(Scene& scene, const Space& space, int right, int down) {
       shown.right * static_cast<double>(right) + shown.down * static_cast<double>(down);
   const Stack& across = space.stack(axis);
   const double sign = dot(space.to_world() * across.step, heading) > 0 ? 1 : -1;
-  go_to_slice(scene, space, axis, space.shown_index(axis) + sign);
+  scrub(scene, space, axis, sign);
 }
 
 void zoom_view(ViewSettings& view, std::size_t axis, double factor, const dvec2& anchor,

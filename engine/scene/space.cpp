@@ -103,6 +103,28 @@ double Space::shown_index(std::size_t axis) const {
   return between_slices_ ? index : std::floor(index + 0.5);
 }
 
+void Space::number_slices_by(std::function<dvec3(const dvec3&)> to_file,
+                             std::function<dvec3(const dvec3&)> from_file) {
+  to_file_ = std::move(to_file);
+  from_file_ = std::move(from_file);
+}
+
+double Space::slice_number(std::size_t axis, double index) const {
+  if (!to_file_) return index;
+  const double position = component(to_file_(dvec3(index + 0.5)), stacks_[axis].nearest_axis);
+  return between_slices_ ? position - 0.5 : std::floor(position);
+}
+
+double Space::slice_index(std::size_t axis, double number) const {
+  if (!from_file_) return number;
+  if (!between_slices_) number = std::round(number);
+  const double position = component(from_file_(dvec3(number + 0.5)), stacks_[axis].nearest_axis);
+  if (between_slices_) return position - 0.5;
+  // A slice's centre may lie just on the edge of its only copy.
+  const double index = std::floor(position);
+  return index + std::clamp(number - slice_number(axis, index), -1.0, 1.0);
+}
+
 std::size_t Space::depth_axis(std::size_t axis, const Mapping& from_reference) const {
   return axis_along(stack(axis).normal, to_world_ * inverse(from_reference.linear));
 }

@@ -33,6 +33,9 @@ class Space {
 
   /// Lets the slices and rays reach another layer.
   void include(const Int3& dims, const Mapping& to_reference);
+  /// If the reference layer repeats its file's slices: from its positions to the file's, and back.
+  void number_slices_by(std::function<dvec3(const dvec3&)> to_file,
+                        std::function<dvec3(const dvec3&)> from_file);
 
   [[nodiscard]] const Int3& dims() const { return dims_; }
   [[nodiscard]] bool is_anatomical() const { return kind_ == Grid::Kind::anatomical; }
@@ -58,6 +61,9 @@ class Space {
   [[nodiscard]] dvec3 crosshair() const { return crosshair_; }
   /// The index of the slice that a view shows.
   [[nodiscard]] double shown_index(std::size_t axis) const;
+  /// What the user calls the slice with this index, which differs if slices are repeated; and back.
+  [[nodiscard]] double slice_number(std::size_t axis, double index) const;
+  [[nodiscard]] double slice_index(std::size_t axis, double number) const;
   /// The crosshair's index along one of a layer's axes. It has a fraction if slices may.
   [[nodiscard]] double stored_index(std::size_t layer_axis, const Mapping& from_reference) const;
   /// The axis of a layer that runs most along a view's normal.
@@ -91,6 +97,8 @@ class Space {
   std::array<Stack, 3> stacks_{};
   std::array<Range, 3> indices_{};  ///< That any layer has.
   double reach_ = 0;
+  std::function<dvec3(const dvec3&)> to_file_;
+  std::function<dvec3(const dvec3&)> from_file_;
 };
 
 /// One view's pixels, laid over a slice.

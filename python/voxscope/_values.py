@@ -29,6 +29,9 @@ def values_of(array: Any) -> NDArray[Any]:
     is_unpacked = any(name in getattr(array, "encoding", ()) for name in CODING[2:])
     names = CODING if is_unpacked else CODING + VALID_RANGE
     given = {name: _attribute(attributes[name]) for name in names if name in attributes}
+    if "_ARRAY_DIMENSIONS" in attributes and getattr(array, "fill_value", None) is not None:
+        # In Zarr 2, xarray keeps it there.
+        given.setdefault("_FillValue", _attribute(array.fill_value))
     return _decoded(values, given) if given else values
 
 

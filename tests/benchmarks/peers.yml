@@ -30,4 +30,5 @@ dependencies:
       - ngff-zarr
       - npy2bdv
       - pyjpegls
+      - rt-utils
       - napari-ome-zarr

@@ -126,6 +126,14 @@ def test_masks_that_overlap_count_for_each(tmp_path):
     ]
 
 
+def test_contours_that_were_traced_from_a_mask_give_that_mask():
+    folder = FIXTURES / "conventions"
+    found, wanted = (
+        stats(folder / "scan", "--labels", folder / name) for name in ("traced.dcm", "traced.npy")
+    )
+    assert rows(found, "voxels", "mean", "std") == rows(wanted, "voxels", "mean", "std") != []
+
+
 def test_uneven_slices_are_measured_with_their_own_steps():
     series = ORDINARY / "dicom-uneven-steps/series"
     found = stats(series, "--labels", series.with_name("parts.nii.gz"))

@@ -60,6 +60,15 @@ TEST(Viewing, ANaNIsFoundInAnyComponent) {
   EXPECT_THAT(viewer.text("status.voxel"), HasSubstr("(3, 1, 1) = nan"));
 }
 
+TEST(Viewing, UnevenSlicesKeepTheirNumbers) {
+  Viewer viewer({ordinary("dicom-uneven-steps/series")});
+  viewer.key("Home");
+  for (int slice = 0; slice < 10; ++slice) {
+    EXPECT_THAT(viewer.text("status.voxel"), HasSubstr(fmt::format("(4, 3, {}) =", slice)));
+    viewer.key("Page_Up");
+  }
+}
+
 TEST(Viewing, AVoxelInTwoSegmentsNamesBoth) {
   Viewer viewer(
       {ordinary("seg-nrrd-layers/scan.nrrd"), ordinary("seg-nrrd-layers/overlapping.seg.nrrd")});

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <set>
 
@@ -56,7 +57,7 @@ std::vector<Structure> structures_in(const gdcm::DataSet& file) {
     }
     for_each_item(item, Tag::contours, [&](const gdcm::DataSet& part) {
       if (!text_of(part, Tag::contour_type).starts_with("CLOSED")) return;
-      if (Contour contour = contour_in(part); contour.size() > 2)
+      if (Contour contour = contour_in(part); !contour.empty())
         found->contours.push_back(std::move(contour));
     });
   });
@@ -195,7 +196,11 @@ class Filler {
     return is_whole_;
   }
 
+  bool has_traced = false;
+
  private:
+  using Span = std::array<std::int64_t, 3>;  // A row, its first x, and the x after its last.
+
   [[nodiscard]] Double3 index_of(const Double3& point) const {
     Double3 index = index_at(grid_.geometry, point);
     for (std::size_t j = 0; j < 3; ++j) index[j] = grid_.geometry.steps[j].stored_index(index[j]);
@@ -226,11 +231,48 @@ class Filler {
       }
     }
     std::ranges::sort(crossings);
-    for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
-      const auto [y, x] = crossings[i];
-      if (const auto count = static_cast<std::uint32_t>(crossings[i + 1].second - x); count > 0)
-        runs.push_back({linear_index(dims, {x, y, z}), count, label});
+    std::vector<Span> spans = traced_voxels(contours);
+    has_traced |= !spans.empty();
+    for (std::size_t i = 0; i + 1 < crossings.size(); i += 2)
+      spans.push_back({crossings[i].first, crossings[i].second, crossings[i + 1].second});
+    std::ranges::sort(spans);
+    std::int64_t filled = 0;
+    for (const auto& [y, begin, end] : spans) {
+      const std::int64_t row = linear_index(dims, {0, y, z});
+      const std::int64_t first = std::max(row + begin, filled);
+      if (first >= row + end) continue;
+      filled = row + end;
+      runs.push_back({first, static_cast<std::uint32_t>(filled - first), label});
     }
+  }
+
+  /// Contours that are traced from a mask run through the centres of its outermost voxels. Empty
+  /// unless every point of these is a centre.
+  [[nodiscard]] std::vector<Span> traced_voxels(const std::vector<const Contour*>& contours) const {
+    std::vector<Span> spans;
+    for (const Contour* contour : contours) {
+      std::vector<Int3> corners;
+      for (const Double3& point : *contour) {
+        const Double3 index = index_of(point);
+        const Int3& corner =
+            corners.emplace_back(Int3{std::llround(std::clamp(index[0], -1.0, 1e8)),
+                                      std::llround(std::clamp(index[1], -1.0, 1e8)), 0});
+        if (!contains(grid_.layout.dims, corner) ||
+            std::hypot(index[0] - static_cast<double>(corner[0]),
+                       index[1] - static_cast<double>(corner[1])) > 0.03)
+          return {};
+      }
+      for (Int3 from = corners.back(); const Int3& to : corners) {
+        const std::int64_t steps =
+            std::max<std::int64_t>(std::gcd(to[0] - from[0], to[1] - from[1]), 1);
+        for (std::int64_t i = 0; i < steps; ++i) {
+          const std::int64_t x = from[0] + (to[0] - from[0]) / steps * i;
+          spans.push_back({from[1] + (to[1] - from[1]) / steps * i, x, x + 1});
+        }
+        from = to;
+      }
+    }
+    return spans;
   }
 
   const Scan& grid_;
@@ -287,6 +329,10 @@ void plan_structures(const std::vector<Image>& images, const std::optional<Scan>
       empty.push_back(excerpt(structure.entry.name));
     }
   }
+  if (filler.has_traced)
+    volume.notices.emplace_back(
+        "Contours run from one voxel's centre to another's, as if traced from a mask. The voxels "
+        "on them count as inside.");
   note(volume, cut, "These structures reach outside the scan, and are cut off there");
   note(volume, empty, "These structures are points, lines or empty, or enclose no voxel's centre");
 }

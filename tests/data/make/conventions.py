@@ -1,4 +1,4 @@
-"""Conventions over HDF5, netCDF and Zarr, and MGH, each written by its own library."""
+"""Conventions over HDF5, netCDF and Zarr, MGH and RT structures, each written by its own library."""
 
 import netCDF4
 import ngff_zarr
@@ -6,10 +6,11 @@ import nibabel
 import npy2bdv
 import numpy as np
 import openpmd_api
+import rt_utils
 import tensorstore
 import vtk
 import xarray
-from common import BASE, FRAMES, OUT, SHEARED, SHEARED_SPACING, expect, expect_plain_affine
+from common import BASE, FRAMES, OUT, SHEARED, SHEARED_SPACING, expect, expect_plain_affine, write_dicom_file
 from vtk.util import numpy_support
 
 FOLDER = OUT.with_name("conventions")
@@ -69,6 +70,23 @@ def write_mgh():
     for path, dtype in (("frames.mgz", "int16"), ("frames.mgh", "float32"), ("wide.mgz", "int32")):
         nibabel.MGHImage(FRAMES.T.astype(dtype), SHEARED).to_filename(FOLDER / path)
         expect(path, FRAMES, dtype, SHEARED_SPACING, "mm", SHEARED)
+
+
+def write_traced_structures():
+    """The mask has a hole, a slanted edge and a lone voxel."""
+    slices = BASE.repeat(2, 1).repeat(2, 2)
+    for z, pixels in enumerate(slices):
+        place = {"ImagePositionPatient": [-3.3, 4.1, 2 * z], "PixelSpacing": [0.7, 0.7]}
+        place |= {"ImageOrientationPatient": [1, 0, 0, 0, 1, 0], "FrameOfReferenceUID": "2.25.3"}
+        study = {"StudyInstanceUID": "2.25.2", "StudyID": "1", "StudyDate": "", "StudyTime": ""}
+        write_dicom_file(FOLDER / f"scan/{z}.dcm", 1, pixels, **place, **study)
+    mask = np.zeros(slices.shape, bool)
+    mask[1:4, 1:11, 1:11] = np.tri(10)
+    mask[2, 7:9, 3:5], mask[3, 2, 12] = False, True
+    np.save(FOLDER / "traced.npy", mask)
+    structures = rt_utils.RTStructBuilder.create_new(str(FOLDER / "scan"))
+    structures.add_roi(np.moveaxis(mask, 0, -1), name="wedge")
+    structures.save(str(FOLDER / "traced.dcm"))
 
 
 def write_n5():
