@@ -55,7 +55,7 @@ void Session::drop(const std::vector<Path>& paths) {
   std::vector<Source> sources;
   for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
     sources.push_back({.path = source_path_for(path)});
-  if (has_own_volume() && !is_scene_path(sources[0].path)) {
+  if (has_own_volume() && (is_label_table(sources[0]) || !is_scene_path(sources[0].path))) {
     commands.emplace_back(command::AddLayers{sources});
   } else {
     commands.emplace_back(command::Open{sources});

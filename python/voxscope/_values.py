@@ -19,7 +19,7 @@ def values_of(array: Any) -> NDArray[Any]:
 
     # Converting a dask array would drop its mask.
     is_dask = hasattr(array, "__dask_graph__")
-    values = np.asanyarray(array.compute() if is_dask else array)
+    values: NDArray[Any] = np.asanyarray(array.compute() if is_dask else array)
     if isinstance(values, np.ma.MaskedArray):
         values = _with_nan(values)
     attributes = getattr(array, "attrs", None)

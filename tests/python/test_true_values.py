@@ -114,7 +114,9 @@ def test_one_hot_classes_are_the_labels_that_they_were_made_of(tmp_path, layout)
     one_hot = np.eye(6, dtype="f4")[labels]
     masks = save(tmp_path / "b.npy", one_hot if layout == "last" else np.moveaxis(one_hot, -1, 0))
     wanted = stats(scan, "--labels", save(tmp_path / "a.npy", labels))
-    assert len(wanted["labels"]) == 5 and stats(scan, "--labels", masks)["labels"] == wanted["labels"]
+    assert (
+        len(wanted["labels"]) == 5 and stats(scan, "--labels", masks)["labels"] == wanted["labels"]
+    )
 
 
 def test_masks_that_overlap_count_for_each(tmp_path):
@@ -209,7 +211,9 @@ def test_a_shorter_movie_leaves_nothing_of_a_longer_one(tmp_path):
     (tmp_path / "m-0009.png").write_text("not of any movie")
     for steps in (5, 2):
         options = ["--movie", "slices", "--steps", steps, "--size", "32,32"]
-        assert voxscope("figure", "builtin:ramp", *options, "-o", tmp_path / "m.png").returncode == 0
+        assert (
+            voxscope("figure", "builtin:ramp", *options, "-o", tmp_path / "m.png").returncode == 0
+        )
     assert sorted(path.stem for path in tmp_path.iterdir()) == ["m-0000", "m-0001", "m-0009"]
 
 

@@ -222,7 +222,8 @@ bool is_utf8(std::string_view text) try {
 }  // namespace
 
 bool is_label_table_path(const Path& path) {
-  return std::ranges::count(words(".txt .lut .label .ctbl .ctab .csv .tsv"),
+  return path.filename() == "dataset.json" ||
+         std::ranges::count(words(".txt .lut .label .ctbl .ctab .csv .tsv"),
                             lower_case(path.extension().native())) > 0;
 }
 

@@ -5,7 +5,7 @@
 
 namespace voxscope {
 
-/// By its ending.
+/// By its ending, or by the name that nnU-Net uses.
 bool is_label_table_path(const Path& path);
 
 /// Columns between commas, semicolons or tabs; the tables of ITK-SNAP, FreeSurfer and Slicer; a

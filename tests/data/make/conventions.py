@@ -1,4 +1,4 @@
-"""Conventions over HDF5, netCDF and Zarr, MGH and RT structures, each written by its own library."""
+"""Conventions over HDF5, netCDF, Zarr and DICOM, and MGH, each written by its own library."""
 
 import netCDF4
 import ngff_zarr
@@ -10,7 +10,16 @@ import rt_utils
 import tensorstore
 import vtk
 import xarray
-from common import BASE, FRAMES, OUT, SHEARED, SHEARED_SPACING, expect, expect_plain_affine, write_dicom_file
+from common import (
+    BASE,
+    FRAMES,
+    OUT,
+    SHEARED,
+    SHEARED_SPACING,
+    expect,
+    expect_plain_affine,
+    write_dicom_file,
+)
 from vtk.util import numpy_support
 
 FOLDER = OUT.with_name("conventions")
@@ -91,7 +100,13 @@ def write_traced_structures():
 
 def write_n5():
     blosc = {"type": "blosc", "cname": "lz4", "clevel": 5, "shuffle": 1}
-    for compression in ({"type": "raw"}, {"type": "bzip2"}, {"type": "xz"}, {"type": "zstd"}, blosc):
+    for compression in (
+        {"type": "raw"},
+        {"type": "bzip2"},
+        {"type": "xz"},
+        {"type": "zstd"},
+        blosc,
+    ):
         path = f"{compression['type']}.n5"
         metadata = {"dimensions": [7, 6, 5], "blockSize": [4, 6, 3], "dataType": "uint16"}
         metadata |= {"compression": compression, "resolution": [4, 4, 40], "units": ["nm"] * 3}
