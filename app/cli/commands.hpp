@@ -52,6 +52,8 @@ class Subject {
   void print_late_notices() const;
   /// Throws InputError, with CUDA's error, if CUDA would refuse the sampler.
   [[nodiscard]] Sampling strict_sampling() const;
+  /// For a command that gives a segmentation's voxels as values.
+  void tell_of_overlaps() const;
   /// For a command whose results have been through a texture.
   void tell_of_narrowing() const;
   /// From as many numbers as were announced.

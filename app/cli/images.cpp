@@ -98,6 +98,7 @@ int run_slice(const Options& options) {
   Progress unwatched;
   const VoxelView view = read_for_slice(subject.shown().exact_view(), axis, job, unwatched);
   subject.print_late_notices();
+  subject.tell_of_overlaps();
   std::optional<Resident> resident;
   if (!is_taken_exactly(view, job)) {
     subject.tell_of_narrowing();

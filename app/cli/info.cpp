@@ -176,6 +176,7 @@ int run_info(const Options& options) {
   const Summaries summaries = read_summaries(subject);
   if (!summaries.summary) print_notice(subject.path(), summaries.why_not);
   subject.print_late_notices();
+  subject.tell_of_overlaps();
   if (options.json) {
     fmt::print("{}\n", json_text(info_json(subject, summaries, options.voxels)));
   } else {

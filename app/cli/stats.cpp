@@ -24,8 +24,8 @@ MeasuredLayer as_labels(const Subject& subject, const Options& options,
   layer.labels.are_masks |=
       options.are_masks || looks_like_class_masks(values->volume, scan, unwatched);
   if (!options.label_names.empty()) layer.labels.table = options.label_names;
-  if (scan && scan->layout.components == layout.components)
-    layer.component = options.component.value_or(layer.component);
+  const bool follows_channels = scan && scan->layout.components == layout.components;
+  if (follows_channels) layer.component = options.component.value_or(layer.component);
   ShownLayer shown = subject.shown();
   shown.data = prepare({values->recipe.stored, layer}, {&values, 1}, false, unwatched);
   if (!shown.data->label_problem.empty())
@@ -34,8 +34,8 @@ MeasuredLayer as_labels(const Subject& subject, const Options& options,
   shown.is_labels = true;
   shown.frame = frames > 1 ? options.frame.value_or(subject.scene().frame) : 0;
   if (shown.frame >= frames) refuse("{}: there is no frame {}", subject.path(), shown.frame);
-  const bool is_a_part = (frames > 1 && !options.frame) || (shown.volume().layout.components > 1 &&
-                                                            layer.component != options.component);
+  const bool is_a_part =
+      (frames > 1 && !options.frame) || (shown.volume().layout.components > 1 && !follows_channels);
   if (scan && is_a_part) {
     print_notice(subject.path(), fmt::format("The labels are those of frame {}, component {}. If "
                                              "each is one segment's mask, give --masks.",
@@ -153,8 +153,11 @@ int run_stats(const Options& options) {
     for (const Layer& layer : scene.layers) subject.engine.loader().read_whole_now(layer);
     subject.engine.finish_loading();
     of_labels = measure_request(Measure::labels, scene, shown);
-  } else if (!has_region && (!options.label_names.empty() || options.are_masks ||
-                             looks_like_labels(*values.data, false, unwatched))) {
+  } else if (!has_region &&
+             (!options.label_names.empty() || options.are_masks ||
+              looks_like_labels(*values.data, false, unwatched) ||
+              (!options.frame && !options.component &&
+               looks_like_class_masks(values.data->volume, std::nullopt, unwatched)))) {
     of_labels = {.kind = Measure::labels,
                  .layers = {values, as_labels(subject, options, std::nullopt)}};
   }

@@ -115,6 +115,13 @@ void Subject::print_late_notices() const {
   if (const std::optional<std::string> notice = chunks_->notice()) print_notice(path(), *notice);
 }
 
+void Subject::tell_of_overlaps() const {
+  if (const auto& overlaps = shown().volume().segments.overlaps; !overlaps.empty())
+    print_notice(path(), fmt::format("Numbers from {} on stand for voxels that are in several "
+                                     "segments. `voxscope stats` measures each segment.",
+                                     overlaps.begin()->first));
+}
+
 void Subject::tell_of_narrowing() const {
   if (const auto notice = narrowing_notice(view().layout.dtype)) print_notice(path(), *notice);
 }

@@ -99,7 +99,7 @@ void draw_result(const ProbeReading& probe, const ShownLayer& layer) {
                             agree ? "the same bits" : "unlike the model"),
                 agree ? ui::good : ui::danger);
   }
-  if (!about.can_filter()) return;
+  if (!about.can_filter() || !labels.empty()) return;
   std::string exact = readable(scale.real(about.exact), is_rescaled ? 6 : 8);
   if (!std::isnan(about.difference()))
     exact += ", off by " + readable(about.difference() * scale.slope, 3);

@@ -175,6 +175,7 @@ def test_a_number_is_read_whole_or_not_at_all(tmp_path):
         ("txt", '1 b\n2 a "q", b\n', ["b", 'a "q", b']),
         ("csv", 'label,name\r\n1,"a, ""b"""\r\n2,\u00e4\r\n', ['a, "b"', "\u00e4"]),
         ("csv", "\ufeffName;Value\nleft;1\nright;2\n", ["left", "right"]),
+        ("csv", "color,name,index\n#ff0000,a,1\n# note\n#00ff00,b,2\n", ["a", "b"]),
         ("json", '{"labels": {"background": 0, "a": 1, "b": 2}}', ["a", "b"]),
         ("json", '{"labels": {"0": "background", "1": "a", "2": "b"}}', ["a", "b"]),
     ],

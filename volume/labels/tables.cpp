@@ -24,7 +24,9 @@ std::vector<Line> lines_of(std::string_view text) {
     text.remove_prefix(line.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
     const std::size_t start = line.find_first_not_of(" \t,;");
-    if (start != std::string_view::npos && !trimmed(line).starts_with('#'))
+    const bool starts_with_colour =
+        colour_named(line.substr(0, line.find_first_of("\t,;"))).has_value();
+    if (start != std::string_view::npos && (!trimmed(line).starts_with('#') || starts_with_colour))
       lines.push_back({number, line});
   }
   return lines;

@@ -35,6 +35,7 @@ std::vector<std::string> mesh_folders(hid_t file, const Handle& root) {
   }
   std::ranges::sort(found);
   std::vector<std::string> folders;
+  folders.reserve(found.size());
   for (const auto& [number, folder] : found) folders.push_back(folder);
   return meshes.empty() ? std::vector<std::string>() : folders;
 }

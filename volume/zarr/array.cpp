@@ -50,7 +50,8 @@ class ArrayReader final : public ChunkReader {
           array_.shards ? read_in_shard(key, in_shard, most, progress) : get();
       if (!stored && !is_separator_known && position.size() > 1) {
         key = key_with('/');
-        if ((stored = get())) is_nested_ = true;
+        stored = get();
+        if (stored) is_nested_ = true;
       }
       if (!stored) {
         ++absent_;
