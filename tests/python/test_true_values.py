@@ -1,6 +1,8 @@
 """What the commands say and write is what the files hold, to the last digit."""
 
+import gzip
 import json
+import struct
 
 import numpy as np
 import pytest
@@ -105,6 +107,17 @@ def test_labels_outside_the_scan_are_named(tmp_path):
     assert rows(found, "label", "voxels") == [(1, 4), (2, 4)]
     assert found["labels_without_a_row"] == [3]
     assert "have no row: 3." in found["said"] and "inside is measured: 2." in found["said"]
+
+
+def test_a_qform_that_lies_elsewhere_than_the_sform_is_named(tmp_path):
+    header = bytearray(gzip.decompress((ORDINARY / "one-hot-labels/scan.nii.gz").read_bytes()))
+    # Both codes, no rotation, and an offset; then the sform's rows.
+    struct.pack_into("<2h6f", header, 252, 1, 1, 0, 0, 0, 5, 6, 7)
+    struct.pack_into("<4f", header, 76, 1, 1, 1, 2)
+    for x, is_named in [(5, False), (9, True)]:
+        struct.pack_into("<12f", header, 280, 1, 0, 0, x, 0, 1, 0, 6, 0, 0, 2, 7)
+        (tmp_path / "a.nii").write_bytes(header)
+        assert ("qform" in voxscope("info", tmp_path / "a.nii").stderr) == is_named
 
 
 @pytest.mark.parametrize("layout", ["first", "last"])
