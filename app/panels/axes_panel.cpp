@@ -18,7 +18,8 @@ void draw_axes_panel(const PanelContext& context) {
   // In the order of axis_roles.
   static constexpr auto titles = name_list("batch", "time", "channel", "z", "y", "x");
   const Source& source = context.scene.layer().source;
-  const std::vector<Axis> axes = context.chosen().data->loaded.axes;
+  const LayerData& data = *context.chosen().data;
+  const std::vector<Axis> axes = (data.uneven ? data.uneven->volume : data.loaded).axes;
   ui::heading("Axes, slowest first");
   const std::size_t columns = std::min(axes.size(), most_in_a_row);
   const float width = ui::share_of_row(columns);
@@ -26,7 +27,9 @@ void draw_axes_panel(const PanelContext& context) {
     if (i % columns != 0) ui::next_in_row();
     ImGui::BeginGroup();
     ImGui::AlignTextToFramePadding();
-    ui::text(std::to_string(axes[i].length), ui::muted);
+    const std::string length = std::to_string(axes[i].length);
+    ui::text(length, ui::muted);
+    ui::name_item(fmt::format("view.axis.{}.length", i), length);
     ImGui::SetNextItemWidth(width);
     std::size_t chosen = axis_roles.find(axes[i].role);
     if (ui::drop_down(

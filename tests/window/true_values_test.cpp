@@ -67,6 +67,8 @@ TEST(Viewing, UnevenSlicesKeepTheirNumbers) {
     EXPECT_THAT(viewer.text("status.voxel"), HasSubstr(fmt::format("(4, 3, {}) =", slice)));
     viewer.key("Page_Up");
   }
+  viewer.click("tab.view");
+  EXPECT_EQ(viewer.text("view.axis.0.length"), "10");
 }
 
 TEST(Viewing, AVoxelInTwoSegmentsNamesBoth) {
