@@ -109,6 +109,15 @@ void draw_label_row(const PanelContext& context, const Row& row, std::size_t lay
   }
 }
 
+/// A long number makes the table scroll, since cut short it would read as another label.
+float table_width(const std::vector<Row>& rows) {
+  float width =
+      std::max(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize, px(360));
+  for (const Label label : {rows.front().label, rows.back().label})
+    width = std::max(width, px(285) + ImGui::CalcTextSize(fmt::to_string(label).c_str()).x);
+  return width;
+}
+
 void draw_labels(const PanelContext& context, const Measurement& measurement) {
   const std::optional<std::size_t> found = index_of(context.scene, measurement.labels_layer);
   if (!found || !context.shown.layers[*found].is_labels) return;
@@ -119,12 +128,11 @@ void draw_labels(const PanelContext& context, const Measurement& measurement) {
   for (std::size_t i = 0; const std::string& notice : measurement.notices)
     ui::advice(fmt::format("measure.notice.{}", i++), notice);
   if (measurement.rows.empty() ||
-      !ImGui::BeginTable(
-          "labels", 7,
-          ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY |
-              ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingFixedFit,
-          {},
-          std::max(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize, px(360))))
+      !ImGui::BeginTable("labels", 7,
+                         ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollX |
+                             ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
+                             ImGuiTableFlags_SizingFixedFit,
+                         {}, table_width(measurement.rows)))
     return;
   const std::string& unit = measurement.rows[0].unit;
   ImGui::TableSetupScrollFreeze(1, 1);
