@@ -163,7 +163,6 @@ ValueImage exact_slice(const VoxelView& view, const SliceJob& job, Progress& pro
 
 ValueImage sample_slice(const Textures& textures, const VoxelView& view, SliceJob job,
                         Progress& progress) {
-  if (is_taken_exactly(view, job)) return exact_slice(view, job, progress);
   job.keeps_integers =
       job.is_plain() &&
       result_type(texel_type(view), job.sampling.descriptor.read_mode) != ResultType::float32;

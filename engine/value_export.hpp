@@ -32,7 +32,7 @@ bool is_taken_exactly(const VoxelView& view, const SliceJob& job);
 /// same weights.
 ValueImage exact_slice(const VoxelView& view, const SliceJob& job, Progress& progress);
 
-/// Integers stay exact.
+/// For any other job. Integers stay exact.
 ValueImage sample_slice(const Textures& textures, const VoxelView& view, SliceJob job,
                         Progress& progress);
 

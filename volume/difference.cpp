@@ -116,8 +116,10 @@ double Difference::rms() const {
   return finite == 0 ? 0 : std::sqrt(sum_of_squares / static_cast<double>(finite));
 }
 
-Double3 Matching::between_voxels(Double3 at) const {
+Double3 Matching::index_in_b(const Int3& voxel) const {
+  Double3 at{};
   for (std::size_t j = 0; j < 3; ++j) {
+    at[j] = static_cast<double>(voxel[j]);
     if (!steps_of_a[j].is_even()) at[j] = steps_of_a[j].even_index(at[j]);
   }
   Double3 index{};

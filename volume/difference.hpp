@@ -30,12 +30,8 @@ struct Matching {
   bool takes_nearest = false;  ///< Between B's voxels. Otherwise they are blended linearly.
   double tolerance = 0;
 
-  /// B's index, with its fraction, at one of A's, which may have one too.
-  [[nodiscard]] Double3 between_voxels(Double3 at) const;
-  [[nodiscard]] Double3 index_in_b(const Int3& at) const {
-    return between_voxels(
-        {static_cast<double>(at[0]), static_cast<double>(at[1]), static_cast<double>(at[2])});
-  }
+  /// B's index, with its fraction, at a voxel of A.
+  [[nodiscard]] Double3 index_in_b(const Int3& voxel) const;
   /// Whether each centre of A falls on one of B.
   [[nodiscard]] bool is_exact() const;
   bool operator==(const Matching&) const = default;

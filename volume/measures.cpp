@@ -174,4 +174,9 @@ Figures measure_selection(const MeasuredVoxels& voxels, const Selection& selecti
   return total;
 }
 
+Summary summarize_written(const VoxelView& view, const VoxelView& written, Progress& progress) {
+  return measure_selection({.view = view, .written = written}, {.last = view.dims()}, progress)
+      .values.summary();
+}
+
 }  // namespace voxscope

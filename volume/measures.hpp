@@ -39,8 +39,6 @@ struct MeasuredVoxels {
   VoxelView view;
   Steps3 steps;
   std::optional<VoxelView> written;  ///< Of a capture: 0 where nothing was ever written.
-
-  bool operator==(const MeasuredVoxels&) const = default;
 };
 
 struct Figures {
@@ -51,7 +49,6 @@ struct Figures {
   /// Takes the real values of a run along x, and may reorder them.
   void add(const MeasuredVoxels& voxels, const Int3& first, std::span<double> run);
   void merge(const Figures& other);
-  [[nodiscard]] std::int64_t voxels() const { return values.voxels() + unwritten; }
 };
 
 /// Some voxels, which have one run at most in each row.
@@ -64,6 +61,9 @@ struct Selection {
 /// Of a volume in chunks, it reads the box. Throws InputError if that is too large, or fails.
 Figures measure_selection(const MeasuredVoxels& voxels, const Selection& selection,
                           Progress& progress);
+
+/// Of a capture's buffer, without the voxels where `written` is 0.
+Summary summarize_written(const VoxelView& view, const VoxelView& written, Progress& progress);
 
 /// Calls `work(result, y, z)` for each row. The parts do not depend on the number of cores, so
 /// neither does the rounding.

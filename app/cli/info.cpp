@@ -25,9 +25,7 @@ Summaries read_summaries(const Subject& subject) {
   const Volume& volume = subject.shown().volume();
   const VoxelView& view = subject.shown().exact_view();
   if (const auto& unwritten = subject.shown().data->unwritten) {
-    const MeasuredVoxels voxels{.view = view, .written = unwritten->states};
-    const Summary written =
-        measure_selection(voxels, {.last = view.dims()}, unwatched).values.summary();
+    const Summary written = summarize_written(view, unwritten->states, unwatched);
     return {written, volume.layout.components == 1 ? std::optional(written) : std::nullopt};
   }
   bool is_rest_in_reach = !subject.shown().is_labels;

@@ -1,6 +1,7 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
@@ -26,7 +27,7 @@ void choose_by_name(const LabelTable& table, LabelSettings& labels) {
 }
 
 void edit_number(Label& label) {
-  if (label >= INT32_MIN && label <= UINT32_MAX) {
+  if (fits_in_texel(label)) {
     auto small = static_cast<std::int64_t>(label);
     ui::integer({"labels.only", "Its number. Drag, or click and type."}, small, INT64_MIN,
                 INT64_MAX);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "engine/scene/shading.hpp"
 #include "sampling/explanation_text.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
@@ -52,7 +53,7 @@ void edit_coordinate(const PanelContext& context, const ProbeReading& probe) {
 std::string hidden_labels(const ShownLayer& layer, const texture_unit::Trace& trace) try {
   if (!layer.is_labels || trace.is_border(0)) return "";
   const std::vector<Label> labels = layer.labels_at(trace.index(0));
-  const bool is_plain = labels.size() == 1 && labels[0] >= INT32_MIN && labels[0] <= UINT32_MAX;
+  const bool is_plain = labels.size() == 1 && fits_in_texel(labels[0]);
   return is_plain ? "" : fmt::format("{}", fmt::join(labels, ", "));
 } catch (const ValueMissing&) {
   return "";

@@ -23,11 +23,8 @@ Destination find_landmark(Landmark landmark, const ShownLayer& layer, const Dest
   if (landmark == Landmark::maximum || landmark == Landmark::minimum) {
     const auto& unwritten = layer.data->unwritten;
     const VoxelView& view = layer.exact_view();
-    const Summary summary = unwritten
-                                ? measure_selection({.view = view, .written = unwritten->states},
-                                                    {.last = dims}, progress)
-                                      .values.summary()
-                                : summarize(view, progress);
+    const Summary summary = unwritten ? summarize_written(view, unwritten->states, progress)
+                                      : summarize(view, progress);
     const auto index =
         find_value(view, landmark == Landmark::maximum ? summary.max : summary.min, progress);
     if (!index) refuse("{} has no finite value in this frame.", layer.name);

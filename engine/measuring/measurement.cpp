@@ -52,19 +52,28 @@ Measurement::Row row_of(const MeasuredLayer& layer, const Figures& figures) {
           .unit = layer.unit()};
 }
 
+/// The voxels whose centres are within the bounds of the box's corners, once those are moved.
+template <class Move>
+Box around_corners(const Box& box, const Move& move) {
+  dvec3 low(farthest);
+  dvec3 high(-farthest);
+  const Int3 dims = voxel_of(to_vec(box.last) - to_vec(box.first) + 1.0);
+  for (unsigned k = 0; k < 8; ++k) {
+    const dvec3 corner = move(to_vec(box.first) + corner_of(dims, k));
+    low = min(low, corner);
+    high = max(high, corner);
+  }
+  return {voxel_of(ceil(low - 0.500001)), voxel_of(high - 0.499999)};
+}
+
 Selection selection_in(const MeasuredLayer& layer, const Box& box, const Grid& reference) {
   const dvec3 low = reference.even(to_vec(box.first));
   const dvec3 high = reference.even(to_vec(box.last) + 1.0);
-  dvec3 first(farthest);
-  dvec3 last(-farthest);
-  for (unsigned k = 0; k < 8; ++k) {
-    const dvec3 corner =
-        layer.grid.stored(layer.from_reference(mix(low, high, corner_of({1, 1, 1}, k))));
-    first = min(first, corner);
-    last = max(last, corner);
-  }
+  const Box around = around_corners(box, [&](const dvec3& corner) {
+    return layer.grid.stored(layer.from_reference(reference.even(corner)));
+  });
   return {
-      voxel_of(ceil(first - 0.500001)), voxel_of(last - 0.499999),
+      around.first, around.last,
       [=, &grid = layer.grid, to_reference = layer.from_reference.inverse()](const Int3& voxel) {
         const dvec3 at = to_reference(grid.even(to_vec(voxel) + 0.5));
         return all(greaterThanEqual(at, low)) && all(lessThan(at, high));
@@ -258,17 +267,7 @@ MeasuredLayer::MeasuredLayer(const Layer& layer, const ShownLayer& shown)
       file_grid(shown.file_grid),
       from_reference(shown.from_reference) {}
 
-Box box_around(const Box& box, const Mapping& mapping) {
-  dvec3 low(farthest);
-  dvec3 high(-farthest);
-  const Int3 dims = voxel_of(to_vec(box.last) - to_vec(box.first) + 1.0);
-  for (unsigned k = 0; k < 8; ++k) {
-    const dvec3 corner = mapping(to_vec(box.first) + corner_of(dims, k));
-    low = min(low, corner);
-    high = max(high, corner);
-  }
-  return {voxel_of(ceil(low - 0.500001)), voxel_of(high - 0.499999)};
-}
+Box box_around(const Box& box, const Mapping& mapping) { return around_corners(box, mapping); }
 
 MeasureRequest measure_request(Measure kind, const Scene& scene, const Shown& shown) {
   if (!shown.why_lost.empty()) refuse("{}.", shown.why_lost);

@@ -120,7 +120,7 @@ Label label_at(const VoxelView& view, const Int3& voxel) {
 }
 
 std::uint32_t texel_for(Label label) {
-  if (label >= INT32_MIN && label <= UINT32_MAX) return static_cast<std::uint32_t>(label);
+  if (fits_in_texel(label)) return static_cast<std::uint32_t>(label);
   // Each bit of the label moves all of the hash. Its top bit keeps it apart from small labels.
   auto bits = static_cast<std::uint64_t>(label);
   for (const std::uint64_t odd : {0x9E3779B97F4A7C15U, 0xD6E8FEB86659FD93U})

@@ -17,7 +17,9 @@ VoxelView as_integers(const VoxelView& view, Progress& progress);
 /// Of any view. What is no label gives 0.
 Label label_at(const VoxelView& view, const Int3& voxel);
 
-/// A texel has 32 bits. A larger label stands there as a hash, which serves only for drawing.
+/// A texel has 32 bits, with or without a sign.
+constexpr bool fits_in_texel(Label label) { return label >= INT32_MIN && label <= UINT32_MAX; }
+/// A larger label stands there as a hash, which serves only for drawing.
 std::uint32_t texel_for(Label label);
 /// Those texels for a view from as_integers(), which is returned if a texture can hold it.
 VoxelView as_label_texels(const VoxelView& integers, Progress& progress);
