@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "app/cli/commands.hpp"
-#include "app/openings.hpp"
+#include "app/cli/subject.hpp"
 #include "app/ui/controls.hpp"
-#include "base/process.hpp"
-#include "base/system.hpp"
+#include "base/os/process.hpp"
+#include "base/os/system.hpp"
+#include "session/openings.hpp"
 
 namespace voxscope {
 namespace {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "app/program_link.hpp"
 #include "app/report_file.hpp"
 #include "app/saving.hpp"
-#include "app/session.hpp"
 #include "app/ui/style.hpp"
 #include "app/ui/toolkit.hpp"
-#include "engine/playback.hpp"
+#include "session/live/program_link.hpp"
+#include "session/playback.hpp"
+#include "session/session.hpp"
 #include "volume/chunks/no_waiting.hpp"
 
 namespace voxscope {

@@ -1,5 +1,5 @@
 #include "app/cli/options.hpp"
-#include "base/process.hpp"
+#include "base/os/process.hpp"
 #include "volume/workers/serve.hpp"
 
 int main(int argc, char** argv) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/storage.hpp"
+#include "base/os/storage.hpp"
 
 namespace voxscope {
 

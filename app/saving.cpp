@@ -1,9 +1,9 @@
 #include "app/saving.hpp"
 
 #include "app/figure/movie.hpp"
-#include "base/process.hpp"
-#include "engine/scene/documents.hpp"
-#include "engine/value_export.hpp"
+#include "base/os/process.hpp"
+#include "engine/pictures/value_export.hpp"
+#include "scene/files/documents.hpp"
 
 namespace voxscope {
 namespace {

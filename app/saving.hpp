@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "app/main_screen.hpp"
+#include "app/main_layout.hpp"
 #include "render/window.hpp"
 
 namespace voxscope {

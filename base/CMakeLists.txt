@@ -2,7 +2,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(CURL 8 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxscope_base STATIC ${sources})
 optimize_lightly(voxscope_base)
 # ThreadSanitizer cannot see how oneTBB hands its tasks over. parallel.cpp shows it ours.

@@ -1,7 +1,7 @@
 find_package(cpptrace REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp findings/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp file/*.cpp findings/*.cpp reading/*.cpp recording/*.cpp)
 add_library(voxscope_capture STATIC ${sources})
 optimize_lightly(voxscope_capture boxes capture_file contents nans)
 precompile(voxscope_capture capture/capture.hpp)
@@ -14,7 +14,7 @@ if(TARGET CUDA::cupti)
   add_subdirectory(recorder)
   embed_files(voxscope_capture embedded_recorder ${CMAKE_CURRENT_BINARY_DIR}/recorder/libvoxscope_recorder.so)
   add_dependencies(voxscope_capture voxscope_recorder)
-  set_property(SOURCE recording.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOPE_CUPTI="${CUDA_cupti_LIBRARY}")
+  set_property(SOURCE recording/recording.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOPE_CUPTI="${CUDA_cupti_LIBRARY}")
   # A copy of its own, since a package that depended on CUDA could not be installed beside an old driver.
   file(REAL_PATH ${CUDA_cupti_LIBRARY} cupti)
   install(FILES ${cupti} DESTINATION lib/voxscope RENAME libcupti.so)

@@ -6,7 +6,7 @@
 #include "base/embedded_file.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "capture/boxes.hpp"
+#include "capture/reading/boxes.hpp"
 
 namespace voxscope {
 std::span<const EmbeddedFile> embedded_captures();

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "capture/capture_file.hpp"
+#include "capture/file/capture_file.hpp"
 
 namespace voxscope::capture {
 

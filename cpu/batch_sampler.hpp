@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "sampling/slice.hpp"
+#include "sampling/slices/slice.hpp"
 
 namespace voxscope {
 

@@ -8,8 +8,8 @@
 #include "base/stopwatch.hpp"
 #include "cpu/simd_blend.hpp"
 #include "cpu/texture_sampler.hpp"
-#include "sampling/explain.hpp"
-#include "sampling/ray.hpp"
+#include "sampling/explain/explain.hpp"
+#include "sampling/rays/ray.hpp"
 
 namespace voxscope {
 namespace {

@@ -1,7 +1,7 @@
 #include "cpu/simd_blend.hpp"
 
 #include "cpu/simd_targets.hpp"
-#include "sampling/blend.hpp"
+#include "sampling/slices/blend.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd_blend.cpp"

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sampling/blend_job.hpp"
+#include "sampling/slices/blend_job.hpp"
 
 namespace voxscope {
 

@@ -9,7 +9,7 @@
 
 #include "cpu/simd_float_blend-inl.hpp"
 #include "cpu/simd_interior-inl.hpp"
-#include "sampling/explain.hpp"
+#include "sampling/explain/explain.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace voxscope::HWY_NAMESPACE {

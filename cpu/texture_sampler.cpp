@@ -1,6 +1,6 @@
 #include "cpu/texture_sampler.hpp"
 
-#include "sampling/explain.hpp"
+#include "sampling/explain/explain.hpp"
 
 namespace voxscope {
 namespace {

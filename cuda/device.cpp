@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/system.hpp"
+#include "base/os/system.hpp"
 
 namespace voxscope::cuda {
 namespace {

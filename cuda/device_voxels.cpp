@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "cuda/voxel_kernels.hpp"
-#include "volume/remote_voxels.hpp"
+#include "volume/analysis/remote_voxels.hpp"
 #include "voxscope/show/driver.hpp"
 
 namespace voxscope::cuda {

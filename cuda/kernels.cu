@@ -1,6 +1,6 @@
 #include "cuda/fetch.cuh"
-#include "sampling/blend.hpp"
-#include "sampling/ray.hpp"
+#include "sampling/rays/ray.hpp"
+#include "sampling/slices/blend.hpp"
 
 namespace voxscope::cuda {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "sampling/blend_job.hpp"
-#include "sampling/copy.hpp"
-#include "sampling/ray_job.hpp"
+#include "sampling/launch/copy.hpp"
+#include "sampling/rays/ray_job.hpp"
+#include "sampling/slices/blend_job.hpp"
 
 namespace voxscope::cuda {
 

@@ -1,7 +1,7 @@
 find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../scene/*.cpp ../session/*.cpp)
 add_library(voxscope_engine STATIC ${sources})
 optimize_lightly(voxscope_engine slot)
 precompile(voxscope_engine engine/shown.hpp)

@@ -4,11 +4,11 @@
 
 #include <thread>
 
-#include "base/system.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
-#include "engine/scene/layer_edits.hpp"
-#include "engine/scene/shading.hpp"
+#include "scene/layer_edits.hpp"
+#include "scene/shading.hpp"
 #include "volume/chunks/samples.hpp"
 
 namespace voxscope {

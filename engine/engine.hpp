@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/launch_run.hpp"
-#include "engine/loader.hpp"
+#include "engine/loading/loader.hpp"
 #include "engine/wanted_cache.hpp"
 
 namespace voxscope {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/backends.hpp"
-#include "sampling/bricks.hpp"
+#include "sampling/rays/bricks.hpp"
 
 namespace voxscope {
 

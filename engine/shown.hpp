@@ -2,10 +2,10 @@
 // that never change, so any part of it may be copied to another thread.
 #pragma once
 
-#include "engine/layer_data.hpp"
+#include "engine/loading/layer_data.hpp"
 #include "engine/resident.hpp"
-#include "engine/scene/ray_setup.hpp"
-#include "sampling/coverage.hpp"
+#include "sampling/launch/coverage.hpp"
+#include "scene/ray_setup.hpp"
 
 namespace voxscope {
 

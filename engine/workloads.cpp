@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "engine/scene/ray_setup.hpp"
-#include "engine/scene/shading.hpp"
+#include "scene/ray_setup.hpp"
+#include "scene/shading.hpp"
 
 namespace voxscope {
 namespace {

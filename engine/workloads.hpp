@@ -1,8 +1,8 @@
 // The volumes and jobs that `voxscope bench` and the benchmarks share.
 #pragma once
 
-#include "engine/picture.hpp"
-#include "volume/statistics.hpp"
+#include "engine/pictures/picture.hpp"
+#include "volume/analysis/statistics.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope {

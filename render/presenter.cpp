@@ -3,7 +3,7 @@
 #include <glad/glad.h>
 
 #include "base/embedded_file.hpp"
-#include "sampling/pixel_colours.hpp"
+#include "sampling/slices/pixel_colours.hpp"
 
 namespace voxscope {
 

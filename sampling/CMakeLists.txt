@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp paste/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxscope_sampling STATIC ${sources})
 optimize_lightly(voxscope_sampling bricks texels texture_data explain)
 precompile(voxscope_sampling base/text.hpp volume/volume.hpp)

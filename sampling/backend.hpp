@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "sampling/blend_job.hpp"
-#include "sampling/copy.hpp"
 #include "sampling/image.hpp"
 #include "sampling/kernel_run.hpp"
-#include "sampling/ray_job.hpp"
+#include "sampling/launch/copy.hpp"
+#include "sampling/rays/ray_job.hpp"
+#include "sampling/slices/blend_job.hpp"
 #include "sampling/texture_data.hpp"
 
 namespace voxscope {

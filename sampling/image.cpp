@@ -5,7 +5,7 @@
 #include <list>
 #include <mutex>
 
-#include "base/system.hpp"
+#include "base/os/system.hpp"
 
 namespace voxscope {
 

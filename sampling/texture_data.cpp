@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sampling/advice.hpp"
+#include "sampling/explain/advice.hpp"
 
 namespace voxscope {
 namespace {

@@ -3,7 +3,7 @@ find_package(X11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  app/*.cpp backends/*.cpp capture/*.cpp engine/*.cpp render/*.cpp sampling/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
+  app/*.cpp backends/*.cpp capture/*.cpp engine/*.cpp render/*.cpp sampling/*.cpp session/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
 # GoogleTest's macros end in an `else`.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
 
@@ -14,7 +14,7 @@ target_include_directories(voxscope_mutations SYSTEM PRIVATE $<TARGET_PROPERTY:v
 target_link_libraries(voxscope_mutations PUBLIC voxscope_engine)
 # The `fuzz` preset: libFuzzer brings main().
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_executable(voxscope_fuzz fuzz/main.cpp)
+  add_executable(voxscope_fuzz fuzz/fuzz_main.cpp)
   target_link_options(voxscope_fuzz PRIVATE -fsanitize=fuzzer)
   target_link_libraries(voxscope_fuzz PRIVATE voxscope_mutations)
 endif()

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "base/storage.hpp"
+#include "base/os/storage.hpp"
 #include "volume/layout.hpp"
 
 namespace voxscope {

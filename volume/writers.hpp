@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 #include "volume/dtype.hpp"
 
 namespace voxscope {

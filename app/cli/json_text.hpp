@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/scene/json_fields.hpp"
+#include "scene/files/json_fields.hpp"
 
 namespace voxscope {
 

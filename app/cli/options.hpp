@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "capture/records.hpp"
+#include "capture/file/records.hpp"
 #include "engine/backends.hpp"
-#include "engine/first_look.hpp"
-#include "engine/scene/preferences.hpp"
-#include "engine/scene/scene.hpp"
+#include "engine/loading/first_look.hpp"
+#include "scene/files/preferences.hpp"
+#include "scene/scene.hpp"
 
 namespace voxscope {
 

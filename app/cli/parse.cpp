@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "app/cli/adder.hpp"
-#include "app/cli/commands.hpp"
 #include "app/cli/figure_options.hpp"
 #include "app/cli/sampler_options.hpp"
-#include "base/process.hpp"
+#include "app/cli/subject.hpp"
+#include "base/os/process.hpp"
 #include "base/text.hpp"
-#include "engine/scene/documents.hpp"
+#include "scene/files/documents.hpp"
 #include "volume/chunks/cache.hpp"
 #include "volume/labels/tables.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/adder.hpp"
-#include "engine/scene/documents.hpp"
+#include "scene/files/documents.hpp"
 
 namespace voxscope {
 

@@ -1,10 +1,11 @@
+#include "app/cli/subject.hpp"
+
 #include <fmt/ranges.h>
 
-#include "app/cli/commands.hpp"
-#include "base/process.hpp"
-#include "engine/scene/documents.hpp"
-#include "sampling/advice.hpp"
-#include "sampling/explanation_text.hpp"
+#include "base/os/process.hpp"
+#include "sampling/explain/advice.hpp"
+#include "sampling/explain/explanation_text.hpp"
+#include "scene/files/documents.hpp"
 
 namespace voxscope {
 

@@ -5,8 +5,8 @@
 #include "app/figure/sheet.hpp"
 #include "app/views/arrangement.hpp"
 #include "app/views/marks.hpp"
-#include "engine/scene/ray_setup.hpp"
-#include "engine/value_export.hpp"
+#include "engine/pictures/value_export.hpp"
+#include "scene/ray_setup.hpp"
 
 namespace voxscope {
 namespace {

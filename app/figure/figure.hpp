@@ -1,7 +1,7 @@
 // A scene's views as a picture of any size, with nothing of the window in it.
 #pragma once
 
-#include "engine/regions/view_regions.hpp"
+#include "engine/pictures/regions/view_regions.hpp"
 #include "engine/shown.hpp"
 #include "volume/writers.hpp"
 

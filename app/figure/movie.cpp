@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/piped_program.hpp"
+#include "base/os/piped_program.hpp"
 #include "base/text.hpp"
-#include "engine/scene/navigation.hpp"
+#include "scene/navigation.hpp"
 
 namespace voxscope {
 namespace {

@@ -3,9 +3,9 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/actions.hpp"
 #include "app/ui/widgets.hpp"
-#include "app/workspaces.hpp"
 #include "base/text.hpp"
-#include "volume/builtin.hpp"
+#include "session/workspaces.hpp"
+#include "volume/readers/builtin.hpp"
 
 namespace voxscope {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <imgui.h>
 
-#include "app/panels/paste_field.hpp"
+#include "app/panels/cuda/paste_field.hpp"
 #include "app/ui/panel_context.hpp"
 
 namespace voxscope {

@@ -1,6 +1,6 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
-#include "engine/scene/navigation.hpp"
+#include "scene/navigation.hpp"
 
 namespace voxscope {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <imgui_internal.h>
 
-#include "app/workspaces.hpp"
-#include "engine/scene/layer_edits.hpp"
-#include "engine/scene/navigation.hpp"
+#include "scene/layer_edits.hpp"
+#include "scene/navigation.hpp"
+#include "session/workspaces.hpp"
 
 namespace voxscope {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "app/ui/commands.hpp"
-#include "app/ui/ui_state.hpp"
 #include "engine/shown.hpp"
-#include "sampling/explain.hpp"
+#include "sampling/explain/explain.hpp"
+#include "session/commands.hpp"
+#include "session/ui_state.hpp"
 
 namespace voxscope {
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "sampling/pixel_colours.hpp"
+#include "sampling/slices/pixel_colours.hpp"
 
 namespace voxscope::ui {
 

@@ -2,8 +2,8 @@
 
 #include <imgui.h>
 
-#include "engine/scene/world.hpp"
 #include "render/rectangles.hpp"
+#include "scene/world.hpp"
 
 namespace voxscope {
 

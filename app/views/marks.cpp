@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "engine/scene/ray_setup.hpp"
-#include "engine/scene/shading.hpp"
+#include "scene/ray_setup.hpp"
+#include "scene/shading.hpp"
 
 namespace voxscope {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/views/mouse.hpp"
 
 #include "app/ui/widgets.hpp"
-#include "engine/scene/shading.hpp"
+#include "scene/shading.hpp"
 
 namespace voxscope {
 

@@ -7,7 +7,7 @@
 #include "app/views/mouse.hpp"
 #include "app/views/slice_view.hpp"
 #include "app/views/traced_fetches.hpp"
-#include "engine/scene/navigation.hpp"
+#include "scene/navigation.hpp"
 
 namespace voxscope {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "app/ui/panel_context.hpp"
 #include "app/views/area.hpp"
-#include "engine/canvas.hpp"
-#include "engine/view_pictures.hpp"
+#include "engine/pictures/canvas.hpp"
+#include "engine/pictures/view_pictures.hpp"
 
 namespace voxscope {
 

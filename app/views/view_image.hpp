@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/views/area.hpp"
-#include "engine/canvas.hpp"
-#include "engine/regions/view_regions.hpp"
+#include "engine/pictures/canvas.hpp"
+#include "engine/pictures/regions/view_regions.hpp"
 #include "render/presenter.hpp"
 
 namespace voxscope {

@@ -6,8 +6,8 @@
 #include "app/views/arrangement.hpp"
 #include "app/views/marks.hpp"
 #include "app/views/volume_view.hpp"
-#include "engine/scene/layer_edits.hpp"
-#include "engine/scene/navigation.hpp"
+#include "scene/layer_edits.hpp"
+#include "scene/navigation.hpp"
 
 namespace voxscope {
 namespace {

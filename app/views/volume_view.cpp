@@ -7,8 +7,8 @@
 #include "app/ui/widgets.hpp"
 #include "app/views/marks.hpp"
 #include "app/views/mouse.hpp"
-#include "engine/scene/navigation.hpp"
-#include "engine/view_pictures.hpp"
+#include "engine/pictures/view_pictures.hpp"
+#include "scene/navigation.hpp"
 
 namespace voxscope {
 namespace {

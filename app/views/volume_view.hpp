@@ -3,7 +3,7 @@
 
 #include "app/ui/panel_context.hpp"
 #include "app/views/area.hpp"
-#include "engine/picture.hpp"
+#include "engine/pictures/picture.hpp"
 
 namespace voxscope {
 

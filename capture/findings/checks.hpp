@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "capture/describe.hpp"
 #include "capture/findings/findings.hpp"
-#include "capture/items.hpp"
+#include "capture/reading/describe.hpp"
+#include "capture/reading/items.hpp"
 
 namespace voxscope::capture {
 

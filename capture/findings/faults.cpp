@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "capture/findings/checks.hpp"
-#include "sampling/launch.hpp"
+#include "sampling/launch/launch.hpp"
 
 namespace voxscope::capture {
 namespace {

@@ -1,8 +1,8 @@
 // Why CUDA refused a call or a launch.
 #include "base/text.hpp"
 #include "capture/findings/checks.hpp"
-#include "sampling/advice.hpp"
-#include "sampling/launch.hpp"
+#include "sampling/explain/advice.hpp"
+#include "sampling/launch/launch.hpp"
 #include "sampling/texture_data.hpp"
 
 namespace voxscope::capture {

@@ -1,6 +1,6 @@
 #include "capture/findings/short_launch.hpp"
 
-#include "sampling/launch.hpp"
+#include "sampling/launch/launch.hpp"
 
 namespace voxscope::capture {
 namespace {

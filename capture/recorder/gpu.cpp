@@ -5,7 +5,7 @@
 #include <cmath>
 #include <thread>
 
-#include "capture/boxes.hpp"
+#include "capture/reading/boxes.hpp"
 #include "voxscope/trace.cuh"
 
 namespace voxscope::capture {

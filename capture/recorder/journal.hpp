@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "capture/journal_format.hpp"
-#include "capture/records.hpp"
+#include "capture/file/records.hpp"
+#include "capture/recording/journal_format.hpp"
 
 namespace voxscope::capture {
 

@@ -1,7 +1,7 @@
 // Calls that make or free memory and arrays.
 #include <cupti.h>
 
-#include "capture/boxes.hpp"
+#include "capture/reading/boxes.hpp"
 #include "capture/recorder/calls.hpp"
 
 namespace voxscope::capture {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "capture/boxes.hpp"
+#include "capture/reading/boxes.hpp"
 
 namespace voxscope::capture {
 namespace {

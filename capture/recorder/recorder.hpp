@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/recorder/kernels.hpp"
+#include "capture/recorder/known_kernels.hpp"
 #include "capture/recorder/sites.hpp"
 #include "capture/recorder/snapshots.hpp"
 

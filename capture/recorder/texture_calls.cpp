@@ -1,7 +1,7 @@
 // Calls that make or destroy texture and surface objects.
 #include <cupti.h>
 
-#include "capture/boxes.hpp"
+#include "capture/reading/boxes.hpp"
 #include "capture/recorder/calls.hpp"
 
 namespace voxscope::capture {

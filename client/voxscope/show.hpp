@@ -13,7 +13,7 @@
 #include <set>
 
 #include "voxscope/show/element.hpp"
-#include "voxscope/show/window.hpp"
+#include "voxscope/show/viewer.hpp"
 
 #if __has_include(<cuda.h>) && __has_include(<driver_types.h>)
 #include <driver_types.h>

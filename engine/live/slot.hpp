@@ -1,9 +1,9 @@
-// The viewer's side of a slot; see voxscope/show/wire.hpp.
+// The viewer's side of a slot; see voxscope/show/protocol.hpp.
 #pragma once
 
 #include "engine/live/update.hpp"
 #include "sampling/backend.hpp"
-#include "voxscope/show/system.hpp"
+#include "voxscope/show/posix.hpp"
 
 namespace voxscope::live {
 

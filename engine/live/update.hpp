@@ -3,7 +3,7 @@
 
 #include "sampling/sampler.hpp"
 #include "volume/volume.hpp"
-#include "voxscope/show/wire.hpp"
+#include "voxscope/show/protocol.hpp"
 
 namespace voxscope::live {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "volume/measures.hpp"
-#include "volume/search.hpp"
+#include "volume/analysis/measures.hpp"
+#include "volume/analysis/search.hpp"
 
 namespace voxscope {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "engine/scene/ray_setup.hpp"
-#include "sampling/explain.hpp"
+#include "sampling/explain/explain.hpp"
+#include "scene/ray_setup.hpp"
 #include "volume/chunks/whole.hpp"
 #include "volume/labels/label_measures.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/shown.hpp"
-#include "volume/measures.hpp"
+#include "volume/analysis/measures.hpp"
 
 namespace voxscope {
 

@@ -4,7 +4,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "python/native/bindings.hpp"
-#include "volume/value_coding.hpp"
+#include "volume/readers/value_coding.hpp"
 
 namespace voxscope::python {
 namespace {

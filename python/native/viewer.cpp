@@ -1,10 +1,11 @@
+#include "voxscope/show/viewer.hpp"
+
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "python/native/bindings.hpp"
-#include "voxscope/show/window.hpp"
 
 #ifdef VOXSCOPE_HAS_CUDA
 #include "voxscope/show/device_memory.hpp"

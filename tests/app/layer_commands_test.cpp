@@ -1,7 +1,7 @@
 // `voxscope diff`, and that commands read a scene as the window's engine does.
 #include <nlohmann/json.hpp>
 
-#include "engine/scene/documents.hpp"
+#include "scene/files/documents.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/writers.hpp"
 

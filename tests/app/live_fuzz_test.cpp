@@ -2,7 +2,7 @@
 
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/support.hpp"
-#include "voxscope/show/window.hpp"
+#include "voxscope/show/viewer.hpp"
 
 namespace voxscope::test {
 namespace {

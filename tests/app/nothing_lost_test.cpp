@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "engine/scene/documents.hpp"
+#include "scene/files/documents.hpp"
 #include "tests/support/support.hpp"
 #include "volume/readers/reader.hpp"
 #include "volume/writers.hpp"

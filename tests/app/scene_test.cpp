@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "engine/scene/layer_edits.hpp"
-#include "engine/scene/lesson_facts.hpp"
-#include "engine/scene/navigation.hpp"
+#include "scene/layer_edits.hpp"
+#include "scene/navigation.hpp"
+#include "session/lesson_facts.hpp"
 #include "tests/fuzz/mutations.hpp"
 #include "tests/support/support.hpp"
 

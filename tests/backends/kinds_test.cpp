@@ -1,11 +1,11 @@
 // The other kinds of texture. tests/data/README.md describes the recordings.
 #include <nlohmann/json.hpp>
 
-#include "sampling/advice.hpp"
-#include "sampling/explanation_text.hpp"
-#include "sampling/verify.hpp"
+#include "sampling/explain/advice.hpp"
+#include "sampling/explain/explanation_text.hpp"
+#include "sampling/explain/verify.hpp"
 #include "tests/support/support.hpp"
-#include "volume/mipmaps.hpp"
+#include "volume/analysis/mipmaps.hpp"
 
 namespace voxscope::test {
 namespace {

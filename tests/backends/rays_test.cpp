@@ -1,9 +1,9 @@
 #include <glm/geometric.hpp>
 
-#include "engine/scene/ray_setup.hpp"
 #include "engine/workloads.hpp"
-#include "sampling/bricks.hpp"
-#include "sampling/verify.hpp"
+#include "sampling/explain/verify.hpp"
+#include "sampling/rays/bricks.hpp"
+#include "scene/ray_setup.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

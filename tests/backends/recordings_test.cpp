@@ -1,8 +1,8 @@
 // Results recorded on an H200; tests/data/README.md describes the files.
 #include <nlohmann/json.hpp>
 
-#include "sampling/explain.hpp"
-#include "sampling/verify.hpp"
+#include "sampling/explain/explain.hpp"
+#include "sampling/explain/verify.hpp"
 #include "tests/support/stand_in_gpu.hpp"
 
 namespace voxscope::test {

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "tests/support/support.hpp"
-#include "volume/remote_voxels.hpp"
+#include "volume/analysis/remote_voxels.hpp"
 
 #ifdef VOXSCOPE_HAS_CUDA
 #include <cuda_runtime_api.h>

@@ -1,4 +1,4 @@
-#include "sampling/explain.hpp"
+#include "sampling/explain/explain.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

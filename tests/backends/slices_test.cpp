@@ -1,7 +1,7 @@
 #include <fstream>
 
-#include "sampling/explain.hpp"
-#include "sampling/verify.hpp"
+#include "sampling/explain/explain.hpp"
+#include "sampling/explain/verify.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

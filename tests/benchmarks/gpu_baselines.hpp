@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "sampling/ray_job.hpp"
+#include "sampling/rays/ray_job.hpp"
 
 namespace voxscope::baseline {
 

@@ -9,10 +9,10 @@
 #include "cuda/kernels.hpp"
 #include "cuda/texture_memory.hpp"
 #include "engine/workloads.hpp"
-#include "sampling/bricks.hpp"
+#include "sampling/rays/bricks.hpp"
 #include "tests/benchmarks/gpu_baselines.hpp"
-#include "volume/raw_layout.hpp"
 #include "volume/readers/open.hpp"
+#include "volume/readers/raw/raw_layout.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope {

@@ -17,11 +17,11 @@
 
 #include "app/application.hpp"
 #include "app/ui/controls.hpp"
-#include "base/system.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
-#include "engine/scene/layer_edits.hpp"
-#include "engine/scene/navigation.hpp"
 #include "engine/workloads.hpp"
+#include "scene/layer_edits.hpp"
+#include "scene/navigation.hpp"
 #include "volume/workers/serve.hpp"
 
 namespace voxscope {

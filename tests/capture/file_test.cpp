@@ -7,8 +7,8 @@
 
 #include "capture/capture.hpp"
 #include "capture/recorder/journal.hpp"
-#include "capture/recording.hpp"
-#include "engine/scene/json_fields.hpp"
+#include "capture/recording/recording.hpp"
+#include "scene/files/json_fields.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/support.hpp"
 

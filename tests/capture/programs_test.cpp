@@ -3,12 +3,12 @@
 
 #include <set>
 
-#include "capture/describe.hpp"
 #include "capture/findings/findings.hpp"
-#include "capture/items.hpp"
-#include "engine/capture_browser.hpp"
-#include "engine/scene/documents.hpp"
-#include "sampling/explain.hpp"
+#include "capture/reading/describe.hpp"
+#include "capture/reading/items.hpp"
+#include "sampling/explain/explain.hpp"
+#include "scene/files/documents.hpp"
+#include "session/capture_browser.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace voxscope::test {

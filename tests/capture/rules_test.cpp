@@ -1,10 +1,10 @@
 // The edges of the findings' rules, on captures that are made up for them.
 #include <cstring>
 
-#include "capture/boxes.hpp"
 #include "capture/findings/findings.hpp"
-#include "capture/items.hpp"
-#include "engine/scene/documents.hpp"
+#include "capture/reading/boxes.hpp"
+#include "capture/reading/items.hpp"
+#include "scene/files/documents.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

@@ -1,8 +1,8 @@
 // Where layers lie, and the colours that they get.
 #include <set>
 
-#include "engine/scene/documents.hpp"
-#include "engine/scene/layer_edits.hpp"
+#include "scene/files/documents.hpp"
+#include "scene/layer_edits.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/labels/tables.hpp"
 #include "volume/writers.hpp"

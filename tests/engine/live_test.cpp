@@ -5,7 +5,7 @@
 
 #include "engine/live/inbox.hpp"
 #include "tests/support/engine_rig.hpp"
-#include "voxscope/show/window.hpp"
+#include "voxscope/show/viewer.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -1,8 +1,8 @@
 // Loads that fail, overtake one another, or meet edits; files that change; and the GPU's coming and
 // going.
-#include "engine/canvas.hpp"
-#include "engine/playback.hpp"
-#include "engine/scene/layer_edits.hpp"
+#include "engine/pictures/canvas.hpp"
+#include "scene/layer_edits.hpp"
+#include "session/playback.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/stand_in_gpu.hpp"
 #include "volume/writers.hpp"

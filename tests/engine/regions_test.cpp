@@ -2,7 +2,7 @@
 #include <random>
 #include <thread>
 
-#include "engine/regions/view_regions.hpp"
+#include "engine/pictures/regions/view_regions.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/chunks/cache.hpp"
 #include "volume/chunks/whole.hpp"

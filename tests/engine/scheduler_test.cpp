@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "engine/canvas.hpp"
+#include "engine/pictures/canvas.hpp"
 #include "tests/support/engine_rig.hpp"
 
 namespace voxscope::test {

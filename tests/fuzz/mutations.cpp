@@ -3,7 +3,7 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "engine/scene/documents.hpp"
+#include "scene/files/documents.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "volume/writers.hpp"
 

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "sampling/coverage.hpp"
-#include "sampling/record.hpp"
+#include "sampling/launch/coverage.hpp"
+#include "sampling/launch/struct_loop.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

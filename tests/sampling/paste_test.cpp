@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "sampling/paste/expression.hpp"
-#include "sampling/paste/pasted_launch.hpp"
+#include "sampling/launch/paste/expression.hpp"
+#include "sampling/launch/paste/pasted_launch.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

@@ -1,5 +1,5 @@
-#include "sampling/advice.hpp"
-#include "sampling/explanation_text.hpp"
+#include "sampling/explain/advice.hpp"
+#include "sampling/explain/explanation_text.hpp"
 #include "tests/support/support.hpp"
 #include "voxscope/texture_unit.hpp"
 

@@ -4,7 +4,7 @@
 #include <future>
 
 #include "engine/engine.hpp"
-#include "engine/view_pictures.hpp"
+#include "engine/pictures/view_pictures.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

@@ -4,9 +4,9 @@
 #include <random>
 
 #include "tests/support/support.hpp"
+#include "volume/analysis/statistics.hpp"
 #include "volume/readers/decompress.hpp"
 #include "volume/readers/reader.hpp"
-#include "volume/statistics.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "volume/typed_values.hpp"
+#include "volume/readers/raw/typed_values.hpp"
 
 #include "tests/support/support.hpp"
 

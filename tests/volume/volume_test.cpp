@@ -1,8 +1,8 @@
 #include "tests/support/support.hpp"
-#include "volume/builtin.hpp"
-#include "volume/difference.hpp"
-#include "volume/raw_guess.hpp"
-#include "volume/statistics.hpp"
+#include "volume/analysis/difference.hpp"
+#include "volume/analysis/statistics.hpp"
+#include "volume/readers/builtin.hpp"
+#include "volume/readers/raw/raw_guess.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope::test {

@@ -1,5 +1,5 @@
 // A capture in the real window.
-#include "tests/window/driver.hpp"
+#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {

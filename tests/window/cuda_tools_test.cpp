@@ -1,8 +1,8 @@
 // The window as a CUDA programmer uses it.
 #include <thread>
 
-#include "engine/scene/documents.hpp"
-#include "tests/window/driver.hpp"
+#include "scene/files/documents.hpp"
+#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -1,5 +1,5 @@
 // Opening arrays and saving files, in the real window.
-#include "tests/window/driver.hpp"
+#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {

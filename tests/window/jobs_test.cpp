@@ -1,6 +1,6 @@
 // Finishing a job in the real window: workspaces, measuring, cases, undo and figures.
 #include "tests/support/engine_rig.hpp"
-#include "tests/window/driver.hpp"
+#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {

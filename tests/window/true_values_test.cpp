@@ -1,5 +1,5 @@
 // The window names what it shows truly, and loses no work.
-#include "tests/window/driver.hpp"
+#include "tests/window/viewer_driver.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope::test {

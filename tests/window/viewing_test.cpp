@@ -1,5 +1,5 @@
 // The window as someone with a scan or a simulation uses it.
-#include "tests/window/driver.hpp"
+#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/system.hpp"
+#include "base/os/system.hpp"
 
 namespace voxscope::cache {
 namespace {

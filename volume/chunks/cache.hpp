@@ -2,7 +2,7 @@
 // the rest keeps the chunks that were used last. Any thread may call these.
 #pragma once
 
-#include "base/storage.hpp"
+#include "base/os/storage.hpp"
 #include "volume/chunks/chunk.hpp"
 
 namespace voxscope::cache {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "base/storage.hpp"
+#include "base/os/storage.hpp"
 #include "volume/chunks/chunk.hpp"
 
 namespace voxscope {

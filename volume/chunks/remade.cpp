@@ -6,8 +6,8 @@
 
 #include "volume/axes.hpp"
 #include "volume/chunks/chunked_array.hpp"
+#include "volume/readers/value_coding.hpp"
 #include "volume/readers/vector_math.hpp"
-#include "volume/value_coding.hpp"
 
 namespace voxscope {
 namespace {

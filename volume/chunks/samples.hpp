@@ -1,7 +1,7 @@
 // Small parts of a volume in chunks, to judge it by. These wait for them.
 #pragma once
 
-#include "volume/statistics.hpp"
+#include "volume/analysis/statistics.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope {

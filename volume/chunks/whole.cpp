@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "base/system.hpp"
+#include "base/os/system.hpp"
 #include "volume/chunks/cache.hpp"
 
 namespace voxscope {

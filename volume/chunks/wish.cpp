@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 #include "base/parallel.hpp"
-#include "base/system.hpp"
 #include "volume/chunks/cache.hpp"
 
 namespace voxscope {

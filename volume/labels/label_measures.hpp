@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "volume/difference.hpp"
-#include "volume/measures.hpp"
+#include "volume/analysis/difference.hpp"
+#include "volume/analysis/measures.hpp"
 
 namespace voxscope {
 

@@ -1,7 +1,7 @@
 // Values as the numbers of labels: recognizing them, and holding them exactly.
 #pragma once
 
-#include "volume/statistics.hpp"
+#include "volume/analysis/statistics.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope {

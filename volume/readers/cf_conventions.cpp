@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "volume/axes.hpp"
-#include "volume/readers/geometry.hpp"
+#include "volume/readers/file_geometry.hpp"
 
 namespace voxscope::cf {
 namespace {

@@ -1,7 +1,7 @@
 // The CF conventions, which netCDF files follow, and the HDF5 files and Zarr stores of xarray.
 #pragma once
 
-#include "volume/value_coding.hpp"
+#include "volume/readers/value_coding.hpp"
 #include "volume/volume.hpp"
 
 namespace voxscope::cf {

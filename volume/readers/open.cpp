@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "base/program.hpp"
+#include "base/net/url.hpp"
+#include "base/net/web.hpp"
+#include "base/os/program.hpp"
 #include "base/text.hpp"
-#include "base/url.hpp"
-#include "base/web.hpp"
 #include "volume/axes.hpp"
-#include "volume/builtin.hpp"
 #include "volume/chunks/remade.hpp"
 #include "volume/chunks/whole.hpp"
 #include "volume/labels/tables.hpp"
-#include "volume/readers/geometry.hpp"
+#include "volume/readers/builtin.hpp"
+#include "volume/readers/file_geometry.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {

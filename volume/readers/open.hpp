@@ -1,8 +1,8 @@
 #pragma once
 
-#include "volume/derived.hpp"
+#include "volume/analysis/derived.hpp"
 #include "volume/feed.hpp"
-#include "volume/raw_layout.hpp"
+#include "volume/readers/raw/raw_layout.hpp"
 
 namespace voxscope {
 

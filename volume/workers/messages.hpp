@@ -2,7 +2,7 @@
 // are the same program.
 #pragma once
 
-#include "base/process.hpp"
+#include "base/os/process.hpp"
 #include "base/wire.hpp"
 #include "volume/workers/plan.hpp"
 

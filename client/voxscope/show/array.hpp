@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "voxscope/show/system.hpp"
+#include "voxscope/show/posix.hpp"
 
 namespace voxscope::live {
 

@@ -7,7 +7,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "voxscope/show/system.hpp"
+#include "voxscope/show/posix.hpp"
 
 // In two steps, since cuda.h's macros add a version to many names.
 #define VOXSCOPE_QUOTED(name) #name

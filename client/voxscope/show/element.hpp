@@ -4,7 +4,7 @@
 #include <complex>
 #include <type_traits>
 
-#include "voxscope/show/wire.hpp"
+#include "voxscope/show/protocol.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names.
 struct __half;

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "voxscope/show/system.hpp"
+#include "voxscope/show/posix.hpp"
 
 namespace voxscope::live {
 

@@ -1,0 +1,193 @@
+// `capture` and `report`.
+#include <fmt/ranges.h>
+
+#include "app/cli/json_text.hpp"
+#include "app/cli/subject.hpp"
+#include "base/os/process.hpp"
+#include "capture/findings/findings.hpp"
+#include "capture/reading/describe.hpp"
+#include "capture/reading/items.hpp"
+#include "capture/recording/recording.hpp"
+
+namespace voxscope {
+namespace {
+
+using namespace capture;
+
+constexpr std::size_t most_events_in_text = 200;
+
+/// After the script if there is one, and never over an earlier capture.
+Path unused_name_for(const std::vector<std::string>& command) {
+  const auto script =
+      std::ranges::find_if(command, [](const std::string& it) { return it.ends_with(".py"); });
+  const std::string stem = Path(script != command.end() ? *script : command[0]).stem();
+  Path name = stem + ".vxcap";
+  std::error_code absent;
+  for (int number = 2; exists(name, absent); ++number)
+    name = fmt::format("{}-{}.vxcap", stem, number);
+  return name;
+}
+
+/// A capture may come from anywhere, and must not be able to steer a terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return (letter < ' ' && letter != '\n') || letter == 127; },
+      ' ');
+  return text;
+}
+
+std::string finding_text(const Capture& capture, const Finding& finding) {
+  const Event& event = capture.events[finding.event];
+  const std::string place = place_of(capture, event);
+  std::string text =
+      fmt::format("{}: {} at event {}{}{}\n", name_of(finding.level), name_of(finding.kind),
+                  finding.event, place.empty() ? "" : ", " + place,
+                  finding.count > 1 ? fmt::format(", {} times", finding.count) : "");
+  if (const std::string& line = capture.site(event.site).text; !line.empty())
+    text += fmt::format("  | {}\n", line);
+  text += fmt::format("  {}\n", finding.text);
+  if (!finding.lesson.empty()) text += fmt::format("  See: voxscope --lesson {}\n", finding.lesson);
+  return text;
+}
+
+std::string event_text(const Capture& capture, const Report& report, std::size_t index) {
+  const Event& event = capture.events[index];
+  std::string text =
+      fmt::format("{:>5}  {} {}", index, title_of(capture, event), summary_of(capture, event));
+  if (const auto& failure = event.failure()) text += "  " + failure->name;
+  if (event.is_in_graph) text += "  (put into a graph)";
+  if (const std::string place = place_of(capture, event); !place.empty()) text += "  " + place;
+  if (report.remarks.contains(index)) text += "\n       " + report.remarks.at(index);
+  return text + "\n";
+}
+
+std::string report_text(const Capture& capture, const Report& report) {
+  std::string text =
+      fmt::format("{}: {}, {}, exit status {}\n", fmt::join(capture.run.command, " "),
+                  amount(std::ssize(report.findings), "finding"),
+                  amount(std::ssize(capture.events), "event"), capture.run.status);
+  for (const std::string& notice : report.notices) text += notice + "\n";
+  for (const Finding& finding : report.findings) text += "\n" + finding_text(capture, finding);
+  const std::size_t listed = std::min(capture.events.size(), most_events_in_text);
+  if (listed > 0) text += "\nEvents\n";
+  for (std::size_t index = 0; index < listed; ++index) text += event_text(capture, report, index);
+  if (listed < capture.events.size())
+    text += fmt::format("and {} more, which --json lists\n", capture.events.size() - listed);
+  return text;
+}
+
+void add_launch(Json& json, const Capture& capture, const Event& event,
+                const KernelLaunch& launch) {
+  json.update({{"kernel", capture.kernel(launch.kernel).name},
+               {"grid", launch.grid},
+               {"block", launch.block},
+               {"shared_bytes", launch.shared_bytes},
+               {"arguments", Json::array()}});
+  const CallArguments arguments(capture, event);
+  for (const Argument& argument : arguments.all)
+    json["arguments"].push_back(argument_text(capture, arguments, argument));
+  if (!launch.fetches.empty()) json["traced_fetches"] = launch.fetches.size();
+}
+
+Json event_json(const Capture& capture, const Report& report, std::size_t index) {
+  const Event& event = capture.events[index];
+  constexpr auto kinds = name_list("call", "unfollowed", "allocation", "free", "texture",
+                                   "texture-destroyed", "copy", "set", "launch");
+  Json json{{"index", index},           {"kind", kinds[event.details.index()]},
+            {"call", event.call},       {"text", summary_of(capture, event)},
+            {"process", event.process}, {"thread", event.thread},
+            {"stream", event.stream}};
+  if (const auto* launch = event.as<KernelLaunch>()) add_launch(json, capture, event, *launch);
+  if (const auto* copy = event.as<Copy>())
+    json.update({{"extent", copy->extent}, {"pitches", {copy->from.pitch, copy->to.pitch}}});
+  if (const auto* fill = event.as<Fill>())
+    json.update({{"extent", fill->extent}, {"pitches", {fill->to.pitch}}});
+  if (const auto* made = event.as<Allocation>()) json["bytes"] = capture.memory(made->memory).size;
+  if (const Site& site = capture.site(event.site); !site.file.empty())
+    json["source"] = {{"file", site.file}, {"line", site.line}, {"text", site.text}};
+  if (const auto& failure = event.failure())
+    json.update({{"error", failure->name}, {"checked", capture.was_checked(index)}});
+  if (event.is_in_graph) json["in_graph"] = true;
+  if (report.remarks.contains(index)) json["remark"] = report.remarks.at(index);
+  for (const Item& item :
+       event.was_awaited || event.fault ? items_of(capture, index) : std::vector<Item>()) {
+    if (item.use.before != 0) json["datasets"].push_back(dataset_key(index, item, Moment::before));
+    if (item.use.after != 0) json["datasets"].push_back(dataset_key(index, item, Moment::after));
+  }
+  return json;
+}
+
+Json report_json(const Capture& capture, const Report& report) {
+  Json json{{"command", capture.run.command},
+            {"status", capture.run.status},
+            {"notices", report.notices},
+            {"findings", Json::array()},
+            {"events", Json::array()}};
+  for (const Finding& finding : report.findings) {
+    json["findings"].push_back({{"kind", name_of(finding.kind)},
+                                {"level", name_of(finding.level)},
+                                {"event", finding.event},
+                                {"text", finding.text},
+                                {"lesson", finding.lesson.empty() ? Json() : Json(finding.lesson)},
+                                {"count", finding.count}});
+  }
+  for (std::size_t index = 0; index < capture.events.size(); ++index)
+    json["events"].push_back(event_json(capture, report, index));
+  return json;
+}
+
+Report report_on(const Capture& capture, const std::string& path) try {
+  Progress unwatched;
+  return examine(capture, unwatched);
+} catch (const InputError& error) {
+  refuse("{}: {}", path, error.what());
+}
+
+/// A right program's streams get nothing of ours, unless the capture's name is news.
+void tell_of(const std::string& path, bool is_name_known) {
+  const std::shared_ptr<const Capture> capture = open_capture(path);
+  const Report report = report_on(*capture, path);
+  std::string text;
+  for (const Finding& finding : report.findings) {
+    if (finding.level != Level::note) text += "voxscope: " + finding_text(*capture, finding);
+  }
+  if (capture->events.empty()) {
+    for (const std::string& notice : report.notices) text += fmt::format("voxscope: {}\n", notice);
+  }
+  if (!text.empty() || !is_name_known)
+    text += fmt::format("voxscope: the capture is in {}\n", path);
+  print_error(printable(text));
+}
+
+}  // namespace
+
+int run_capture(const Options& options) {
+  const Path output = options.output.empty() ? unused_name_for(options.program) : options.output;
+  ProgramEnd end;
+  {
+    ProgramRunner runner;
+    end = record(runner, options.program, options.capture_settings, output);
+    if (runner.was_told_to_end()) return end.status;
+  }
+  // The capture is saved, so nothing from here on may hide the program's own exit status.
+  try {
+    tell_of(output, !options.output.empty());
+    if (!options.has_no_window)
+      run_window({.sources = {{.path = output}}, .screenshot = options.screenshot});
+  } catch (const std::exception& error) {
+    print_notice(output.native(),
+                 fmt::format("it is saved, but cannot be shown here: {}", error.what()));
+  }
+  return end.status;
+}
+
+int run_report(const Options& options) {
+  const std::string& path = options.sources[0].path;
+  const std::shared_ptr<const Capture> capture = open_capture(path);
+  const Report report = report_on(*capture, path);
+  fmt::print("{}", options.json ? json_text(report_json(*capture, report)) + "\n"
+                                : printable(report_text(*capture, report)));
+  return options.is_strict && report.has_warnings() ? exit_check_failed : 0;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,122 @@
+// `voxscope diff`: whether two volumes hold the same values in the same places.
+#include "app/cli/subject.hpp"
+#include "base/text.hpp"
+#include "scene/files/json_fields.hpp"
+
+namespace voxscope {
+namespace {
+
+struct Verdict {
+  Difference difference;
+  std::int64_t frame = 0;  ///< Of the largest error.
+  std::int64_t component = 0;
+};
+
+/// The one that was asked for, or else all, of which both must have as many.
+std::pair<std::int64_t, std::int64_t> range_of(std::optional<std::int64_t> given, std::int64_t in_a,
+                                               std::int64_t in_b, std::string_view what) {
+  if (given) return {*given, *given + 1};
+  if (in_a != in_b)
+    refuse(
+        "A has {} {}s and B has {}. Choose one with --{}, or set the roles of their axes with "
+        "--axes",
+        in_a, what, in_b, what);
+  return {0, in_a};
+}
+
+Matching match(const ShownLayer& a, const ShownLayer& b, const Options& options) {
+  const bool is_by_index =
+      options.by_index || a.grid.kind == Grid::Kind::unknown || b.grid.kind == Grid::Kind::unknown;
+  if (is_by_index && a.grid.dims != b.grid.dims) {
+    refuse("A is {} and B is {}, so they cannot be compared voxel by voxel{}",
+           dims_text(a.grid.dims), dims_text(b.grid.dims),
+           options.by_index ? "" : ", and one has no geometry to place it by");
+  }
+  const Placed placed = place(b.grid, a.grid, is_by_index ? Alignment::index : Alignment::world);
+  if (placed.overlaps && !placed.doubt.empty())
+    print_notice(b.data->recipe.source.path, placed.doubt);
+  Matching matching =
+      is_by_index ? Matching{} : matching_between(a.grid, placed.from_reference, b.grid);
+  matching.tolerance = options.tolerance.value_or(0);
+  if (matching.is_exact()) return matching;
+  Progress unwatched;
+  matching.takes_nearest = options.filter ? options.filter == Filter::point
+                                          : looks_like_labels(*b.data, true, unwatched);
+  print_notice("note", fmt::format("The grids differ, so {}.", matching.takes_nearest
+                                                                   ? "B's nearest voxel is taken"
+                                                                   : "B is interpolated linearly"));
+  return matching;
+}
+
+void print_verdict(const Verdict& verdict, const Volume& a, const Options& options, bool passes) {
+  const Difference& found = verdict.difference;
+  const Int3 at = voxel_at(a.layout.dims, found.largest_at);
+  const bool has_error = found.largest > 0 || found.mismatches > 0;
+  if (options.json) {
+    const auto if_any = [has_error](const Json& value) { return has_error ? value : Json(); };
+    const bool has_largest = found.mismatches == 0 && found.compared > 0;
+    const Json json{{"largest", has_largest ? Json(found.largest) : Json()},
+                    {"rms", found.compared > 0 ? Json(found.rms()) : Json()},
+                    {"differing", found.differing},
+                    {"at", if_any(at)},
+                    {"frame", if_any(verdict.frame)},
+                    {"component", if_any(verdict.component)},
+                    {"compared", found.compared},
+                    {"outside", found.outside},
+                    {"mismatches", found.mismatches},
+                    {"largest_finite", found.largest},
+                    {"passes", options.tolerance ? Json(passes) : Json()}};
+    fmt::print("{}\n", json.dump(2));
+    return;
+  }
+  fmt::print("{} of {} values differ{}\n", counted(found.differing), counted(found.compared),
+             options.tolerance > 0 ? fmt::format(" by more than {}", *options.tolerance) : "");
+  if (found.outside > 0)
+    fmt::print("  outside  {} more of A lie outside B\n", counted(found.outside));
+  if (!has_error) return;
+  if (found.mismatches > 0)
+    fmt::print("  NaN, inf {} on one side only\n", counted(found.mismatches));
+  fmt::print("  largest  {:.9g}\n  rms      {:.9g}\n  at       {}{}{}\n", found.largest,
+             found.rms(), fmt::join(at, ","),
+             a.layout.frames > 1 ? fmt::format(", frame {}", verdict.frame) : "",
+             a.layout.components > 1 ? fmt::format(", component {}", verdict.component) : "");
+}
+
+}  // namespace
+
+int run_diff(const Options& options) {
+  Subject first(options, {});
+  Subject second(options,
+                 {.file = 1, .scan = [scan = first.shown().data->as_scan()] { return scan; }});
+  for (Subject* subject : {&first, &second}) {
+    subject->read_whole();
+    subject->print_late_notices();
+  }
+  const Volume& a = first.shown().volume();
+  const Volume& b = second.shown().volume();
+  const auto [first_frame, end_frame] =
+      range_of(options.frame, a.layout.frames, b.layout.frames, "frame");
+  const auto [first_component, end_component] =
+      range_of(options.component, a.layout.components, b.layout.components, "component");
+  const Matching matching = match(first.shown(), second.shown(), options);
+  Verdict verdict;
+  Progress unwatched;
+  for (std::int64_t frame = first_frame; frame < end_frame; ++frame) {
+    for (std::int64_t component = first_component; component < end_component; ++component) {
+      if (!verdict.difference.merge(compare_volumes(a.view(frame, component),
+                                                    b.view(frame, component), matching, unwatched)))
+        continue;
+      verdict.frame = frame;
+      verdict.component = component;
+    }
+  }
+  a.storage->check_intact();
+  b.storage->check_intact();
+  if (verdict.difference.compared == 0)
+    refuse("A and B do not overlap in the world. --by-index compares them voxel by voxel");
+  const bool passes = verdict.difference.differing == 0 && verdict.difference.outside == 0;
+  print_verdict(verdict, a, options, passes);
+  return options.tolerance && !passes ? exit_check_failed : 0;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,86 @@
+// The commands that examine this machine.
+#include "app/cli/subject.hpp"
+#include "base/os/process.hpp"
+#include "base/text.hpp"
+#include "render/gl_objects.hpp"
+#include "render/window.hpp"
+#include "sampling/explain/verify.hpp"
+#include "scene/files/documents.hpp"
+
+namespace voxscope {
+namespace {
+
+/// Prints what OpenGL is here, and returns how CUDA's images would reach it.
+std::string examine_display(Backend* gpu) {
+  try {
+    const Window window(64, 64, 1, false);
+    fmt::print("OpenGL   {}\n", Window::gl_renderer());
+    const gl::Image image(16, 16);
+    if (gpu != nullptr) gpu->share(image.name());
+    return "with CUDA-GL interop";
+  } catch (const BackendError& error) {
+    return fmt::format("with images copied through the host: {}", error.what());
+  } catch (const InputError& error) {
+    fmt::print("OpenGL   {}\n", error.what());
+    return "for commands; whether a window gets interop cannot be told without a display";
+  }
+}
+
+void draw_progress(double fraction, int& drawn) {
+  constexpr int width = 40;
+  const bool redraws = errors_go_to_a_terminal();
+  const int filled = static_cast<int>(fraction * width);
+  if (filled < drawn + (redraws ? 1 : width / 10)) return;
+  drawn = filled;
+  print_error(fmt::format("{}[{:<{}}] {:3.0f}%{}", redraws ? "\r" : "",
+                          std::string(static_cast<std::size_t>(filled), '#'), width, 100 * fraction,
+                          redraws && filled < width ? "" : "\n"));
+}
+
+}  // namespace
+
+int run_doctor(const Options& options) {
+  Scheduler scheduler;
+  Backends backends(
+      options.backend == BackendChoice::cpu ? BackendChoice::cpu : BackendChoice::automatic,
+      scheduler);
+  backends.wait();
+  const std::shared_ptr<Backend> gpu = backends.gpu();
+  fmt::print("voxscope {}\nCPU      {}\nCUDA     {}\n", VOXSCOPE_VERSION, backends.cpu().device(),
+             gpu ? gpu->device() : "not available: " + backends.why_no_gpu());
+  for (const std::string& line : backends.best().details()) fmt::print("         {}\n", line);
+  const DeviceLimits limits = backends.best().limits();
+  fmt::print("Limits   from {}\n         texture {}, grid {}, block {} and {} threads\n",
+             limits.source, dims_text(largest_extent(Resource{.extent = {INT32_MAX, 1, 1}})),
+             dims_text(limits.max_grid), dims_text(limits.max_block), limits.max_threads_per_block);
+  const std::string route = examine_display(gpu.get());
+  fmt::print("Settings {}\nPath     {}\n", preferences_path().string(),
+             gpu ? "CUDA back end, " + route : "CPU back end: " + backends.why_no_gpu());
+  return gpu || options.backend != BackendChoice::cuda ? 0 : exit_refused;
+}
+
+int run_verify(const Options& options) {
+  Scheduler scheduler;
+  Backends backends(options.backend, scheduler);
+  backends.wait();
+  if (!backends.gpu() && options.backend != BackendChoice::cpu) {
+    refuse(
+        "there is no GPU to compare the model with: {}. With --backend cpu, it is compared with "
+        "the SIMD code",
+        backends.why_no_gpu());
+  }
+  const std::uint64_t seed = options.seed.value_or(std::random_device()());
+  int drawn = 0;
+  const Verdict verdict = verify(backends.best(), options.samples, seed,
+                                 [&](double fraction) { draw_progress(fraction, drawn); });
+  fmt::print("{}, seed {}: {} of {} samples in {} configurations differ from the model\n",
+             backends.best().device(), seed, counted(verdict.mismatches), counted(verdict.samples),
+             counted(verdict.configurations));
+  if (!verdict.smallest) return 0;
+  for (const auto& [kind, count] : verdict.mismatches_by_kind)
+    fmt::print("  {:<14}{}\n", name_of(kind), counted(count));
+  fmt::print("\nThe smallest failing case:\n{}", mismatch_text(*verdict.smallest));
+  return exit_refused;
+}
+
+}  // namespace voxscope

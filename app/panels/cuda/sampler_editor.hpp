@@ -1,0 +1,44 @@
+#pragma once
+
+#include "app/ui/widgets.hpp"
+#include "sampling/explain/advice.hpp"
+
+namespace voxscope {
+
+/// The controls of a sampler, each with any advice about it beneath.
+class SamplerEditor {
+ public:
+  SamplerEditor(std::string name, Sampler& sampler, const VoxelView& view)
+      : name_(std::move(name)),
+        sampler_(sampler),
+        type_(texel_type(view)),
+        width_(view.dims()[0]) {}
+
+  /// With the channels, and the pitch or the gathered texel of a kind that has one.
+  void kind() const;
+  void mipmaps(int levels) const;
+  void filter() const;
+  void read_mode() const;
+
+  /// Returns the new modes if the user changed them.
+  [[nodiscard]] std::optional<std::array<Address, 3>> address(bool each_axis) const;
+  void border() const;
+  void normalized() const;
+  void coordinates() const;
+  void interpolation() const;
+
+ private:
+  [[nodiscard]] ui::About about(std::string_view key, std::string tooltip) const {
+    return {fmt::format("{}.{}", name_, key), std::move(tooltip)};
+  }
+
+  void pitch() const;
+  void advise(Advice::About subject) const;
+
+  std::string name_;
+  Sampler& sampler_;
+  TexelType type_;
+  std::int64_t width_;
+};
+
+}  // namespace voxscope

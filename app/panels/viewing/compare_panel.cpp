@@ -1,0 +1,103 @@
+#include "app/panels/cuda/sampler_editor.hpp"
+#include "app/panels/panels.hpp"
+#include "base/text.hpp"
+#include "scene/layer_edits.hpp"
+#include "scene/navigation.hpp"
+
+namespace voxscope {
+namespace {
+
+void draw_difference(std::string_view name, const Difference& difference) {
+  ui::readout(fmt::format("{}.largest", name), "Maximum",
+              fmt::format("{:.6g}", difference.largest));
+  ui::readout(fmt::format("{}.rms", name), "RMS", fmt::format("{:.6g}", difference.rms()));
+  if (difference.mismatches > 0) {
+    ui::readout(fmt::format("{}.mismatches", name), "NaN or inf",
+                fmt::format("{} on one side only", difference.mismatches), ui::danger);
+  }
+}
+
+void draw_volumes(const PanelContext& context, const ShownLayer& first,
+                  const Difference& difference) {
+  std::string verdict = fmt::format("{} of {} voxels differ.", counted(difference.differing),
+                                    counted(difference.compared));
+  if (difference.outside > 0)
+    verdict += fmt::format(" {} more of A lie outside B.", counted(difference.outside));
+  ui::paragraph(verdict, difference.outside > 0
+                             ? ui::warning
+                             : (difference.differing == 0 ? ui::good : ui::bright));
+  ui::name_item("compare.volume.verdict", verdict);
+  draw_difference("compare.volume", difference);
+  const Int3 at = voxel_at(first.grid.dims, difference.largest_at);
+  if (difference.differing > 0 &&
+      ui::button({"compare.go", "Move the crosshair to the largest error"},
+                 fmt::format("Go to ({}, {}, {})", at[0], at[1], at[2]), -1))
+    place_crosshair(context.scene, first.from_reference.inverse()(to_vec(at) + 0.5));
+}
+
+void draw_second_volume(const PanelContext& context, std::size_t second) {
+  const Scene& scene = context.scene;
+  const std::size_t first = scene.layers[second].twin != Twin::none
+                                ? second - 1
+                                : layer_below(scene, second).value_or(second - 1);
+  const ShownLayer& shown = context.shown.layers[second];
+  ui::readout("compare.first", "A", context.shown.layers[first].name);
+  ui::readout("compare.second", "B", shown.name);
+  if (shown.difference) draw_volumes(context, context.shown.layers[first], *shown.difference);
+  if (shown.is_in_chunks() || context.shown.layers[first].is_in_chunks())
+    ui::paragraph("All voxels are compared once both volumes are in memory.");
+  if (ui::button({"compare.close", "Take B out of the scene"}, "Close the second volume", -1))
+    context.ask(command::RemoveLayer{second});
+}
+
+void edit_second_sampler(const PanelContext& context, const Sampler& first, Sampler& sampler) {
+  ui::heading("B");
+  if (ui::button({"compare.exact", "A's settings, with trilinear interpolation in software"},
+                 "Exact version of A", ui::share_of_row(2))) {
+    sampler = first;
+    sampler.interpolation = Interpolation::exact;
+  }
+  ui::next_in_row();
+  if (ui::button({"compare.open", "Another volume, through A's sampler"}, "Second volume…", -1))
+    context.state.wanted_dialog = Dialog::open_second;
+  const SamplerEditor editor("compare", sampler, context.chosen().view);
+  editor.interpolation();
+  editor.filter();
+  if (const auto modes = editor.address(false)) sampler.address = *modes;
+  editor.border();
+  editor.normalized();
+  editor.read_mode();
+  editor.coordinates();
+  editor.kind();
+  if (is_mipmapped(sampler.kind))
+    editor.mipmaps(texture_unit::most_levels(context.chosen().view.dims()));
+}
+
+}  // namespace
+
+void draw_compare_panel(const PanelContext& context) {
+  Scene& scene = context.scene;
+  CompareMode mode = compare_mode(scene);
+  if (ui::segments({"compare.mode",
+                    "Show A, B, both with a split to drag, or their difference (C; B flips)"},
+                   mode, name_list("A only", "B only", "Split", "Difference")))
+    context.ask(command::EditLayers{[mode](Scene& edited) { set_compare_mode(edited, mode); }});
+  if (const auto& difference = context.readings.difference) {
+    ui::text("In this view", ui::muted);
+    draw_difference("compare.view", *difference);
+  }
+  const std::optional<std::size_t> second = compared_layer(scene);
+  if (second && scene.layers[*second].twin != Twin::other_sampler)
+    return draw_second_volume(context, *second);
+  if (second)
+    return edit_second_sampler(context, scene.layers[*second - 1].sampler,
+                               scene.layers[*second].sampler);
+  // B becomes a layer once it is first changed.
+  Layer twin = other_sampler_of(scene.layer());
+  const Sampler before = twin.sampler;
+  edit_second_sampler(context, scene.layer().sampler, twin.sampler);
+  if (twin.sampler != before)
+    context.ask(command::EditLayers{[twin](Scene& edited) { edited.layers.push_back(twin); }});
+}
+
+}  // namespace voxscope

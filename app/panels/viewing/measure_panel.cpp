@@ -1,0 +1,135 @@
+// The Measure panel: its tools, its tabs, and going to a place.
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "app/ui/widgets.hpp"
+#include "base/text.hpp"
+#include "engine/measuring/landmarks.hpp"
+#include "scene/navigation.hpp"
+
+namespace voxscope {
+namespace {
+
+void draw_tools(const PanelContext& context) {
+  const float width = ui::share_of_row(4);
+  for (const auto& [tool, name, title, tooltip] :
+       {std::tuple(Tool::ruler, "ruler", "Ruler", "Drag a line in a slice (M)"),
+        {Tool::box, "box", "Box", "Drag from corner to corner in a slice"},
+        {Tool::sphere, "sphere", "Sphere", "Drag from its centre outward in a slice"}}) {
+    if (ui::button({fmt::format("measure.{}", name), tooltip}, title, width,
+                   context.state.tool == tool)) {
+      context.state.toggle_tool(tool);
+      context.state.measure = tool == Tool::ruler ? Measure::profile : Measure::region;
+    }
+    ui::next_in_row();
+  }
+  if (ui::button({"measure.clear", "Remove the ruler, the box and the sphere"}, "Clear", -1))
+    forget_measures(context.scene.view);
+}
+
+void edit_regions(const PanelContext& context) {
+  const Grid& grid = context.shown.reference(context.scene).grid;
+  if (std::optional<Box>& box = context.scene.view.box) {
+    const auto corner = [&](const char* title, const char* name, Int3& own, Int3& other,
+                            bool is_first) {
+      ui::label(title);
+      if (!ui::triple({name, "A corner of the box, as a voxel of the layer that sets the views"},
+                      own, -max_axis_length, max_axis_length))
+        return;
+      for (std::size_t i = 0; i < 3; ++i)
+        other[i] = is_first ? std::max(own[i], other[i]) : std::min(own[i], other[i]);
+    };
+    corner("Box from", "measure.first", box->first, box->last, true);
+    corner("to", "measure.last", box->last, box->first, false);
+  }
+  if (std::optional<Sphere>& sphere = context.scene.view.sphere) {
+    ui::label("Radius");
+    ImGui::SetNextItemWidth(ui::share_of_row(3));
+    double radius = sphere->radius;
+    if (ui::number({"measure.radius", "Of the sphere"}, radius))
+      sphere->radius = std::clamp(radius, 0.0, 1e100);
+    ImGui::SameLine();
+    ui::text(grid.unit_name(), ui::muted);
+    ImGui::SameLine();
+    if (ui::button({"measure.centre", "Centre the sphere on the crosshair"}, "To the crosshair",
+                   -1))
+      sphere->centre = to_array(context.space().crosshair());
+  }
+}
+
+void draw_go_to(const PanelContext& context) {
+  UiState& state = context.state;
+  const float width = ui::share_of_row(4);
+  for (const auto& [landmark, name, title, tooltip] :
+       {std::tuple(Landmark::maximum, "maximum", "Maximum", "Of the chosen layer, in this frame"),
+        {Landmark::minimum, "minimum", "Minimum", "Of the chosen layer, in this frame"},
+        {Landmark::first_not_finite, "first_nan", "First NaN",
+         "The first NaN or infinity of any component, in the earliest frame that has one"},
+        {Landmark::next_not_finite, "next_nan", "Next NaN",
+         "The next NaN or infinity, through all components and frames (J)"}}) {
+    if (landmark != Landmark::maximum) ui::next_in_row();
+    if (ui::button({fmt::format("go.{}", name), tooltip}, title,
+                   landmark == Landmark::next_not_finite ? -1 : width))
+      context.ask(command::GoTo{landmark});
+  }
+  const Grid& grid = context.shown.reference(context.scene).grid;
+  const bool has_world = grid.kind != Grid::Kind::unknown;
+  const bool is_in_world = has_world && state.types_world_position;
+  ImGui::SetNextItemWidth(has_world ? 2 * width + ui::px(3) : -FLT_MIN);
+  if (std::exchange(state.wants_position_field, false)) ImGui::SetKeyboardFocusHere();
+  if (ui::text_field({"go.position", "Type three numbers, and press Enter (Ctrl+G)"},
+                     is_in_world && grid.kind == Grid::Kind::anatomical ? "R, A, S" : "x, y, z",
+                     state.typed_position,
+                     ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
+    state.attempt([&] {
+      show_position(context.scene, context.space(),
+                    typed_position(state.typed_position, is_in_world, context.chosen(), grid));
+    });
+  }
+  if (!has_world) return;
+  ui::next_in_row();
+  const std::string unit = grid.unit_name();
+  std::size_t chosen = is_in_world ? 1 : 0;
+  ui::segments({"go.in", "A voxel of the chosen layer, or a place in the world"},
+               name_list("voxels", "world"), std::array<std::string_view, 2>{"Voxels", unit},
+               chosen);
+  state.types_world_position = chosen == 1;
+}
+
+}  // namespace
+
+void draw_measure_panel(const PanelContext& context) {
+  UiState& state = context.state;
+  ui::heading("Go to");
+  draw_go_to(context);
+  ui::heading("Measure");
+  draw_tools(context);
+  ui::segments({"measure.kind",
+                "In the box and the sphere; for each label; along the ruler; or "
+                "through time at the crosshair"},
+               state.measure, name_list("Region", "Labels", "Profile", "Time"));
+  if (state.measure == Measure::region) edit_regions(context);
+
+  const Measurer::Outcome& outcome = state.measured;
+  if (!outcome.problem.empty()) {
+    ui::advice("measure.problem", outcome.problem, ui::muted);
+    return;
+  }
+  const bool has_figures = outcome.measurement && outcome.measurement->kind == state.measure;
+  const float footer = ImGui::GetFrameHeightWithSpacing();
+  // Figures of a moment ago must not pass for those of the present.
+  ImGui::PushStyleVar(ImGuiStyleVar_Alpha, outcome.is_current ? 1 : 0.55F);
+  if (ImGui::BeginChild("figures",
+                        {0, std::max(ImGui::GetContentRegionAvail().y - footer, footer)}) &&
+      has_figures)
+    draw_measurement(context, *outcome.measurement);
+  ImGui::EndChild();
+  ImGui::PopStyleVar();
+  if (ui::button({"measure.export", "These figures, with all their digits"}, "Export as CSV…"))
+    state.wanted_dialog = Dialog::export_table;
+  if (has_figures && outcome.is_current) return;
+  ImGui::SameLine();
+  ui::text("Measuring…", ui::muted);
+}
+
+}  // namespace voxscope

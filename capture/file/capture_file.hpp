@@ -1,0 +1,43 @@
+// The .vxcap file: a header, the pieces of memory, and then an index with all other records. Each
+// piece and the index is a zstd frame.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "capture/file/records.hpp"
+
+namespace voxscope::capture {
+
+inline constexpr std::uint64_t file_version = 1;
+
+class FileWriter {
+ public:
+  FileWriter();
+
+  void add(Record record);
+  /// The whole file.
+  std::string finish() &&;
+
+ private:
+  std::string file_;
+  std::unordered_set<Hash> known_pieces_;
+  std::vector<std::array<std::uint64_t, 2>> pieces_;  ///< Hash and compressed size, in order.
+  Wire<true> records_;
+};
+
+/// It never changes, so any thread may use it. Everything throws InputError for a damaged file.
+class FileReader {
+ public:
+  /// It checks every byte, and hands over the records but for the pieces.
+  FileReader(std::shared_ptr<const Storage> file, const std::function<void(Record)>& take);
+
+  [[nodiscard]] std::string piece(Hash hash) const;
+
+ private:
+  std::shared_ptr<const Storage> file_;
+  std::unordered_map<Hash, std::string_view> pieces_;
+};
+
+}  // namespace voxscope::capture

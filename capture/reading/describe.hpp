@@ -1,0 +1,30 @@
+// Events in words.
+#pragma once
+
+#include "capture/reading/arguments.hpp"
+
+namespace voxscope::capture {
+
+/// A launch's kernel, or else the call.
+std::string title_of(const Capture& capture, const Event& event);
+/// The same for a sentence, where "fill()" is plainly a name.
+std::string actor_of(const Capture& capture, const Event& event);
+/// "96 bytes, host to buffer 1", or a launch as C++ would write it.
+std::string summary_of(const Capture& capture, const Event& event);
+/// "main.cu:12", or empty.
+std::string place_of(const Capture& capture, const Event& event);
+
+std::string argument_text(const Capture& capture, const CallArguments& arguments,
+                          const Argument& argument);
+/// "block (0, 0, 0), thread (3, 1, 0): tex2D(3.5, 1.5) = 8"
+std::string fetch_text(const Fetch& fetch, const TextureObject& texture);
+/// As the model gives them, which is in 32 bits each.
+std::vector<std::uint32_t> results_of(const Fetch& fetch, const TextureObject& texture);
+
+/// "1 byte", "4,096 bytes"
+std::string amount(std::int64_t count, std::string_view noun);
+
+/// What the capture does not hold, and how the program ended if that was not by itself.
+std::vector<std::string> notices_of(const Capture& capture);
+
+}  // namespace voxscope::capture

@@ -1,0 +1,100 @@
+#include "capture/recording/recording.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/embedded_file.hpp"
+#include "base/error.hpp"
+#include "base/os/system.hpp"
+#include "capture/file/capture_file.hpp"
+#include "capture/recording/journal_format.hpp"
+#include "capture/recording/source_lines.hpp"
+
+namespace voxscope {
+std::span<const EmbeddedFile> embedded_recorder();
+}
+
+namespace voxscope::capture {
+namespace {
+
+/// Puts the recorder into the folder, with a list of places where it may find CUPTI.
+Path unpack_recorder([[maybe_unused]] const Path& folder) {
+#ifdef VOXSCOPE_CUPTI
+  if (!may_run_programs_from(folder))
+    refuse(
+        "{}: the recorder cannot be loaded from a file system with noexec. Give -o another folder",
+        folder.parent_path().string());
+  std::vector<std::string> libraries{own_folder() / "../lib/voxscope/libcupti.so", VOXSCOPE_CUPTI,
+                                     "libcupti.so.12", "libcupti.so.13"};
+  const std::string home = environment_variable("CUDA_HOME");
+  for (const char* place : {"lib64", "extras/CUPTI/lib64"})
+    libraries.push_back(Path(home.empty() ? "/usr/local/cuda" : home) / place / "libcupti.so");
+  write_file(folder / cupti_list_file, fmt::format("{}", fmt::join(libraries, "\n")), {},
+             Durability::cached);
+  const EmbeddedFile& recorder = embedded_recorder()[0];
+  write_file(folder / recorder.name, recorder.content, {}, Durability::cached);
+  return folder / recorder.name;
+#else
+  refuse(
+      "this voxscope was built without CUDA's CUPTI, so it opens captures but cannot record them");
+#endif
+}
+
+void add_journal(FileWriter& file, const Storage& journal) {
+  JournalHeader header;
+  if (journal.text().copy(reinterpret_cast<char*>(&header), sizeof header) < sizeof header ||
+      header.version != JournalHeader{}.version)
+    return file.add(Gap{Gap::Kind::disk_full});
+  Wire<false> wire(journal.text().substr(0, header.end).substr(sizeof header));
+  try {
+    while (!wire.is_at_end()) {
+      Record record;
+      wire(record);
+      if (Site* site = std::get_if<Site>(&record)) *site = with_source_line(*site);
+      file.add(std::move(record));
+    }
+  } catch (const GarbledBytes&) {
+    file.add(Gap{Gap::Kind::recorder_failed, "the program wrote over its records"});
+  }
+  if (header.unlisted_events > 0)
+    file.add(Gap{Gap::Kind::too_many_events, std::to_string(header.unlisted_events)});
+  if (header.is_out_of_room != 0) file.add(Gap{Gap::Kind::disk_full});
+}
+
+}  // namespace
+
+std::string capture_from_journals(const Path& folder, const Run& run) {
+  FileWriter file;
+  file.add(run);
+  for (int number = 1;; ++number) {
+    const Path journal = folder / fmt::format("{}{}", journal_prefix, number);
+    if (!exists(journal)) return std::move(file).finish();
+    if (file_size(journal) == 0) {
+      file.add(Gap{Gap::Kind::disk_full});
+      continue;
+    }
+    add_journal(file, *Storage::map_file(journal));
+    // The capture may need its room on the disk.
+    remove(journal);
+  }
+}
+
+ProgramEnd record(ProgramRunner& runner, const std::vector<std::string>& command,
+                  const Settings& settings, const Path& output) {
+  std::error_code absent;
+  if (exists(output, absent) && !is_regular_file(output, absent))
+    refuse("{}: cannot write it: it is not a regular file", output.string());
+  // Beside the output, since /tmp is often small, or in memory.
+  const TemporaryFolder folder(output.has_parent_path() ? output.parent_path() : ".");
+  Run run{.command = command, .settings = settings};
+  write_file(folder.path() / settings_file, Wire<true>()(run.settings).bytes(), {},
+             Durability::cached);
+  const ProgramEnd end =
+      runner.run(command, {{"CUDA_INJECTION64_PATH", unpack_recorder(folder.path())},
+                           {folder_variable, folder.path()}});
+  run.status = end.status;
+  run.signal = end.signal;
+  write_file(output, capture_from_journals(folder.path(), run));
+  return end;
+}
+
+}  // namespace voxscope::capture

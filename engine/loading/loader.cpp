@@ -1,0 +1,407 @@
+#include "engine/loading/loader.hpp"
+
+#include <ranges>
+
+#include "engine/loading/placing.hpp"
+#include "scene/layer_edits.hpp"
+#include "volume/chunks/whole.hpp"
+
+namespace voxscope {
+namespace {
+
+using Place = Opening::Place;
+
+const Source& source_of(const Opening& opening) {
+  return opening.scene.layers[opening.scene.reference].source;
+}
+
+}  // namespace
+
+Loader::Loader(Scene& scene, Scheduler& scheduler, LoadSettings usual)
+    : scene_(&scene), scheduler_(&scheduler), usual_(std::move(usual)) {}
+
+void Loader::open(Opening opening) {
+  if (opening.place == Place::instead_of_all) {
+    cancel();
+    awaited_.clear();
+  }
+  openings_.push_back(std::move(opening));
+  advance_openings(0);
+}
+
+void Loader::open_now(const Scene& scene) {
+  const Opening opening{.scene = scene};
+  LoadSettings settings = settings_for(opening);
+  settings.known = all_data();
+  Progress unwatched;
+  commit(opening, load(opening, settings, unwatched));
+}
+
+void Loader::cancel() {
+  openings_.clear();
+  loading_ = {};
+  reloading_ = {};
+  question_.reset();
+}
+
+Loader::Bookmark Loader::bookmark() const { return {.scene = *scene_, .data = all_data()}; }
+
+void Loader::return_to(const Bookmark& bookmark) {
+  cancel();
+  Loaded loaded;
+  for (const LayerDataPtr& data : bookmark.data)
+    loaded.layers.push_back({bookmark.scene.layers[loaded.layers.size()], data});
+  commit({.scene = bookmark.scene, .keeps_view = true}, loaded);
+}
+
+std::vector<LayerDataPtr> Loader::all_data() const {
+  std::vector<LayerDataPtr> data;
+  for (const Layer& layer : scene_->layers) {
+    if (slots_.contains(layer.id)) data.push_back(data_of(layer));
+  }
+  return data;
+}
+
+FindScan Loader::reference_as_scan() const {
+  const auto slot = slots_.find(scene_->layers[scene_->reference].id);
+  if (slot == slots_.end()) return nullptr;
+  return [scan = slot->second.data->as_scan()] { return scan; };
+}
+
+LoadSettings Loader::settings_for(const Opening& opening) const {
+  LoadSettings settings = usual_;
+  settings.is_watched = (opening.place == Place::instead_of_all ? opening.scene : *scene_).watch;
+  settings.known = opening.known;
+  settings.adopt = std::bind_front(&Scheduler::freed_in_background<const Storage>, scheduler_);
+  if (opening.place == Place::instead_of_all) return settings;
+  settings.below = scene_->layers;
+  settings.scan = reference_as_scan();
+  if (const auto replaced = index_of(*scene_, opening.beside);
+      replaced && opening.place == Place::instead_of_volume) {
+    settings.below.resize(*replaced);
+    std::erase_if(settings.below, [&](const Layer& layer) {
+      return layer.source == scene_->layers[*replaced].source;
+    });
+    settings.known = all_data();
+    if (scene_->layers[*replaced].source == scene_->layers[scene_->reference].source)
+      settings.scan = nullptr;
+  }
+  return settings;
+}
+
+void Loader::advance_openings(double milliseconds) {
+  if (loading_.is_done(milliseconds)) {
+    try {
+      const Loaded loaded = loading_.take();
+      commit(openings_.front(), loaded);
+      opened_.push_back(std::move(openings_.front()));
+      openings_.pop_front();
+      add_companions(opened_.back(), loaded.layers);
+    } catch (const std::exception& error) {
+      const bool can_be_answered = dynamic_cast<const RawLayoutNeeded*>(&error) != nullptr ||
+                                   dynamic_cast<const ChoiceNeeded*>(&error) != nullptr ||
+                                   dynamic_cast<const ConsentNeeded*>(&error) != nullptr;
+      if (can_be_answered) {
+        question_ = {std::current_exception(), source_of(openings_.front()),
+                     openings_.front().place != Place::instead_of_all};
+      } else {
+        pass_over(openings_.front(), std::current_exception());
+      }
+    }
+  }
+  if (openings_.empty() || loading_.is_pending() || question_) return;
+  if (!has_data()) openings_.front().place = Place::instead_of_all;
+  since_start_ = {};
+  read_at_ = FileWatcher::Time::clock::now();
+  loading_ = scheduler_->start(
+      Priority::loading, [opening = openings_.front(), settings = settings_for(openings_.front())](
+                             Progress& progress) { return load(opening, settings, progress); });
+}
+
+void Loader::add_companions(const Opening& opening, const std::vector<LoadedLayer>& layers) {
+  if (!opening.defaults.look || opening.place == Place::instead_of_volume) return;
+  const std::vector<std::string>& datasets = layers[0].data->volume.label_datasets;
+  const std::size_t count = std::min(datasets.size(), max_layers - scene_->layers.size());
+  for (const std::string& dataset : std::views::reverse(std::span(datasets).first(count))) {
+    openings_.push_front(layer_opening({.path = source_of(opening).path, .dataset = dataset}));
+    openings_.front().is_chosen = false;
+    openings_.front().is_companion = true;
+  }
+}
+
+void Loader::answer(const std::optional<Source>& source) {
+  if (!std::exchange(question_, std::nullopt)) return;
+  if (!source) return pass_over(openings_.front(), nullptr);
+  // Its consent is the first thing that a load asks for.
+  openings_.front().needs_consent = false;
+  const Source asked = source_of(openings_.front());
+  for (Layer& layer : openings_.front().scene.layers) {
+    if (layer.source.reads_same_as(asked)) layer.source = *source;
+  }
+}
+
+void Loader::pass_over(Opening opening, const std::exception_ptr& error) {
+  openings_.pop_front();
+  const bool is_watched = settings_for(opening).is_watched;
+  // The next file takes the place of one that was to become the scene.
+  if (opening.place == Place::instead_of_all && !openings_.empty()) {
+    Opening& next = openings_.front();
+    Layer layer = next.scene.layer();
+    layer.twin = Twin::none;
+    layer.blend = Blend::over;
+    next.scene = opening.scene;
+    next.scene.layers = {layer};
+    next.scene.chosen = next.scene.reference = 0;
+    next.place = std::exchange(opening.place, Place::on_top);
+  }
+  if (error && is_watched) awaited_.push_back({opening, text_of(error)});
+  if (error && !is_watched) failures_.push_back(error);
+  files_have_changed_ = true;
+}
+
+void Loader::commit(const Opening& opening, Loaded loaded) {
+  for (LoadedLayer& it : loaded.layers) it.layer.id = ++last_id_;
+  if (opening.place == Place::instead_of_all) {
+    *scene_ = scene_of(opening, loaded.layers);
+    reloading_ = {};
+  } else {
+    std::erase_if(loaded.layers, [](const LoadedLayer& it) { return !it.data; });
+    insert_layers(*scene_, opening, loaded.layers);
+  }
+  for (const auto& [layer, data] : loaded.layers) {
+    if (data)
+      slots_[layer.id] = {.stored = data->recipe.stored, .data = data, .fed = data->recipe.stored};
+  }
+  failures_.insert(failures_.end(), loaded.failures.begin(), loaded.failures.end());
+  files_have_changed_ = true;
+}
+
+void Loader::reload() {
+  std::vector<Source> sources;
+  for (const LayerDataPtr& data : all_data()) sources.push_back(data->recipe.source);
+  reload(sources);
+}
+
+void Loader::reload(std::vector<Source> sources) {
+  since_start_ = {};
+  read_at_ = FileWatcher::Time::clock::now();
+  reloading_ = scheduler_->start(
+      Priority::loading, [wanted = std::move(sources), settings = settings_for({.scene = *scene_}),
+                          reference = scene_->layers[scene_->reference].source,
+                          scan = reference_as_scan()](Progress& progress) {
+        std::vector<Reading> readings;
+        for (const Source& source : wanted) {
+          if (std::ranges::any_of(
+                  readings, [&](const Reading& done) { return done.source.reads_same_as(source); }))
+            continue;
+          try {
+            LoadSettings own = settings;
+            if (!source.reads_same_as(reference)) own.scan = scan;
+            readings.push_back({.source = source, .stored = read_source(source, own, progress)});
+          } catch (const InputError& error) {
+            readings.push_back({.source = source, .problem = error.what()});
+          }
+        }
+        return readings;
+      });
+}
+
+void Loader::advance_reload(double milliseconds) {
+  if (!reloading_.is_done(milliseconds)) return;
+  for (const Reading& reading : reloading_.take()) {
+    for (auto& [id, slot] : slots_) {
+      if (!slot.data->recipe.source.reads_same_as(reading.source)) continue;
+      slot.reload_problem = reading.problem;
+      if (reading.stored) slot.stored = reading.stored;
+    }
+  }
+}
+
+/// A layer that the user has copied starts with the data of another layer of its file.
+void Loader::match_slots() {
+  std::map<int, Slot> slots;
+  for (Layer& layer : scene_->layers) {
+    if (layer.id == 0 || slots.contains(layer.id)) layer.id = ++last_id_;
+    const auto fits = [&](const auto& entry) {
+      return entry.second.data->recipe.source.reads_same_as(layer.source);
+    };
+    auto slot = slots_.find(layer.id);
+    if (slot == slots_.end() || !fits(*slot)) slot = std::ranges::find_if(slots_, fits);
+    if (slot == slots_.end())
+      throw std::logic_error("a layer's file can change only by an Opening");
+    slots.emplace(layer.id, slot->second);
+  }
+  files_have_changed_ |= slots.size() != slots_.size();
+  slots_ = std::move(slots);
+}
+
+void Loader::follow_feeds() {
+  for (auto& [id, slot] : slots_) {
+    const std::shared_ptr<Feed>& feed = slot.data->recipe.source.feed;
+    if (feed && slot.fed.lock() != feed->newest()) slot.fed = slot.stored = feed->newest();
+  }
+}
+
+void Loader::replace_stored(const Volume* old, Volume whole) {
+  whole.storage = scheduler_->freed_in_background(whole.storage);
+  const auto stored = std::make_shared<const Volume>(std::move(whole));
+  for (auto& [id, slot] : slots_) {
+    if (slot.stored.get() == old) slot.stored = stored;
+  }
+}
+
+void Loader::fill_volumes() {
+  for (auto& [id, slot] : slots_) {
+    slot.filled_fraction.reset();
+    const std::shared_ptr<ChunkedArray> array = chunks_of(*slot.stored->storage);
+    if (!array || !usual_.wants_statistics) continue;
+    if (array->whole()) {
+      replace_stored(slot.stored.get(), as_whole(*slot.stored));
+      continue;
+    }
+    auto& wish = fillings_.want(slot.stored, [] { return std::nullopt; });
+    if (!wish && is_worth_reading_whole(*array)) wish = wish_for_whole(array, Urgency::background);
+    // It may have become whole just now, which the next round takes up.
+    if (wish && (!wish->is_done() || array->whole())) slot.filled_fraction = wish->fraction();
+  }
+  fillings_.end_round();
+}
+
+bool Loader::is_filling() const {
+  return std::ranges::any_of(std::views::values(slots_),
+                             [](const Slot& slot) { return slot.filled_fraction.has_value(); });
+}
+
+std::optional<double> Loader::filled_fraction(const Layer& layer) const {
+  return slots_.at(layer.id).filled_fraction;
+}
+
+void Loader::read_whole_now(const Layer& layer) {
+  const std::shared_ptr<const Volume> stored = slots_.at(layer.id).stored;
+  Progress unwatched;
+  if (is_in_chunks(*stored->storage)) replace_stored(stored.get(), read_whole(*stored, unwatched));
+}
+
+void Loader::advance_preparing(double milliseconds) {
+  const auto stale_recipes = [this] {
+    Recipes stale;
+    for (const Layer& layer : scene_->layers) {
+      const Slot& slot = slots_.at(layer.id);
+      if (Recipe recipe(slot.stored, layer); recipe != slot.data->recipe)
+        stale.emplace_back(layer.id, std::move(recipe));
+    }
+    return stale;
+  };
+  if (const Recipes stale = stale_recipes(); stale != being_prepared_) {
+    being_prepared_ = stale;
+    since_start_ = {};
+    preparing_ = {};
+    if (stale.empty()) return;
+    preparing_ = scheduler_->start(
+        Priority::loading,
+        [stale, present = all_data(), measures = usual_.wants_statistics](Progress& progress) {
+          std::vector<LayerDataPtr> known = present;
+          std::vector<Prepared> results;
+          for (const auto& [id, recipe] : stale) {
+            try {
+              results.push_back(
+                  {.data = known.emplace_back(prepare(recipe, known, measures, progress))});
+            } catch (const InputError&) {
+              results.push_back({.failure = std::current_exception()});
+            }
+          }
+          return results;
+        });
+  }
+  if (!preparing_.is_done(milliseconds)) return;
+  const Recipes recipes = std::exchange(being_prepared_, {});
+  const std::vector<Prepared> results = preparing_.take();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    Slot& slot = slots_.at(recipes[i].first);
+    if (results[i].data) {
+      slot.data = results[i].data;
+      continue;
+    }
+    // Back to what worked.
+    failures_.push_back(results[i].failure);
+    slot.stored = slot.data->recipe.stored;
+    Layer& layer = scene_->layers[index_of(*scene_, recipes[i].first).value()];
+    layer.source = slot.data->recipe.source;
+    layer.twin = Twin::none;
+  }
+  files_have_changed_ = true;
+}
+
+void Loader::watch() {
+  const bool watches_layers = has_data() && scene_->watch;
+  if (!watches_layers && awaited_.empty()) {
+    if (openings_.empty()) watcher_.reset();
+    return;
+  }
+  // Changes during a load are kept for after it.
+  if (is_busy()) return;
+  if (std::exchange(files_have_changed_, false) || !watcher_) {
+    std::vector<Path> paths = watches_layers ? input_files() : std::vector<Path>();
+    for (const Awaited& it : awaited_) paths.emplace_back(source_of(it.opening).path);
+    if (!watcher_) watcher_.emplace([scheduler = scheduler_] { scheduler->wake(); });
+    watcher_->watch(paths, read_at_);
+  }
+  const std::set<Path> changed = watcher_->take_changed();
+  if (changed.empty()) return;
+  std::vector<Source> sources;
+  for (const LayerDataPtr& data : all_data()) {
+    if (std::ranges::any_of(data->files(),
+                            [&](const Path& path) { return changed.contains(path); }))
+      sources.push_back(data->recipe.source);
+  }
+  if (!sources.empty()) reload(sources);
+  for (Awaited& it : std::exchange(awaited_, {})) openings_.push_back(std::move(it.opening));
+  advance_openings(0);
+}
+
+void Loader::update(double milliseconds) {
+  if (has_data()) keep_twins_alike(*scene_);
+  advance_openings(milliseconds);
+  if (has_data()) {
+    keep_twins_alike(*scene_);
+    advance_reload(milliseconds);
+    match_slots();
+    follow_feeds();
+    fill_volumes();
+    advance_preparing(milliseconds);
+  }
+  watch();
+}
+
+bool Loader::is_busy() const {
+  return (!openings_.empty() && !question_) || reloading_.is_pending() || preparing_.is_pending();
+}
+
+std::optional<Shown::Loading> Loader::slow_load() const {
+  if (!is_busy() || since_start_.milliseconds() < 200) return std::nullopt;
+  if (loading_.is_pending())
+    return Shown::Loading{source_of(openings_.front()).path, loading_.fraction()};
+  return Shown::Loading{scene_->layer().source.path,
+                        std::max(reloading_.fraction(), preparing_.fraction())};
+}
+
+std::vector<std::string> Loader::standing_problems() const {
+  std::vector<std::string> problems;
+  for (const auto& [id, slot] : slots_) {
+    if (!slot.reload_problem.empty()) problems.push_back(slot.reload_problem);
+  }
+  for (const Awaited& it : awaited_)
+    problems.push_back(it.problem + ". It opens as soon as it can.");
+  return problems;
+}
+
+std::vector<Path> Loader::input_files() const {
+  std::vector<Path> files;
+  for (const LayerDataPtr& data : all_data())
+    std::ranges::copy(data->files(), std::back_inserter(files));
+  for (const Layer& layer : scene_->layers)
+    std::ranges::copy(files_named_by(layer), std::back_inserter(files));
+  return files;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <deque>
+
+#include "base/stopwatch.hpp"
+#include "engine/loading/file_watcher.hpp"
+#include "engine/loading/opening.hpp"
+#include "engine/shown.hpp"
+#include "engine/wanted_cache.hpp"
+#include "volume/chunks/wish.hpp"
+
+namespace voxscope {
+
+/// Keeps the data of a scene's layers in line with their settings and their files. A load changes
+/// the scene only when it has succeeded, and only in the layers that it is about, so edits made
+/// meanwhile stay. For the engine's thread.
+class Loader {
+ public:
+  /// A file that cannot be opened without knowing more. Later openings wait for the answer.
+  struct Question {
+    std::exception_ptr error;  ///< A RawLayoutNeeded, a ChoiceNeeded or a ConsentNeeded.
+    Source source;
+    bool is_another_layer;
+  };
+
+  /// The scene and its data, to come back to.
+  struct Bookmark {
+    Scene scene;
+    std::vector<LayerDataPtr> data;
+  };
+
+  /// `usual` is what the settings of every load start from.
+  Loader(Scene& scene, Scheduler& scheduler, LoadSettings usual);
+
+  /// Openings take their turns. One that is to replace the scene cancels those before it.
+  void open(Opening opening);
+  /// At once, for a small volume. It leaves other openings as they are.
+  void open_now(const Scene& scene);
+  void reload();
+  void cancel();
+  /// Without a source, the file is passed over.
+  void answer(const std::optional<Source>& source);
+  [[nodiscard]] Bookmark bookmark() const;
+  void return_to(const Bookmark& bookmark);
+
+  /// Takes up what has finished, waiting this long for it, and starts what is due.
+  void update(double milliseconds = 0);
+  [[nodiscard]] bool is_busy() const;
+  /// Whether a volume in chunks, which can be shown already, is being read whole.
+  [[nodiscard]] bool is_filling() const;
+  /// How much of a layer is then there.
+  [[nodiscard]] std::optional<double> filled_fraction(const Layer& layer) const;
+  /// Waits for all of a layer's chunks, whatever the cache's budget. Throws InputError.
+  void read_whole_now(const Layer& layer);
+
+  /// False before the first load.
+  [[nodiscard]] bool has_data() const { return !slots_.empty(); }
+  /// For a layer of the scene as it was at the last update.
+  [[nodiscard]] const LayerDataPtr& data_of(const Layer& layer) const {
+    return slots_.at(layer.id).data;
+  }
+  [[nodiscard]] std::vector<LayerDataPtr> all_data() const;
+  [[nodiscard]] LoadSettings settings_for(const Opening& opening) const;
+  [[nodiscard]] const std::optional<Question>& question() const { return question_; }
+  [[nodiscard]] std::optional<Shown::Loading> slow_load() const;
+  /// Why files that are watched or reloaded cannot be read at present.
+  [[nodiscard]] std::vector<std::string> standing_problems() const;
+  /// Every file that the scene names or that was read, none of which may be written.
+  [[nodiscard]] std::vector<Path> input_files() const;
+
+  std::vector<std::exception_ptr> take_failures() { return std::exchange(failures_, {}); }
+  /// Those that have succeeded since the last call.
+  std::vector<Opening> take_opened() { return std::exchange(opened_, {}); }
+
+ private:
+  struct Slot {
+    std::shared_ptr<const Volume> stored;  ///< The newest reading of its file.
+    LayerDataPtr data;
+    std::string reload_problem;
+    std::weak_ptr<const Volume> fed;  ///< The last of its feed to be tried, which may have failed.
+    std::optional<double> filled_fraction;
+  };
+  struct Reading {
+    Source source;
+    std::shared_ptr<const Volume> stored;
+    std::string problem;
+  };
+  struct Awaited {
+    Opening opening;
+    std::string problem;
+  };
+  struct Prepared {
+    LayerDataPtr data;
+    std::exception_ptr failure;
+  };
+  using Recipes = std::vector<std::pair<int, Recipe>>;
+
+  /// Null before the first load.
+  [[nodiscard]] FindScan reference_as_scan() const;
+  void advance_openings(double milliseconds);
+  void commit(const Opening& opening, Loaded loaded);
+  void pass_over(Opening opening, const std::exception_ptr& error);
+  void reload(std::vector<Source> sources);
+  void advance_reload(double milliseconds);
+  void match_slots();
+  void follow_feeds();
+  void fill_volumes();
+  void replace_stored(const Volume* old, Volume whole);
+  void add_companions(const Opening& opening, const std::vector<LoadedLayer>& layers);
+  void advance_preparing(double milliseconds);
+  void watch();
+
+  Scene* scene_;
+  Scheduler* scheduler_;
+  LoadSettings usual_;
+  std::map<int, Slot> slots_;  ///< By the layer's id.
+  int last_id_ = 0;
+
+  std::deque<Opening> openings_;  ///< The first is the one being loaded, or asked about.
+  Job<Loaded> loading_;
+  std::optional<Question> question_;
+  Stopwatch since_start_;
+  Job<std::vector<Reading>> reloading_;
+  WantedCache<std::shared_ptr<const Volume>, std::optional<ChunkWish>> fillings_;
+  Recipes being_prepared_;
+  Job<std::vector<Prepared>> preparing_;
+  std::vector<std::exception_ptr> failures_;
+  std::vector<Opening> opened_;
+
+  std::vector<Awaited> awaited_;  ///< Watched files that have never opened.
+  std::optional<FileWatcher> watcher_;
+  FileWatcher::Time read_at_;
+  bool files_have_changed_ = true;
+};
+
+}  // namespace voxscope

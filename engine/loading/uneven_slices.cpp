@@ -1,0 +1,63 @@
+#include "engine/loading/uneven_slices.hpp"
+
+#include <glm/common.hpp>
+#include <glm/matrix.hpp>
+
+#include <algorithm>
+
+#include "volume/readers/vector_math.hpp"
+
+namespace voxscope {
+
+Scene with_positions_moved(Scene scene, const Grid& from, const Grid& to) {
+  const auto moved = [&](const dvec3& position) {
+    return clamp(to.position(from.world(position)), -farthest, farthest);
+  };
+  const auto move = [&](Double3& position) { position = to_array(moved(to_vec(position))); };
+  ViewSettings& view = scene.view;
+  if (view.crosshair) move(*view.crosshair);
+  if (view.ruler) std::ranges::for_each(*view.ruler, move);
+  if (view.sphere) move(view.sphere->centre);
+  if (view.box) {
+    const dvec3 first = ceil(moved(to_vec(view.box->first)) - 0.500001);
+    const dvec3 end = ceil(moved(to_vec(view.box->last) + 1.0) - 0.500001);
+    view.box = {voxel_of(first), voxel_of(max(first, end - 1.0))};
+  }
+  // A pan counts in voxels of the mean size.
+  const double growth = std::cbrt(determinant(from.axes) / determinant(to.axes));
+  for (Double2& pan : view.pan) pan = {pan[0] * growth, pan[1] * growth};
+  for (double& pan : scene.rendering.camera.pan) pan *= growth;
+  return scene;
+}
+
+void take_steps_of(const Scan& scan, Volume& volume) {
+  using namespace vector_math;
+  Geometry& own = volume.geometry;
+  if (are_even(scan.geometry.steps) || !are_even(own.steps)) return;
+  if (own.kind <= Geometry::Kind::sized) {
+    if (volume.layout.dims == scan.layout.dims) own = scan.geometry;
+    return;
+  }
+  const Double3 first = index_at(scan.geometry, own.origin());
+  for (std::size_t k = 0; k < 3; ++k) {
+    const Double3 way = minus(index_at(scan.geometry, plus(own.origin(), own.column(k))), first);
+    for (std::size_t j = 0; j < 3; ++j) {
+      const auto last = static_cast<double>(scan.layout.dims[j] - 1);
+      const bool runs_back = way[j] < 0;
+      if (scan.geometry.steps[j].is_even() || volume.layout.dims[k] != scan.layout.dims[j] ||
+          std::abs(way[j]) < 0.999 * length(way) ||
+          std::abs(first[j] - (runs_back ? last : 0)) > 0.01)
+        continue;
+      own.set_column(k, scaled(scan.geometry.column(j), runs_back ? -1 : 1));
+      std::vector<double>& centres = own.steps[k].centres = scan.geometry.steps[j].centres;
+      if (runs_back) std::ranges::reverse(centres);
+      for (double& centre : centres) centre = runs_back ? last - centre : centre;
+    }
+  }
+  if (are_even(own.steps)) return;
+  volume.notices.emplace_back(
+      "It has as many slices as the scan below, whose steps are uneven, so it is laid slice on "
+      "slice.");
+}
+
+}  // namespace voxscope

@@ -1,0 +1,27 @@
+// Empty-space skipping: which bricks of a volume a ray need not sample.
+#pragma once
+
+#include "base/progress.hpp"
+#include "sampling/rays/ray_job.hpp"
+
+namespace voxscope {
+
+/// The lowest and highest texel that a sample in each brick can read. NaN does not count, so a
+/// brick of nothing else has low above high.
+struct BrickRanges {
+  int shift = 3;
+  Int3 bricks{};
+  std::vector<float> low;
+  std::vector<float> high;
+};
+
+BrickRanges measure_bricks(const VoxelView& view, Progress& progress);
+
+/// Null if nothing can be skipped, as when the kernel's coordinates do not match the texture's.
+std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const RayJob& job,
+                                               TexelType type);
+
+/// Whether one skip grid serves both jobs.
+bool skip_alike(const RayJob& a, const RayJob& b);
+
+}  // namespace voxscope

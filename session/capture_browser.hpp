@@ -1,0 +1,82 @@
+#pragma once
+
+#include "capture/findings/findings.hpp"
+#include "capture/reading/items.hpp"
+#include "engine/loading/opening.hpp"
+#include "engine/shown.hpp"
+
+namespace voxscope {
+
+/// What is chosen in a capture, and the scene that shows it. A worker makes it, and from then on it
+/// is for the engine's thread.
+class CaptureBrowser {
+ public:
+  enum class Phase : std::uint8_t { before, after, difference };
+
+  /// It starts at the gravest finding, or else at the last launch. Throws InputError.
+  CaptureBrowser(std::string path, Progress& progress);
+
+  /// The findings come first, and then the events. A row past the last is passed over.
+  void choose_row(std::size_t row);
+  void choose_item(std::size_t index);
+  void choose_phase(Phase phase);
+  /// Puts it into the probe.
+  void choose_fetch(std::size_t index, Scene& scene, const ShownLayer& layer);
+
+  [[nodiscard]] std::vector<std::string> notices() const { return report_.notices; }
+  void dismiss(const std::string& notice) { std::erase(report_.notices, notice); }
+
+  /// What is to be loaded, once after each choice that has something to show.
+  std::optional<Opening> take_opening(const Scene& present);
+  /// After that load, when the volume's size is known.
+  void fit_view(Scene& scene, const Int3& dims);
+  /// The layer that has the chosen item.
+  [[nodiscard]] std::optional<std::size_t> layer_in(const Scene& scene) const;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const capture::Capture& capture() const { return *capture_; }
+  [[nodiscard]] const capture::Report& report() const { return report_; }
+  [[nodiscard]] std::size_t row() const {
+    return finding_.value_or(report_.findings.size() + event_);
+  }
+  [[nodiscard]] std::optional<std::size_t> finding() const { return finding_; }
+  /// 0 also in a capture without any.
+  [[nodiscard]] std::size_t event() const { return event_; }
+  [[nodiscard]] const std::vector<capture::Item>& items() const { return items_; }
+  /// Null if the event has none.
+  [[nodiscard]] const capture::Item* item() const {
+    return item_ < items_.size() ? &items_[item_] : nullptr;
+  }
+  [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] bool has(Phase phase) const;
+  [[nodiscard]] const std::vector<capture::Fetch>& fetches() const { return fetches_; }
+  [[nodiscard]] std::optional<std::size_t> fetch() const { return fetch_; }
+
+ private:
+  void choose_finding(std::size_t index);
+  void choose_event(std::size_t index);
+  [[nodiscard]] Source source(Phase phase) const;
+  [[nodiscard]] Scene fresh_scene() const;
+
+  std::string path_;
+  std::shared_ptr<const capture::Capture> capture_;
+  capture::Report report_;
+  std::optional<std::size_t> finding_;
+  std::size_t event_ = 0;
+  std::vector<capture::Item> items_;
+  std::size_t item_ = 0;
+  Phase phase_ = Phase::after;
+  std::vector<capture::Fetch> fetches_;
+  std::optional<std::size_t> fetch_;
+  bool is_load_due_ = false;
+  bool is_view_fitted_ = false;
+};
+
+constexpr auto enum_names(CaptureBrowser::Phase /*tag*/) {
+  return name_list("before", "after", "difference");
+}
+
+/// Where a fetch reads with this sampling, in texels.
+dvec3 position_of(const capture::Fetch& fetch, const Sampling& sampling);
+
+}  // namespace voxscope

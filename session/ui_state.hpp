@@ -1,0 +1,119 @@
+#pragma once
+
+#include <set>
+
+#include "engine/measuring/measurer.hpp"
+#include "session/capture_browser.hpp"
+#include "session/lesson_facts.hpp"
+
+namespace voxscope {
+
+enum class Dialog : std::uint8_t {
+  none,
+  open,
+  add_layer,
+  open_second,
+  label_table,
+  mip_level,
+  save_scene,
+  export_picture,
+  export_view_values,
+  export_slice_values,
+  save_code,
+  export_table,
+  figure,
+  import_raw,
+  choose,
+  choose_layer,
+  connect,
+  quit,
+  type_texture,
+  how_to_capture,
+  keys
+};
+
+/// What a drag in a slice draws, if it does not move the crosshair.
+enum class Tool : std::uint8_t { none, ruler, box, sphere };
+
+struct Message {
+  std::string text;
+  bool is_error = false;
+};
+
+struct OpenLesson {
+  const Lesson* lesson;
+  LessonText text;
+  std::string state = "broken";
+};
+
+/// What the user has drawn in order to measure.
+struct DrawnMeasures {
+  static DrawnMeasures in(const Scene& scene) {
+    return {scene.view.ruler, scene.view.box, scene.view.sphere};
+  }
+
+  std::optional<std::array<Double3, 2>> ruler;
+  std::optional<Box> box;
+  std::optional<Sphere> sphere;
+};
+
+/// What the window keeps that is no part of the scene.
+struct UiState {
+  void tell(const std::string& text, bool is_error = false);
+  /// Shows an InputError from `action` as a message.
+  void attempt(const std::function<void()>& action);
+  /// Brings a control's tab forward.
+  void reveal(std::string control);
+
+  void toggle_tool(Tool wanted) { tool = tool == wanted ? Tool::none : wanted; }
+  /// Null also while a lesson is shown in its place.
+  [[nodiscard]] CaptureBrowser* browsed_capture() {
+    return capture && !lesson ? &*capture : nullptr;
+  }
+
+  Preferences preferences;
+  std::optional<CaptureBrowser> capture;
+  std::string opening_capture;    ///< Its path, while it is being read.
+  bool is_volume_hidden = false;  ///< The scene is not of the capture's chosen event.
+  std::optional<OpenLesson> lesson;
+  std::vector<Message> messages;
+  std::set<std::string> dismissed_notices;
+  Dialog wanted_dialog = Dialog::none;
+  std::string revealed;
+  /// Frames for which the tab and the place of `revealed` are still to be brought into view.
+  int reveal_frames = 0;
+  bool playing = false;
+  bool is_editing = false;  ///< A button or a control is held.
+  bool can_undo = false;
+  bool can_redo = false;
+  std::string case_place;    ///< "3 of 20"
+  std::string opening_case;  ///< Its path, if it is taking a while.
+
+  Workspace workspace = Workspace::cuda;
+  std::optional<Workspace> pinned_workspace;  ///< By --workspace, until the user switches.
+  bool is_inviting = false;                   ///< On the first screen.
+  bool wants_lessons_menu = false;
+
+  Tool tool = Tool::none;
+  dvec3 drag_start{};  ///< Of that tool.
+  bool shows_measures = false;
+  Measure measure = Measure::region;
+  Measurer::Outcome measured;
+  std::string typed_position;
+  bool types_world_position = false;
+  bool wants_position_field = false;
+
+  struct Writing {
+    std::string path;
+    double fraction;
+    bool is_cancelled = false;
+  };
+  std::optional<Writing> writing_figure;
+
+  bool panels_hidden = false;
+  bool quitting = false;
+  DrawnMeasures saved_measures;    ///< As they were last opened, saved or exported.
+  bool may_lose_measures = false;  ///< On quitting.
+};
+
+}  // namespace voxscope

@@ -1,0 +1,304 @@
+#include "volume/readers/dicom/dicom_stack.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "volume/readers/file_geometry.hpp"
+#include "volume/readers/vector_math.hpp"
+
+namespace voxscope::dicom {
+namespace {
+
+using namespace vector_math;
+using Images = std::vector<Image>;
+/// The images at each position along the normal, in the order of frames.
+using Places = std::vector<std::vector<const Image*>>;
+
+bool belong_together(const Image& a, const Image& b) {
+  if (std::tie(a.series, a.columns, a.rows, a.samples) !=
+      std::tie(b.series, b.columns, b.rows, b.samples)) {
+    return false;
+  }
+  if (a.is_structure_set() || a.modality == "SEG") return a.instance == b.instance;
+  if (!a.orientation || !b.orientation) return a.orientation == b.orientation;
+  const auto turn = [&](std::size_t axis) {
+    return length(minus((*a.orientation)[axis], (*b.orientation)[axis]));
+  };
+  return turn(0) + turn(1) < 1e-2;
+}
+
+/// A second copy of a file, as file managers make them, is not another time point.
+void drop_copies(Images& images) {
+  std::set<std::tuple<std::string, std::int64_t, std::optional<Double3>, std::array<double, 4>>>
+      seen;
+  std::erase_if(images, [&](const Image& image) {
+    const std::array numbers{image.time_point, image.echo, image.acquisition, image.number};
+    return !image.instance.empty() &&
+           !seen.emplace(image.instance, image.frame, image.position, numbers).second;
+  });
+}
+
+bool are_placed(const Images& images) {
+  return images[0].orientation &&
+         std::ranges::all_of(images, [](const Image& image) { return image.position.has_value(); });
+}
+
+Double3 normal_of(const Image& image) {
+  return unit_normal((*image.orientation)[0], (*image.orientation)[1]);
+}
+
+std::array<double, 2> pixel_size_of(const Image& image) {
+  return image.pixel_size.value_or(std::array<double, 2>{1, 1});
+}
+
+Places by_position(const Images& images) {
+  const Double3 normal = normal_of(images[0]);
+  const auto height = [&](const Image* image) { return dot(*image->position, normal); };
+  const double tolerance = 0.01 * std::ranges::min(pixel_size_of(images[0]));
+  std::vector<const Image*> sorted;
+  for (const Image& image : images) {
+    if (!std::isfinite(height(&image))) refuse("corrupt: the position of a slice is out of range");
+    sorted.push_back(&image);
+  }
+  std::ranges::stable_sort(sorted, {}, height);
+  Places places;
+  for (const Image* image : sorted) {
+    if (places.empty() || height(image) - height(places.back()[0]) > tolerance)
+      places.emplace_back();
+    places.back().push_back(image);
+  }
+  for (auto& place : places) std::ranges::stable_sort(place, {}, &Image::order);
+  return places;
+}
+
+bool is_whole(const Places& places) {
+  return std::ranges::all_of(places,
+                             [&](const auto& place) { return place.size() == places[0].size(); });
+}
+
+Double3 mean_step(const Places& places) {
+  if (places.size() == 1) return normal_of(*places[0][0]);
+  return scaled(minus(*places.back()[0]->position, *places[0][0]->position),
+                1.0 / static_cast<double>(places.size() - 1));
+}
+
+/// Positions are often rounded to a tenth of a millimetre.
+double rounding_of(double step) { return std::max(std::min(0.11, 0.1 * step), 0.01 * step); }
+
+/// Along the mean step, from the first slice.
+std::vector<double> distances_of(const Places& places) {
+  const Double3 normal = normal_of(*places[0][0]);
+  const Double3 step = mean_step(places);
+  std::vector<double> distances;
+  for (const auto& place : places) {
+    distances.push_back(dot(minus(*place[0]->position, *places[0][0]->position), normal) *
+                        length(step) / dot(step, normal));
+  }
+  return distances;
+}
+
+AxisSteps steps_of(const Places& places) {
+  return steps_through(distances_of(places), rounding_of(length(mean_step(places))));
+}
+
+std::optional<std::string> uneven_spacing(const Places& places) {
+  if (steps_of(places).is_even()) return std::nullopt;
+  std::vector<double> gaps = distances_of(places);
+  std::adjacent_difference(gaps.begin(), gaps.end(), gaps.begin());
+  const auto [narrowest, widest] = std::minmax_element(gaps.begin() + 1, gaps.end());
+  const auto is_wide = [least = 1.5 * *narrowest](double gap) { return gap > least; };
+  const bool has_few_gaps = 4 * std::ranges::count_if(gaps, is_wide) <= std::ssize(gaps) + 1;
+  return fmt::format(
+      "The slice spacing is uneven, from {:.4g} to {:.4g} mm, with the widest gap before {}{}. "
+      "Each "
+      "slice reaches halfway to its neighbours.",
+      *narrowest, *widest,
+      places[static_cast<std::size_t>(widest - gaps.begin())][0]->file.filename().string(),
+      is_wide(*widest) && has_few_gaps ? ": a slice may be missing" : "");
+}
+
+std::optional<std::string> misalignment(const Places& places) {
+  const Double3 step = mean_step(places);
+  const std::vector<double> distances = distances_of(places);
+  double farthest = 0;
+  for (std::size_t z = 0; z < places.size(); ++z) {
+    const Double3 shown = plus(*places[0][0]->position, scaled(step, distances[z] / length(step)));
+    for (const Image* image : places[z])
+      farthest = std::max(farthest, length(minus(*image->position, shown)));
+  }
+  if (farthest <= rounding_of(length(step))) return std::nullopt;
+  return fmt::format(
+      "Its slices do not line up, and are shown up to {:.3g} mm from where they lie.", farthest);
+}
+
+bool is_regular(const Places& places) { return !uneven_spacing(places) && !misalignment(places); }
+
+/// Whether an acquisition's slices lie between those of another.
+bool are_interleaved(const Places& places) {
+  std::set<double> ended;
+  for (std::size_t z = 1; z < places.size(); ++z) {
+    const double before = places[z - 1][0]->acquisition;
+    if (places[z][0]->acquisition != before) ended.insert(before);
+    if (ended.contains(places[z][0]->acquisition)) return true;
+  }
+  return false;
+}
+
+bool make_one_volume(const Images& images) {
+  const Places places = by_position(images);
+  if (!is_whole(places)) return false;
+  // MR takes the odd and the even slices of one stack in turn.
+  return places[0].size() > 1 || !are_interleaved(places) ||
+         (images[0].modality == "MR" && is_regular(places));
+}
+
+/// By the first distinction that leaves whole stacks.
+std::vector<Group> split(Images images) {
+  if (!are_placed(images) || images[0].modality == "SEG") return {{.images = std::move(images)}};
+  const bool has_parts =
+      std::ranges::any_of(images, [&](const Image& image) { return image.part != images[0].part; });
+  if (make_one_volume(images) && (!has_parts || is_regular(by_position(images))))
+    return {{.images = std::move(images)}};
+  using Key = std::pair<double, std::string>;
+  const std::array<Key (*)(const Image&), 4> distinctions{
+      [](const Image& it) { return Key(0, it.part); },
+      [](const Image& it) { return Key(0, it.kind); },
+      [](const Image& it) {
+        return Key(it.acquisition, fmt::format("acquisition {}", it.acquisition));
+      },
+      [](const Image& it) { return Key(it.echo, fmt::format("echo {}", it.echo)); }};
+  for (const auto key_of : distinctions) {
+    std::map<Key, Images> parts;
+    for (const Image& image : images) parts[key_of(image)].push_back(image);
+    const auto is_stack = [](const auto& part) { return is_whole(by_position(part.second)); };
+    if (parts.size() == 1 || 2 * parts.size() > images.size() + 1 ||
+        !std::ranges::all_of(parts, is_stack))
+      continue;
+    std::vector<Group> groups;
+    groups.reserve(parts.size());
+    for (auto& [key, part] : parts) groups.push_back({std::move(part), key.second});
+    return groups;
+  }
+  return {{.images = std::move(images)}};
+}
+
+Stack stack_by_number(Images images) {
+  std::ranges::stable_sort(images, {}, &Image::number);
+  Stack stack{.images = std::move(images)};
+  stack.depth = std::ssize(stack.images);
+  const Image& first = stack.images[0];
+  if (const auto size = first.pixel_size) {
+    const double step = stack.depth > 1 ? std::abs(first.slice_step.value_or(1)) : 1;
+    stack.geometry = Geometry::of_spacing({(*size)[0], (*size)[1], step}, "mm");
+  }
+  const auto is_placed = [](const Image& image) { return image.position.has_value(); };
+  if (stack.depth > 1 && std::ranges::any_of(stack.images, is_placed)) {
+    stack.notices.emplace_back(
+        "Not every slice has a position and an orientation, so they are in the order of their "
+        "numbers.");
+  }
+  return stack;
+}
+
+/// Frames are taken for time points, unless the user is told otherwise.
+void note_what_frames_are(const Places& places, Stack& stack) {
+  const auto& place = places[0];
+  const auto varies = [&](auto Image::* field) {
+    return std::ranges::any_of(
+        place, [&](const Image* image) { return image->*field != place[0]->*field; });
+  };
+  const auto note = [&](bool applies, std::string_view what) {
+    if (applies)
+      stack.notices.push_back(fmt::format("Its {} frames hold different {}.", place.size(), what));
+  };
+  note(varies(&Image::part), "segments or stacks");
+  note(varies(&Image::kind), "types of image, such as magnitude and phase");
+  note(varies(&Image::echo), "echoes");
+  note(varies(&Image::acquisition) && place[0]->modality == "CT", "acquisitions");
+  if (place.size() == 1 && are_interleaved(places))
+    stack.notices.emplace_back(
+        "Its slices come from several acquisitions in turn, and are shown as one stack.");
+}
+
+Stack stack_by_position(const Images& images) {
+  const Places places = by_position(images);
+  for (const auto& place : places) {
+    if (place.size() == places[0].size()) continue;
+    refuse(
+        "inconsistent: there are {} images at the position of {}, but {} at that of {}. Is a file "
+        "missing?",
+        place.size(), place[0]->file.filename().string(), places[0].size(),
+        places[0][0]->file.filename().string());
+  }
+  Stack stack{.depth = std::ssize(places)};
+  for (std::size_t time = 0; time < places[0].size(); ++time) {
+    for (const auto& place : places) stack.images.push_back(*place[time]);
+  }
+  // From the positions themselves, so that a tilted gantry gives a sheared affine.
+  const Image& first = stack.images[0];
+  const auto [across, down] = *first.orientation;
+  const auto [width, height] = pixel_size_of(first);
+  const Double3 step = mean_step(places);
+  stack.geometry = geometry_from_lps({scaled(across, width), scaled(down, height), step},
+                                     *first.position, first.pixel_size ? "mm" : "");
+  stack.geometry.steps[2] = steps_of(places);
+  for (const auto& notice : {uneven_spacing(places), misalignment(places)}) {
+    if (notice) stack.notices.push_back(*notice);
+  }
+  note_what_frames_are(places, stack);
+  return stack;
+}
+
+void note_mixed_pixel_sizes(Stack& stack) {
+  const auto [width, height] = pixel_size_of(stack.images[0]);
+  for (const Image& image : stack.images) {
+    const auto [own_width, own_height] = pixel_size_of(image);
+    if (std::abs(own_width - width) + std::abs(own_height - height) <= 1e-3 * width) continue;
+    stack.notices.push_back(
+        fmt::format("The pixel spacing is mixed: {:g} × {:g} mm in {}, but all are shown with the "
+                    "first slice's, {:g} × {:g} mm.",
+                    own_width, own_height, image.file.filename().string(), width, height));
+    return;
+  }
+}
+
+}  // namespace
+
+std::vector<Group> group_images(Images images) {
+  std::vector<Images> alike;
+  for (Image& image : images) {
+    auto group = std::ranges::find_if(
+        alike, [&](const Images& other) { return belong_together(other[0], image); });
+    if (group == alike.end()) group = alike.emplace(alike.end());
+    group->push_back(std::move(image));
+  }
+  std::vector<Group> groups;
+  for (Images& group : alike) {
+    drop_copies(group);
+    std::ranges::move(split(group), std::back_inserter(groups));
+    if (!group[0].is_fractional) continue;
+    // The fractions themselves are images like any others.
+    for (Image& image : group) {
+      image.modality.clear();
+      image.part = fmt::format("segment {}", image.segment);
+      image.series_title += ", its fractions";
+    }
+    std::ranges::move(split(std::move(group)), std::back_inserter(groups));
+  }
+  return groups;
+}
+
+Stack stack_images(Images images) {
+  Stack stack = are_placed(images) ? stack_by_position(images) : stack_by_number(std::move(images));
+  note_mixed_pixel_sizes(stack);
+  for (const Image& image : stack.images) {
+    for (const std::string& notice : image.notices) {
+      if (std::ranges::count(stack.notices, notice) == 0) stack.notices.push_back(notice);
+    }
+  }
+  return stack;
+}
+
+}  // namespace voxscope::dicom

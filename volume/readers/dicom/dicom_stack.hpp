@@ -1,0 +1,28 @@
+// Sorting DICOM images into volumes. ITK's series reader is passed over: it has no time axis,
+// straightens a tilted gantry without a word, and spreads a missing slice over the whole stack.
+#pragma once
+
+#include "volume/readers/dicom/dicom_image.hpp"
+
+namespace voxscope::dicom {
+
+/// Images that make one volume.
+struct Group {
+  std::vector<Image> images;
+  std::string distinction;  ///< From the rest of its series, such as "acquisition 2".
+};
+
+/// A series gives several groups if its images differ in size or orientation, or overlap in part.
+std::vector<Group> group_images(std::vector<Image> images);
+
+struct Stack {
+  std::vector<Image> images;  ///< z fastest, rising along the slice normal, then time.
+  std::int64_t depth = 1;
+  Geometry geometry;
+  std::vector<std::string> notices;
+};
+
+/// Throws InputError if the images do not make whole volumes.
+Stack stack_images(std::vector<Image> images);
+
+}  // namespace voxscope::dicom
