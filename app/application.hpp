@@ -42,7 +42,7 @@ class Application {
   std::optional<Preferences> saved_preferences_;  ///< Empty if the file must be left alone.
   Window window_;
   ui::Toolkit toolkit_;
-  MainScreen screen_;
+  MainLayout screen_;
 
   int frames_owed_ = 0;
   std::int64_t frames_drawn_ = 0;

@@ -90,7 +90,7 @@ float draw_banner_strip(const PanelContext& context, const Area& area) {
 
 }  // namespace
 
-void MainScreen::draw_left(const PanelContext& context) {
+void MainLayout::draw_left(const PanelContext& context) {
   if (CaptureBrowser* browser = context.state.browsed_capture()) {
     // It keeps its size without the panels, so that a second click lands on the same row.
     draw_event_list(*browser, ImGui::GetContentRegionAvail().y * event_list_share);
@@ -114,7 +114,7 @@ void MainScreen::draw_left(const PanelContext& context) {
   ImGui::EndTabBar();
 }
 
-void MainScreen::draw_right(const PanelContext& context) {
+void MainLayout::draw_right(const PanelContext& context) {
   if (!context.has_volume()) return;
   if (context.state.shows_measures) return draw_measure_panel(context);
   if (!ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline)) return;
@@ -127,7 +127,7 @@ void MainScreen::draw_right(const PanelContext& context) {
   draw_contrast_panel(context);
 }
 
-void MainScreen::draw_centre(const PanelContext& context, Area area) {
+void MainLayout::draw_centre(const PanelContext& context, Area area) {
   const bool has_volume = context.has_volume();
   if (has_volume) {
     const float height = scrubber_height(context);
@@ -156,7 +156,7 @@ void MainScreen::draw_centre(const PanelContext& context, Area area) {
   });
 }
 
-std::optional<Dialogs::SaveRequest> MainScreen::draw(const PanelContext& context) {
+std::optional<Dialogs::SaveRequest> MainLayout::draw(const PanelContext& context) {
   const bool is_revealing = context.state.reveal_frames > 0;
   ui::begin_controls(context.state.lesson || is_revealing ? context.state.revealed : "",
                      is_revealing);

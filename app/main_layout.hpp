@@ -7,9 +7,9 @@
 namespace voxscope {
 
 /// Lays the panels and the views out over the window.
-class MainScreen {
+class MainLayout {
  public:
-  MainScreen(Scheduler& scheduler, Backend& cpu) : views_(scheduler, cpu) {}
+  MainLayout(Scheduler& scheduler, Backend& cpu) : views_(scheduler, cpu) {}
 
   /// Returns a file that the user wants written.
   std::optional<Dialogs::SaveRequest> draw(const PanelContext& context);

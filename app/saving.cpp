@@ -18,7 +18,7 @@ bool needs_the_views(Dialog kind) {
 using MakeContent = std::function<std::string(Progress&)>;
 
 /// Takes from the window what the file needs, and leaves the slow part to the result.
-MakeContent content_for(Dialog kind, const PanelContext& context, const MainScreen& screen,
+MakeContent content_for(Dialog kind, const PanelContext& context, const MainLayout& screen,
                         const Window& window, Backend& cpu) {
   if (kind == Dialog::save_code)
     return [program = present_program(context)](Progress& /*progress*/) { return program; };
@@ -137,7 +137,7 @@ void Saving::follow_figure(UiState& state) {
   taken_.pop_front();
 }
 
-bool Saving::update(const PanelContext& context, Engine& engine, const MainScreen& screen,
+bool Saving::update(const PanelContext& context, Engine& engine, const MainLayout& screen,
                     const Window& window) {
   UiState& state = context.state;
   bool all_written = true;

@@ -12,7 +12,7 @@ class Saving {
  public:
   void add(const Dialogs::SaveRequest& request, UiState& state);
   /// Call it after each frame, before the swap. Returns false if a file could not be written.
-  bool update(const PanelContext& context, Engine& engine, const MainScreen& screen,
+  bool update(const PanelContext& context, Engine& engine, const MainLayout& screen,
               const Window& window);
   /// Whether the next frame may be read.
   [[nodiscard]] bool wants_frame() const { return !waiting_.empty(); }

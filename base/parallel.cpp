@@ -17,7 +17,7 @@ struct alignas(64) Share {
   std::int64_t end;
 };
 
-struct Loop {
+struct SharedLoop {
   std::atomic<std::size_t> arrivals;
   std::vector<Share> shares;
   const std::function<void(std::int64_t)>* body;
@@ -30,7 +30,7 @@ std::atomic<std::uint64_t> works_handed_over;
 
 void take_turns(void* argument) {
   static_cast<void>(works_handed_over.load());
-  Loop& loop = *static_cast<Loop*>(argument);
+  SharedLoop& loop = *static_cast<SharedLoop*>(argument);
   const std::size_t own = loop.arrivals++;
   try {
     for (std::size_t i = 0; i < loop.shares.size(); ++i) {
@@ -56,7 +56,7 @@ void run_and_delete(void* argument) {
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
   if (count == 1) return body(0);
   const std::int64_t threads = std::min<std::int64_t>(count, core_count());
-  Loop loop{.shares = std::vector<Share>(static_cast<std::size_t>(threads)), .body = &body};
+  SharedLoop loop{.shares = std::vector<Share>(static_cast<std::size_t>(threads)), .body = &body};
   for (std::int64_t i = 0; Share& share : loop.shares) {
     share.next = count * i / threads;
     share.end = count * ++i / threads;

@@ -42,7 +42,9 @@ double rough_product(std::initializer_list<std::int64_t> factors) {
   return product;
 }
 
-void require_sound(const Format& format) { require(format.channels >= 0 && format.channels <= 4); }
+void require_sound(const TexelFormat& format) {
+  require(format.channels >= 0 && format.channels <= 4);
+}
 
 /// What CUDA refused may have any size. What it did must fit.
 void require_sound(const Side& side, const Int3& extent, const Memory& memory, bool was_done) {
@@ -50,7 +52,8 @@ void require_sound(const Side& side, const Int3& extent, const Memory& memory, b
   require_sizes({}, extent);
   require(side.level < std::max<std::int64_t>(memory.levels, 1) && side.offset <= memory.size);
   if (!was_done) return;
-  const Box whole = memory.kind == MemoryKind::array ? level_box(memory, side.level) : Box{};
+  const ByteBox whole =
+      memory.kind == MemoryKind::array ? level_box(memory, side.level) : ByteBox{};
   const std::int64_t pitch = std::max({side.pitch, whole.pitch, extent[0]});
   const std::int64_t rows = std::max({side.rows, whole.extent[1], side.origin[1] + extent[1]});
   require(rough_product({pitch + side.origin[0], rows, side.origin[2] + extent[2]}) < 0x1p62);
@@ -145,7 +148,7 @@ void Capture::add(Event event) {
             rough_product({launch->block[0], launch->block[1], launch->block[2]}) <= 0x1p16);
     for (const Kernel::Parameter& parameter : parameters)
       require(parameter.offset + parameter.size <= std::ssize(launch->arguments));
-    for (const Fetch& fetch : launch->fetches)
+    for (const TracedFetch& fetch : launch->fetches)
       require(fetch.width >= 1 && fetch.width <= 4 && fetch.result.size() <= 16);
   }
   for (const Use& use : event.uses) {

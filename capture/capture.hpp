@@ -36,17 +36,17 @@ class Capture {
   [[nodiscard]] const Content& content(Hash hash) const;
   [[nodiscard]] std::string piece(Hash hash) const { return file_->piece(hash); }
 
-  Run run;
+  ProgramRun run;
   std::vector<Event> events;  ///< Process by process.
   std::vector<Gap> gaps;
 
  private:
-  void add(Run given) { run = std::move(given); }
+  void add(ProgramRun given) { run = std::move(given); }
   void add(Memory memory);
   void add(const TextureObject& texture);
   void add(Kernel kernel);
   void add(Site site) { sites_.insert({site.id, std::move(site)}); }
-  void add(const Piece& /*piece*/) { throw GarbledBytes(); }
+  void add(const MemoryPiece& /*piece*/) { throw GarbledBytes(); }
   void add(Content content) { contents_.insert({content.hash, std::move(content)}); }
   void add(Event event);
   void add(ErrorCheck check);

@@ -22,15 +22,17 @@ bool gl_runs_on_our_gpu() {
 }
 
 /// Lends GL textures to CUDA. GL must not touch them while this lives.
-class Mapping {
+class MappedImages {
  public:
-  explicit Mapping(std::vector<cudaGraphicsResource_t> resources)
+  explicit MappedImages(std::vector<cudaGraphicsResource_t> resources)
       : resources_(std::move(resources)) {
     check(cudaGraphicsMapResources(count(), resources_.data(), stream_), "mapping a GL texture");
   }
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() { check_release(cudaGraphicsUnmapResources(count(), resources_.data(), stream_)); }
+  MappedImages(const MappedImages&) = delete;
+  MappedImages& operator=(const MappedImages&) = delete;
+  ~MappedImages() {
+    check_release(cudaGraphicsUnmapResources(count(), resources_.data(), stream_));
+  }
 
  private:
   [[nodiscard]] int count() const { return static_cast<int>(resources_.size()); }
@@ -54,7 +56,7 @@ void copy_into_gl(std::span<const Handover> images) {
   std::vector<cudaGraphicsResource_t> resources;
   for (const Handover& handover : images)
     resources.push_back(dynamic_cast<GlImage&>(*handover.target).resource());
-  const Mapping mapping(resources);
+  const MappedImages mapping(resources);
   for (std::size_t i = 0; i < images.size(); ++i) {
     const Image& image = images[i].image;
     cudaArray_t array = nullptr;

@@ -154,7 +154,7 @@ struct Scene {
   ViewSettings view;
   ProbeSettings probe;
   Rendering rendering;
-  Record record;
+  StructLoop record;
   FigureSettings figure;
 
   [[nodiscard]] Layer& layer() { return layers[chosen]; }

@@ -72,7 +72,8 @@ void CaptureBrowser::choose_event(std::size_t index) {
 
 void CaptureBrowser::choose_item(std::size_t index) {
   item_ = index;
-  fetches_ = item() != nullptr ? fetches_of(*capture_, *item()) : std::vector<capture::Fetch>();
+  fetches_ =
+      item() != nullptr ? fetches_of(*capture_, *item()) : std::vector<capture::TracedFetch>();
   fetch_.reset();
   is_view_fitted_ = false;
   choose_phase(has(Phase::after) ? Phase::after : Phase::before);
@@ -103,7 +104,7 @@ Scene CaptureBrowser::fresh_scene() const {
     if (!fetches_.empty() && fetches_[0].function == TextureKind::gather)
       sampler.kind = TextureKind::gather;
     const dvec3 size = to_vec(texture.extent);
-    scene.view.show_outside = std::ranges::any_of(fetches_, [&](const capture::Fetch& fetch) {
+    scene.view.show_outside = std::ranges::any_of(fetches_, [&](const capture::TracedFetch& fetch) {
       const dvec3 at = dvec3(fetch.arguments.x, fetch.arguments.y, fetch.arguments.z) /
                        (spans_one(sampler) ? dvec3(1) : size);
       return at != clamp(at, 0.0, 1.0);
@@ -152,7 +153,7 @@ std::optional<std::size_t> CaptureBrowser::layer_in(const Scene& scene) const {
 }
 
 void CaptureBrowser::choose_fetch(std::size_t index, Scene& scene, const ShownLayer& layer) {
-  const capture::Fetch& fetch = fetches_.at(index);
+  const capture::TracedFetch& fetch = fetches_.at(index);
   fetch_ = index;
   scene.chosen = layer_in(scene).value_or(scene.chosen);
   Sampler& sampler = scene.layer().sampler;
@@ -172,7 +173,7 @@ void CaptureBrowser::choose_fetch(std::size_t index, Scene& scene, const ShownLa
   scene.probe.pinned = true;
 }
 
-dvec3 position_of(const capture::Fetch& fetch, const Sampling& sampling) {
+dvec3 position_of(const capture::TracedFetch& fetch, const Sampling& sampling) {
   dvec3 position = to_vec(coordinate_for(sampling.call, fetch.arguments)) / to_vec(sampling.texel);
   for (auto axis = static_cast<int>(coordinate_count(sampling.call.kind)); axis < 3; ++axis)
     position[axis] += 0.5;

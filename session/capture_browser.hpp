@@ -49,7 +49,7 @@ class CaptureBrowser {
   }
   [[nodiscard]] Phase phase() const { return phase_; }
   [[nodiscard]] bool has(Phase phase) const;
-  [[nodiscard]] const std::vector<capture::Fetch>& fetches() const { return fetches_; }
+  [[nodiscard]] const std::vector<capture::TracedFetch>& fetches() const { return fetches_; }
   [[nodiscard]] std::optional<std::size_t> fetch() const { return fetch_; }
 
  private:
@@ -66,7 +66,7 @@ class CaptureBrowser {
   std::vector<capture::Item> items_;
   std::size_t item_ = 0;
   Phase phase_ = Phase::after;
-  std::vector<capture::Fetch> fetches_;
+  std::vector<capture::TracedFetch> fetches_;
   std::optional<std::size_t> fetch_;
   bool is_load_due_ = false;
   bool is_view_fitted_ = false;
@@ -77,6 +77,6 @@ constexpr auto enum_names(CaptureBrowser::Phase /*tag*/) {
 }
 
 /// Where a fetch reads with this sampling, in texels.
-dvec3 position_of(const capture::Fetch& fetch, const Sampling& sampling);
+dvec3 position_of(const capture::TracedFetch& fetch, const Sampling& sampling);
 
 }  // namespace voxscope

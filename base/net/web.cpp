@@ -21,9 +21,9 @@ class WebFolder::Receiver {
   /// Before each try.
   virtual void start() = 0;
   /// Returns whether it wants more.
-  virtual bool take(const web::Answer& answer, std::span<const std::byte> piece) = 0;
+  virtual bool take(const web::Response& answer, std::span<const std::byte> piece) = 0;
   /// Throws InputError unless it has what was asked for.
-  virtual void finish(const web::Answer& answer) = 0;
+  virtual void finish(const web::Response& answer) = 0;
 };
 
 namespace {
@@ -47,7 +47,7 @@ class IntoMemory final : public WebFolder::Receiver {
     received_ = 0;
   }
 
-  bool take(const web::Answer& answer, std::span<const std::byte> piece) override {
+  bool take(const web::Response& answer, std::span<const std::byte> piece) override {
     const std::int64_t before = std::exchange(received_, received_ + std::ssize(piece));
     if (answer.status == 200 && range_.kind == Kind::part) {
       const auto place = [&](std::int64_t offset) {
@@ -68,7 +68,7 @@ class IntoMemory final : public WebFolder::Receiver {
     return true;
   }
 
-  void finish(const web::Answer& answer) override {
+  void finish(const web::Response& answer) override {
     if (answer.status == 200) return static_cast<void>(range_.within(received_));
     const std::int64_t length =
         answer.file_length.value_or(answer.first_offset.value_or(0) + received_);
@@ -92,7 +92,7 @@ class IntoFile final : public WebFolder::Receiver {
     received_ = 0;
   }
 
-  bool take(const web::Answer& answer, std::span<const std::byte> piece) override {
+  bool take(const web::Response& answer, std::span<const std::byte> piece) override {
     if (received_ == 0 && std::cmp_greater(answer.length.value_or(0), space(path_).available))
       refuse("its {} bytes do not fit in the folder for temporary files, which TMPDIR sets",
              *answer.length);
@@ -102,7 +102,7 @@ class IntoFile final : public WebFolder::Receiver {
     return file_.good();
   }
 
-  void finish(const web::Answer& answer) override {
+  void finish(const web::Response& answer) override {
     if (answer.status != 200) refuse("the server sent only a part of it");
     if (!file_.flush()) refuse("cannot keep a temporary copy of it: {}", system_error_text());
   }
@@ -120,12 +120,12 @@ void pause_for(double seconds, const Progress& progress) {
 }
 
 /// As S3, Google, Azure and OAuth say it.
-bool has_expired(const web::Answer& answer) {
+bool has_expired(const web::Response& answer) {
   return answer.status >= 400 && answer.status <= 403 &&
          holds_any(lower_case(answer.explanation), {"expired", "specified time frame"});
 }
 
-[[noreturn]] void refuse_access(const web::Answer& answer, const WebAddress& address) {
+[[noreturn]] void refuse_access(const web::Response& answer, const WebAddress& address) {
   const long status = answer.status;
   if (has_expired(answer)) {
     throw AccessDenied(
@@ -152,7 +152,7 @@ bool WebFolder::fetch(std::string_view key, const ByteRange& range, Receiver& re
     lock.unlock();
     receiver.start();
     const Stopwatch since_start;
-    const web::Answer answer =
+    const web::Response answer =
         web::request(address, range, std::bind_front(&Receiver::take, &receiver), progress);
     const long status = answer.trouble.empty() ? answer.status : 0;
     if (status == 200 || status == 206) {

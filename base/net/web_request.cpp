@@ -16,36 +16,36 @@ namespace {
 constexpr long patience_seconds = 10;
 
 /// It keeps its connection open from one request to the next.
-using Session = Owned<CURLM, curl_multi_cleanup>;
+using Connection = Owned<CURLM, curl_multi_cleanup>;
 
-class Sessions {
+class Connections {
  public:
   // Never destroyed, since requests may still be ending when the program does.
-  static Sessions& idle() {
-    static Sessions& only = *new Sessions;
+  static Connections& idle() {
+    static Connections& only = *new Connections;
     return only;
   }
 
-  Session take() {
+  Connection take() {
     const std::scoped_lock lock(mutex_);
-    if (sessions_.empty()) return Session(curl_multi_init());
-    Session last = std::move(sessions_.back());
+    if (sessions_.empty()) return Connection(curl_multi_init());
+    Connection last = std::move(sessions_.back());
     sessions_.pop_back();
     return last;
   }
 
-  void put_back(Session session) {
+  void put_back(Connection session) {
     const std::scoped_lock lock(mutex_);
     sessions_.push_back(std::move(session));
   }
 
  private:
-  Sessions() {
+  Connections() {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) refuse("libcurl cannot start");
   }
 
   std::mutex mutex_;
-  std::vector<Session> sessions_;
+  std::vector<Connection> sessions_;
 };
 
 /// The libcurl in the wheel would look where it was built. Empty leaves the choice to it.
@@ -102,7 +102,7 @@ class Transfer {
     idle_.put_back(std::move(session_));
   }
 
-  Answer run(const Progress& progress) {
+  Response run(const Progress& progress) {
     int running = 1;
     while (curl_multi_perform(session_.get(), &running) == CURLM_OK && running > 0) {
       curl_multi_poll(session_.get(), nullptr, 0, 20, nullptr);
@@ -192,11 +192,11 @@ class Transfer {
 
   const TakeBody& take_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
-  Sessions& idle_ = Sessions::idle();
-  Session session_ = idle_.take();
+  Connections& idle_ = Connections::idle();
+  Connection session_ = idle_.take();
   Owned<curl_slist, curl_slist_free_all> headers_;
   Owned<CURL, curl_easy_cleanup> handle_{curl_easy_init()};
-  Answer answer_;
+  Response answer_;
   std::size_t ignored_bytes_ = 0;
   bool has_enough_ = false;
   std::exception_ptr thrown_;
@@ -204,8 +204,8 @@ class Transfer {
 
 }  // namespace
 
-Answer request(const WebAddress& address, const ByteRange& range, const TakeBody& take,
-               const Progress& progress) {
+Response request(const WebAddress& address, const ByteRange& range, const TakeBody& take,
+                 const Progress& progress) {
   return Transfer(address, range, take).run(progress);
 }
 

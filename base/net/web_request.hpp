@@ -11,7 +11,7 @@
 
 namespace voxscope::web {
 
-struct Answer {
+struct Response {
   long status = 0;
   std::string trouble;                       ///< Why it did not come whole, if it did not.
   bool may_pass = false;                     ///< Whether another try could do better than that.
@@ -25,10 +25,10 @@ struct Answer {
 };
 
 /// Gets each piece of a successful answer's body, and returns whether it wants more. It may throw.
-using TakeBody = std::function<bool(const Answer& so_far, std::span<const std::byte> piece)>;
+using TakeBody = std::function<bool(const Response& so_far, std::span<const std::byte> piece)>;
 
 /// Throws Cancelled.
-Answer request(const WebAddress& address, const ByteRange& range, const TakeBody& take,
-               const Progress& progress);
+Response request(const WebAddress& address, const ByteRange& range, const TakeBody& take,
+                 const Progress& progress);
 
 }  // namespace voxscope::web

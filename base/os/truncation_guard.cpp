@@ -12,18 +12,18 @@ namespace voxscope {
 namespace {
 
 // A fixed table of atomics, since a signal handler may neither lock nor allocate.
-struct Slot {
+struct GuardedRange {
   std::atomic<bool> taken;
   std::atomic<std::byte*> begin;
   std::atomic<std::size_t> size;
   std::atomic<bool> tripped;
 };
-std::array<Slot, 256> slots;
+std::array<GuardedRange, 256> slots;
 struct sigaction previous_action;
 
 void on_bus_error(int /*signal*/, siginfo_t* info, void* /*context*/) {
   const auto* address = static_cast<std::byte*>(info->si_addr);
-  for (Slot& slot : slots) {
+  for (GuardedRange& slot : slots) {
     std::byte* begin = slot.begin;
     if (begin == nullptr || address < begin || address >= begin + slot.size) continue;
     slot.tripped = true;

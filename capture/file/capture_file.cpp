@@ -13,7 +13,7 @@ constexpr std::array<char, 8> magic{'\x89', 'V', 'X', 'C', 'A', 'P', '\r', '\n'}
 constexpr std::size_t largest_index = std::size_t{1} << 31;
 
 /// Little-endian.
-struct Header {
+struct FileHeader {
   std::array<char, 8> start = magic;
   std::uint64_t version = file_version;
   std::uint64_t size = 0;
@@ -22,7 +22,7 @@ struct Header {
 };
 static_assert(std::endian::native == std::endian::little);
 
-std::uint64_t checksum_of(std::string_view file, const Header& header) {
+std::uint64_t checksum_of(std::string_view file, const FileHeader& header) {
   return XXH3_64bits_withSeed(file.data() + sizeof header, file.size() - sizeof header,
                               header.index_offset);
 }
@@ -46,8 +46,8 @@ std::string decompressed(std::string_view frame, std::size_t largest) {
   return bytes;
 }
 
-Header checked_header(std::string_view file) {
-  Header header;
+FileHeader checked_header(std::string_view file) {
+  FileHeader header;
   if (!file.starts_with(std::string_view(magic.data(), std::min(magic.size(), file.size()))))
     refuse("it is not a capture");
   if (file.size() < sizeof header) refuse("it is cut short: it has only {} bytes", file.size());
@@ -65,10 +65,10 @@ Header checked_header(std::string_view file) {
 
 }  // namespace
 
-FileWriter::FileWriter() : file_(sizeof(Header), 0) {}
+FileWriter::FileWriter() : file_(sizeof(FileHeader), 0) {}
 
 void FileWriter::add(Record record) {
-  const Piece* piece = std::get_if<Piece>(&record);
+  const MemoryPiece* piece = std::get_if<MemoryPiece>(&record);
   if (piece == nullptr) {
     records_(record);
   } else if (known_pieces_.insert(piece->hash).second) {
@@ -77,7 +77,7 @@ void FileWriter::add(Record record) {
 }
 
 std::string FileWriter::finish() && {
-  Header header{.index_offset = file_.size()};
+  FileHeader header{.index_offset = file_.size()};
   append_compressed(file_, Wire<true>()(pieces_).bytes() + records_.bytes(), 9);
   header.size = file_.size();
   header.checksum = checksum_of(file_, header);
@@ -88,7 +88,7 @@ std::string FileWriter::finish() && {
 FileReader::FileReader(std::shared_ptr<const Storage> file,
                        const std::function<void(Record)>& take) try
     : file_(std::move(file)) {
-  const Header header = checked_header(file_->text());
+  const FileHeader header = checked_header(file_->text());
   const std::string index = decompressed(file_->text().substr(header.index_offset), largest_index);
   Wire<false> wire(index);
   std::vector<std::array<std::uint64_t, 2>> pieces;

@@ -37,13 +37,13 @@ constexpr auto enum_names(MemoryKind /*tag*/) {
   return name_list("device", "managed", "pinned", "mapped", "variable", "array");
 }
 
-struct Format {
+struct TexelFormat {
   std::optional<TexelType> type;  ///< Empty for a compressed or planar one.
   std::int64_t channels = 1;
 
   [[nodiscard]] std::int64_t size() const { return type ? size_of(*type) * channels : 0; }
 };
-void wire_fields(auto& wire, Format& it) { wire(it.type, it.channels); }
+void wire_fields(auto& wire, TexelFormat& it) { wire(it.type, it.channels); }
 
 struct Memory {
   Id id = 0;
@@ -54,7 +54,7 @@ struct Memory {
   /// slices.
   Int3 extent{};
   std::int64_t pitch = 0;
-  Format format;
+  TexelFormat format;
   std::int64_t levels = 0;  ///< 0 unless it is mipmapped.
   bool is_layered = false;
   bool is_cube_map = false;
@@ -80,7 +80,7 @@ struct TextureObject {
   Id memory = 0;
   std::int64_t level = 0;  ///< If its array is one level of a mipmapped one.
   std::int64_t offset = 0;
-  Format format;
+  TexelFormat format;
   Int3 extent{1, 1, 1};  ///< In texels. Layers lie along z.
   std::int64_t pitch = 0;
   Descriptor descriptor;
@@ -128,11 +128,11 @@ void wire_fields(auto& wire, Site& it) { wire(it.id, it.frames, it.file, it.line
 /// Memory is saved in pieces of this size, and each different piece only once.
 inline constexpr std::int64_t piece_size = 1 << 16;
 
-struct Piece {
+struct MemoryPiece {
   Hash hash = 0;
   std::string bytes;
 };
-void wire_fields(auto& wire, Piece& it) { wire(it.hash, it.bytes); }
+void wire_fields(auto& wire, MemoryPiece& it) { wire(it.hash, it.bytes); }
 
 /// All the bytes of a Memory at one time.
 struct Content {
@@ -200,7 +200,7 @@ void wire_fields(auto& wire, Unwritten& it) {
 }
 
 /// One call of tex3D or its like, from voxscope/trace.cuh.
-struct Fetch {
+struct TracedFetch {
   std::uint64_t handle = 0;
   TextureKind function = TextureKind::array_3d;
   std::array<std::uint32_t, 3> block{};
@@ -209,7 +209,7 @@ struct Fetch {
   std::int64_t width = 0;  ///< Of each value in the result, in bytes.
   std::string result;
 };
-void wire_fields(auto& wire, Fetch& it) {
+void wire_fields(auto& wire, TracedFetch& it) {
   Arguments& at = it.arguments;
   wire(it.handle, it.function, it.block, it.thread, at.x, at.y, at.z, at.index, at.lod, it.width,
        it.result);
@@ -248,7 +248,7 @@ struct KernelLaunch {
   Int3 block{};
   std::int64_t shared_bytes = 0;
   std::string arguments;  ///< Their bytes, at the offsets of the kernel's parameters.
-  std::vector<Fetch> fetches;
+  std::vector<TracedFetch> fetches;
 };
 void wire_fields(auto& /*wire*/, OtherCall& /*call*/) {}
 void wire_fields(auto& /*wire*/, UnfollowedCall& /*call*/) {}
@@ -338,15 +338,17 @@ void wire_fields(auto& wire, Settings& it) {
 }
 
 /// The first record of a capture.
-struct Run {
+struct ProgramRun {
   std::vector<std::string> command;
   Settings settings;
   int status = 0;
   int signal = 0;  ///< That ended the program, or 0.
 };
-void wire_fields(auto& wire, Run& it) { wire(it.command, it.settings, it.status, it.signal); }
+void wire_fields(auto& wire, ProgramRun& it) {
+  wire(it.command, it.settings, it.status, it.signal);
+}
 
-using Record =
-    std::variant<Run, Memory, TextureObject, Kernel, Site, Piece, Content, Event, ErrorCheck, Gap>;
+using Record = std::variant<ProgramRun, Memory, TextureObject, Kernel, Site, MemoryPiece, Content,
+                            Event, ErrorCheck, Gap>;
 
 }  // namespace voxscope::capture

@@ -26,12 +26,12 @@ struct AxisCoordinates {
 };
 
 /// Those along which the texture has more than one texel.
-std::vector<AxisCoordinates> axes_of(const std::vector<Fetch>& fetches,
+std::vector<AxisCoordinates> axes_of(const std::vector<TracedFetch>& fetches,
                                      const TextureObject& texture, unsigned count) {
   std::vector<AxisCoordinates> axes;
   for (unsigned axis = 0; axis < count; ++axis) {
     AxisCoordinates it{axis_letters[axis], static_cast<double>(texture.extent[axis])};
-    for (const Fetch& fetch : fetches) {
+    for (const TracedFetch& fetch : fetches) {
       const float value = std::array{fetch.arguments.x, fetch.arguments.y, fetch.arguments.z}[axis];
       if (std::isfinite(value) && coordinate_count(fetch.function) == count)
         it.values.push_back(value);
@@ -118,7 +118,7 @@ void find_fetch_mistakes(Examination& examination) {
     for (const Item& item : items_of(capture, index)) {
       const TextureObject& texture = capture.texture(item.use.texture);
       const Sampler sampler = sampler_of(capture, texture);
-      const std::vector<Fetch> fetches = fetches_of(capture, item);
+      const std::vector<TracedFetch> fetches = fetches_of(capture, item);
       const auto axes = axes_of(fetches, texture, coordinate_count(sampler.kind));
       if (axes.empty() || !texture.is_modelled) continue;
       Finding finding{
@@ -134,7 +134,7 @@ void find_fetch_mistakes(Examination& examination) {
         finding.text += *problem;
         examination.add(examination.origin_of(event) + item.name, finding);
       } else if (sampler.filter == Filter::linear &&
-                 std::ranges::none_of(fetches, [](const Fetch& it) {
+                 std::ranges::none_of(fetches, [](const TracedFetch& it) {
                    return it.function == TextureKind::gather || it.arguments.lod > 0;
                  })) {
         check_half_texel(examination, item, finding, axes, is_normalized);

@@ -22,7 +22,7 @@ bool is_a_question(const Event& event) {
 Reason past_array(const Capture& capture, const Event& event, const Side& side,
                   const Int3& extent) {
   const Memory& array = capture.memory(side.memory);
-  const Box box = level_box(array, side.level);
+  const ByteBox box = level_box(array, side.level);
   const std::int64_t texel = array.format.size();
   const std::string name = capture.label(side.memory);
   if (texel == 0) return {};

@@ -92,7 +92,7 @@ void check_object_is_there(Examination& examination, std::size_t index, const Ev
       // A seed or a count has the same type.
       const bool is_certain = event.fault || !history.used.contains(gone->second) ||
                               history.texture_arguments.contains({launch->kernel, i}) ||
-                              std::ranges::count(launch->fetches, handle, &Fetch::handle) > 0;
+                              std::ranges::count(launch->fetches, handle, &TracedFetch::handle) > 0;
       examination.add(
           std::to_string(gone->second),
           {.kind = FindingKind::freed,

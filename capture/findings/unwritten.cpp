@@ -140,7 +140,7 @@ std::string harmless_cause(const Unwritten& left, const Shape& shape) {
 }
 
 /// `use` is how the event at `seen_at` reads the box.
-void report(Examination& examination, std::size_t seen_at, const Use& use, const Box& box,
+void report(Examination& examination, std::size_t seen_at, const Use& use, const ByteBox& box,
             Unwritten left, const std::string& how_read) {
   const Capture& capture = examination.capture;
   const Memory& memory = capture.memory(use.memory);
@@ -194,7 +194,7 @@ void check_textures(Examination& examination, std::size_t index, const Event& ev
       continue;
     const Certainty certainty = CallArguments(capture, event).certainty_of(use);
     if (certainty == Certainty::no) continue;
-    const Box box = box_of(texture, memory);
+    const ByteBox box = box_of(texture, memory);
     const Unwritten left =
         box.end() > memory.size ? Unwritten{} : unwritten_in(capture, use.before, memory, box, 4);
     // If this launch may not be using it, it may just not have been filled yet.
@@ -243,7 +243,7 @@ void find_unwritten(Examination& examination) {
     if (copy == nullptr || copy->unwritten.bytes == 0 || voxel_count(copy->extent) == 0 ||
         source == event.uses.end())
       return;
-    const Box box = box_of(copy->from, copy->extent, capture.memory(source->memory));
+    const ByteBox box = box_of(copy->from, copy->extent, capture.memory(source->memory));
     if (!reported.insert({source->memory, box.offset, box.end(), copy->unwritten.bytes}).second)
       return;
     report(examination, index, *source, box, copy->unwritten,

@@ -77,8 +77,8 @@ Certainty CallArguments::certainty_of(const Use& use) const {
       return Certainty::no;
   }
   const TextureObject& texture = capture_->texture(use.texture);
-  const bool is_fetched = !texture.is_surface &&
-                          std::ranges::count(launch->fetches, texture.handle, &Fetch::handle) > 0;
+  const bool is_fetched = !texture.is_surface && std::ranges::count(launch->fetches, texture.handle,
+                                                                    &TracedFetch::handle) > 0;
   return is_fetched ? Certainty::yes : Certainty::maybe;
 }
 

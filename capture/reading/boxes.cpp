@@ -10,8 +10,8 @@ Int3 texels_in(const Memory& array, std::int64_t level) {
   return texels;
 }
 
-Box level_box(const Memory& array, std::int64_t level) {
-  Box box{.extent = texels_in(array, level)};
+ByteBox level_box(const Memory& array, std::int64_t level) {
+  ByteBox box{.extent = texels_in(array, level)};
   for (std::int64_t finer = 0; finer < level; ++finer)
     box.offset += voxel_count(texels_in(array, finer)) * array.format.size();
   box.pitch = box.extent[0] *= array.format.size();
@@ -19,23 +19,23 @@ Box level_box(const Memory& array, std::int64_t level) {
   return box;
 }
 
-Box box_of(const Side& side, const Int3& extent, const Memory& memory) {
-  Box box{.offset = side.offset, .pitch = side.pitch, .slice_pitch = side.pitch * side.rows};
+ByteBox box_of(const Side& side, const Int3& extent, const Memory& memory) {
+  ByteBox box{.offset = side.offset, .pitch = side.pitch, .slice_pitch = side.pitch * side.rows};
   if (memory.kind == MemoryKind::array) box = level_box(memory, side.level);
   box.offset += side.origin[0] + side.origin[1] * box.pitch + side.origin[2] * box.slice_pitch;
   box.extent = extent;
   return box;
 }
 
-Box box_of(const TextureObject& texture, const Memory& memory) {
+ByteBox box_of(const TextureObject& texture, const Memory& memory) {
   if (memory.kind == MemoryKind::array) return level_box(memory, texture.level);
   return {.offset = texture.offset,
           .extent = {texture.extent[0] * texture.format.size(), texture.extent[1], 1},
           .pitch = texture.pitch};
 }
 
-Unwritten find_unwritten(const Memory& memory, const Box& box, const std::byte* base,
-                         const Box& copy, std::int64_t value_size) {
+Unwritten find_unwritten(const Memory& memory, const ByteBox& box, const std::byte* base,
+                         const ByteBox& copy, std::int64_t value_size) {
   Unwritten found;
   std::int64_t run = 0;
   std::int64_t run_end = -1;
@@ -61,7 +61,7 @@ Unwritten find_unwritten(const Memory& memory, const Box& box, const std::byte* 
     extent[0] *= std::exchange(extent[2], 1);
 
   for (std::int64_t row = 0; row < extent[1] * extent[2]; ++row) {
-    const auto start_in = [&](const Box& it) {
+    const auto start_in = [&](const ByteBox& it) {
       return it.offset + row % extent[1] * it.pitch + row / extent[1] * it.slice_pitch;
     };
     const std::int64_t start = start_in(box);

@@ -7,7 +7,7 @@
 
 namespace voxscope::capture {
 
-struct Box {
+struct ByteBox {
   std::int64_t offset = 0;
   Int3 extent{0, 1, 1};  ///< In bytes, rows and slices.
   std::int64_t pitch = 0;
@@ -25,15 +25,15 @@ struct Box {
 
 /// In texels, and at least 1 along each axis.
 Int3 texels_in(const Memory& array, std::int64_t level);
-Box level_box(const Memory& array, std::int64_t level);
+ByteBox level_box(const Memory& array, std::int64_t level);
 /// `memory` is that of the side, or an empty one for the host's.
-Box box_of(const Side& side, const Int3& extent, const Memory& memory);
+ByteBox box_of(const Side& side, const Int3& extent, const Memory& memory);
 /// Its first level.
-Box box_of(const TextureObject& texture, const Memory& memory);
+ByteBox box_of(const TextureObject& texture, const Memory& memory);
 
 /// Looks through a box of `memory`, for values of `value_size` bytes. `copy` says where the bytes
 /// of that box lie from `base` on.
-Unwritten find_unwritten(const Memory& memory, const Box& box, const std::byte* base,
-                         const Box& copy, std::int64_t value_size);
+Unwritten find_unwritten(const Memory& memory, const ByteBox& box, const std::byte* base,
+                         const ByteBox& copy, std::int64_t value_size);
 
 }  // namespace voxscope::capture

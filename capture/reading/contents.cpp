@@ -95,15 +95,15 @@ bool changed_padding(const Capture& capture, const Use& use) {
   return has_changed;
 }
 
-Unwritten unwritten_in(const Capture& capture, Hash content, const Memory& memory, const Box& box,
-                       std::int64_t value_size) {
+Unwritten unwritten_in(const Capture& capture, Hash content, const Memory& memory,
+                       const ByteBox& box, std::int64_t value_size) {
   const auto [width, rows, slices] = box.extent;
   // Rows that overlap could be counted many times over.
   if (voxel_count(box.extent) == 0 || (rows > 1 && box.pitch < width) ||
       (slices > 1 && box.slice_pitch < (rows - 1) * box.pitch + width))
     return {};
   const std::string bytes = read(capture, content, span_of(box));
-  Box copy = box;
+  ByteBox copy = box;
   copy.offset = 0;
   return find_unwritten(memory, box, reinterpret_cast<const std::byte*>(bytes.data()), copy,
                         value_size);

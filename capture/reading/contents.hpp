@@ -17,7 +17,7 @@ struct Span {
   }
 };
 
-inline Span span_of(const Box& box) { return {box.offset, box.end()}; }
+inline Span span_of(const ByteBox& box) { return {box.offset, box.end()}; }
 
 /// From a pointer up to the event's next one into the same memory.
 Span reach_of(const Capture& capture, const Event& event, const Use& use);
@@ -37,7 +37,7 @@ std::optional<Span> changed_span(const Capture& capture, const Use& use, const S
 /// Whether the event changed the bytes between the rows of pitched memory.
 bool changed_padding(const Capture& capture, const Use& use);
 
-Unwritten unwritten_in(const Capture& capture, Hash content, const Memory& memory, const Box& box,
-                       std::int64_t value_size);
+Unwritten unwritten_in(const Capture& capture, Hash content, const Memory& memory,
+                       const ByteBox& box, std::int64_t value_size);
 
 }  // namespace voxscope::capture

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_members_shown = 12;
 
-std::string format_text(const Format& format) {
+std::string format_text(const TexelFormat& format) {
   if (!format.type) return "of another format";
   return fmt::format("{}{}", name_of(*format.type),
                      format.channels == 1 ? "" : fmt::format(" × {}", format.channels));
@@ -66,7 +66,7 @@ std::string word_text(std::uint32_t bits) {
   return std::to_string(static_cast<std::int32_t>(bits));
 }
 
-std::string number_text(const Argument& argument, const ValueType& type) {
+std::string number_text(const Argument& argument, const NumberType& type) {
   const Volume numbers = volume_of_bytes({type.components, 1, 1}, type.dtype,
                                          std::as_bytes(std::span(argument.bytes)));
   std::vector<std::string> texts;
@@ -216,7 +216,7 @@ std::string place_of(const Capture& capture, const Event& event) {
                            : fmt::format("{}:{}", Path(site.file).filename().string(), site.line);
 }
 
-std::vector<std::uint32_t> results_of(const Fetch& fetch, const TextureObject& texture) {
+std::vector<std::uint32_t> results_of(const TracedFetch& fetch, const TextureObject& texture) {
   const auto width = static_cast<std::size_t>(fetch.width);
   const auto unused_bits = static_cast<int>(32 - 8 * width);
   std::vector<std::uint32_t> results(fetch.result.size() / width);
@@ -230,7 +230,7 @@ std::vector<std::uint32_t> results_of(const Fetch& fetch, const TextureObject& t
   return results;
 }
 
-std::string fetch_text(const Fetch& fetch, const TextureObject& texture) {
+std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture) {
   std::vector<std::string> arguments;
   for (const double value : argument_values(fetch.function, fetch.arguments)) {
     const bool is_float =

@@ -17,9 +17,9 @@ std::string place_of(const Capture& capture, const Event& event);
 std::string argument_text(const Capture& capture, const CallArguments& arguments,
                           const Argument& argument);
 /// "block (0, 0, 0), thread (3, 1, 0): tex2D(3.5, 1.5) = 8"
-std::string fetch_text(const Fetch& fetch, const TextureObject& texture);
+std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture);
 /// As the model gives them, which is in 32 bits each.
-std::vector<std::uint32_t> results_of(const Fetch& fetch, const TextureObject& texture);
+std::vector<std::uint32_t> results_of(const TracedFetch& fetch, const TextureObject& texture);
 
 /// "1 byte", "4,096 bytes"
 std::string amount(std::int64_t count, std::string_view noun);

@@ -154,13 +154,13 @@ Sampler sampler_of(const Capture& capture, const TextureObject& texture) {
   return sampler;
 }
 
-std::vector<Fetch> fetches_of(const Capture& capture, const Item& item) {
+std::vector<TracedFetch> fetches_of(const Capture& capture, const Item& item) {
   const KernelLaunch* launch = capture.events[item.event].as<KernelLaunch>();
   const TextureObject& texture = capture.texture(item.use.texture);
-  std::vector<Fetch> fetches;
+  std::vector<TracedFetch> fetches;
   if (launch == nullptr || texture.handle == 0 || texture.is_surface) return fetches;
   std::ranges::copy_if(launch->fetches, std::back_inserter(fetches),
-                       [&](const Fetch& fetch) { return fetch.handle == texture.handle; });
+                       [&](const TracedFetch& fetch) { return fetch.handle == texture.handle; });
   return fetches;
 }
 

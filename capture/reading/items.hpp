@@ -30,6 +30,6 @@ Volume read_dataset(const Capture& capture, const std::string& key);
 Sampler sampler_of(const Capture& capture, const TextureObject& texture);
 
 /// Those that the item's event made of its texture.
-std::vector<Fetch> fetches_of(const Capture& capture, const Item& item);
+std::vector<TracedFetch> fetches_of(const Capture& capture, const Item& item);
 
 }  // namespace voxscope::capture

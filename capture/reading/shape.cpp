@@ -46,10 +46,12 @@ const Sighting* nearest_launch(std::span<const Sighting> sightings) {
   return launch == sightings.end() ? nullptr : &*launch;
 }
 
-ValueType type_in(const Format& format) { return {dtype_of(*format.type), format.channels}; }
+NumberType type_in(const TexelFormat& format) {
+  return {dtype_of(*format.type), format.channels};
+}
 
-std::optional<ValueType> type_at(const Capture& capture, const Sighting& seen) {
-  if (const Format& format = capture.texture(seen.use->texture).format; format.type)
+std::optional<NumberType> type_at(const Capture& capture, const Sighting& seen) {
+  if (const TexelFormat& format = capture.texture(seen.use->texture).format; format.type)
     return type_in(format);
   if (seen.use->route != Use::Route::argument) return std::nullopt;
   const CallArguments arguments(capture, *seen.event);
@@ -87,7 +89,7 @@ DType likely_type(const Capture& capture, const Use& use, std::int64_t size) {
   return votes[0][1] + votes[1][1] >= votes[0][0] + votes[1][0] ? DType::float32 : DType::int32;
 }
 
-Layout layout_at(std::int64_t offset, const Int3& dims, const ValueType& type) {
+Layout layout_at(std::int64_t offset, const Int3& dims, const NumberType& type) {
   Layout layout = packed_layout(dims, type.dtype, 1, type.components);
   layout.offset = offset;
   return layout;
@@ -128,7 +130,7 @@ std::optional<StridedArray> strided_array(const Argument& argument) {
 }
 
 std::optional<Shape> from_strides(const Capture& capture, const Sighting& seen,
-                                  std::optional<ValueType> type) {
+                                  std::optional<NumberType> type) {
   const Use& use = *seen.use;
   if (use.route != Use::Route::argument) return std::nullopt;
   const auto array = strided_array(CallArguments(capture, *seen.event).argument_of(use));
@@ -162,21 +164,21 @@ const Side* side_of(const Sighting& seen) {
   return fill != nullptr ? &fill->to : nullptr;
 }
 
-Box box_at(const Capture& capture, const Sighting& seen, const Side& side) {
+ByteBox box_at(const Capture& capture, const Sighting& seen, const Side& side) {
   const Copy* copy = seen.event->as<Copy>();
   return box_of(side, copy != nullptr ? copy->extent : seen.event->as<Fill>()->extent,
                 capture.memory(side.memory));
 }
 
-std::optional<Box> pitched_box(const Capture& capture, const Use& use,
-                               std::span<const Sighting> sightings) {
+std::optional<ByteBox> pitched_box(const Capture& capture, const Use& use,
+                                   std::span<const Sighting> sightings) {
   const Memory& memory = capture.memory(use.memory);
-  std::optional<Box> box;
+  std::optional<ByteBox> box;
   if (memory.pitch > 0 && use.offset == 0)
     box = {0, memory.extent, memory.pitch, memory.pitch * memory.extent[1]};
   for (const Sighting& seen : sightings) {
     const Side* side = side_of(seen);
-    const Box copied = side != nullptr ? box_at(capture, seen, *side) : Box{};
+    const ByteBox copied = side != nullptr ? box_at(capture, seen, *side) : ByteBox{};
     // cudaMallocPitch does not know that its rows make slices.
     const bool says_more =
         !box || (copied.extent[2] > box->extent[2] && copied.end() == box->end());
@@ -209,7 +211,7 @@ struct Guess {
 /// The nearest launch comes first, since a pool gives the same pointer to one array after another.
 /// It is also tried on parts of the block, which may have been cut into several arrays.
 std::vector<Guess> guesses(const Capture& capture, std::span<const Sighting> sightings,
-                           std::span<const std::int64_t> sizes, const ValueType& type) {
+                           std::span<const std::int64_t> sizes, const NumberType& type) {
   std::vector<Guess> all;
   if (const Sighting* launch = nearest_launch(sightings)) {
     for (const std::int64_t size : sizes) all.push_back({launch->event, size});
@@ -310,10 +312,10 @@ std::optional<std::int64_t> count_from_arguments(const Capture& capture, const E
 
 Shape buffer_shape(const Capture& capture, std::size_t event, const Use& use) {
   const std::vector<Sighting> sightings = sightings_of(capture, event, use);
-  const std::optional<ValueType> declared = declared_type(capture, event, use);
+  const std::optional<NumberType> declared = declared_type(capture, event, use);
   std::vector<std::int64_t> sizes = likely_sizes(capture, use, sightings);
   Shape shape{.is_type_known = declared.has_value()};
-  ValueType type = declared ? *declared : ValueType{likely_type(capture, use, 0)};
+  NumberType type = declared ? *declared : NumberType{likely_type(capture, use, 0)};
   if (const Sighting* launch = nearest_launch(sightings)) {
     if (const std::optional<Shape> strided = from_strides(capture, *launch, declared)) {
       if (strided->origin == Origin::strides) return *strided;
@@ -322,7 +324,7 @@ Shape buffer_shape(const Capture& capture, std::size_t event, const Use& use) {
     }
   }
 
-  if (const std::optional<Box> box = pitched_box(capture, use, sightings)) {
+  if (const std::optional<ByteBox> box = pitched_box(capture, use, sightings)) {
     if (box->extent[0] % type.size() != 0) type = {};
     shape.layout = layout_at(box->offset,
                              {box->extent[0] / type.size(), box->extent[1], box->extent[2]}, type);
@@ -386,10 +388,12 @@ Layout level_layout(const Memory& array, std::int64_t level) {
   return layout_at(level_box(array, level).offset, texels_in(array, level), type_in(array.format));
 }
 
-std::optional<ValueType> declared_type(const Capture& capture, std::size_t event, const Use& use) {
-  if (const Format& format = capture.memory(use.memory).format; format.type) return type_in(format);
+std::optional<NumberType> declared_type(const Capture& capture, std::size_t event,
+                                           const Use& use) {
+  if (const TexelFormat& format = capture.memory(use.memory).format; format.type)
+    return type_in(format);
   for (const Sighting& seen : sightings_of(capture, event, use)) {
-    if (const std::optional<ValueType> type = type_at(capture, seen)) return type;
+    if (const std::optional<NumberType> type = type_at(capture, seen)) return type;
   }
   return std::nullopt;
 }
@@ -398,7 +402,7 @@ Shape shape_of(const Capture& capture, std::size_t event, const Use& use) {
   const Memory& memory = capture.memory(use.memory);
   const TextureObject& texture = capture.texture(use.texture);
   const bool is_described = use.texture != 0 || memory.kind == MemoryKind::array;
-  const Format& format = memory.kind == MemoryKind::array ? memory.format : texture.format;
+  const TexelFormat& format = memory.kind == MemoryKind::array ? memory.format : texture.format;
   if (memory.size == 0 || (is_described && format.size() == 0))
     refuse("{} has a format that voxscope does not show", capture.label(use.memory));
   Shape shape{.origin = Origin::descriptor, .is_type_known = true};

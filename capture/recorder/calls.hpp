@@ -7,26 +7,26 @@
 
 namespace voxscope::capture {
 
-struct Decoder {
-  void (*begin)(Recorder&, Call&) = nullptr;
-  void (*end)(Recorder&, Call&, bool succeeded) = nullptr;
+struct CallDecoder {
+  void (*begin)(Recorder&, ApiCall&) = nullptr;
+  void (*end)(Recorder&, ApiCall&, bool succeeded) = nullptr;
 };
 
 /// For a name without _ptsz or _ptds. Both are null for a function that is of no interest.
-Decoder driver_decoder(std::string_view name);
-Decoder memory_decoder(std::string_view name);
-Decoder texture_decoder(std::string_view name);
+CallDecoder driver_decoder(std::string_view name);
+CallDecoder memory_decoder(std::string_view name);
+CallDecoder texture_decoder(std::string_view name);
 
 /// For a name without its version either. It leaves other calls as they are.
-void describe_refused_runtime_call(std::string_view name, Recorder& recorder, Call& call);
+void describe_refused_runtime_call(std::string_view name, Recorder& recorder, ApiCall& call);
 
 /// Of the three ways to describe an array's texels, this is the driver's.
-Format format_of(CUarray_format format, unsigned channels);
+TexelFormat format_of(CUarray_format format, unsigned channels);
 /// Gives a texture the format and extent of its array.
 void bind_to_array(TextureObject& texture, Resources& resources, const void* array);
 
 template <class Parameters>
-const Parameters& parameters_of(const Call& call) {
+const Parameters& parameters_of(const ApiCall& call) {
   return *static_cast<const Parameters*>(call.parameters);
 }
 
@@ -46,12 +46,12 @@ std::uint64_t address_from(T pointer) {
 /// One row of a table of decoders.
 struct NamedDecoder {
   std::string_view name;
-  Decoder decoder;
+  CallDecoder decoder;
 };
 
-inline Decoder decoder_in(std::span<const NamedDecoder> table, std::string_view name) {
+inline CallDecoder decoder_in(std::span<const NamedDecoder> table, std::string_view name) {
   const auto found = std::ranges::find(table, name, &NamedDecoder::name);
-  return found == table.end() ? Decoder{} : found->decoder;
+  return found == table.end() ? CallDecoder{} : found->decoder;
 }
 
 }  // namespace voxscope::capture

@@ -31,13 +31,13 @@ bool ends_within(CUevent event, std::chrono::seconds patience) {
   return true;
 }
 
-Fetch fetch_from(const voxscope_trace::Fetch& traced) {
-  Fetch fetch{.handle = traced.texture,
-              .function = static_cast<TextureKind>(traced.function),
-              .block = std::to_array(traced.block),
-              .thread = std::to_array(traced.thread),
-              .width = traced.value_size,
-              .result = std::string(traced.result, traced.result + traced.result_size)};
+TracedFetch fetch_from(const voxscope_trace::Fetch& traced) {
+  TracedFetch fetch{.handle = traced.texture,
+                    .function = static_cast<TextureKind>(traced.function),
+                    .block = std::to_array(traced.block),
+                    .thread = std::to_array(traced.thread),
+                    .width = traced.value_size,
+                    .result = std::string(traced.result, traced.result + traced.result_size)};
   const unsigned count = coordinate_count(fetch.function);
   Arguments& at = fetch.arguments;
   for (unsigned axis = 0; axis < count; ++axis)
@@ -107,7 +107,7 @@ void Gpu::copy_slabs(const LiveMemory& live, bool to_array,
                      const std::function<bool(std::string_view)>& take) {
   const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
   for (std::size_t level = 0; level < live.arrays.size(); ++level) {
-    const Box box = level_box(live.memory, static_cast<std::int64_t>(level));
+    const ByteBox box = level_box(live.memory, static_cast<std::int64_t>(level));
     const std::int64_t room = staging_size - 4;
     const std::int64_t rows = std::min(box.extent[1], room / box.pitch);
     const std::int64_t slices = std::max<std::int64_t>(room / box.slice_pitch, 1);
@@ -161,19 +161,19 @@ void Gpu::start_trace(CUdeviceptr variable, double threads) {
   upload(variable, &log_, sizeof log_);
 }
 
-std::vector<Fetch> Gpu::end_trace(CUdeviceptr variable) {
+std::vector<TracedFetch> Gpu::end_trace(CUdeviceptr variable) {
   const CUdeviceptr none = 0;
   upload(variable, &none, sizeof none);
   check(cuMemcpyDtoHAsync(staging_, log_, sizeof(Log), stream_));
   finish();
   const Log& log = *reinterpret_cast<const Log*>(staging_);
-  std::vector<Fetch> fetches;
+  std::vector<TracedFetch> fetches;
   for (const int part : {0, 1}) {
     for (const auto& traced :
          std::span(log.fetches[part], std::min(log.counts[part], Log::capacity)))
       if (is_sound(traced)) fetches.push_back(fetch_from(traced));
   }
-  std::ranges::stable_sort(fetches, {}, [](const Fetch& it) {
+  std::ranges::stable_sort(fetches, {}, [](const TracedFetch& it) {
     return std::array{it.block[2],  it.block[1],  it.block[0],
                       it.thread[2], it.thread[1], it.thread[0]};
   });

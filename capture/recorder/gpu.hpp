@@ -7,12 +7,12 @@
 namespace voxscope::capture {
 
 /// A call of the recorder's own has failed.
-struct DriverError {
+struct DriverFailure {
   CUresult result;
 };
 
 inline void check(CUresult result) {
-  if (result != CUDA_SUCCESS) throw DriverError{result};
+  if (result != CUDA_SUCCESS) throw DriverFailure{result};
 }
 
 /// The recorder's own work in one context, on a stream that no other waits for. It must be the
@@ -38,7 +38,7 @@ class Gpu {
 
   /// Points a module's variable at an empty log for a launch of so many threads.
   void start_trace(CUdeviceptr variable, double threads);
-  std::vector<Fetch> end_trace(CUdeviceptr variable);
+  std::vector<TracedFetch> end_trace(CUdeviceptr variable);
 
  private:
   void finish();

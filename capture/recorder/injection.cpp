@@ -20,7 +20,7 @@ struct Function {
   enum class Role : std::uint8_t { ordinary, last_error, error_text, has_no_status };
 
   std::string name;  ///< As a program spells it.
-  Decoder decoder;
+  CallDecoder decoder;
   bool has_own_default_stream = false;
   Role role = Role::ordinary;
 };
@@ -30,7 +30,7 @@ struct ThreadState {
   std::int64_t id = syscall(SYS_gettid);
   const Function* runtime_function = nullptr;
   const void* runtime_parameters = nullptr;
-  std::optional<Call> call;
+  std::optional<ApiCall> call;
   std::optional<Event> refused;  ///< By the driver, in the runtime's call.
 };
 
@@ -79,7 +79,8 @@ const Function& function_of(bool is_driver, CUpti_CallbackId id, const char* nam
   return *known;
 }
 
-Call call_of(const Function& function, const CUpti_CallbackData& data, const ThreadState& state) {
+ApiCall call_of(const Function& function, const CUpti_CallbackData& data,
+                const ThreadState& state) {
   const Function* outer = state.runtime_function;
   return {.parameters = data.functionParams,
           .symbol = data.symbolName,
@@ -102,7 +103,7 @@ void end_driver_call(const Function& function, const CUpti_CallbackData& data, T
   if (function.decoder.end == nullptr && !is_own_failure) return;
   if (function.decoder.begin != nullptr && !state.call) return;
   const std::scoped_lock lock(process->mutex);
-  Call& call = state.call ? *state.call : state.call.emplace(call_of(function, data, state));
+  ApiCall& call = state.call ? *state.call : state.call.emplace(call_of(function, data, state));
   if (function.decoder.end != nullptr) function.decoder.end(process->recorder, call, code == 0);
   if (is_own_failure) call.event.refusal = driver_failure(static_cast<CUresult>(code));
   if (is_own_failure || (code == 0 && call.is_listed)) {
@@ -116,7 +117,7 @@ void end_runtime_call(const Function& function, const CUpti_CallbackData& data, 
                       int code) {
   if (!is_failure(code)) return;
   const std::scoped_lock lock(process->mutex);
-  Call call = call_of(function, data, state);
+  ApiCall call = call_of(function, data, state);
   if (state.refused) {
     call.event = std::move(*state.refused);
   } else if (process->recorder.would_list_failure(function.name, code)) {

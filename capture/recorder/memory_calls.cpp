@@ -8,7 +8,7 @@ namespace voxscope::capture {
 namespace {
 
 template <MemoryKind Kind, class Parameters>
-void end_allocation(Recorder& recorder, Call& call, bool succeeded) {
+void end_allocation(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<Parameters>(call);
   Memory memory{.kind = Kind, .size = size_from(given.bytesize)};
   if (succeeded) {
@@ -21,7 +21,7 @@ void end_allocation(Recorder& recorder, Call& call, bool succeeded) {
   recorder.add_memory(call, memory, {}, is_in_stream);
 }
 
-void end_pitched_allocation(Recorder& recorder, Call& call, bool succeeded) {
+void end_pitched_allocation(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<cuMemAllocPitch_v2_params>(call);
   Memory memory{.extent = {size_from(given.WidthInBytes), size_from(given.Height), 1}};
   if (succeeded) {
@@ -42,14 +42,15 @@ Memory array_like(const CUDA_ARRAY3D_DESCRIPTOR* given) {
   if (given == nullptr) return {.kind = MemoryKind::array};
   const bool has_no_memory =
       (given->Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING)) != 0;
-  return {.kind = MemoryKind::array,
-          .extent = {size_from(given->Width), size_from(given->Height), size_from(given->Depth)},
-          .format = has_no_memory ? Format{} : format_of(given->Format, given->NumChannels),
-          .is_layered = (given->Flags & CUDA_ARRAY3D_LAYERED) != 0,
-          .is_cube_map = (given->Flags & CUDA_ARRAY3D_CUBEMAP) != 0};
+  return {
+      .kind = MemoryKind::array,
+      .extent = {size_from(given->Width), size_from(given->Height), size_from(given->Depth)},
+      .format = has_no_memory ? TexelFormat{} : format_of(given->TexelFormat, given->NumChannels),
+      .is_layered = (given->Flags & CUDA_ARRAY3D_LAYERED) != 0,
+      .is_cube_map = (given->Flags & CUDA_ARRAY3D_CUBEMAP) != 0};
 }
 
-void add_array(Recorder& recorder, Call& call, Memory memory, const void* handle,
+void add_array(Recorder& recorder, ApiCall& call, Memory memory, const void* handle,
                std::vector<CUarray> levels) {
   memory.address = address_from(handle);
   if (!levels.empty()) memory.size = level_box(memory, std::ssize(levels) - 1).end();
@@ -57,18 +58,18 @@ void add_array(Recorder& recorder, Call& call, Memory memory, const void* handle
 }
 
 template <class Parameters>
-void end_array(Recorder& recorder, Call& call, bool succeeded) {
+void end_array(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<Parameters>(call);
-  CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_UNSIGNED_INT8};
+  CUDA_ARRAY3D_DESCRIPTOR shape{.TexelFormat = CU_AD_FORMAT_UNSIGNED_INT8};
   if (const auto* asked = given.pAllocateArray) {
-    shape = {asked->Width, asked->Height, 0, asked->Format, asked->NumChannels, 0};
+    shape = {asked->Width, asked->Height, 0, asked->TexelFormat, asked->NumChannels, 0};
     if constexpr (requires { asked->Depth; }) shape = *asked;
   }
   if (!succeeded) return add_array(recorder, call, array_like(&shape), nullptr, {});
   add_array(recorder, call, array_like(&shape), *given.pHandle, {*given.pHandle});
 }
 
-void end_mipmapped_array(Recorder& recorder, Call& call, bool succeeded) {
+void end_mipmapped_array(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<cuMipmappedArrayCreate_params>(call);
   Memory memory = array_like(given.pMipmappedArrayDesc);
   std::vector<CUarray> levels;
@@ -80,14 +81,14 @@ void end_mipmapped_array(Recorder& recorder, Call& call, bool succeeded) {
   add_array(recorder, call, memory, succeeded ? *given.pHandle : nullptr, levels);
 }
 
-void end_mapping(Recorder& recorder, Call& call, bool succeeded) {
+void end_mapping(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<cuMemMap_params>(call);
   recorder.add_memory(call, {.kind = MemoryKind::mapped,
                              .address = succeeded ? given.ptr : 0,
                              .size = size_from(given.size)});
 }
 
-void end_import(Recorder& recorder, Call& call, bool succeeded) {
+void end_import(Recorder& recorder, ApiCall& call, bool succeeded) {
   CUdeviceptr start = 0;
   std::size_t size = 0;
   if (succeeded &&
@@ -97,13 +98,13 @@ void end_import(Recorder& recorder, Call& call, bool succeeded) {
                         {.kind = MemoryKind::mapped, .address = start, .size = size_from(size)});
 }
 
-void end_export(Recorder& recorder, Call& call, bool succeeded) {
+void end_export(Recorder& recorder, ApiCall& call, bool succeeded) {
   call.is_listed = false;
   if (succeeded) recorder.journal.note(Gap::Kind::reached_otherwise);
 }
 
 template <class Parameters>
-void end_lookup(Recorder& recorder, Call& call, bool succeeded) {
+void end_lookup(Recorder& recorder, ApiCall& call, bool succeeded) {
   call.is_listed = false;
   const auto& given = parameters_of<Parameters>(call);
   if (!succeeded || given.dptr == nullptr || given.bytes == nullptr) return;
@@ -117,7 +118,7 @@ void end_lookup(Recorder& recorder, Call& call, bool succeeded) {
 
 /// It can only be freed from its start. Unmapping may take several pieces at once.
 template <class Parameters>
-std::vector<LiveMemory*> freed_by(Resources& resources, const Call& call) {
+std::vector<LiveMemory*> freed_by(Resources& resources, const ApiCall& call) {
   const auto& given = parameters_of<Parameters>(call);
   std::vector<LiveMemory*> freed;
   if constexpr (requires { given.hArray; }) freed = {resources.array_with(given.hArray)};
@@ -136,7 +137,7 @@ std::vector<LiveMemory*> freed_by(Resources& resources, const Call& call) {
 }
 
 template <class Parameters>
-void begin_release(Recorder& recorder, Call& call) {
+void begin_release(Recorder& recorder, ApiCall& call) {
   call.event.details = Release{};
   for (LiveMemory* live : freed_by<Parameters>(recorder.resources, call)) {
     live->is_being_freed = true;
@@ -145,7 +146,7 @@ void begin_release(Recorder& recorder, Call& call) {
 }
 
 /// By their ids, since another thread may already have been given the same address.
-void end_release(Recorder& recorder, Call& call, bool succeeded) {
+void end_release(Recorder& recorder, ApiCall& call, bool succeeded) {
   call.event.details = Release{call.freed.empty() ? 0 : call.freed[0]};
   call.is_listed = !call.freed.empty();
   for (const Id id : call.freed) {
@@ -155,17 +156,17 @@ void end_release(Recorder& recorder, Call& call, bool succeeded) {
 }
 
 template <class Parameters>
-constexpr Decoder on_device{.end = end_allocation<MemoryKind::device, Parameters>};
+constexpr CallDecoder on_device{.end = end_allocation<MemoryKind::device, Parameters>};
 template <class Parameters>
-constexpr Decoder managed{.end = end_allocation<MemoryKind::managed, Parameters>};
+constexpr CallDecoder managed{.end = end_allocation<MemoryKind::managed, Parameters>};
 template <class Parameters>
-constexpr Decoder pinned{.end = end_allocation<MemoryKind::pinned, Parameters>};
+constexpr CallDecoder pinned{.end = end_allocation<MemoryKind::pinned, Parameters>};
 template <class Parameters>
-constexpr Decoder array{.end = end_array<Parameters>};
+constexpr CallDecoder array{.end = end_array<Parameters>};
 template <class Parameters>
-constexpr Decoder lookup{.end = end_lookup<Parameters>};
+constexpr CallDecoder lookup{.end = end_lookup<Parameters>};
 template <class Parameters>
-constexpr Decoder release{begin_release<Parameters>, end_release};
+constexpr CallDecoder release{begin_release<Parameters>, end_release};
 
 constexpr std::array decoders{VOXSCOPE_DECODE(cuMemAlloc_v2, on_device),
                               VOXSCOPE_DECODE(cuMemAllocAsync, on_device),
@@ -195,7 +196,7 @@ constexpr std::array decoders{VOXSCOPE_DECODE(cuMemAlloc_v2, on_device),
 
 }  // namespace
 
-Format format_of(CUarray_format format, unsigned channels) {
+TexelFormat format_of(CUarray_format format, unsigned channels) {
   constexpr std::array formats{CU_AD_FORMAT_UNSIGNED_INT8,  CU_AD_FORMAT_SIGNED_INT8,
                                CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_SIGNED_INT16,
                                CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT32,
@@ -205,6 +206,6 @@ Format format_of(CUarray_format format, unsigned channels) {
   return {.type = static_cast<TexelType>(found - formats.begin()), .channels = channels};
 }
 
-Decoder memory_decoder(std::string_view name) { return decoder_in(decoders, name); }
+CallDecoder memory_decoder(std::string_view name) { return decoder_in(decoders, name); }
 
 }  // namespace voxscope::capture

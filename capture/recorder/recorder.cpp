@@ -63,7 +63,7 @@ bool Recorder::is_capturing(CUstream stream) const {
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-void Recorder::add_memory(Call& call, Memory memory, std::vector<CUarray> arrays,
+void Recorder::add_memory(ApiCall& call, Memory memory, std::vector<CUarray> arrays,
                           bool is_in_stream) {
   // A graph's memory comes and goes with its launches.
   if (is_in_stream && is_capturing(call.stream)) {
@@ -78,7 +78,7 @@ void Recorder::add_memory(Call& call, Memory memory, std::vector<CUarray> arrays
       is_in_stream ? Gpu::mark_in(call.stream, live.memory) : gpu->mark(live);
       live.memory.is_marked = true;
     }
-  } catch (const DriverError&) {
+  } catch (const DriverFailure&) {
     live.memory.is_marked = false;
   }
   const Id id = resources.find(live.memory.id)->memory.id;
@@ -105,7 +105,7 @@ void Recorder::save_uses(Gpu& gpu, Event& event, Hash Use::* content) {
     const auto [entry, is_new] = saved.try_emplace(use.memory);
     try {
       if (is_new) entry->second = snapshots_.save(gpu, *live);
-    } catch (const DriverError&) {
+    } catch (const DriverFailure&) {
       // Such as mapped memory that has not been given access yet.
       entry->second = 0;
     }
@@ -113,16 +113,16 @@ void Recorder::save_uses(Gpu& gpu, Event& event, Hash Use::* content) {
   }
 }
 
-void Recorder::begin_awaiting(Call& call) try {
+void Recorder::begin_awaiting(ApiCall& call) try {
   Gpu* gpu = usable_gpu();
   call.is_awaited = gpu != nullptr && await(*gpu, call.stream);
   if (call.is_awaited) save_uses(*gpu, call.event, &Use::before);
-} catch (const DriverError&) {
+} catch (const DriverFailure&) {
   // The stream is not one, or the context has failed. The program's own call will say so.
   call.is_awaited = false;
 }
 
-void Recorder::begin_transfer(Call& call) {
+void Recorder::begin_transfer(ApiCall& call) {
   Event& event = call.event;
   event.is_in_graph = is_capturing(call.stream);
   event.has_company = work_under_way_++ > 0;
@@ -144,7 +144,8 @@ void Recorder::begin_transfer(Call& call) {
   if (!is_wanted && !event.uses.empty()) journal.note(Gap::Kind::over_count);
 }
 
-void Recorder::describe_launch(Call& call, const Kernel& kernel, void** arguments, void** extra) {
+void Recorder::describe_launch(ApiCall& call, const Kernel& kernel, void** arguments,
+                               void** extra) {
   auto& launch = get<KernelLaunch>(call.event.details);
   launch.kernel = kernel.id;
   launch.arguments = pack_arguments(kernel, arguments, extra);
@@ -159,7 +160,7 @@ void Recorder::describe_launch(Call& call, const Kernel& kernel, void** argument
   resources.add_stored_uses(call.event.uses);
 }
 
-void Recorder::begin_launch(Call& call, CUfunction function, void** arguments, void** extra) {
+void Recorder::begin_launch(ApiCall& call, CUfunction function, void** arguments, void** extra) {
   const LiveKernel& live = kernels.find(function, call.symbol);
   describe_launch(call, live.kernel, arguments, extra);
   call.event.is_in_graph = is_capturing(call.stream);
@@ -181,23 +182,23 @@ void Recorder::begin_launch(Call& call, CUfunction function, void** arguments, v
   try {
     usable_gpu()->start_trace(call.trace_variable, threads);
     is_tracing_ = true;
-  } catch (const DriverError&) {
+  } catch (const DriverFailure&) {
     call.trace_variable = 0;
   }
 }
 
-void Recorder::end_awaiting(Call& call, Gpu& gpu) {
+void Recorder::end_awaiting(ApiCall& call, Gpu& gpu) {
   Event& event = call.event;
   try {
     event.was_awaited = await(gpu, call.stream);
-  } catch (const DriverError& error) {
+  } catch (const DriverFailure& error) {
     event.fault =
         call.outer_name.empty() ? driver_failure(error.result) : runtime_failure(error.result);
   }
   if (event.was_awaited) save_uses(gpu, event, &Use::after);
 }
 
-void Recorder::look_at_host_side(Call& call) {
+void Recorder::look_at_host_side(ApiCall& call) {
   Copy* copy = std::get_if<Copy>(&call.event.details);
   if (copy == nullptr || call.event.is_in_graph) return;
   LiveMemory* from = resources.find(copy->from.memory);
@@ -216,7 +217,7 @@ void Recorder::look_at_host_side(Call& call) {
   }
 }
 
-void Recorder::end_work(Call& call, bool succeeded) {
+void Recorder::end_work(ApiCall& call, bool succeeded) {
   Event& event = call.event;
   --work_under_way_;
   event.has_company |= work_ != call.work_before;
@@ -225,11 +226,11 @@ void Recorder::end_work(Call& call, bool succeeded) {
     Gpu* gpu = call.is_awaited ? usable_gpu() : nullptr;
     if (gpu != nullptr && succeeded) end_awaiting(call, *gpu);
     if (gpu != nullptr && call.trace_variable != 0) {
-      std::vector<Fetch> fetches = gpu->end_trace(call.trace_variable);
+      std::vector<TracedFetch> fetches = gpu->end_trace(call.trace_variable);
       if (event.was_awaited && !event.has_company)
         get<KernelLaunch>(event.details).fetches = std::move(fetches);
     }
-  } catch (const DriverError&) {
+  } catch (const DriverFailure&) {
     // After a fault, nothing more can be read.
     event.was_awaited = false;
   }

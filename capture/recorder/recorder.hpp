@@ -7,7 +7,7 @@
 namespace voxscope::capture {
 
 /// A call of the program's, between its start and its end.
-struct Call {
+struct ApiCall {
   const void* parameters = nullptr;
   const char* symbol = nullptr;  ///< Of the kernel that it launches.
   bool has_own_default_stream = false;
@@ -36,13 +36,13 @@ class Recorder {
   Recorder(const std::filesystem::path& folder, const Settings& settings);
 
   /// These come before the call, with the event's details filled in.
-  void begin_transfer(Call& call);
-  void begin_launch(Call& call, CUfunction function, void** arguments, void** extra);
-  void describe_launch(Call& call, const Kernel& kernel, void** arguments, void** extra);
+  void begin_transfer(ApiCall& call);
+  void begin_launch(ApiCall& call, CUfunction function, void** arguments, void** extra);
+  void describe_launch(ApiCall& call, const Kernel& kernel, void** arguments, void** extra);
   /// After a transfer or a launch.
-  void end_work(Call& call, bool succeeded);
+  void end_work(ApiCall& call, bool succeeded);
   /// After an allocation. With a stream, it is one in that stream's order.
-  void add_memory(Call& call, Memory memory, std::vector<CUarray> arrays = {},
+  void add_memory(ApiCall& call, Memory memory, std::vector<CUarray> arrays = {},
                   bool is_in_stream = false);
 
   void list(Event event);
@@ -60,11 +60,11 @@ class Recorder {
   /// Null while the GPU must be left alone.
   Gpu* usable_gpu();
   [[nodiscard]] bool is_capturing(CUstream stream) const;
-  void begin_awaiting(Call& call);
-  void end_awaiting(Call& call, Gpu& gpu);
+  void begin_awaiting(ApiCall& call);
+  void end_awaiting(ApiCall& call, Gpu& gpu);
   bool await(Gpu& gpu, CUstream stream);
   void save_uses(Gpu& gpu, Event& event, Hash Use::* content);
-  void look_at_host_side(Call& call);
+  void look_at_host_side(ApiCall& call);
 
   Settings settings_;
   Snapshots snapshots_;

@@ -6,7 +6,7 @@
 namespace voxscope::capture {
 namespace {
 
-Format format_of(const cudaChannelFormatDesc* given) {
+TexelFormat format_of(const cudaChannelFormatDesc* given) {
   if (given == nullptr || given->f > cudaChannelFormatKindFloat) return {};
   const auto bits = {given->x, given->y, given->z, given->w};
   const std::optional<DType> dtype = dtype_of("iuf"[given->f], given->x / 8);
@@ -21,7 +21,7 @@ Side side_at(Resources& resources, const void* pointer, std::size_t pitch, std::
   return side;
 }
 
-void take_launch(Recorder& recorder, Call& call, dim3 grid, dim3 block, std::size_t shared,
+void take_launch(Recorder& recorder, ApiCall& call, dim3 grid, dim3 block, std::size_t shared,
                  void** arguments) {
   call.event.details = KernelLaunch{.grid = {grid.x, grid.y, grid.z},
                                     .block = {block.x, block.y, block.z},
@@ -50,7 +50,7 @@ Copy copy_of(const cudaMemcpy3DParms& given, Resources& resources) {
 }
 
 template <class Parameters>
-Copy copy_of_rows(const Call& call, Resources& resources) {
+Copy copy_of_rows(const ApiCall& call, Resources& resources) {
   const auto& given = parameters_of<Parameters>(call);
   Copy copy{.extent = {size_from(given.width), size_from(given.height), 1}};
   const auto in_array = [&](const void* array) {
@@ -66,7 +66,7 @@ Copy copy_of_rows(const Call& call, Resources& resources) {
   return copy;
 }
 
-void take_texture(Recorder& recorder, Call& call) {
+void take_texture(Recorder& recorder, ApiCall& call) {
   const auto& given = parameters_of<cudaCreateTextureObject_v5000_params>(call);
   if (given.pResDesc == nullptr || given.pTexDesc == nullptr) return;
   const auto& resource = given.pResDesc->res;
@@ -91,7 +91,7 @@ void take_texture(Recorder& recorder, Call& call) {
 
 }  // namespace
 
-void describe_refused_runtime_call(std::string_view name, Recorder& recorder, Call& call) {
+void describe_refused_runtime_call(std::string_view name, Recorder& recorder, ApiCall& call) {
   Resources& resources = recorder.resources;
   auto& details = call.event.details;
   // The asynchronous forms only add a last parameter.

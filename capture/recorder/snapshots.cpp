@@ -17,7 +17,7 @@ bool Snapshots::add_piece(std::string_view bytes, Content& content) {
   left_to_save_ -= std::ssize(bytes);
   if (left_to_save_ < 0) return false;
   pieces_.insert(hash);
-  Piece piece{.hash = hash, .bytes = std::string(bytes)};
+  MemoryPiece piece{.hash = hash, .bytes = std::string(bytes)};
   journal_->write(piece);
   return true;
 }

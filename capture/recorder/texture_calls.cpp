@@ -53,7 +53,7 @@ void take_descriptor(TextureObject& texture, const CUDA_TEXTURE_DESC& given) {
                          !(changes_mipmaps && texture.backing == Backing::mipmapped_array);
 }
 
-void end_texture(Recorder& recorder, Call& call, bool succeeded) {
+void end_texture(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<cuTexObjectCreate_params>(call);
   if (given.pResDesc == nullptr || given.pTexDesc == nullptr) return;
   TextureObject texture = bound_to(*given.pResDesc, recorder.resources);
@@ -63,7 +63,7 @@ void end_texture(Recorder& recorder, Call& call, bool succeeded) {
   call.event.details = TextureCreation{recorder.resources.add(texture)};
 }
 
-void end_surface(Recorder& recorder, Call& call, bool succeeded) {
+void end_surface(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<cuSurfObjectCreate_params>(call);
   if (given.pResDesc == nullptr) return;
   TextureObject surface = bound_to(*given.pResDesc, recorder.resources);
@@ -74,14 +74,14 @@ void end_surface(Recorder& recorder, Call& call, bool succeeded) {
 
 /// Before the call, after which another thread may be given the same handle.
 template <bool IsSurface>
-void begin_destruction(Recorder& recorder, Call& call) {
+void begin_destruction(Recorder& recorder, ApiCall& call) {
   static_assert(sizeof(cuTexObjectDestroy_params) == sizeof(cuSurfObjectDestroy_params));
   const Id id = recorder.resources.remove_texture(parameters_of<CUtexObject>(call), IsSurface);
   call.event.details = TextureDestruction{id};
   call.is_listed = id != 0;
 }
 
-void end_destruction(Recorder& /*recorder*/, Call& /*call*/, bool /*succeeded*/) {}
+void end_destruction(Recorder& /*recorder*/, ApiCall& /*call*/, bool /*succeeded*/) {}
 
 constexpr std::array decoders{
     NamedDecoder{"cuTexObjectCreate", {.end = end_texture}},
@@ -102,6 +102,6 @@ void bind_to_array(TextureObject& texture, Resources& resources, const void* arr
                                                 (!memory.is_layered && memory.extent[1] > 0));
 }
 
-Decoder texture_decoder(std::string_view name) { return decoder_in(decoders, name); }
+CallDecoder texture_decoder(std::string_view name) { return decoder_in(decoders, name); }
 
 }  // namespace voxscope::capture

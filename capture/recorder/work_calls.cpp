@@ -8,19 +8,19 @@ namespace {
 
 using Place = Side::Place;
 
-void end_work(Recorder& recorder, Call& call, bool succeeded) {
+void end_work(Recorder& recorder, ApiCall& call, bool succeeded) {
   recorder.end_work(call, succeeded);
 }
 
 template <class Parameters>
-void begin_transfer(Recorder& recorder, Call& call, const Parameters& given) {
+void begin_transfer(Recorder& recorder, ApiCall& call, const Parameters& given) {
   call.set_stream(nullptr);
   if constexpr (requires { given.hStream; }) call.set_stream(given.hStream);
   recorder.begin_transfer(call);
 }
 
 template <class Parameters>
-void begin_flat_copy(Recorder& recorder, Call& call) {
+void begin_flat_copy(Recorder& recorder, ApiCall& call) {
   const auto& given = parameters_of<Parameters>(call);
   Resources& resources = recorder.resources;
   Copy copy{.extent = {size_from(given.ByteCount), 1, 1}};
@@ -60,7 +60,7 @@ Side side_of(Resources& resources, CUmemorytype type, const void* host, CUdevice
 }
 
 template <class Parameters>
-void begin_box_copy(Recorder& recorder, Call& call) {
+void begin_box_copy(Recorder& recorder, ApiCall& call) {
   const auto& given = parameters_of<Parameters>(call);
   Copy copy;
   if (given.pCopy != nullptr) {
@@ -89,7 +89,7 @@ void begin_box_copy(Recorder& recorder, Call& call) {
 }
 
 template <class Parameters>
-void begin_fill(Recorder& recorder, Call& call) {
+void begin_fill(Recorder& recorder, ApiCall& call) {
   const auto& given = parameters_of<Parameters>(call);
   const auto value = [&] {
     if constexpr (requires { given.uc; }) return given.uc;
@@ -109,7 +109,7 @@ void begin_fill(Recorder& recorder, Call& call) {
 }
 
 template <class Parameters>
-void begin_launch(Recorder& recorder, Call& call) {
+void begin_launch(Recorder& recorder, ApiCall& call) {
   const auto& given = parameters_of<Parameters>(call);
   const auto take_shape = [&](const auto& shape) {
     call.set_stream(shape.hStream);
@@ -128,45 +128,46 @@ void begin_launch(Recorder& recorder, Call& call) {
 }
 
 template <class Parameters>
-void begin_graph(Recorder& recorder, Call& call) {
+void begin_graph(Recorder& recorder, ApiCall& call) {
   call.set_stream(parameters_of<Parameters>(call).hStream);
   recorder.capturing_streams.insert(call.stream);
 }
 
-void forget_graph(Recorder& recorder, const Call& call) {
+void forget_graph(Recorder& recorder, const ApiCall& call) {
   const auto found = recorder.capturing_streams.find(call.stream);
   if (found != recorder.capturing_streams.end()) recorder.capturing_streams.erase(found);
 }
 
 template <class Parameters>
-constexpr Decoder flat_copy{begin_flat_copy<Parameters>, end_work};
+constexpr CallDecoder flat_copy{begin_flat_copy<Parameters>, end_work};
 template <class Parameters>
-constexpr Decoder box_copy{begin_box_copy<Parameters>, end_work};
+constexpr CallDecoder box_copy{begin_box_copy<Parameters>, end_work};
 template <class Parameters>
-constexpr Decoder fill{begin_fill<Parameters>, end_work};
+constexpr CallDecoder fill{begin_fill<Parameters>, end_work};
 template <class Parameters>
-constexpr Decoder launch{begin_launch<Parameters>, end_work};
+constexpr CallDecoder launch{begin_launch<Parameters>, end_work};
 template <class Parameters>
-constexpr Decoder graph_start{begin_graph<Parameters>,
-                              [](Recorder& recorder, Call& call, bool succeeded) {
-                                call.is_listed = false;
-                                if (!succeeded) forget_graph(recorder, call);
-                              }};
+constexpr CallDecoder graph_start{begin_graph<Parameters>,
+                                  [](Recorder& recorder, ApiCall& call, bool succeeded) {
+                                    call.is_listed = false;
+                                    if (!succeeded) forget_graph(recorder, call);
+                                  }};
 template <class Parameters>
-constexpr Decoder graph_end{.end = [](Recorder& recorder, Call& call, bool /*succeeded*/) {
+constexpr CallDecoder graph_end{.end = [](Recorder& recorder, ApiCall& call, bool /*succeeded*/) {
   call.is_listed = false;
   call.set_stream(parameters_of<Parameters>(call).hStream);
   forget_graph(recorder, call);
 }};
 template <class Parameters>
-constexpr Decoder unloading{.end = [](Recorder& recorder, Call& call, bool /*succeeded*/) {
+constexpr CallDecoder unloading{.end = [](Recorder& recorder, ApiCall& call, bool /*succeeded*/) {
   call.is_listed = false;
   recorder.kernels.forget_handles();
 }};
 
-constexpr Decoder unfollowed{.end = [](Recorder& /*recorder*/, Call& call, bool /*succeeded*/) {
-  call.event.details = UnfollowedCall{};
-}};
+constexpr CallDecoder unfollowed{
+    .end = [](Recorder& /*recorder*/, ApiCall& call, bool /*succeeded*/) {
+      call.event.details = UnfollowedCall{};
+    }};
 
 constexpr std::array decoders{VOXSCOPE_DECODE(cuLaunchKernel, launch),
                               VOXSCOPE_DECODE(cuLaunchKernelEx, launch),
@@ -215,15 +216,15 @@ constexpr std::array decoders{VOXSCOPE_DECODE(cuLaunchKernel, launch),
 
 }  // namespace
 
-Decoder driver_decoder(std::string_view name) {
-  for (const Decoder& decoder :
+CallDecoder driver_decoder(std::string_view name) {
+  for (const CallDecoder& decoder :
        {decoder_in(decoders, name), memory_decoder(name), texture_decoder(name)}) {
     if (decoder.end != nullptr) return decoder;
   }
   const bool moves_data = name.starts_with("cuMemcpy") || name.starts_with("cuMemset") ||
                           name.starts_with("cuGraphLaunch") ||
                           (name.starts_with("cuLaunch") && !name.starts_with("cuLaunchHostFunc"));
-  return moves_data ? unfollowed : Decoder{};
+  return moves_data ? unfollowed : CallDecoder{};
 }
 
 }  // namespace voxscope::capture

@@ -62,7 +62,7 @@ void add_journal(FileWriter& file, const Storage& journal) {
 
 }  // namespace
 
-std::string capture_from_journals(const Path& folder, const Run& run) {
+std::string capture_from_journals(const Path& folder, const ProgramRun& run) {
   FileWriter file;
   file.add(run);
   for (int number = 1;; ++number) {
@@ -85,7 +85,7 @@ ProgramEnd record(ProgramRunner& runner, const std::vector<std::string>& command
     refuse("{}: cannot write it: it is not a regular file", output.string());
   // Beside the output, since /tmp is often small, or in memory.
   const TemporaryFolder folder(output.has_parent_path() ? output.parent_path() : ".");
-  Run run{.command = command, .settings = settings};
+  ProgramRun run{.command = command, .settings = settings};
   write_file(folder.path() / settings_file, Wire<true>()(run.settings).bytes(), {},
              Durability::cached);
   const ProgramEnd end =

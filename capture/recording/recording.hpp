@@ -11,6 +11,6 @@ ProgramEnd record(ProgramRunner& runner, const std::vector<std::string>& command
                   const Settings& settings, const Path& output);
 
 /// A capture's file, from the journals in a folder.
-std::string capture_from_journals(const Path& folder, const Run& run);
+std::string capture_from_journals(const Path& folder, const ProgramRun& run);
 
 }  // namespace voxscope::capture

@@ -76,18 +76,18 @@ class ProgramWindow {
   }
 
   /// Null before the first array.
-  std::shared_ptr<Window> window() {
+  std::shared_ptr<ViewerProcess> window() {
     const std::scoped_lock lock(mutex_);
     return window_;
   }
 
-  std::shared_ptr<Window> window_for(const Array& array) {
+  std::shared_ptr<ViewerProcess> window_for(const Array& array) {
     const std::scoped_lock lock(mutex_);
     // A forked child gets a window of its own, and must leave its parent's GPU memory alone.
     if (window_ && !window_->is_ours()) inherited_.push_back(std::move(window_));
     if (!window_)
-      window_ =
-          std::make_shared<Window>(launch_viewer(VOXSCOPE_VIEWER, array.gpu), array.gpu.device);
+      window_ = std::make_shared<ViewerProcess>(launch_viewer(VOXSCOPE_VIEWER, array.gpu),
+                                                array.gpu.device);
     // Again after CUDA has started, so that it runs before CUDA's own clean-up.
     if (leaves_at_exit_.insert(array.gpu.context_id != 0).second && std::atexit(leave) != 0)
       throw std::runtime_error("cannot arrange to finish at the program's end");
@@ -109,7 +109,7 @@ class ProgramWindow {
     } catch (const std::exception& error) {
       problems.push_back(subject + ": " + error.what());
     }
-    if (const std::shared_ptr<Window> open = window()) {
+    if (const std::shared_ptr<ViewerProcess> open = window()) {
       for (const std::string& problem : open->take_problems()) problems.push_back(problem);
     }
     const std::scoped_lock lock(mutex_);
@@ -123,15 +123,15 @@ class ProgramWindow {
  private:
   static void leave() {
     get().attempt("at exit", [] {
-      const std::shared_ptr<Window> open = get().window();
+      const std::shared_ptr<ViewerProcess> open = get().window();
       if (open && open->is_ours()) open->leave();
       return true;
     });
   }
 
   std::mutex mutex_;
-  std::shared_ptr<Window> window_;
-  std::vector<std::shared_ptr<Window>> inherited_;
+  std::shared_ptr<ViewerProcess> window_;
+  std::vector<std::shared_ptr<ViewerProcess>> inherited_;
   std::set<bool> leaves_at_exit_;
   std::set<std::string> printed_;
 };
@@ -173,7 +173,7 @@ inline Strided strided(const void* first, const Element& element, const ShowSize
 inline bool screenshot(const std::string& path) {
   live::ProgramWindow& program = live::ProgramWindow::get();
   return program.attempt("cannot save " + path, [&] {
-    const std::shared_ptr<live::Window> window = program.window();
+    const std::shared_ptr<live::ViewerProcess> window = program.window();
     if (!window) throw std::runtime_error("nothing has been shown");
     window->screenshot(path, [] {});
     return true;
@@ -183,7 +183,7 @@ inline bool screenshot(const std::string& path) {
 /// The next show() opens a new one.
 inline void close_window() {
   live::ProgramWindow& program = live::ProgramWindow::get();
-  if (const std::shared_ptr<live::Window> window = program.window()) window->close();
+  if (const std::shared_ptr<live::ViewerProcess> window = program.window()) window->close();
   program.forget();
 }
 

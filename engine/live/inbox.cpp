@@ -6,7 +6,7 @@
 
 namespace voxscope::live {
 
-Inbox::Inbox(Descriptor socket, Descriptor bell, std::function<void()> wake)
+Inbox::Inbox(FileNumber socket, FileNumber bell, std::function<void()> wake)
     : socket_(std::move(socket)),
       bell_(std::move(bell)),
       wake_(std::move(wake)),

@@ -13,7 +13,7 @@ namespace voxscope::live {
 class Inbox {
  public:
   /// `wake` is called on that thread when there is news.
-  Inbox(Descriptor socket, Descriptor bell, std::function<void()> wake);
+  Inbox(FileNumber socket, FileNumber bell, std::function<void()> wake);
   Inbox(const Inbox&) = delete;
   Inbox& operator=(const Inbox&) = delete;
   ~Inbox();
@@ -60,8 +60,8 @@ class Inbox {
   void take_packet(Packet packet);
   [[nodiscard]] Survey survey() const;
 
-  Descriptor socket_;
-  Descriptor bell_;
+  FileNumber socket_;
+  FileNumber bell_;
   std::function<void()> wake_;
   std::mutex mutex_;
   std::array<Layer, most_layers> layers_;

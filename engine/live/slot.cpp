@@ -8,7 +8,7 @@ namespace voxscope::live {
 namespace {
 
 /// A file that could shrink would crash us while we read it.
-std::int64_t sealed_size(const std::vector<Descriptor>& files, bool has_gpu_buffer) {
+std::int64_t sealed_size(const std::vector<FileNumber>& files, bool has_gpu_buffer) {
   struct stat status{};
   const int seals =
       files.size() == (has_gpu_buffer ? 2 : 1) ? fcntl(files[0].get(), F_GET_SEALS) : 0;
@@ -40,7 +40,7 @@ std::shared_ptr<const Storage> copy_on_host(const char* values, const DescribedA
 
 }  // namespace
 
-Slot::Slot(std::vector<Descriptor> files, std::int64_t gpu_bytes)
+Slot::Slot(std::vector<FileNumber> files, std::int64_t gpu_bytes)
     : size_(sealed_size(files, gpu_bytes > 0)), memory_(files[0], size_), gpu_bytes_(gpu_bytes) {
   if (is_on_gpu()) gpu_file_ = std::move(files[1]);
 }
@@ -56,7 +56,7 @@ std::shared_ptr<const Storage> Slot::copy_values(const DescribedArray& array, Ba
   if (!is_on_gpu()) return copy_on_host(memory_.values(), array);
   if (gpu == nullptr) throw BackendError("the viewer runs on the CPU", true);
   if (!imported_) imported_ = gpu->import_memory(gpu_file_.get(), gpu_bytes_);
-  gpu_file_ = Descriptor();
+  gpu_file_ = FileNumber();
   if (auto copy = imported_->copy_on_gpu(array.sent_bytes, array.is_bfloat16)) return copy;
   const std::shared_ptr<Storage> sent = Storage::allocate(array.sent_bytes);
   imported_->download({sent->data(), sent->bytes().size()});

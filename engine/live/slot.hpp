@@ -10,7 +10,7 @@ namespace voxscope::live {
 class Slot {
  public:
   /// From an add_slot message. Throws InputError.
-  Slot(std::vector<Descriptor> files, std::int64_t gpu_bytes);
+  Slot(std::vector<FileNumber> files, std::int64_t gpu_bytes);
 
   /// Any thread may call these. The number of the update that is all here, or else 0.
   [[nodiscard]] std::uint64_t finished() const;
@@ -28,7 +28,7 @@ class Slot {
   std::int64_t size_;
   SharedMemory memory_;
   std::int64_t gpu_bytes_;
-  Descriptor gpu_file_;  ///< Until it is imported.
+  FileNumber gpu_file_;  ///< Until it is imported.
   std::unique_ptr<ImportedMemory> imported_;
 };
 

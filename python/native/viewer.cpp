@@ -41,7 +41,7 @@ std::unique_ptr<live::Array> array_of(const nb::handle& memory) {
   // An empty array has no address, and its shape says more.
   live::Description unused;
   live::set_shape(unused, values.type, values.lengths);
-  if (live::Allocation(values.first).memory_type == 0)
+  if (live::DeviceAllocation(values.first).memory_type == 0)
     throw std::invalid_argument(
         "the array claims to be on a GPU, but CUDA does not know its memory");
   return live::array_anywhere(values, std::bit_cast<CUstream>(*stream));
@@ -67,7 +67,7 @@ class Viewer {
     const std::unique_ptr<live::Array> array = array_of(memory);
     array->description.look = look_of(look, is_update);
     const bool must_wait = nb::cast<bool>(memory.attr("must_wait"));
-    live::Window& open = window(array->gpu);
+    live::ViewerProcess& open = window(array->gpu);
     const nb::gil_scoped_release unlocked;
     const bool is_sent = open.send(*array);
     if (must_wait) open.finish_copies();
@@ -80,7 +80,7 @@ class Viewer {
   }
 
   void screenshot(const nb::bytes& path) {
-    live::Window& open = window();
+    live::ViewerProcess& open = window();
     const std::string text = text_of(path);
     const nb::gil_scoped_release unlocked;
     open.screenshot(text, [] {
@@ -125,7 +125,7 @@ class Viewer {
       if (watcher.joinable()) watcher.join();
     }
 
-    live::Window window;
+    live::ViewerProcess window;
     /// So that a closed window's slots are freed even if the program never calls again.
     std::thread watcher{[this] {
       while (window.is_open()) window.wait_for_news();
@@ -134,7 +134,7 @@ class Viewer {
 
   [[nodiscard]] bool is_ours() const { return link_ && link_->window.is_ours(); }
 
-  live::Window& window(const live::GpuPlace& gpu = {}) {
+  live::ViewerProcess& window(const live::GpuPlace& gpu = {}) {
     if (!link_) link_ = std::make_unique<Link>(program_, gpu);
     if (!is_ours())
       throw std::runtime_error("a View works only in the process that made it; call show() here");

@@ -9,7 +9,7 @@ namespace voxscope {
 
 std::int64_t RecordAnalysis::count(ByteFate fate) const { return std::ranges::count(bytes, fate); }
 
-RecordAnalysis analyse(const Record& record) {
+RecordAnalysis analyse(const StructLoop& record) {
   const auto in_range = [](std::int64_t n, std::int64_t least) {
     return n >= least && n <= max_record_index;
   };

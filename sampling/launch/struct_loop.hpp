@@ -20,13 +20,13 @@ inline constexpr std::int64_t max_record_fields = 8;
 inline constexpr std::int64_t max_record_index = 64;
 
 /// `for (i = first_index; i <= last_index; ++i)` writes element i of every field.
-struct Record {
+struct StructLoop {
   std::vector<RecordField> fields{{"a"}, {"b"}, {"c"}, {"d"}};
   std::int64_t first_index = 0;
   std::int64_t last_index = 7;
   std::int64_t copy_bytes = 32;
 
-  bool operator==(const Record&) const = default;
+  bool operator==(const StructLoop&) const = default;
 };
 
 enum class ByteFate : std::uint8_t { padding, missed, written, spilled_into, overrun };
@@ -41,6 +41,6 @@ struct RecordAnalysis {
 };
 
 /// Throws InputError past the limits above.
-RecordAnalysis analyse(const Record& record);
+RecordAnalysis analyse(const StructLoop& record);
 
 }  // namespace voxscope

@@ -186,7 +186,7 @@ void fields(auto& visit, RecordField& field) {
   visit("count", field.count, 1, max_record_index);
 }
 
-void fields(auto& visit, Record& record) {
+void fields(auto& visit, StructLoop& record) {
   visit("fields", record.fields);
   visit("first_index", record.first_index, 0, max_record_index);
   visit("last_index", record.last_index, 0, max_record_index);

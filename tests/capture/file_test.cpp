@@ -68,7 +68,7 @@ TEST(CaptureFile, RecordsThatMakeNoSenseAreRefusedOrHarmless) {
 TEST(CaptureFile, JournalsOfAnyLengthAreJoinedWithEachPieceOnce) {
   const Folder folder;
   std::mt19937 random(1);
-  Piece noise{.hash = 7};
+  MemoryPiece noise{.hash = 7};
   std::generate_n(std::back_inserter(noise.bytes), piece_size,
                   [&] { return static_cast<char>(random()); });
   Journal first(folder.path());

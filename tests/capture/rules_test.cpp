@@ -63,7 +63,7 @@ class Story {
 
   void copy_back(Id id) {
     const Buffer& buffer = buffers_[id];
-    const capture::Box box{.extent = {buffer.memory.size, 1, 1}};
+    const capture::ByteBox box{.extent = {buffer.memory.size, 1, 1}};
     add({.call = "cudaMemcpy",
          .details =
              Copy{.from = {.place = Side::Place::device, .address = id << 32, .memory = id},
@@ -128,7 +128,7 @@ class Story {
     Content content{.hash = std::hash<std::string>()(bytes)};
     for (std::size_t at = 0; at < bytes.size(); at += piece_size) {
       const std::string piece = bytes.substr(at, piece_size);
-      file_.add(Piece{content.pieces.emplace_back(std::hash<std::string>()(piece)), piece});
+      file_.add(MemoryPiece{content.pieces.emplace_back(std::hash<std::string>()(piece)), piece});
     }
     file_.add(content);
     return content.hash;
@@ -313,10 +313,10 @@ TEST(KernelNames, GiveTheirParametersAndAShortName) {
   const std::vector<ParameterType> types = parameter_types(name);
   ASSERT_EQ(types.size(), 5);
   EXPECT_TRUE(types[0].is_pointer && types[0].is_const);
-  EXPECT_EQ(types[0].value, (ValueType{DType::float32, 4}));
+  EXPECT_EQ(types[0].value, (NumberType{DType::float32, 4}));
   EXPECT_FALSE(types[1].value || types[4].value);
-  EXPECT_EQ(types[2].value, ValueType{DType::uint64});
-  EXPECT_EQ(types[3].value, ValueType{DType::int16});
+  EXPECT_EQ(types[2].value, NumberType{DType::uint64});
+  EXPECT_EQ(types[3].value, NumberType{DType::int16});
   EXPECT_THAT(parameter_types("k()"), IsEmpty());
 }
 

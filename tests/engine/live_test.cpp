@@ -17,10 +17,10 @@ class Live : public testing::Test {
   Live() {
     std::array<int, 2> ends{};
     socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data());
-    live::Descriptor bell(eventfd(0, EFD_NONBLOCK));
-    programs_socket = live::Descriptor(dup(ends[0]));
-    inbox.emplace(live::Descriptor(ends[1]), live::Descriptor(dup(bell.get())), [] {});
-    window.emplace(live::Connection{live::Descriptor(ends[0]), std::move(bell), live::Descriptor()},
+    live::FileNumber bell(eventfd(0, EFD_NONBLOCK));
+    programs_socket = live::FileNumber(dup(ends[0]));
+    inbox.emplace(live::FileNumber(ends[1]), live::FileNumber(dup(bell.get())), [] {});
+    window.emplace(live::Connection{live::FileNumber(ends[0]), std::move(bell), live::FileNumber()},
                    0);
     inbox->reply(live::MessageType::started);
   }
@@ -62,9 +62,9 @@ class Live : public testing::Test {
     return arrange(*update.volume, {}, unwatched).view();
   }
 
-  live::Descriptor programs_socket;
+  live::FileNumber programs_socket;
   std::optional<live::Inbox> inbox;
-  std::optional<live::Window> window;
+  std::optional<live::ViewerProcess> window;
   std::vector<std::string> problems;
 };
 

@@ -166,7 +166,7 @@ void try_npy_header(const std::string& text) {
 void try_hdf5_filter(const std::string& input) {
   if (input.size() < 3) return;
   const auto byte = [&](std::size_t i) { return static_cast<std::uint8_t>(input[i]); };
-  const hdf5::Filter& filter = hdf5::filters()[byte(0) % hdf5::filters().size()];
+  const hdf5::ChunkFilter& filter = hdf5::filters()[byte(0) % hdf5::filters().size()];
   filter.unpack(std::as_bytes(std::span(input)).subspan(3),
                 std::array<unsigned, 5>{0, 0, byte(1), 0, byte(2)});
 }
@@ -236,7 +236,7 @@ std::shared_ptr<const Storage> capture_with(const std::string& index) try {
     std::string bytes(4096, 0);
     for (std::size_t i = 0; i < 1024; ++i)
       std::memcpy(&bytes[4 * i], &words[hash >> (i / 2 % 63) & 3], 4);
-    writer.add(capture::Piece{hash, bytes});
+    writer.add(capture::MemoryPiece{hash, bytes});
   }
   const std::string file = std::move(writer).finish();
   return volume_of_bytes({std::ssize(file), 1, 1}, DType::uint8, std::as_bytes(std::span(file)))

@@ -77,9 +77,9 @@ TEST(Launch, AFlatIndexCoversAllAxesAndSharedMemoryHasALimit) {
   EXPECT_THAT(analyse(shape, {}).problems, ElementsAre(HasSubstr("49153 bytes")));
 }
 
-TEST(Record, ALoopFromOneMissesSpillsAndOverruns) {
+TEST(StructLoop, ALoopFromOneMissesSpillsAndOverruns) {
   const RecordAnalysis analysis =
-      analyse(Record{.first_index = 1, .last_index = 8, .copy_bytes = 256});
+      analyse(StructLoop{.first_index = 1, .last_index = 8, .copy_bytes = 256});
   EXPECT_EQ(analysis.size, 32);
   EXPECT_EQ(analysis.bytes[0], ByteFate::missed);
   EXPECT_EQ(analysis.bytes[8], ByteFate::spilled_into);
@@ -87,15 +87,15 @@ TEST(Record, ALoopFromOneMissesSpillsAndOverruns) {
   EXPECT_THAT(analysis.copy_problem.value(), AllOf(HasSubstr("256 bytes"), HasSubstr("32 bytes")));
 }
 
-TEST(Record, IsPaddedAsTheCompilerPadsIt) {
+TEST(StructLoop, IsPaddedAsTheCompilerPadsIt) {
   struct Mixed {
     std::array<char, 3> a;
     std::array<double, 1> b;
     std::array<std::int16_t, 1> c;
   };
-  const RecordAnalysis analysis = analyse(
-      Record{.fields = {{"a", DType::int8, 3}, {"b", DType::float64, 1}, {"c", DType::int16, 1}},
-             .last_index = 0});
+  const RecordAnalysis analysis = analyse(StructLoop{
+      .fields = {{"a", DType::int8, 3}, {"b", DType::float64, 1}, {"c", DType::int16, 1}},
+      .last_index = 0});
   EXPECT_EQ(analysis.size, sizeof(Mixed));
   EXPECT_THAT(analysis.offsets, ElementsAre(0, offsetof(Mixed, b), offsetof(Mixed, c)));
 }

@@ -14,14 +14,14 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::int64_t run_length = 2048;
 
 /// Of stored values.
-struct Tally {
+struct RunningSummary {
   long double min = infinity;
   long double max = -infinity;
   long double sum = 0;
   std::int64_t nan_count = 0;
   std::int64_t inf_count = 0;
 
-  [[nodiscard]] Tally merged(const Tally& other) const {
+  [[nodiscard]] RunningSummary merged(const RunningSummary& other) const {
     return {.min = std::min(min, other.min),
             .max = std::max(max, other.max),
             .sum = sum + other.sum,
@@ -31,8 +31,8 @@ struct Tally {
 };
 
 template <class T>
-Tally tally_carefully(std::span<const T> values) {
-  Tally tally;
+RunningSummary tally_carefully(std::span<const T> values) {
+  RunningSummary tally;
   for (const T stored : values) {
     const auto value = static_cast<long double>(stored);
     if (std::isfinite(value)) {
@@ -46,7 +46,7 @@ Tally tally_carefully(std::span<const T> values) {
 
 /// Where values are missing, much of a volume is NaN, so this vectorizes too.
 template <class T>
-Tally tally_without_nan(std::span<const T> values) {
+RunningSummary tally_without_nan(std::span<const T> values) {
   if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
     T low = std::numeric_limits<T>::infinity();
     T high = -low;
@@ -67,7 +67,7 @@ Tally tally_without_nan(std::span<const T> values) {
 
 // A loop that vectorizes; a sum that is not finite shows that it was not enough.
 template <class T>
-Tally tally_run(std::span<const T> values) {
+RunningSummary tally_run(std::span<const T> values) {
   using Sum = std::conditional_t<std::is_integral_v<T> && sizeof(T) <= 2, std::int32_t, double>;
   T low = values[0];
   T high = values[0];
@@ -86,7 +86,7 @@ Tally tally_run(std::span<const T> values) {
 }
 
 template <class T>
-Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
+RunningSummary tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
   const auto [width, height, depth] = view.dims();
   const auto start_of = [height](std::int64_t row) { return Int3{0, row % height, row / height}; };
   const Int3& stride = view.layout.stride;
@@ -97,7 +97,7 @@ Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
       return {.min = 0, .max = 0};
     }
   }
-  Tally tally;
+  RunningSummary tally;
   std::array<T, run_length> run{};
   for (std::int64_t row = first; row < end; ++row) {
     for (Int3 at = start_of(row); at[0] < width; at[0] += run_length) {
@@ -111,11 +111,11 @@ Tally tally_rows(const VoxelView& view, std::int64_t first, std::int64_t end) {
 
 /// Short rows are put together, so that each loop is long.
 template <class T>
-Tally tally_box(const ChunkedView::Values& values, Int3 dims, ByteOrder order) {
+RunningSummary tally_box(const ChunkedView::Values& values, Int3 dims, ByteOrder order) {
   Int3 stride = values.stride;
   if (stride == Int3{}) {
     const T value = load<T>(values.first, order);
-    Tally one = tally_carefully<T>({&value, 1});
+    RunningSummary one = tally_carefully<T>({&value, 1});
     one.sum *= static_cast<long double>(voxel_count(dims));
     one.nan_count *= voxel_count(dims);
     one.inf_count *= voxel_count(dims);
@@ -126,7 +126,7 @@ Tally tally_box(const ChunkedView::Values& values, Int3 dims, ByteOrder order) {
     stride = {stride[0], stride[2], 0};
   }
   const bool is_packed = stride[0] == sizeof(T) && order == ByteOrder::little;
-  Tally tally;
+  RunningSummary tally;
   std::array<T, run_length> run{};
   std::int64_t filled = 0;
   const auto flush = [&] {
@@ -151,15 +151,16 @@ Tally tally_box(const ChunkedView::Values& values, Int3 dims, ByteOrder order) {
   return tally;
 }
 
-Tally sum_of(const std::vector<Tally>& parts) {
-  Tally tally;
-  for (const Tally& part : parts) tally = tally.merged(part);
+RunningSummary sum_of(const std::vector<RunningSummary>& parts) {
+  RunningSummary tally;
+  for (const RunningSummary& part : parts) tally = tally.merged(part);
   return tally;
 }
 
 /// All of its values, in boxes of its last three axes.
 template <class T>
-Tally tally_chunk(const Chunk& chunk, PerAxis lengths, std::int64_t value_size, ByteOrder order) {
+RunningSummary tally_chunk(const Chunk& chunk, PerAxis lengths, std::int64_t value_size,
+                           ByteOrder order) {
   PerAxis strides = chunk.strides;
   // The two parts of a complex number.
   lengths.push_back(value_size / std::int64_t{sizeof(T)});
@@ -171,7 +172,7 @@ Tally tally_chunk(const Chunk& chunk, PerAxis lengths, std::int64_t value_size, 
     dims[i] = lengths.back();
     stride[i++] = strides.back();
   }
-  Tally tally;
+  RunningSummary tally;
   for (std::int64_t box = 0; box < product_of(lengths); ++box) {
     const std::byte* first = chunk.first.get();
     for (std::int64_t rest = box, i = 0; const std::int64_t length : lengths) {
@@ -185,7 +186,8 @@ Tally tally_chunk(const Chunk& chunk, PerAxis lengths, std::int64_t value_size, 
 
 /// Of the view, and if it is wanted of the whole array. Each chunk is dropped once it is counted,
 /// so this takes little memory.
-std::array<Tally, 2> tally_chunks(const VoxelView& view, bool wants_rest, Progress& progress) {
+std::array<RunningSummary, 2> tally_chunks(const VoxelView& view, bool wants_rest,
+                                           Progress& progress) {
   const ChunkedView level = ChunkedView::levels_of(view)[0];
   const std::int64_t cells = voxel_count(level.cells());
   std::vector<std::int64_t> numbers(
@@ -194,8 +196,8 @@ std::array<Tally, 2> tally_chunks(const VoxelView& view, bool wants_rest, Progre
     number = wants_rest ? i : level.number_of(voxel_at(level.cells(), i));
     ++i;
   }
-  const auto own = std::make_shared<std::vector<Tally>>(cells);
-  const auto all = std::make_shared<std::vector<Tally>>(wants_rest ? numbers.size() : 0);
+  const auto own = std::make_shared<std::vector<RunningSummary>>(cells);
+  const auto all = std::make_shared<std::vector<RunningSummary>>(wants_rest ? numbers.size() : 0);
   const auto count = [level, own, all, layout = view.layout](std::int64_t number,
                                                              const ChunkPtr& chunk) {
     if (!chunk->first) return;
@@ -217,10 +219,10 @@ std::array<Tally, 2> tally_chunks(const VoxelView& view, bool wants_rest, Progre
   return {sum_of(*own), sum_of(*all)};
 }
 
-Tally tally_memory(const VoxelView& view, Progress& progress) {
+RunningSummary tally_memory(const VoxelView& view, Progress& progress) {
   const std::int64_t rows = view.dims()[1] * view.dims()[2];
   const std::int64_t rows_a_part = divide_up(1 << 20, view.dims()[0]);
-  std::vector<Tally> parts(static_cast<std::size_t>(divide_up(rows, rows_a_part)));
+  std::vector<RunningSummary> parts(static_cast<std::size_t>(divide_up(rows, rows_a_part)));
   parallel_for(std::ssize(parts), [&](std::int64_t part) {
     progress.check();
     parts[static_cast<std::size_t>(part)] = visit_dtype(view.layout.dtype, [&]<class T>(T) {
@@ -230,7 +232,7 @@ Tally tally_memory(const VoxelView& view, Progress& progress) {
   return sum_of(parts);
 }
 
-Summary summary_of(const Tally& tally, std::int64_t values, const VoxelView& view) {
+Summary summary_of(const RunningSummary& tally, std::int64_t values, const VoxelView& view) {
   Summary summary{.nan_count = tally.nan_count, .inf_count = tally.inf_count};
   const std::int64_t finite = values - tally.nan_count - tally.inf_count;
   if (finite == 0) return summary;
@@ -261,13 +263,13 @@ std::array<Summary, 2> summarize_with_rest(const VoxelView& view, const Volume& 
                                            Progress& progress) {
   const std::int64_t frames = volume.layout.frames;
   const std::int64_t views = frames * volume.layout.components;
-  std::array<Tally, 2> tallies;
+  std::array<RunningSummary, 2> tallies;
   if (chunks_of(*view.storage)) {
     tallies = tally_chunks(view, true, progress);
   } else {
     for (std::int64_t i = 0; i < views; ++i) {
       const VoxelView part = volume.view(i % frames, i / frames);
-      const Tally tally = tally_memory(part, progress);
+      const RunningSummary tally = tally_memory(part, progress);
       if (part.layout == view.layout) tallies[0] = tally;
       tallies[1] = tallies[1].merged(tally);
     }

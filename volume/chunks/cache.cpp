@@ -11,7 +11,7 @@ namespace {
 
 using Key = std::pair<const void*, std::int64_t>;
 
-struct Entry {
+struct CachedChunk {
   Key key;
   ChunkPtr chunk;
 
@@ -24,19 +24,19 @@ struct Cache {
   std::int64_t budget = physical_memory() / 2;
   std::int64_t reserved = 0;
   std::int64_t kept = 0;
-  std::int64_t most_kept = 0;  ///< Since memory was last returned.
-  std::list<Entry> entries;    ///< The last to be used comes first.
-  std::map<Key, std::list<Entry>::iterator> places;
+  std::int64_t most_kept = 0;      ///< Since memory was last returned.
+  std::list<CachedChunk> entries;  ///< The last to be used comes first.
+  std::map<Key, std::list<CachedChunk>::iterator> places;
 
   /// They go to `dropped`, to be freed once the mutex is free.
-  void drop(std::list<Entry>::iterator entry, std::list<Entry>& dropped) {
+  void drop(std::list<CachedChunk>::iterator entry, std::list<CachedChunk>& dropped) {
     most_kept = std::max(most_kept, kept);
     kept -= entry->cost();
     places.erase(entry->key);
     dropped.splice(dropped.end(), entries, entry);
   }
 
-  void make_room(std::list<Entry>& dropped) {
+  void make_room(std::list<CachedChunk>& dropped) {
     while (entries.size() > 1 && reserved + kept > budget) drop(--entries.end(), dropped);
   }
 };
@@ -46,7 +46,7 @@ class Access {
  public:
   Cache* operator->() const { return &only(); }
 
-  std::list<Entry> dropped;
+  std::list<CachedChunk> dropped;
 
  private:
   // Never destroyed, since threads that read chunks end with the program.
@@ -115,7 +115,7 @@ void keep(const void* array, std::int64_t number, ChunkPtr chunk) {
   Access cache;
   const Key key(array, number);
   if (cache->places.contains(key)) return;
-  cache->kept += cache->entries.emplace_front(Entry{key, std::move(chunk)}).cost();
+  cache->kept += cache->entries.emplace_front(CachedChunk{key, std::move(chunk)}).cost();
   cache->places[key] = cache->entries.begin();
   cache->make_room(cache.dropped);
 }

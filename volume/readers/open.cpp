@@ -23,12 +23,12 @@ bool has_at(std::string_view head, std::size_t offset, std::string_view magic) {
   return head.size() >= offset && head.substr(offset).starts_with(magic);
 }
 
-template <const WorkerFormat& Format>
+template <const WorkerFormat& FileFormat>
 Volume in_workers(const ReadRequest& request) {
-  return read_in_workers(Format, request);
+  return read_in_workers(FileFormat, request);
 }
 
-struct Format {
+struct FileFormat {
   bool (*recognizes)(std::string_view head);
   std::string_view endings;
   Volume (*read)(const ReadRequest&);
@@ -36,7 +36,7 @@ struct Format {
 
 constexpr std::string_view hdf5_magic = "\x89HDF\r\n\x1A\n";
 
-constexpr std::array<Format, 14> formats{{
+constexpr std::array<FileFormat, 14> formats{{
     {[](std::string_view head) { return head.starts_with("\x93NUMPY"); }, ".npy", read_npy},
     {[](std::string_view head) {
        return head.starts_with("PK\3\4") && head.find(".npy") != std::string_view::npos;
@@ -88,7 +88,7 @@ std::string ending_of(const Path& path) {
 }
 
 bool has_known_ending(const Path& path) {
-  return std::ranges::any_of(formats, [ending = ending_of(path)](const Format& format) {
+  return std::ranges::any_of(formats, [ending = ending_of(path)](const FileFormat& format) {
     return std::ranges::count(words(format.endings), ending) > 0;
   });
 }
@@ -112,12 +112,12 @@ using Reader = Volume (*)(const ReadRequest&);
 Reader reader_for(const Storage& file) {
   const std::string head = read_head(file, 1024);
   const std::string ending = ending_of(file.path());
-  for (const Format& format : formats) {
+  for (const FileFormat& format : formats) {
     if (format.recognizes(head)) return format.read;
   }
   if (head.starts_with("PK\3\4") && ending != ".npz") return read_zipped_zarr;
   if (has_hdf5_user_block(file)) return in_workers<hdf5_format>;
-  for (const Format& format : formats) {
+  for (const FileFormat& format : formats) {
     if (std::ranges::count(words(format.endings), ending) > 0) return format.read;
   }
   if (head.starts_with("MATLAB 5"))

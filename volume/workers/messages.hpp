@@ -60,7 +60,7 @@ inline constexpr int memory_number = ChildProcess::first_shared + 1;
 /// Whether main() has called serve_if_worker(), without which a worker would run the whole program.
 bool can_start();
 
-enum class Kind : std::uint8_t {
+enum class MessageKind : std::uint8_t {
   // To a worker:
   plan_it,    ///< format, path, dataset, level, unreadable files, scan
   decode_it,  ///< format, piece, grid, chunk
@@ -76,14 +76,14 @@ enum class Kind : std::uint8_t {
   out_of_memory
 };
 
-struct Header {
-  Kind kind;
+struct MessageHeader {
+  MessageKind kind;
   std::uint64_t size;
 };
 
 /// Returns false if the other end has gone. It allocates nothing.
-inline bool send(int socket, Kind kind, std::string_view content = {}) {
-  const Header header{.kind = kind, .size = content.size()};
+inline bool send(int socket, MessageKind kind, std::string_view content = {}) {
+  const MessageHeader header{.kind = kind, .size = content.size()};
   return send_all(socket, {reinterpret_cast<const char*>(&header), sizeof header}) &&
          send_all(socket, content);
 }
@@ -93,19 +93,19 @@ std::string pack(Values... values) {
   return Wire<true>()(values...).bytes();
 }
 
-struct Message {
-  Kind kind;
+struct WorkerMessage {
+  MessageKind kind;
   std::vector<char> content;
   Wire<false> unpack{{content.data(), content.size()}};
 };
 
 /// Waits for the next one. Empty if the other end has gone.
-inline std::optional<Message> receive(int socket) {
-  Header header{};
+inline std::optional<WorkerMessage> receive(int socket) {
+  MessageHeader header{};
   if (!receive_all(socket, {reinterpret_cast<char*>(&header), sizeof header})) return std::nullopt;
   std::vector<char> content(header.size);
   if (!receive_all(socket, content)) return std::nullopt;
-  return Message{.kind = header.kind, .content = std::move(content)};
+  return WorkerMessage{.kind = header.kind, .content = std::move(content)};
 }
 
 }  // namespace voxscope::workers

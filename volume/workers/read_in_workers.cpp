@@ -22,13 +22,13 @@ constexpr int grace_milliseconds = 200;
 
 Plan ask_for_plan(Worker& worker, const WorkerFormat& format, const ReadRequest& request,
                   Path& last_file) {
-  worker.ask(Kind::plan_it,
+  worker.ask(MessageKind::plan_it,
              pack(std::string(format.name), request.path, request.dataset, request.level,
                   request.unreadable, format.asks_for_scan ? request.scan() : std::nullopt));
   while (true) {
     worker.wait(*request.progress);
-    Message message = worker.answer();
-    if (message.kind == Kind::planned) {
+    WorkerMessage message = worker.answer();
+    if (message.kind == MessageKind::planned) {
       Plan plan;
       message.unpack(plan);
       return plan;
@@ -117,7 +117,7 @@ class Crew final : public ChunkReader {
     Turn turn(*this);
     if (!turn.worker) turn.worker = std::make_unique<Worker>();
     const std::byte* decoded = turn.worker->memory(grid.chunk_bytes()).data();
-    turn.worker->ask(Kind::decode_it, pack(format_, piece, grid, number));
+    turn.worker->ask(MessageKind::decode_it, pack(format_, piece, grid, number));
     turn.worker->wait(progress, grace_milliseconds);
     try {
       turn.worker->answer();

@@ -25,12 +25,12 @@ std::optional<ThreadClock> working_clock;  // Only in a worker.
 std::atomic<double> memory_limit;
 std::atomic<double> time_limit;
 
-void say(Kind kind, std::string_view content = {}) {
+void say(MessageKind kind, std::string_view content = {}) {
   const std::scoped_lock lock(sending);
   if (!send(socket_number, kind, content)) std::_Exit(1);
 }
 
-[[noreturn]] void give_up(Kind why) {
+[[noreturn]] void give_up(MessageKind why) {
   say(why);
   std::_Exit(1);
 }
@@ -39,8 +39,8 @@ void say(Kind kind, std::string_view content = {}) {
 /// swallowed there, and leave wrong voxels.
 void keep_watch() {
   while (!is_closed_within(socket_number, 20)) {
-    if (private_memory() > memory_limit) give_up(Kind::too_much_memory);
-    if (working_clock->seconds() > time_limit) give_up(Kind::too_much_time);
+    if (private_memory() > memory_limit) give_up(MessageKind::too_much_memory);
+    if (working_clock->seconds() > time_limit) give_up(MessageKind::too_much_time);
   }
   std::_Exit(0);
 }
@@ -53,40 +53,40 @@ class Server {
     formats_.insert(formats_.end(), more.begin(), more.end());
   }
 
-  void answer(Message& message) {
+  void answer(WorkerMessage& message) {
     try {
       std::string name;
       message.unpack(name);
       const auto format = std::ranges::find(formats_, name, &WorkerFormat::name);
       if (format == formats_.end()) refuse("there is no reader for {}", name);
-      if (message.kind == Kind::plan_it) plan(*format, message);
-      if (message.kind == Kind::decode_it) decode(*format, message);
+      if (message.kind == MessageKind::plan_it) plan(*format, message);
+      if (message.kind == MessageKind::decode_it) decode(*format, message);
     } catch (const ChoiceNeeded& error) {
-      say(Kind::choice_needed, pack(std::string(error.what()), error.choices));
+      say(MessageKind::choice_needed, pack(std::string(error.what()), error.choices));
     } catch (const InputError& error) {
-      say(Kind::refused, pack(std::string(error.what())));
+      say(MessageKind::refused, pack(std::string(error.what())));
     } catch (const std::filesystem::filesystem_error& error) {
-      say(Kind::refused,
+      say(MessageKind::refused,
           pack(fmt::format("{}: {}", error.path1().string(), error.code().message())));
     } catch (const std::exception& error) {
-      say(Kind::refused, pack(fmt::format("corrupt: {}", error.what())));
+      say(MessageKind::refused, pack(fmt::format("corrupt: {}", error.what())));
     }
   }
 
  private:
-  static void plan(const WorkerFormat& format, Message& message) {
+  static void plan(const WorkerFormat& format, WorkerMessage& message) {
     Progress unwatched;
     ReadRequest request{.progress = &unwatched, .scanning = [](const Path& file, double fraction) {
-                          say(Kind::scanning, pack(file, fraction));
+                          say(MessageKind::scanning, pack(file, fraction));
                         }};
     std::optional<Scan> scan;
     message.unpack(request.path, request.dataset, request.level, request.unreadable, scan);
     request.scan = [&scan] { return scan; };
     allow_work_on(0);
-    say(Kind::planned, pack(format.plan(request)));
+    say(MessageKind::planned, pack(format.plan(request)));
   }
 
-  void decode(const WorkerFormat& format, Message& message) {
+  void decode(const WorkerFormat& format, WorkerMessage& message) {
     Piece piece;
     ChunkGrid grid;
     std::int64_t chunk = 0;
@@ -107,7 +107,7 @@ class Server {
     std::ranges::fill(out, std::byte{0});
     decoder->decode(piece, grid, chunk, out);
     decoder_ = std::move(decoder);
-    say(Kind::decoded);
+    say(MessageKind::decoded);
   }
 
   std::vector<WorkerFormat> formats_;
@@ -119,11 +119,11 @@ class Server {
 [[noreturn]] void serve(std::span<const WorkerFormat> more_formats) {
   forbid_core_dumps();
   working_clock.emplace();
-  std::set_new_handler([] { give_up(Kind::out_of_memory); });
+  std::set_new_handler([] { give_up(MessageKind::out_of_memory); });
   allow_work_on(0);
   std::thread(keep_watch).detach();
   Server server(more_formats);
-  while (std::optional<Message> message = receive(socket_number)) server.answer(*message);
+  while (std::optional<WorkerMessage> message = receive(socket_number)) server.answer(*message);
   std::_Exit(0);
 }
 

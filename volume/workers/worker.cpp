@@ -28,21 +28,23 @@ Worker::Worker(std::pair<FileDescriptor, FileDescriptor> sockets)
       process_(checked_start_argument(), std::array{sockets.second.get(), memory_file_.get()}) {}
 
 // If the worker has gone, answer() says why.
-void Worker::ask(Kind kind, std::string_view content) { send(socket_.get(), kind, content); }
+void Worker::ask(MessageKind kind, std::string_view content) { send(socket_.get(), kind, content); }
 
-Message Worker::answer() {
-  std::optional<Message> message = receive(socket_.get());
+WorkerMessage Worker::answer() {
+  std::optional<WorkerMessage> message = receive(socket_.get());
   if (!message) report_end(process_.wait());
   std::string text;
   std::vector<Choice> choices;
   switch (message->kind) {
-    case Kind::refused: message->unpack(text); throw InputError(text);
-    case Kind::choice_needed: message->unpack(text, choices); throw ChoiceNeeded(text, choices);
-    case Kind::too_much_memory:
+    case MessageKind::refused: message->unpack(text); throw InputError(text);
+    case MessageKind::choice_needed:
+      message->unpack(text, choices);
+      throw ChoiceNeeded(text, choices);
+    case MessageKind::too_much_memory:
       throw Lost("probably corrupt: it asks for far more memory than its size explains", true);
-    case Kind::too_much_time:
+    case MessageKind::too_much_time:
       throw Lost("probably corrupt: it takes far more work than its size explains", true);
-    case Kind::out_of_memory: throw Lost("it asks for more memory than there is", false);
+    case MessageKind::out_of_memory: throw Lost("it asks for more memory than there is", false);
     default: return std::move(*message);
   }
 }

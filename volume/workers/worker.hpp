@@ -18,9 +18,9 @@ class Worker {
  public:
   Worker();
 
-  void ask(Kind kind, std::string_view content);
+  void ask(MessageKind kind, std::string_view content);
   /// Waits for its next message. Throws what its reader threw, or Lost.
-  Message answer();
+  WorkerMessage answer();
 
   /// Waits until it has something to say. Throws Cancelled, though not before `grace` is over.
   void wait(const Progress& progress, int grace_milliseconds = 0) const;

@@ -6,7 +6,7 @@
 namespace voxscope {
 namespace {
 
-struct Verdict {
+struct DiffOutcome {
   Difference difference;
   std::int64_t frame = 0;  ///< Of the largest error.
   std::int64_t component = 0;
@@ -48,7 +48,8 @@ Matching match(const ShownLayer& a, const ShownLayer& b, const Options& options)
   return matching;
 }
 
-void print_verdict(const Verdict& verdict, const Volume& a, const Options& options, bool passes) {
+void print_verdict(const DiffOutcome& verdict, const Volume& a, const Options& options,
+                   bool passes) {
   const Difference& found = verdict.difference;
   const Int3 at = voxel_at(a.layout.dims, found.largest_at);
   const bool has_error = found.largest > 0 || found.mismatches > 0;
@@ -99,7 +100,7 @@ int run_diff(const Options& options) {
   const auto [first_component, end_component] =
       range_of(options.component, a.layout.components, b.layout.components, "component");
   const Matching matching = match(first.shown(), second.shown(), options);
-  Verdict verdict;
+  DiffOutcome verdict;
   Progress unwatched;
   for (std::int64_t frame = first_frame; frame < end_frame; ++frame) {
     for (std::int64_t component = first_component; component < end_component; ++component) {

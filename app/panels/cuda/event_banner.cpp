@@ -116,7 +116,7 @@ void draw_shape(const PanelContext& context, const CaptureBrowser& browser,
 }
 
 void draw_fetches(const PanelContext& context, CaptureBrowser& browser, const ShownLayer& layer) {
-  const std::vector<capture::Fetch>& fetches = browser.fetches();
+  const std::vector<capture::TracedFetch>& fetches = browser.fetches();
   if (fetches.empty()) return;
   for (const bool is_next : {false, true}) {
     if (ui::button({is_next ? "capture.fetch.next" : "capture.fetch.previous",

@@ -11,7 +11,7 @@ constexpr std::array<ImU32, 5> fate_colours{ui::faded(ui::muted, 0.15F), ui::fad
                                             ui::faded(ui::good, 0.6F), ui::faded(ui::warning, 0.8F),
                                             ui::faded(ui::danger, 0.85F)};
 
-void edit_fields(Record& record) {
+void edit_fields(StructLoop& record) {
   for (std::size_t i = 0; i < record.fields.size(); ++i) {
     RecordField& field = record.fields[i];
     const std::string name = fmt::format("record.field.{}", i);
@@ -36,7 +36,7 @@ void edit_fields(Record& record) {
     record.fields.pop_back();
 }
 
-void draw_bytes(const Record& record, const RecordAnalysis& analysis) {
+void draw_bytes(const StructLoop& record, const RecordAnalysis& analysis) {
   const std::size_t columns = analysis.bytes.size() > 48 ? 16 : 8;
   const ImVec2 start = ImGui::GetCursorScreenPos();
   const ImVec2 cell(std::floor(ImGui::GetContentRegionAvail().x / static_cast<float>(columns)),
@@ -67,7 +67,7 @@ void draw_bytes(const Record& record, const RecordAnalysis& analysis) {
 }  // namespace
 
 void draw_record_panel(const PanelContext& context) {
-  Record& record = context.scene.record;
+  StructLoop& record = context.scene.record;
   ui::heading("A struct, byte by byte");
   edit_fields(record);
   ImGui::BeginGroup();

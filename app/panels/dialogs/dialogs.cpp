@@ -9,34 +9,34 @@
 namespace voxscope {
 namespace {
 
-struct Kind {
+struct DialogLook {
   const char* title;
   const char* ending;  ///< Of the file to save.
   float width;
 };
 
 // In the order of Dialog.
-constexpr std::array<Kind, 21> kinds{{{"", nullptr, 0},
-                                      {"Open a volume or a scene", nullptr, 620},
-                                      {"Add a layer", nullptr, 620},
-                                      {"Open a second volume", nullptr, 620},
-                                      {"Open a table of label names", nullptr, 620},
-                                      {"Open the next mipmap level", nullptr, 620},
-                                      {"Save the scene", ".json", 620},
-                                      {"Export the view", ".png", 620},
-                                      {"Export the view's values", ".npy", 620},
-                                      {"Export the stored slice", ".npy", 620},
-                                      {"Save the CUDA program", ".cu", 620},
-                                      {"Export the measurement", ".csv", 620},
-                                      {"Make a figure or a movie", ".png", 620},
-                                      {"Open a headerless file", nullptr, 800},
-                                      {"Choose what to open", nullptr, 620},
-                                      {"Choose what to add", nullptr, 620},
-                                      {"Connect to a server?", nullptr, 620},
-                                      {"Quit without saving?", nullptr, 480},
-                                      {"Type a texture", nullptr, 520},
-                                      {"Capture a program", nullptr, 560},
-                                      {"Mouse and keys", nullptr, 960}}};
+constexpr std::array<DialogLook, 21> kinds{{{"", nullptr, 0},
+                                            {"Open a volume or a scene", nullptr, 620},
+                                            {"Add a layer", nullptr, 620},
+                                            {"Open a second volume", nullptr, 620},
+                                            {"Open a table of label names", nullptr, 620},
+                                            {"Open the next mipmap level", nullptr, 620},
+                                            {"Save the scene", ".json", 620},
+                                            {"Export the view", ".png", 620},
+                                            {"Export the view's values", ".npy", 620},
+                                            {"Export the stored slice", ".npy", 620},
+                                            {"Save the CUDA program", ".cu", 620},
+                                            {"Export the measurement", ".csv", 620},
+                                            {"Make a figure or a movie", ".png", 620},
+                                            {"Open a headerless file", nullptr, 800},
+                                            {"Choose what to open", nullptr, 620},
+                                            {"Choose what to add", nullptr, 620},
+                                            {"Connect to a server?", nullptr, 620},
+                                            {"Quit without saving?", nullptr, 480},
+                                            {"Type a texture", nullptr, 520},
+                                            {"Capture a program", nullptr, 560},
+                                            {"Mouse and keys", nullptr, 960}}};
 
 const char* suffix_for(Dialog kind) {
   if (kind == Dialog::save_scene) return "-scene";
@@ -60,7 +60,7 @@ bool draw_how_to_capture(const PanelContext& context) {
   return opens;
 }
 
-const Kind& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
+const DialogLook& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
 
 }  // namespace
 

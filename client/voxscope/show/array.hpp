@@ -21,7 +21,7 @@ class GpuBuffer {
   /// Until the last copy into it has ended, or has failed.
   virtual void wait() const = 0;
 
-  Descriptor file;  ///< By which another process can map it.
+  FileNumber file;  ///< By which another process can map it.
   std::int64_t size = 0;
 };
 

@@ -55,14 +55,14 @@ next_step:
 })";
 
 /// What the driver knows of a pointer.
-struct Allocation {
+struct DeviceAllocation {
   unsigned memory_type = 0;
   CUcontext context = nullptr;  ///< Null for memory from a pool.
   int device = 0;
   CUdeviceptr start = 0;
   std::size_t size = 0;
 
-  explicit Allocation(const void* pointer) {
+  explicit DeviceAllocation(const void* pointer) {
     if (driver_library() == nullptr) return;
     std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_CONTEXT,
                           CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
@@ -80,7 +80,7 @@ struct Allocation {
 
 class DeviceMemoryArray final : public GpuArray {
  public:
-  DeviceMemoryArray(const Strided& values, const Allocation& allocation, CUstream stream)
+  DeviceMemoryArray(const Strided& values, const DeviceAllocation& allocation, CUstream stream)
       : GpuArray(allocation.context != nullptr ? Context(allocation.context)
                                                : Context::on_device(allocation.device),
                  stream),
@@ -130,7 +130,7 @@ class DeviceMemoryArray final : public GpuArray {
 
 /// Managed memory counts as the GPU's.
 inline std::unique_ptr<Array> array_anywhere(const Strided& values, CUstream stream) {
-  const Allocation allocation(values.first);
+  const DeviceAllocation allocation(values.first);
   if (allocation.is_on_gpu())
     return std::make_unique<DeviceMemoryArray>(values, allocation, stream);
   return std::make_unique<HostArray>(values);

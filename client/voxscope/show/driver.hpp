@@ -95,11 +95,11 @@ class SharedGpuMemory {
   [[nodiscard]] CUdeviceptr address() const { return address_; }
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(size_); }
 
-  [[nodiscard]] Descriptor file() const {
+  [[nodiscard]] FileNumber file() const {
     int number = -1;
     VOXSCOPE_CHECKED(cuMemExportToShareableHandle, &number, handle_,
                      CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
-    return Descriptor(number);
+    return FileNumber(number);
   }
 
  private:

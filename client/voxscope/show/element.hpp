@@ -28,11 +28,11 @@ constexpr char kind_of() {
 }
 
 template <class T, class = void>
-struct Channel {
+struct ChannelFormat {
   using Type = T;
 };
 template <class T>
-struct Channel<T, std::void_t<decltype(T::x)>> {
+struct ChannelFormat<T, std::void_t<decltype(T::x)>> {
   using Type = std::conditional_t<kind_of<T>() == '\0', decltype(T::x), T>;
 };
 
@@ -45,7 +45,7 @@ struct Element {
 
 template <class T>
 constexpr Element element_of() {
-  using Number = typename Channel<std::remove_cv_t<T>>::Type;
+  using Number = typename ChannelFormat<std::remove_cv_t<T>>::Type;
   static_assert(kind_of<Number>() != '\0' && sizeof(T) <= 4 * sizeof(Number),
                 "voxscope::show takes numbers, and vectors such as float4. For a struct, pass a "
                 "pointer to one field, and the struct's size as ShowOptions::stride");

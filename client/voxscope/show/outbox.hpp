@@ -13,7 +13,7 @@ namespace voxscope::live {
 /// It never waits. What the socket has no room for is left to a thread, in order.
 class Outbox {
  public:
-  explicit Outbox(const Descriptor& socket) : socket_(&socket) {}
+  explicit Outbox(const FileNumber& socket) : socket_(&socket) {}
   Outbox(const Outbox&) = delete;
   Outbox& operator=(const Outbox&) = delete;
   ~Outbox() {
@@ -21,7 +21,7 @@ class Outbox {
     if (courier_.joinable()) courier_.join();
   }
 
-  void post(const Message& message, std::string text = {}, std::vector<Descriptor> files = {}) {
+  void post(const Message& message, std::string text = {}, std::vector<FileNumber> files = {}) {
     Letter letter{message, std::move(text), std::move(files)};
     const std::scoped_lock lock(mutex_);
     if (!is_carrying_ && deliver(letter, MSG_DONTWAIT)) return;
@@ -45,7 +45,7 @@ class Outbox {
   struct Letter {
     Message message;
     std::string text;
-    std::vector<Descriptor> files;
+    std::vector<FileNumber> files;
   };
 
   [[nodiscard]] bool deliver(const Letter& letter, int flags) const {
@@ -67,7 +67,7 @@ class Outbox {
     is_carrying_ = false;
   }
 
-  const Descriptor* socket_;
+  const FileNumber* socket_;
   std::mutex mutex_;
   std::deque<Letter> waiting_;
   bool is_carrying_ = false;

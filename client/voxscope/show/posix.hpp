@@ -23,15 +23,15 @@ namespace voxscope::live {
   throw std::system_error(error, std::generic_category(), attempt);
 }
 
-class Descriptor {
+class FileNumber {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
+  explicit FileNumber(int number = -1) : number_(number) {}
+  FileNumber(FileNumber&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  FileNumber& operator=(FileNumber&& other) noexcept {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor() {
+  ~FileNumber() {
     if (number_ >= 0) close(number_);
   }
 
@@ -42,14 +42,14 @@ class Descriptor {
 };
 
 /// Of a call that has just returned it.
-inline Descriptor owned(int number, const char* attempt) {
+inline FileNumber owned(int number, const char* attempt) {
   if (number < 0) fail(attempt);
-  return Descriptor(number);
+  return FileNumber(number);
 }
 
 class SharedMemory {
  public:
-  SharedMemory(const Descriptor& file, std::int64_t size)
+  SharedMemory(const FileNumber& file, std::int64_t size)
       : start_(nullptr, Unmap{static_cast<std::size_t>(size)}) {
     void* start =
         mmap(nullptr, start_.get_deleter().size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
@@ -72,7 +72,7 @@ class SharedMemory {
 inline constexpr std::size_t most_descriptors = 2;
 
 /// Returns false if the other end has gone, or with MSG_DONTWAIT if it has stopped reading.
-inline bool send_message(const Descriptor& socket, Message message, const std::string& text = {},
+inline bool send_message(const FileNumber& socket, Message message, const std::string& text = {},
                          const std::vector<int>& descriptors = {}, int flags = 0) {
   message.text_size = static_cast<std::uint32_t>(std::min(text.size(), longest_text));
   std::array<iovec, 2> parts{
@@ -101,11 +101,11 @@ struct Packet {
 
   State state = State::received;
   std::string bytes;  ///< Of a packet that is too long, one more than any message has.
-  std::vector<Descriptor> descriptors;
+  std::vector<FileNumber> descriptors;
 };
 
 /// It does not wait.
-inline Packet receive_packet(const Descriptor& socket) {
+inline Packet receive_packet(const FileNumber& socket) {
   std::array<char, sizeof(Message) + longest_text + 1> bytes;
   iovec part{bytes.data(), bytes.size()};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(most_descriptors * sizeof(int))> control{};
@@ -134,7 +134,7 @@ inline Packet receive_packet(const Descriptor& socket) {
   return packet;
 }
 
-inline void wait_for_packet(const Descriptor& socket, int milliseconds) {
+inline void wait_for_packet(const FileNumber& socket, int milliseconds) {
   pollfd watched{socket.get(), POLLIN, 0};
   poll(&watched, 1, milliseconds);
 }

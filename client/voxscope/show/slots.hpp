@@ -78,9 +78,9 @@ class Slots {
     }
   }
 
-  static std::pair<Descriptor, SharedMemory> make_memory(std::int64_t room) {
+  static std::pair<FileNumber, SharedMemory> make_memory(std::int64_t room) {
     constexpr const char* attempt = "cannot make shared memory";
-    Descriptor file =
+    FileNumber file =
         owned(memfd_create("voxscope-slot", MFD_CLOEXEC | MFD_ALLOW_SEALING), attempt);
     if (ftruncate(file.get(), values_offset + room) != 0 ||
         fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK) != 0)
@@ -99,7 +99,7 @@ class Slots {
     message.type = MessageType::add_slot;
     message.layer = layer_;
     message.number = index;
-    std::vector<Descriptor> files;
+    std::vector<FileNumber> files;
     files.push_back(std::move(file));
     if (buffer) {
       message.gpu_bytes = buffer->size;

@@ -28,9 +28,10 @@ inline Look make_look(const std::string& name, const std::string& axes,
 }
 
 /// Any thread may call it. Once the window has closed, what is sent goes nowhere.
-class Window {
+class ViewerProcess {
  public:
-  Window(Connection connection, int device) : connection_(std::move(connection)), device_(device) {}
+  ViewerProcess(Connection connection, int device)
+      : connection_(std::move(connection)), device_(device) {}
 
   /// These two return whether the window is open. Each name is a layer.
   bool send(const Array& array) {
@@ -196,8 +197,8 @@ class Window {
     if (!is_ours()) return;
     is_open_ = false;
     shutdown(connection_.socket.get(), SHUT_RDWR);
-    connection_.bell = Descriptor();
-    connection_.errors = Descriptor();
+    connection_.bell = FileNumber();
+    connection_.errors = FileNumber();
     layers_.clear();
   }
 

@@ -14,9 +14,9 @@ namespace voxscope::live {
 
 /// The program's ends of the connection.
 struct Connection {
-  Descriptor socket;
-  Descriptor bell;
-  Descriptor errors;  ///< A memory file with the viewer's standard error.
+  FileNumber socket;
+  FileNumber bell;
+  FileNumber errors;  ///< A memory file with the viewer's standard error.
 };
 
 /// Ours, but the viewer is not to be captured or profiled, and is to use the array's GPU.
@@ -57,8 +57,8 @@ inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu) {
   };
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(attempt);
-  const Descriptor viewers_end(ends[1]);
-  Connection connection{Descriptor(ends[0]), owned(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), attempt),
+  const FileNumber viewers_end(ends[1]);
+  Connection connection{FileNumber(ends[0]), owned(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), attempt),
                         owned(memfd_create("voxscope-errors", MFD_CLOEXEC), attempt)};
   // Each message that waits in the socket keeps an array's memory.
   const int room = 2 * longest_text;
@@ -67,7 +67,7 @@ inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu) {
   posix_spawn_file_actions_t actions;
   check(posix_spawn_file_actions_init(&actions));
   const std::shared_ptr<void> actions_owner(&actions, posix_spawn_file_actions_destroy);
-  std::vector<Descriptor> copies;
+  std::vector<FileNumber> copies;
   for (const auto& [from, to] : {std::pair(connection.errors.get(), STDERR_FILENO),
                                  std::pair(viewers_end.get(), socket_number),
                                  std::pair(connection.bell.get(), bell_number)}) {

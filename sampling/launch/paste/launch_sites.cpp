@@ -7,8 +7,8 @@
 namespace voxscope::paste {
 namespace {
 
-struct Arguments {
-  explicit Arguments(Tokens list) {
+struct CallParts {
+  explicit CallParts(Tokens list) {
     for (const Tokens part : split_at_commas(list)) {
       if (part.size() > 2 && part[1] == "=") {
         named[part[0].text] = part.subspan(2);
@@ -30,13 +30,13 @@ std::optional<LaunchSite> in_cpp(Tokens from) {
   const Tokens rest = from.subspan(1);
   if (is_one_of(from[0].text, "cudaLaunchKernel cudaLaunchCooperativeKernel") &&
       starts_with(rest, "(")) {
-    const Arguments arguments(inside(rest));
+    const CallParts arguments(inside(rest));
     if (arguments.in_order.size() < 3) return std::nullopt;
     return LaunchSite{from.data(), arguments.at(1), arguments.at(2), arguments.at(4)};
   }
   if (from[0] != "<<<") return std::nullopt;
   const std::size_t length = find_outside(rest, ">>> <<< ;");
-  const Arguments arguments(rest.first(length));
+  const CallParts arguments(rest.first(length));
   LaunchSite site{from.data(), arguments.at(0), arguments.at(1), arguments.at(2)};
   if (!starts_with(rest.subspan(length), ">>>")) {
     site.problem = "the launch has no >>>, or a bracket in it is not closed";
@@ -54,7 +54,7 @@ bool is_tuple(Tokens tokens) {
 
 /// `from` starts at a bracket that follows the kernel.
 std::optional<LaunchSite> in_python(const Token& callee, Tokens from) {
-  Arguments arguments(inside(from));
+  CallParts arguments(inside(from));
   const std::size_t count = arguments.in_order.size();
   if (from[0] == "[") {
     if (count < 2 || count > 4 || !starts_with(from.subspan(group_length(from)), "("))

@@ -70,7 +70,7 @@ Files scan(const ReadRequest& request) {
 }
 
 std::vector<Group> groups_of(const Files& scanned) {
-  std::vector<Image> images;
+  std::vector<DicomImage> images;
   for (const ScannedFile& file : scanned)
     images.insert(images.end(), file.images.begin(), file.images.end());
   allow_work_on(1000 * std::ssize(images));
@@ -85,7 +85,7 @@ std::vector<Choice> list_choices(const std::vector<Group>& groups) {
   std::vector<Choice> choices;
   std::map<std::string, int> parts;
   for (const auto& [images, distinction] : groups) {
-    const Image& first = images[0];
+    const DicomImage& first = images[0];
     const std::string series = first.series.empty() ? "unnamed" : first.series;
     const int part = ++parts[series];
     Choice& choice = choices.emplace_back(part == 1 ? series : fmt::format("{}/{}", series, part),
@@ -100,7 +100,7 @@ std::vector<Choice> list_choices(const std::vector<Group>& groups) {
 
 /// The group of the file that was named, or else the only one that is not auxiliary.
 std::size_t pick(const std::vector<Group>& groups, const ReadRequest& request, Volume& volume) {
-  const auto is_named = [path = request.path.lexically_normal()](const Image& image) {
+  const auto is_named = [path = request.path.lexically_normal()](const DicomImage& image) {
     return image.file.lexically_normal() == path;
   };
   std::vector<std::size_t> named;
@@ -121,7 +121,7 @@ std::size_t pick(const std::vector<Group>& groups, const ReadRequest& request, V
 }
 
 /// A file whose images cannot be read stops the series only if it is, or may well be, part of it.
-void weigh_other_files(const Files& scanned, const Image& chosen, const ReadRequest& request,
+void weigh_other_files(const Files& scanned, const DicomImage& chosen, const ReadRequest& request,
                        Volume& volume) {
   std::vector<const ScannedFile*> left_out;
   for (const ScannedFile& file : scanned) {
@@ -146,10 +146,10 @@ void weigh_other_files(const Files& scanned, const Image& chosen, const ReadRequ
       left_out.size() > 1 ? "are" : "is", first.problem.empty() ? "truncated" : first.problem));
 }
 
-void plan_pixels(const Stack& stack, Plan& plan) {
+void plan_pixels(const SliceStack& stack, Plan& plan) {
   Volume& volume = plan.volume;
-  const Image& first = stack.images[0];
-  const bool uniform = std::ranges::all_of(stack.images, [&](const Image& image) {
+  const DicomImage& first = stack.images[0];
+  const bool uniform = std::ranges::all_of(stack.images, [&](const DicomImage& image) {
     return image.scale == first.scale && image.dtype == first.dtype;
   });
   if (uniform) {
@@ -164,7 +164,7 @@ void plan_pixels(const Stack& stack, Plan& plan) {
       .lengths = {volume.layout.frames, stack.depth, first.rows, first.columns, first.samples},
       .chunk = {1, 1, first.rows, first.columns, first.samples},
       .value_size = size_of(volume.layout.dtype)};
-  for (const Image& image : stack.images) {
+  for (const DicomImage& image : stack.images) {
     plan.pieces.push_back({.file = image.file,
                            .index = image.frame,
                            .rescale = uniform ? std::nullopt : std::optional(image.scale)});
@@ -190,7 +190,7 @@ Plan plan_dicom(const ReadRequest& request) {
                                                                            request.scan(), plan);
     return plan;
   }
-  const Stack stack = stack_images(group.images);
+  const SliceStack stack = stack_images(group.images);
   volume.geometry = stack.geometry;
   volume.notices.insert(volume.notices.end(), stack.notices.begin(), stack.notices.end());
   volume.meaning = group.images[0].meaning;

@@ -26,7 +26,7 @@ double binary_sort_key(const Set& set, Tag tag, double otherwise) {
 
 // Each of these takes over whatever a data set says, be it the file's or a functional group's.
 
-void read_placement(const Set& set, Image& image) {
+void read_placement(const Set& set, DicomImage& image) {
   for (const Tag tag : {Tag::scanned_pixel_spacing, Tag::image_plane_spacing,
                         Tag::imager_pixel_spacing, Tag::pixel_spacing}) {
     // The distance between rows comes first.
@@ -45,14 +45,14 @@ void read_placement(const Set& set, Image& image) {
   }
 }
 
-void read_scale(const Set& set, Image& image) {
+void read_scale(const Set& set, DicomImage& image) {
   for (const Tag tag : {Tag::dose_scaling, Tag::slope}) {
     if (const auto n = number_of(set, tag); n && *n != 0) image.scale.slope = *n;
   }
   if (const auto n = number_of(set, Tag::intercept)) image.scale.intercept = *n;
 }
 
-void read_order(const Set& set, Image& image) {
+void read_order(const Set& set, DicomImage& image) {
   if (const auto n = binary_of<std::uint32_t>(set, Tag::temporal_index)) image.time_point = *n;
   for (std::size_t i = 0; const auto n = binary_of<std::uint32_t>(set, Tag::dimension_indices, i);
        ++i)
@@ -64,7 +64,7 @@ void read_order(const Set& set, Image& image) {
   image.segment = binary_of(set, Tag::segment).value_or(image.segment);
 }
 
-void note_real_world_mapping(const Set& set, Image& image) {
+void note_real_world_mapping(const Set& set, DicomImage& image) {
   for_each_item(set, Tag::real_world_mapping, [&](const Set& item) {
     const std::optional<double> slope = binary_of<double>(item, Tag::real_world_slope);
     const double intercept = binary_of<double>(item, Tag::real_world_intercept).value_or(0);
@@ -76,7 +76,7 @@ void note_real_world_mapping(const Set& set, Image& image) {
   });
 }
 
-void read_functional_groups(const Set& groups, Image& image) {
+void read_functional_groups(const Set& groups, DicomImage& image) {
   for (const Tag tag : {Tag::pixel_measures, Tag::plane_position, Tag::plane_orientation})
     for_each_item(groups, tag, [&](const Set& item) { read_placement(item, image); });
   for_each_item(groups, Tag::value_transformation,
@@ -88,7 +88,7 @@ void read_functional_groups(const Set& groups, Image& image) {
   note_real_world_mapping(groups, image);
 }
 
-void note_appearance(const File& file, Image& image) {
+void note_appearance(const File& file, DicomImage& image) {
   const Set& set = file.set();
   const auto note = [&](bool applies, const char* text) {
     if (applies) image.notices.emplace_back(text);
@@ -114,7 +114,7 @@ void note_appearance(const File& file, Image& image) {
 }
 
 /// Some bytes may pad the pixels. A whole frame more, or a row more, suggests a wrong header.
-void note_extra_pixels(const File& file, const PixelFormat& format, Image& image) {
+void note_extra_pixels(const File& file, const PixelFormat& format, DicomImage& image) {
   const std::int64_t frame_bytes = divide_up(format.values() * format.bits_allocated, 8);
   const std::int64_t extra = std::ssize(file.pixels()) - frame_bytes * format.frames;
   if (file.is_compressed() || extra < std::max<std::int64_t>(frame_bytes / format.rows, 8)) return;
@@ -134,9 +134,9 @@ bool frames_step_by(const Set& set, Tag tag) {
 }
 
 /// What all frames of the file share.
-Image read_common(const File& file, const PixelFormat& format) {
+DicomImage read_common(const File& file, const PixelFormat& format) {
   const Set& set = file.set();
-  Image image{
+  DicomImage image{
       .series = text_of(set, Tag::series),
       .sop_class = file.sop_class(),
       .modality = text_of(set, Tag::modality),
@@ -175,10 +175,10 @@ Image read_common(const File& file, const PixelFormat& format) {
 }
 
 /// For frames that have no functional groups: doses, nuclear medicine and plain stacks.
-void place_frames(const Set& set, std::vector<Image>& images) {
+void place_frames(const Set& set, std::vector<DicomImage>& images) {
   const std::vector<double> offsets = numbers_of(set, Tag::frame_offsets);
   for (std::size_t i = 0; i < images.size(); ++i) {
-    Image& image = images[i];
+    DicomImage& image = images[i];
     for (const Tag tag : {Tag::energy_windows, Tag::detectors, Tag::phases, Tag::beat_intervals,
                           Tag::time_slots, Tag::time_slices}) {
       if (const auto index = binary_of(set, tag, i)) image.dimensions.push_back(*index);
@@ -201,12 +201,12 @@ void place_frames(const Set& set, std::vector<Image>& images) {
   }
 }
 
-std::vector<Image> read_images(const File& file, const Path& path) {
+std::vector<DicomImage> read_images(const File& file, const Path& path) {
   const PixelFormat format = file.pixel_format();
-  Image common = read_common(file, format);
+  DicomImage common = read_common(file, format);
   common.file = path;
   allow_work_on(static_cast<std::int64_t>(file_size(path)) + 64 * format.frames);
-  std::vector<Image> images(static_cast<std::size_t>(format.frames), common);
+  std::vector<DicomImage> images(static_cast<std::size_t>(format.frames), common);
   std::size_t described = 0;
   for_each_item(file.set(), Tag::per_frame_groups, [&](const Set& groups) {
     if (described < images.size()) read_functional_groups(groups, images[described++]);

@@ -6,7 +6,7 @@
 namespace voxscope::dicom {
 
 /// One 2D image: a file, or a frame of a multi-frame file. An RT structure set counts as one.
-struct Image {
+struct DicomImage {
   Path file;
   std::int64_t frame = 0;
   std::string series;
@@ -56,7 +56,7 @@ struct ScannedFile {
   Path file;
   std::string series;  ///< Empty if it is not known.
   std::string sop_class;
-  std::vector<Image> images;
+  std::vector<DicomImage> images;
   std::string problem;  ///< Why its images cannot be read.
 };
 

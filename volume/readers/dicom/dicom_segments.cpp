@@ -103,7 +103,7 @@ std::vector<double> slices_of(const Scan& scan, const Double3& normal) {
 
 /// The slices that the frames lie on, with the empty ones between, which the file leaves out. There
 /// are two at least.
-std::vector<double> all_slices(std::vector<double> heights, const Image& frame,
+std::vector<double> all_slices(std::vector<double> heights, const DicomImage& frame,
                                const std::vector<double>& of_scan) {
   std::ranges::sort(heights);
   const auto is_same = [](double a, double b) { return b - a < same_place; };
@@ -128,15 +128,15 @@ std::vector<double> all_slices(std::vector<double> heights, const Image& frame,
 }
 
 /// Sets the volume's size and geometry, and returns the voxel at which each frame starts.
-std::vector<Int3> place_frames(const std::vector<Image>& frames, const std::optional<Scan>& scan,
-                               Volume& volume) {
-  const Image& first = frames[0];
+std::vector<Int3> place_frames(const std::vector<DicomImage>& frames,
+                               const std::optional<Scan>& scan, Volume& volume) {
+  const DicomImage& first = frames[0];
   const auto [across, down] = *first.orientation;
   const auto [width, height] = first.pixel_size.value_or(std::array{1.0, 1.0});
   const Double3 normal = unit_normal(across, down);
   std::vector<double> heights;
   heights.reserve(frames.size());
-  for (const Image& frame : frames) heights.push_back(dot(*frame.position, normal));
+  for (const DicomImage& frame : frames) heights.push_back(dot(*frame.position, normal));
   if (!std::isfinite(std::accumulate(heights.begin(), heights.end(), 0.0)))
     refuse("corrupt: the position of a frame is out of range");
   const std::vector<double> slices =
@@ -184,11 +184,11 @@ std::vector<Int3> place_frames(const std::vector<Image>& frames, const std::opti
 }
 
 /// Frames with no place, as those of an X-ray, are in the order of each segment's own.
-std::vector<Int3> stack_frames(const std::vector<Image>& frames, Volume& volume) {
+std::vector<Int3> stack_frames(const std::vector<DicomImage>& frames, Volume& volume) {
   std::map<std::uint16_t, std::int64_t> counts;
   std::vector<Int3> starts;
   std::int64_t depth = 1;
-  for (const Image& frame : frames) {
+  for (const DicomImage& frame : frames) {
     starts.push_back({0, 0, counts[frame.segment]++});
     depth = std::max(depth, counts[frame.segment]);
   }
@@ -200,14 +200,15 @@ std::vector<Int3> stack_frames(const std::vector<Image>& frames, Volume& volume)
 
 }  // namespace
 
-void plan_segments(const std::vector<Image>& frames, const std::optional<Scan>& scan, Plan& plan) {
+void plan_segments(const std::vector<DicomImage>& frames, const std::optional<Scan>& scan,
+                   Plan& plan) {
   Volume& volume = plan.volume;
-  const Image& first = frames[0];
+  const DicomImage& first = frames[0];
   const File file(first.file);
   if (first.samples != 1 || size_of(first.dtype) > 2) refuse("its pixels are no segmentation's");
   volume.segments.table = table_in(file.set());
-  const bool are_placed =
-      std::ranges::all_of(frames, [](const Image& it) { return it.position && it.orientation; });
+  const bool are_placed = std::ranges::all_of(
+      frames, [](const DicomImage& it) { return it.position && it.orientation; });
   const std::vector<Int3> starts =
       are_placed ? place_frames(frames, scan, volume) : stack_frames(frames, volume);
   const std::string type = text_of(file.set(), Tag::segmentation_type);

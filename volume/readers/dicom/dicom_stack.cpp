@@ -12,11 +12,11 @@ namespace voxscope::dicom {
 namespace {
 
 using namespace vector_math;
-using Images = std::vector<Image>;
+using Images = std::vector<DicomImage>;
 /// The images at each position along the normal, in the order of frames.
-using Places = std::vector<std::vector<const Image*>>;
+using Places = std::vector<std::vector<const DicomImage*>>;
 
-bool belong_together(const Image& a, const Image& b) {
+bool belong_together(const DicomImage& a, const DicomImage& b) {
   if (std::tie(a.series, a.columns, a.rows, a.samples) !=
       std::tie(b.series, b.columns, b.rows, b.samples)) {
     return false;
@@ -33,7 +33,7 @@ bool belong_together(const Image& a, const Image& b) {
 void drop_copies(Images& images) {
   std::set<std::tuple<std::string, std::int64_t, std::optional<Double3>, std::array<double, 4>>>
       seen;
-  std::erase_if(images, [&](const Image& image) {
+  std::erase_if(images, [&](const DicomImage& image) {
     const std::array numbers{image.time_point, image.echo, image.acquisition, image.number};
     return !image.instance.empty() &&
            !seen.emplace(image.instance, image.frame, image.position, numbers).second;
@@ -41,35 +41,36 @@ void drop_copies(Images& images) {
 }
 
 bool are_placed(const Images& images) {
-  return images[0].orientation &&
-         std::ranges::all_of(images, [](const Image& image) { return image.position.has_value(); });
+  return images[0].orientation && std::ranges::all_of(images, [](const DicomImage& image) {
+           return image.position.has_value();
+         });
 }
 
-Double3 normal_of(const Image& image) {
+Double3 normal_of(const DicomImage& image) {
   return unit_normal((*image.orientation)[0], (*image.orientation)[1]);
 }
 
-std::array<double, 2> pixel_size_of(const Image& image) {
+std::array<double, 2> pixel_size_of(const DicomImage& image) {
   return image.pixel_size.value_or(std::array<double, 2>{1, 1});
 }
 
 Places by_position(const Images& images) {
   const Double3 normal = normal_of(images[0]);
-  const auto height = [&](const Image* image) { return dot(*image->position, normal); };
+  const auto height = [&](const DicomImage* image) { return dot(*image->position, normal); };
   const double tolerance = 0.01 * std::ranges::min(pixel_size_of(images[0]));
-  std::vector<const Image*> sorted;
-  for (const Image& image : images) {
+  std::vector<const DicomImage*> sorted;
+  for (const DicomImage& image : images) {
     if (!std::isfinite(height(&image))) refuse("corrupt: the position of a slice is out of range");
     sorted.push_back(&image);
   }
   std::ranges::stable_sort(sorted, {}, height);
   Places places;
-  for (const Image* image : sorted) {
+  for (const DicomImage* image : sorted) {
     if (places.empty() || height(image) - height(places.back()[0]) > tolerance)
       places.emplace_back();
     places.back().push_back(image);
   }
-  for (auto& place : places) std::ranges::stable_sort(place, {}, &Image::order);
+  for (auto& place : places) std::ranges::stable_sort(place, {}, &DicomImage::order);
   return places;
 }
 
@@ -125,7 +126,7 @@ std::optional<std::string> misalignment(const Places& places) {
   double farthest = 0;
   for (std::size_t z = 0; z < places.size(); ++z) {
     const Double3 shown = plus(*places[0][0]->position, scaled(step, distances[z] / length(step)));
-    for (const Image* image : places[z])
+    for (const DicomImage* image : places[z])
       farthest = std::max(farthest, length(minus(*image->position, shown)));
   }
   if (farthest <= rounding_of(length(step))) return std::nullopt;
@@ -157,21 +158,21 @@ bool make_one_volume(const Images& images) {
 /// By the first distinction that leaves whole stacks.
 std::vector<Group> split(Images images) {
   if (!are_placed(images) || images[0].modality == "SEG") return {{.images = std::move(images)}};
-  const bool has_parts =
-      std::ranges::any_of(images, [&](const Image& image) { return image.part != images[0].part; });
+  const bool has_parts = std::ranges::any_of(
+      images, [&](const DicomImage& image) { return image.part != images[0].part; });
   if (make_one_volume(images) && (!has_parts || is_regular(by_position(images))))
     return {{.images = std::move(images)}};
   using Key = std::pair<double, std::string>;
-  const std::array<Key (*)(const Image&), 4> distinctions{
-      [](const Image& it) { return Key(0, it.part); },
-      [](const Image& it) { return Key(0, it.kind); },
-      [](const Image& it) {
+  const std::array<Key (*)(const DicomImage&), 4> distinctions{
+      [](const DicomImage& it) { return Key(0, it.part); },
+      [](const DicomImage& it) { return Key(0, it.kind); },
+      [](const DicomImage& it) {
         return Key(it.acquisition, fmt::format("acquisition {}", it.acquisition));
       },
-      [](const Image& it) { return Key(it.echo, fmt::format("echo {}", it.echo)); }};
+      [](const DicomImage& it) { return Key(it.echo, fmt::format("echo {}", it.echo)); }};
   for (const auto key_of : distinctions) {
     std::map<Key, Images> parts;
-    for (const Image& image : images) parts[key_of(image)].push_back(image);
+    for (const DicomImage& image : images) parts[key_of(image)].push_back(image);
     const auto is_stack = [](const auto& part) { return is_whole(by_position(part.second)); };
     if (parts.size() == 1 || 2 * parts.size() > images.size() + 1 ||
         !std::ranges::all_of(parts, is_stack))
@@ -184,16 +185,16 @@ std::vector<Group> split(Images images) {
   return {{.images = std::move(images)}};
 }
 
-Stack stack_by_number(Images images) {
-  std::ranges::stable_sort(images, {}, &Image::number);
-  Stack stack{.images = std::move(images)};
+SliceStack stack_by_number(Images images) {
+  std::ranges::stable_sort(images, {}, &DicomImage::number);
+  SliceStack stack{.images = std::move(images)};
   stack.depth = std::ssize(stack.images);
-  const Image& first = stack.images[0];
+  const DicomImage& first = stack.images[0];
   if (const auto size = first.pixel_size) {
     const double step = stack.depth > 1 ? std::abs(first.slice_step.value_or(1)) : 1;
     stack.geometry = Geometry::of_spacing({(*size)[0], (*size)[1], step}, "mm");
   }
-  const auto is_placed = [](const Image& image) { return image.position.has_value(); };
+  const auto is_placed = [](const DicomImage& image) { return image.position.has_value(); };
   if (stack.depth > 1 && std::ranges::any_of(stack.images, is_placed)) {
     stack.notices.emplace_back(
         "Not every slice has a position and an orientation, so they are in the order of their "
@@ -203,26 +204,26 @@ Stack stack_by_number(Images images) {
 }
 
 /// Frames are taken for time points, unless the user is told otherwise.
-void note_what_frames_are(const Places& places, Stack& stack) {
+void note_what_frames_are(const Places& places, SliceStack& stack) {
   const auto& place = places[0];
-  const auto varies = [&](auto Image::* field) {
+  const auto varies = [&](auto DicomImage::* field) {
     return std::ranges::any_of(
-        place, [&](const Image* image) { return image->*field != place[0]->*field; });
+        place, [&](const DicomImage* image) { return image->*field != place[0]->*field; });
   };
   const auto note = [&](bool applies, std::string_view what) {
     if (applies)
       stack.notices.push_back(fmt::format("Its {} frames hold different {}.", place.size(), what));
   };
-  note(varies(&Image::part), "segments or stacks");
-  note(varies(&Image::kind), "types of image, such as magnitude and phase");
-  note(varies(&Image::echo), "echoes");
-  note(varies(&Image::acquisition) && place[0]->modality == "CT", "acquisitions");
+  note(varies(&DicomImage::part), "segments or stacks");
+  note(varies(&DicomImage::kind), "types of image, such as magnitude and phase");
+  note(varies(&DicomImage::echo), "echoes");
+  note(varies(&DicomImage::acquisition) && place[0]->modality == "CT", "acquisitions");
   if (place.size() == 1 && are_interleaved(places))
     stack.notices.emplace_back(
         "Its slices come from several acquisitions in turn, and are shown as one stack.");
 }
 
-Stack stack_by_position(const Images& images) {
+SliceStack stack_by_position(const Images& images) {
   const Places places = by_position(images);
   for (const auto& place : places) {
     if (place.size() == places[0].size()) continue;
@@ -232,12 +233,12 @@ Stack stack_by_position(const Images& images) {
         place.size(), place[0]->file.filename().string(), places[0].size(),
         places[0][0]->file.filename().string());
   }
-  Stack stack{.depth = std::ssize(places)};
+  SliceStack stack{.depth = std::ssize(places)};
   for (std::size_t time = 0; time < places[0].size(); ++time) {
     for (const auto& place : places) stack.images.push_back(*place[time]);
   }
   // From the positions themselves, so that a tilted gantry gives a sheared affine.
-  const Image& first = stack.images[0];
+  const DicomImage& first = stack.images[0];
   const auto [across, down] = *first.orientation;
   const auto [width, height] = pixel_size_of(first);
   const Double3 step = mean_step(places);
@@ -251,9 +252,9 @@ Stack stack_by_position(const Images& images) {
   return stack;
 }
 
-void note_mixed_pixel_sizes(Stack& stack) {
+void note_mixed_pixel_sizes(SliceStack& stack) {
   const auto [width, height] = pixel_size_of(stack.images[0]);
-  for (const Image& image : stack.images) {
+  for (const DicomImage& image : stack.images) {
     const auto [own_width, own_height] = pixel_size_of(image);
     if (std::abs(own_width - width) + std::abs(own_height - height) <= 1e-3 * width) continue;
     stack.notices.push_back(
@@ -268,7 +269,7 @@ void note_mixed_pixel_sizes(Stack& stack) {
 
 std::vector<Group> group_images(Images images) {
   std::vector<Images> alike;
-  for (Image& image : images) {
+  for (DicomImage& image : images) {
     auto group = std::ranges::find_if(
         alike, [&](const Images& other) { return belong_together(other[0], image); });
     if (group == alike.end()) group = alike.emplace(alike.end());
@@ -280,7 +281,7 @@ std::vector<Group> group_images(Images images) {
     std::ranges::move(split(group), std::back_inserter(groups));
     if (!group[0].is_fractional) continue;
     // The fractions themselves are images like any others.
-    for (Image& image : group) {
+    for (DicomImage& image : group) {
       image.modality.clear();
       image.part = fmt::format("segment {}", image.segment);
       image.series_title += ", its fractions";
@@ -290,10 +291,11 @@ std::vector<Group> group_images(Images images) {
   return groups;
 }
 
-Stack stack_images(Images images) {
-  Stack stack = are_placed(images) ? stack_by_position(images) : stack_by_number(std::move(images));
+SliceStack stack_images(Images images) {
+  SliceStack stack =
+      are_placed(images) ? stack_by_position(images) : stack_by_number(std::move(images));
   note_mixed_pixel_sizes(stack);
-  for (const Image& image : stack.images) {
+  for (const DicomImage& image : stack.images) {
     for (const std::string& notice : image.notices) {
       if (std::ranges::count(stack.notices, notice) == 0) stack.notices.push_back(notice);
     }

@@ -8,21 +8,21 @@ namespace voxscope::dicom {
 
 /// Images that make one volume.
 struct Group {
-  std::vector<Image> images;
+  std::vector<DicomImage> images;
   std::string distinction;  ///< From the rest of its series, such as "acquisition 2".
 };
 
 /// A series gives several groups if its images differ in size or orientation, or overlap in part.
-std::vector<Group> group_images(std::vector<Image> images);
+std::vector<Group> group_images(std::vector<DicomImage> images);
 
-struct Stack {
-  std::vector<Image> images;  ///< z fastest, rising along the slice normal, then time.
+struct SliceStack {
+  std::vector<DicomImage> images;  ///< z fastest, rising along the slice normal, then time.
   std::int64_t depth = 1;
   Geometry geometry;
   std::vector<std::string> notices;
 };
 
 /// Throws InputError if the images do not make whole volumes.
-Stack stack_images(std::vector<Image> images);
+SliceStack stack_images(std::vector<DicomImage> images);
 
 }  // namespace voxscope::dicom

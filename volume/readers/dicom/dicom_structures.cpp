@@ -293,7 +293,7 @@ void note(Volume& volume, const std::vector<std::string>& names, std::string_vie
 
 }  // namespace
 
-void plan_structures(const std::vector<Image>& images, const std::optional<Scan>& scan,
+void plan_structures(const std::vector<DicomImage>& images, const std::optional<Scan>& scan,
                      Plan& plan) {
   Volume& volume = plan.volume;
   const std::vector<Structure> structures = structures_in(File(images[0].file).set());

@@ -42,7 +42,7 @@ class Catalogue {
     if (!seen_.emplace(weakly_canonical(file_of(object.get())), token).second) return;
     if (about.type == H5O_TYPE_GROUP) add_members(object.get(), path == "/" ? "" : path);
     if (about.type != H5O_TYPE_DATASET) return;
-    const std::optional<Element> element = element_of(object.get());
+    const std::optional<Hdf5Element> element = element_of(object.get());
     std::vector<std::int64_t> lengths = lengths_of(object.get());
     if (element && !lengths.empty())
       datasets.push_back({path, lengths, element->dtype, element->is_complex});
@@ -155,7 +155,7 @@ Plan plan_dataset(const Handle& file, const ReadRequest& request) {
       catalogue.datasets[choose_array(catalogue.datasets, volume, wanted, "datasets")];
 
   const Handle dataset = open_dataset(file.get(), chosen.key);
-  const Element element = element_of(check(dataset.get())).value();
+  const Hdf5Element element = element_of(check(dataset.get())).value();
   std::vector<std::int64_t> lengths = chosen.lengths;
   std::vector<cf::Dimension> dimensions = dimensions_of(dataset, lengths.size());
   apply_labels(dataset, dimensions);

@@ -15,10 +15,10 @@ namespace {
 
 using namespace vector_math;
 
-class Description {
+class SpimData {
  public:
-  Description() = default;
-  explicit Description(const Path& file) : path(file) {
+  SpimData() = default;
+  explicit SpimData(const Path& file) : path(file) {
     const std::shared_ptr<Storage> bytes = Storage::map_file(file);
     allow_work_on(bytes->size());
     const auto parsed = document_.load_buffer(bytes->text().data(), bytes->text().size());
@@ -130,7 +130,7 @@ struct Setup {
 };
 
 std::vector<Setup> setups_in(hid_t file, const std::vector<int>& numbers,
-                             const std::vector<int>& times, const Description& description) {
+                             const std::vector<int>& times, const SpimData& description) {
   std::vector<Setup> setups;
   for (const int number : numbers) {
     std::vector<double> factors =
@@ -148,15 +148,15 @@ std::vector<Setup> setups_in(hid_t file, const std::vector<int>& numbers,
   return setups;
 }
 
-Stack stack_of(hid_t file, const std::vector<Setup>& setups, const std::vector<int>& times,
-               Volume& volume) {
+DatasetStack stack_of(hid_t file, const std::vector<Setup>& setups, const std::vector<int>& times,
+                      Volume& volume) {
   const Setup& first = setups[0];
-  Stack stack{.outer = {std::ssize(times), std::ssize(setups)}, .roles = "tczyx"};
+  DatasetStack stack{.outer = {std::ssize(times), std::ssize(setups)}, .roles = "tczyx"};
   for (std::size_t i = 0; i < first.factors.size() / 3; ++i) {
     const Handle cells = open_object(file, cells_path(first.first_time, first.number, i));
     if (!cells || lengths_of(cells.get()).size() != 3)
       refuse("its level {} is missing or damaged", i);
-    Stack::Level& level = stack.levels.emplace_back(
+    DatasetStack::Level& level = stack.levels.emplace_back(
         lengths_of(cells.get()),
         std::vector{first.factors[3 * i + 2], first.factors[3 * i + 1], first.factors[3 * i]});
     for (const int time : times) {
@@ -169,7 +169,8 @@ Stack stack_of(hid_t file, const std::vector<Setup>& setups, const std::vector<i
       }
     }
   }
-  if (const auto absent = std::ranges::count(stack.levels[0].parts, "", &Stack::Part::dataset)) {
+  if (const auto absent =
+          std::ranges::count(stack.levels[0].parts, "", &DatasetStack::Part::dataset)) {
     volume.notices.push_back(
         fmt::format("{} of its views are missing. They show zeros, which are not data.", absent));
   }
@@ -189,7 +190,7 @@ std::optional<Plan> plan_views(hid_t file, const ReadRequest& request, const aut
     times = {std::stoi(match[1])};
     numbers = {std::stoi(match[2])};
   }
-  const Description description = describe();
+  const SpimData description = describe();
   std::vector<Setup> setups = setups_in(file, numbers, times, description);
   if (setups.empty()) return std::nullopt;
 
@@ -207,7 +208,7 @@ std::optional<Plan> plan_views(hid_t file, const ReadRequest& request, const aut
   std::erase_if(setups, [&](const Setup& it) {
     return it.number != leader.number && !it.is_channel_of(leader);
   });
-  const Stack stack = stack_of(file, setups, times, volume);
+  const DatasetStack stack = stack_of(file, setups, times, volume);
   const auto level = static_cast<std::size_t>(names_one ? std::stoi(match[3]) : request.level);
   plan_stack(file, stack, level, plan);
   // Java has no unsigned types. Files that do mean signed values say so.
@@ -235,15 +236,15 @@ std::optional<Plan> plan_views(hid_t file, const ReadRequest& request, const aut
 std::optional<Plan> plan_bigdataviewer(hid_t file, const ReadRequest& request) {
   return plan_views(file, request, [&] {
     const std::optional<Path> xml = companion_file(request.path, ".xml");
-    return xml ? Description(*xml) : Description();
+    return xml ? SpimData(*xml) : SpimData();
   });
 }
 
 Plan plan_bigdataviewer_xml(ReadRequest request) {
   const Path xml = request.path;
-  request.path = Description(xml).data_file();
+  request.path = SpimData(xml).data_file();
   std::optional<Plan> plan = naming_file(request.path, {.path = xml}, [&] {
-    return plan_views(open_file(request.path).get(), request, [&] { return Description(xml); });
+    return plan_views(open_file(request.path).get(), request, [&] { return SpimData(xml); });
   });
   if (!plan) refuse("{} holds no such view", request.path.filename().string());
   return std::move(*plan);

@@ -124,7 +124,7 @@ class DatasetDecoder final : public Decoder {
 
   Handle file_;
   Handle dataset_;
-  std::optional<Element> element_;
+  std::optional<Hdf5Element> element_;
   PerAxis lengths_;
   ChunkGrid stored_;  ///< The file's chunks in the one of ours that is being decoded.
   bool inflates_ = false;

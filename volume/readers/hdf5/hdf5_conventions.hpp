@@ -17,7 +17,7 @@ std::optional<Plan> plan_vtkhdf(hid_t file, const ReadRequest& request);
 Plan plan_bigdataviewer_xml(ReadRequest request);
 
 /// Datasets of one shape, which make the frames and components of a volume.
-struct Stack {
+struct DatasetStack {
   struct Part {
     std::string dataset;  ///< Empty if all its values are the scale's intercept.
     ValueScale scale;
@@ -34,7 +34,7 @@ struct Stack {
 };
 
 /// Plans the voxels of one level, with the coarser ones. Sets the volume's axes, type and scale.
-void plan_stack(hid_t file, const Stack& stack, std::size_t level, Plan& plan);
+void plan_stack(hid_t file, const DatasetStack& stack, std::size_t level, Plan& plan);
 
 /// For a pyramid whose levels cover the same box: from the finest one's geometry to another's.
 void shrink_geometry(Geometry& geometry, const std::vector<double>& shrink);

@@ -8,14 +8,14 @@
 namespace voxscope::hdf5 {
 namespace {
 
-std::optional<Element> number_of(hid_t type) {
+std::optional<Hdf5Element> number_of(hid_t type) {
   const auto size = static_cast<std::int64_t>(H5Tget_size(type));
   const H5T_class_t kind = H5Tget_class(type);
   if (kind == H5T_FLOAT && size == 2) {
     constexpr std::size_t half_bias = 15;
     if (H5Tget_ebias(type) != half_bias)
-      return Element{DType::float32, Handle(check(H5Tcopy(H5T_NATIVE_FLOAT)))};
-    Element half{DType::float16, Handle(check(H5Tcopy(type)))};
+      return Hdf5Element{DType::float32, Handle(check(H5Tcopy(H5T_NATIVE_FLOAT)))};
+    Hdf5Element half{DType::float16, Handle(check(H5Tcopy(type)))};
     check(H5Tset_order(half.memory_type.get(), H5T_ORDER_LE));
     return half;
   }
@@ -30,11 +30,11 @@ std::optional<Element> number_of(hid_t type) {
   if (kind == H5T_ENUM && size == 1 && H5Tget_member_index(type, "TRUE") >= 0)
     dtype = DType::boolean;
   if (!dtype) return std::nullopt;
-  return Element{*dtype, std::move(native)};
+  return Hdf5Element{*dtype, std::move(native)};
 }
 
-std::optional<Element> array_of(hid_t type) {
-  std::optional<Element> element = number_of(Handle(check(H5Tget_super(type))).get());
+std::optional<Hdf5Element> array_of(hid_t type) {
+  std::optional<Hdf5Element> element = number_of(Handle(check(H5Tget_super(type))).get());
   if (!element) return element;
   std::vector<hsize_t> lengths(static_cast<std::size_t>(check(H5Tget_array_ndims(type))));
   check(H5Tget_array_dims2(type, lengths.data()));
@@ -44,13 +44,13 @@ std::optional<Element> array_of(hid_t type) {
   return element;
 }
 
-std::optional<Element> record_of(hid_t type) {
+std::optional<Hdf5Element> record_of(hid_t type) {
   const auto count = static_cast<unsigned>(check(H5Tget_nmembers(type)));
-  std::optional<Element> element;
+  std::optional<Hdf5Element> element;
   Handle record;
   std::string initials;
   for (unsigned i = 0; i < count; ++i) {
-    std::optional<Element> field = number_of(Handle(check(H5Tget_member_type(type, i))).get());
+    std::optional<Hdf5Element> field = number_of(Handle(check(H5Tget_member_type(type, i))).get());
     const Owned<char, H5free_memory> name(H5Tget_member_name(type, i));
     if (!field || !name || (element && field->dtype != element->dtype)) return std::nullopt;
     const auto size = static_cast<std::size_t>(size_of(field->dtype));
@@ -144,7 +144,7 @@ void check_virtual_sources(hid_t properties, const Path& own, Volume& volume) {
 
 }  // namespace
 
-std::optional<Element> element_of(hid_t dataset) {
+std::optional<Hdf5Element> element_of(hid_t dataset) {
   const Handle type(check(H5Dget_type(dataset)));
   if (H5Tget_class(type.get()) == H5T_ARRAY) return array_of(type.get());
   return H5Tget_class(type.get()) == H5T_COMPOUND ? record_of(type.get()) : number_of(type.get());

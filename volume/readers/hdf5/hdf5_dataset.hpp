@@ -7,7 +7,7 @@
 namespace voxscope::hdf5 {
 
 /// What each element of a dataset is read as.
-struct Element {
+struct Hdf5Element {
   DType dtype;
   Handle memory_type;
   bool is_complex = false;
@@ -15,7 +15,7 @@ struct Element {
 };
 
 /// Empty unless the type is a number, or an array or record of numbers of one type.
-std::optional<Element> element_of(hid_t dataset);
+std::optional<Hdf5Element> element_of(hid_t dataset);
 
 /// Not valid if there is no dataset at that path.
 Handle open_dataset(hid_t file, const std::string& path);

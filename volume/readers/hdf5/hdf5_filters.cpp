@@ -149,12 +149,12 @@ Bytes unpack_bitshuffle(View chunk, Settings settings) {
   return out;
 }
 
-constexpr std::array<Filter, 6> all_filters{{{307, "bzip2", unpack_bzip2},
-                                             {32000, "LZF", unpack_lzf},
-                                             {32001, "Blosc", unpack_blosc},
-                                             {32004, "LZ4", unpack_lz4},
-                                             {32008, "bitshuffle", unpack_bitshuffle},
-                                             {32015, "Zstd", unpack_zstd}}};
+constexpr std::array<ChunkFilter, 6> all_filters{{{307, "bzip2", unpack_bzip2},
+                                                  {32000, "LZF", unpack_lzf},
+                                                  {32001, "Blosc", unpack_blosc},
+                                                  {32004, "LZ4", unpack_lz4},
+                                                  {32008, "bitshuffle", unpack_bitshuffle},
+                                                  {32015, "Zstd", unpack_zstd}}};
 
 /// HDF5 takes 0 for a failure.
 template <std::size_t Index>
@@ -183,7 +183,7 @@ void register_from() {
 
 }  // namespace
 
-std::span<const Filter> filters() { return all_filters; }
+std::span<const ChunkFilter> filters() { return all_filters; }
 
 void register_filters() { register_from(); }
 

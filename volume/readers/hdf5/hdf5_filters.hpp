@@ -7,7 +7,7 @@
 
 namespace voxscope::hdf5 {
 
-struct Filter {
+struct ChunkFilter {
   int id;
   const char* name;
   /// `settings` are the filter's values in the file. Throws InputError.
@@ -15,7 +15,7 @@ struct Filter {
                                    std::span<const unsigned> settings);
 };
 
-std::span<const Filter> filters();
+std::span<const ChunkFilter> filters();
 void register_filters();
 
 }  // namespace voxscope::hdf5

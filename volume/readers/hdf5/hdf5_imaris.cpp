@@ -90,9 +90,9 @@ std::optional<Plan> plan_imaris(hid_t file, const ReadRequest& request) {
     channels = {std::stoi(match[3])};
     volume.choices = {{request.dataset, "One channel at one time"}};
   }
-  Stack stack{.outer = {std::ssize(times), std::ssize(channels)}, .roles = "tczyx"};
+  DatasetStack stack{.outer = {std::ssize(times), std::ssize(channels)}, .roles = "tczyx"};
   for (const std::int64_t number : levels) {
-    Stack::Level& level =
+    DatasetStack::Level& level =
         stack.levels.emplace_back(lengths_in(file, channel_path(number, times[0], channels[0])));
     for (std::size_t i = 0; i < 3; ++i) {
       level.shrink.push_back(static_cast<double>(stack.levels[0].lengths[i]) /

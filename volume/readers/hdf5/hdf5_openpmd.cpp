@@ -85,7 +85,7 @@ Geometry geometry_of(const Handle& record, const Handle& component, std::size_t 
 Plan plan_record(hid_t file, const std::vector<std::string>& folders, const std::string& name,
                  const std::vector<std::string>& components, Plan plan) {
   Volume& volume = plan.volume;
-  Stack::Level level;
+  DatasetStack::Level level;
   std::string mesh;
   bool is_staggered = false;
   bool moves = false;
@@ -108,8 +108,8 @@ Plan plan_record(hid_t file, const std::vector<std::string>& folders, const std:
       const double unit = number_or(component, "unitSI", 1);
       level.parts.push_back(
           is_dataset(component)
-              ? Stack::Part{path, {.slope = unit}}
-              : Stack::Part{"", {.intercept = unit * number_or(component, "value", 0)}});
+              ? DatasetStack::Part{path, {.slope = unit}}
+              : DatasetStack::Part{"", {.intercept = unit * number_or(component, "value", 0)}});
     }
   }
   if (level.parts.empty()) refuse("it has no mesh {}", excerpt(name));

@@ -15,7 +15,8 @@ PerAxis joined(PerAxis outer, const PerAxis& inner) {
 }
 
 /// Sets the volume's axes and type. Returns whether all parts have that type and one scale.
-bool examine(hid_t file, const Stack& stack, const Stack::Level& level, Volume& volume) {
+bool examine(hid_t file, const DatasetStack& stack, const DatasetStack::Level& level,
+             Volume& volume) {
   std::optional<DType> common;
   bool is_uniform = true;
   describe_array(volume, joined(stack.outer, level.lengths), DType::float64, stack.roles);
@@ -25,7 +26,7 @@ bool examine(hid_t file, const Stack& stack, const Stack::Level& level, Volume& 
     allow_work_on(0);
     const Handle dataset = open_dataset(file, path);
     if (!dataset) refuse("its dataset {} is missing or damaged", path);
-    const std::optional<Element> element = element_of(dataset.get());
+    const std::optional<Hdf5Element> element = element_of(dataset.get());
     if (!element || !element->lengths.empty() ||
         !std::ranges::equal(level.lengths, lengths_of(dataset.get()), std::less_equal()))
       refuse("inconsistent: its dataset {} is not numbers of the size that it describes", path);
@@ -41,7 +42,7 @@ bool examine(hid_t file, const Stack& stack, const Stack::Level& level, Volume& 
   return is_uniform;
 }
 
-PlannedArray array_of(hid_t file, const Stack& stack, const Stack::Level& level,
+PlannedArray array_of(hid_t file, const DatasetStack& stack, const DatasetStack::Level& level,
                       const Volume& volume, bool is_uniform) {
   const std::int64_t value_size = size_of(volume.layout.dtype) * (volume.is_complex ? 2 : 1);
   PerAxis chunk = level.lengths;
@@ -72,17 +73,17 @@ void drop_repeats(auto& items) {
 
 }  // namespace
 
-void plan_stack(hid_t file, const Stack& stack, std::size_t level, Plan& plan) {
+void plan_stack(hid_t file, const DatasetStack& stack, std::size_t level, Plan& plan) {
   if (level >= stack.levels.size())
     refuse("there is no level {}; they run from 0 to {}", level, stack.levels.size() - 1);
   Volume& volume = plan.volume;
-  const Stack::Level& chosen = stack.levels[level];
+  const DatasetStack::Level& chosen = stack.levels[level];
   const bool is_uniform = examine(file, stack, chosen, volume);
   drop_repeats(volume.files);
   drop_repeats(volume.notices);
   static_cast<PlannedArray&>(plan) = array_of(file, stack, chosen, volume, is_uniform);
   for (std::size_t i = 0; i < stack.levels.size() && stack.levels.size() > 1; ++i) {
-    const Stack::Level& other = stack.levels[i];
+    const DatasetStack::Level& other = stack.levels[i];
     Volume described;
     describe_array(described, joined(stack.outer, other.lengths), DType::uint8, stack.roles);
     volume.pyramid.push_back(described.layout.dims);

@@ -57,7 +57,7 @@ std::optional<Plan> plan_vtkhdf(hid_t file, const ReadRequest& request) {
   const VtkGrid grid = grid_in(root);
   const bool has_steps = static_cast<bool>(open_object(file, "/VTKHDF/Steps"));
   std::vector<VtkArray> arrays;
-  std::vector<Stack> stacks;
+  std::vector<DatasetStack> stacks;
   std::string key = request.dataset.substr(request.dataset.empty() ? 0 : 1);
   std::optional<std::size_t> named;
   for (const bool of_cells : {false, true}) {
@@ -65,7 +65,7 @@ std::optional<Plan> plan_vtkhdf(hid_t file, const ReadRequest& request) {
     const Handle group = open_object(file, folder);
     for (const std::string& name : members_of(group)) {
       const Handle dataset = open_dataset(file, folder + name);
-      const std::optional<Element> element = dataset ? element_of(dataset.get()) : std::nullopt;
+      const std::optional<Hdf5Element> element = dataset ? element_of(dataset.get()) : std::nullopt;
       if (!element) continue;
       const PerAxis lengths = lengths_of(dataset.get());
       const std::string roles = roles_for(lengths, grid.extent.dims(of_cells), has_steps);
@@ -80,13 +80,13 @@ std::optional<Plan> plan_vtkhdf(hid_t file, const ReadRequest& request) {
   }
   if (named) {
     arrays = {VtkArray(arrays[*named])};
-    stacks = {Stack(stacks[*named])};
+    stacks = {DatasetStack(stacks[*named])};
     key = arrays[0].name;
   }
   Plan plan;
   const std::size_t chosen = describe_vtk_image(grid, arrays, key, plan.volume);
   const Int3 dims = plan.volume.layout.dims;
-  const Stack& stack = stacks[chosen];
+  const DatasetStack& stack = stacks[chosen];
   plan_stack(file, stack, 0, plan);
   // Where the dataset leaves out an axis of length 1, the later ones have moved up.
   if (plan.volume.layout.dims != dims) {

@@ -14,7 +14,7 @@
 namespace voxscope {
 namespace {
 
-class Header : public MetaImage {
+class MetaImageHeader : public MetaImage {
  public:
   /// Whether the file has this field, as opposed to MetaIO's default for it.
   bool states(const char* name) {
@@ -43,7 +43,7 @@ DType voxel_type(MET_ValueEnumType type) {
   }
 }
 
-void read_geometry(Header& header, Volume& volume) {
+void read_geometry(MetaImageHeader& header, Volume& volume) {
   const int axes = std::min(header.NDims(), 3);
   Double3 origin{};
   std::array<Double3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
@@ -145,7 +145,7 @@ Plan plan_metaimage(const ReadRequest& request) {
   std::stringbuf checked(take_header(rest));
   std::ifstream stream;
   static_cast<std::ios&>(stream).rdbuf(&checked);
-  Header header;
+  MetaImageHeader header;
   if (!header.ReadStream(0, &stream, false)) {
     refuse("its header is damaged, or lacks NDims, DimSize, ElementType or ElementDataFile");
   }

@@ -35,7 +35,7 @@ constexpr std::size_t word_imod_stamp = 38;
 constexpr std::size_t word_imod_flags = 39;
 constexpr std::size_t word_origin = 49;
 
-struct Header {
+struct MrcHeader {
   std::string bytes;
   ByteOrder order = ByteOrder::little;
 
@@ -52,7 +52,7 @@ struct Header {
 };
 
 /// The standard of 2014 made bytes signed. Before it, most programs wrote them unsigned.
-DType byte_type(const Header& header, Volume& volume) {
+DType byte_type(const MrcHeader& header, Volume& volume) {
   if (header.word(word_imod_stamp) == imod_stamp)
     return (header.word(word_imod_flags) & 1) == 0 ? DType::uint8 : DType::int8;
   const auto least = header.word<float>(word_least);
@@ -75,7 +75,7 @@ DType byte_type(const Header& header, Volume& volume) {
   return DType::int8;
 }
 
-std::pair<DType, std::int64_t> voxel_type(const Header& header, Volume& volume) {
+std::pair<DType, std::int64_t> voxel_type(const MrcHeader& header, Volume& volume) {
   switch (header.word(word_mode)) {
     case 0: return {byte_type(header, volume), 1};
     case 1: return {DType::int16, 1};
@@ -91,7 +91,7 @@ std::pair<DType, std::int64_t> voxel_type(const Header& header, Volume& volume) 
 
 /// Unit vectors along the cell's edges, as crystallographers lay them: the first along X, and the
 /// second in the XY plane.
-std::array<Double3, 3> cell_directions(const Header& header) {
+std::array<Double3, 3> cell_directions(const MrcHeader& header) {
   Double3 cosines{};
   for (std::size_t i = 0; i < 3; ++i) {
     const double angle = header.word<float>(word_cell_angles + i);
@@ -104,7 +104,7 @@ std::array<Double3, 3> cell_directions(const Header& header) {
   return {{{1, 0, 0}, {gamma, sine, 0}, {beta, lean, std::sqrt(1 - beta * beta - lean * lean)}}};
 }
 
-void read_geometry(const Header& header, Volume& volume) {
+void read_geometry(const MrcHeader& header, Volume& volume) {
   std::array<std::int32_t, 3> axes{header.word(word_cell_axes), header.word(word_cell_axes + 1),
                                    header.word(word_cell_axes + 2)};
   if (axes[1] == -2)
@@ -142,12 +142,12 @@ void read_geometry(const Header& header, Volume& volume) {
 
 Volume read_mrc(const ReadRequest& request) {
   const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  Header header{.bytes = read_head(*file, header_size)};
+  MrcHeader header{.bytes = read_head(*file, header_size)};
   if (header.bytes.size() < header_size) {
     refuse("truncated: an MRC header needs {} bytes, but there are {}", header_size,
            header.bytes.size());
   }
-  const Header swapped{.bytes = header.bytes, .order = ByteOrder::big};
+  const MrcHeader swapped{.bytes = header.bytes, .order = ByteOrder::big};
   if (swapped.largest_count() < header.largest_count()) header = swapped;
 
   Int3 dims{header.word(word_lengths), header.word(word_lengths + 1),

@@ -10,12 +10,12 @@
 namespace voxscope {
 namespace {
 
-struct Dimension {
+struct NetcdfDimension {
   std::string name;
   std::int64_t length;  ///< 0 for the one that grows, a record at a time.
 };
 
-struct Variable {
+struct NetcdfVariable {
   std::string name;
   std::vector<std::size_t> dimensions;
   std::map<std::string, Attribute> attributes;
@@ -33,9 +33,9 @@ long double number_at(const std::byte* address, DType dtype) {
 
 std::int64_t padded(std::int64_t bytes) { return checked_sum({bytes, 3}) / 4 * 4; }
 
-class Header {
+class NetcdfHeader {
  public:
-  explicit Header(const Storage& file) : rest_(file.bytes()) {
+  explicit NetcdfHeader(const Storage& file) : rest_(file.bytes()) {
     if (!file.text().starts_with("CDF")) refuse("it does not start with \"CDF\"; is it packed?");
     variant_ = static_cast<int>(take(4)[3]);
     if (variant_ != 1 && variant_ != 2 && variant_ != 5)
@@ -51,8 +51,8 @@ class Header {
 
   std::int64_t records = 0;
   std::int64_t record_size = 0;
-  std::vector<Dimension> dimensions;
-  std::vector<Variable> variables;
+  std::vector<NetcdfDimension> dimensions;
+  std::vector<NetcdfVariable> variables;
 
  private:
   static constexpr int dimension_list = 10;
@@ -114,8 +114,8 @@ class Header {
     return all;
   }
 
-  Variable variable() {
-    Variable found{.name = name(), .bytes = 1};
+  NetcdfVariable variable() {
+    NetcdfVariable found{.name = name(), .bytes = 1};
     for (std::int64_t left = count(); left > 0; --left) {
       const std::size_t index = found.dimensions.emplace_back(count());
       if (index >= dimensions.size() ||
@@ -135,9 +135,9 @@ class Header {
   }
 
   void measure_records(std::int64_t file_size) {
-    const bool is_alone = std::ranges::count(variables, true, &Variable::has_records) == 1;
+    const bool is_alone = std::ranges::count(variables, true, &NetcdfVariable::has_records) == 1;
     std::int64_t begin = file_size;
-    for (const Variable& it : variables) {
+    for (const NetcdfVariable& it : variables) {
       if (!it.has_records) continue;
       record_size = checked_sum({record_size, is_alone ? it.bytes : padded(it.bytes)});
       begin = std::min(begin, it.begin);
@@ -151,7 +151,7 @@ class Header {
   int variant_ = 0;
 };
 
-std::vector<std::int64_t> lengths_of(const Variable& variable, const Header& header) {
+std::vector<std::int64_t> lengths_of(const NetcdfVariable& variable, const NetcdfHeader& header) {
   std::vector<std::int64_t> lengths;
   lengths.reserve(variable.dimensions.size());
   for (const std::size_t index : variable.dimensions)
@@ -160,7 +160,8 @@ std::vector<std::int64_t> lengths_of(const Variable& variable, const Header& hea
   return lengths;
 }
 
-void check_is_there(const Variable& variable, const Header& header, const Storage& file) {
+void check_is_there(const NetcdfVariable& variable, const NetcdfHeader& header,
+                    const Storage& file) {
   const std::int64_t before_last =
       variable.has_records
           ? checked_product({std::max<std::int64_t>(header.records - 1, 0), header.record_size})
@@ -171,15 +172,16 @@ void check_is_there(const Variable& variable, const Header& header, const Storag
            end, file.size());
 }
 
-Attributes attributes_of(const Variable& variable) {
+Attributes attributes_of(const NetcdfVariable& variable) {
   return [&all = variable.attributes](const char* name) {
     return all.contains(name) ? all.at(name) : Attribute{};
   };
 }
 
-cf::Dimension dimension_at(std::size_t index, const Header& header, const Storage& file) {
+cf::Dimension dimension_at(std::size_t index, const NetcdfHeader& header,
+                                 const Storage& file) {
   cf::Dimension dimension{header.dimensions[index].name};
-  const auto found = std::ranges::find(header.variables, dimension.name, &Variable::name);
+  const auto found = std::ranges::find(header.variables, dimension.name, &NetcdfVariable::name);
   if (found == header.variables.end() || !found->dtype || found->dimensions != std::vector{index})
     return dimension;
   dimension.attributes = attributes_of(*found);
@@ -200,10 +202,10 @@ cf::Dimension dimension_at(std::size_t index, const Header& header, const Storag
 
 Volume read_netcdf(const ReadRequest& request) {
   const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  const Header header(*file);
+  const NetcdfHeader header(*file);
   std::vector<NamedArray> arrays;
-  std::vector<const Variable*> variables;
-  for (const Variable& variable : header.variables) {
+  std::vector<const NetcdfVariable*> variables;
+  for (const NetcdfVariable& variable : header.variables) {
     if (!variable.dtype) continue;
     arrays.push_back({variable.name, lengths_of(variable, header), *variable.dtype, false});
     variables.push_back(&variable);
@@ -211,7 +213,7 @@ Volume read_netcdf(const ReadRequest& request) {
   Volume volume{.storage = file};
   const std::string key = request.dataset.substr(request.dataset.starts_with('/') ? 1 : 0);
   const std::size_t chosen = choose_array(arrays, volume, key, "variables");
-  const Variable& variable = *variables[chosen];
+  const NetcdfVariable& variable = *variables[chosen];
   std::vector<cf::Dimension> dimensions;
   dimensions.reserve(variable.dimensions.size());
   for (const std::size_t index : variable.dimensions)

@@ -59,7 +59,7 @@ constexpr Version version_2{.header_size = 540,
                             .srow = 400,
                             .intent = 504};
 
-struct Header {
+struct NiftiHeader {
   std::string bytes;
   Version version;
   ByteOrder order;
@@ -88,13 +88,13 @@ struct Header {
   }
 };
 
-Header read_header(const Storage& file) {
+NiftiHeader read_header(const Storage& file) {
   std::string bytes = read_head(file, version_2.header_size);
   const std::int64_t size = std::ssize(bytes);
   bytes.resize(version_2.header_size);
   for (const Version& version : {version_1, version_2}) {
     for (const ByteOrder order : all_values<ByteOrder>()) {
-      Header header{.bytes = bytes, .version = version, .order = order};
+      NiftiHeader header{.bytes = bytes, .version = version, .order = order};
       if (header.integer(DType::int32, 0) != version.header_size) continue;
       if (size < version.header_size) {
         refuse("truncated: a NIfTI header needs {} bytes, but there are {}", version.header_size,
@@ -127,7 +127,7 @@ std::pair<DType, std::int64_t> voxel_type(std::int64_t code) {
   }
 }
 
-Meaning meaning_of(const Header& header, std::int64_t datatype) {
+Meaning meaning_of(const NiftiHeader& header, std::int64_t datatype) {
   if (datatype == DT_RGB24 || datatype == DT_RGBA32) return Meaning::rgb;
   const std::int64_t intent =
       header.is_nifti() ? header.integer(header.version.code_type, header.version.intent) : 0;
@@ -137,7 +137,7 @@ Meaning meaning_of(const Header& header, std::int64_t datatype) {
                                                                                : Meaning::unknown;
 }
 
-Layout read_layout(const Header& header, std::int64_t datatype) {
+Layout read_layout(const NiftiHeader& header, std::int64_t datatype) {
   if (header.rank() < 1 || header.rank() > 7)
     refuse("its header gives {} dimensions", header.rank());
   const auto [dtype, interleaved] = voxel_type(datatype);
@@ -157,7 +157,7 @@ Layout read_layout(const Header& header, std::int64_t datatype) {
 
 bool is_right_handed(const Affine& affine) { return determinant(affine) > 0; }
 
-Affine read_qform(const Header& header) {
+Affine read_qform(const NiftiHeader& header) {
   const Version& at = header.version;
   const auto narrow = [&](std::size_t field, int i) {
     return static_cast<float>(header.real(field, i));
@@ -172,7 +172,7 @@ Affine read_qform(const Header& header) {
 }
 
 /// Analyze keeps an orientation in places that programs do not agree on.
-void note_analyze_orientation(const Header& header, const Path& path, Volume& volume) {
+void note_analyze_orientation(const NiftiHeader& header, const Path& path, Volume& volume) {
   constexpr std::size_t orient = 252;
   const auto is_flipped = [&](int axis) { return header.real(header.version.pixdim, axis) < 0; };
   if (is_flipped(1) || is_flipped(2) || is_flipped(3) ||
@@ -215,7 +215,7 @@ void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qf
   }
 }
 
-void read_geometry(const Header& header, const Path& path, Volume& volume) {
+void read_geometry(const NiftiHeader& header, const Path& path, Volume& volume) {
   const Version& at = header.version;
   Double3 pixdim{};
   for (std::int64_t axis = 1; axis <= 3; ++axis) {
@@ -247,7 +247,7 @@ void read_geometry(const Header& header, const Path& path, Volume& volume) {
 }
 
 /// Extensions lie between the header and the voxels: each a size, a code and its content.
-void read_extensions(const Header& header, const Storage& file, Volume& volume) {
+void read_extensions(const NiftiHeader& header, const Storage& file, Volume& volume) {
   constexpr std::int64_t longest = 16 << 20;
   const std::int64_t first = header.version.header_size + 4;
   const std::int64_t end =
@@ -268,7 +268,7 @@ void read_extensions(const Header& header, const Storage& file, Volume& volume) 
   }
 }
 
-Payload find_voxels(const Header& header, const Storage& file) {
+Payload find_voxels(const NiftiHeader& header, const Storage& file) {
   const std::int64_t offset = header.integer(header.version.offset_type, header.version.vox_offset);
   if (header.is_single_file()) {
     // The standard takes any smaller offset to mean the end of the header and its extension flag.
@@ -283,7 +283,7 @@ Payload find_voxels(const Header& header, const Storage& file) {
 
 Volume read_nifti(const ReadRequest& request) {
   const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  const Header header = read_header(*file);
+  const NiftiHeader header = read_header(*file);
   const Version& at = header.version;
   const std::int64_t datatype = header.integer(DType::int16, at.datatype);
 

@@ -92,14 +92,14 @@ class XmlFile {
 };
 
 /// One box of the image, with its arrays.
-struct Part {
+struct VtiPart {
   VtkExtent extent;
   std::vector<VtkArray> arrays;
   std::vector<pugi::xml_node> nodes;
 };
 
-Part read_part(pugi::xml_node piece) {
-  Part part{.extent = extent_in(piece, "Extent")};
+VtiPart read_part(pugi::xml_node piece) {
+  VtiPart part{.extent = extent_in(piece, "Extent")};
   for (const bool of_cells : {false, true}) {
     const pugi::xml_node data = piece.child(of_cells ? "CellData" : "PointData");
     for (const pugi::xml_node node : data.children("DataArray")) {
@@ -123,7 +123,7 @@ class Reader {
   explicit Reader(const ReadRequest& request) : request_(&request), top_(request.path) {}
 
   Volume read() {
-    for_each_part([&](const XmlFile& /*file*/, const Part& part) { include(part); });
+    for_each_part([&](const XmlFile& /*file*/, const VtiPart& part) { include(part); });
     const pugi::xml_node image = top_.image();
     grid_.spacing = numbers_in<double, 3>(image, "Spacing").value_or(Double3{1, 1, 1});
     grid_.origin = numbers_in<double, 3>(image, "Origin").value_or(grid_.origin);
@@ -133,7 +133,7 @@ class Reader {
       volume_.notices.emplace_back("It holds only a part of its whole extent.");
 
     std::vector<std::pair<VtkExtent, VoxelView>> boxes;
-    for_each_part([&](const XmlFile& file, const Part& part) {
+    for_each_part([&](const XmlFile& file, const VtiPart& part) {
       boxes.emplace_back(part.extent, read_box(file, part));
     });
     const VoxelView whole = boxes.size() == 1 ? boxes[0].second : joined(boxes);
@@ -146,7 +146,7 @@ class Reader {
   void for_each_part(const auto& visit) {
     const auto in_file = [&](const XmlFile& file) {
       for (const pugi::xml_node piece : file.image().children("Piece")) {
-        const Part part = read_part(piece);
+        const VtiPart part = read_part(piece);
         if (std::ranges::equal(part.extent.first, part.extent.last, std::less_equal()))
           visit(file, part);
       }
@@ -161,7 +161,7 @@ class Reader {
     }
   }
 
-  void include(const Part& part) {
+  void include(const VtiPart& part) {
     if (std::exchange(is_first_, false)) {
       arrays_ = part.arrays;
       grid_.extent = part.extent;
@@ -172,7 +172,7 @@ class Reader {
     }
   }
 
-  [[nodiscard]] VoxelView read_box(const XmlFile& file, const Part& part) const {
+  [[nodiscard]] VoxelView read_box(const XmlFile& file, const VtiPart& part) const {
     const VtkArray& wanted = arrays_[chosen_];
     if (chosen_ >= part.arrays.size() || part.arrays[chosen_] != wanted)
       refuse("inconsistent: its pieces do not hold the same arrays");

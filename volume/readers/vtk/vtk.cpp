@@ -45,9 +45,9 @@ std::string decoded_name(std::string_view word) {
   return name;
 }
 
-class Parser {
+class VtkParser {
  public:
-  Parser(const Storage& file, Progress& progress)
+  VtkParser(const Storage& file, Progress& progress)
       : file_(&file), progress_(&progress), rest_(file.text()) {}
 
   Volume read(const ReadRequest& request) {
@@ -284,7 +284,7 @@ class Parser {
 
 Volume read_vtk(const ReadRequest& request) {
   const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  return Parser(*file, *request.progress).read(request);
+  return VtkParser(*file, *request.progress).read(request);
 }
 
 }  // namespace voxscope

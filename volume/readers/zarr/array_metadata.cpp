@@ -29,9 +29,9 @@ PerAxis sizes_in(const Json& object, const char* key) {
 }
 
 /// "<u2" or "uint16".
-Element element_named(const Json& json) {
+ZarrElement element_named(const Json& json) {
   std::string name = json.is_string() ? json.get<std::string>() : "";
-  Element element{.order = name.starts_with('>') ? ByteOrder::big : ByteOrder::little};
+  ZarrElement element{.order = name.starts_with('>') ? ByteOrder::big : ByteOrder::little};
   if (name.find_first_of("<>|=") == 0) name.erase(0, 1);
   if (name == "complex64" || name == "complex128") name = name == "complex64" ? "c8" : "c16";
   element.is_complex = name.starts_with('c');
@@ -67,7 +67,7 @@ void store_fill(const Json& value, DType dtype, std::byte* out) {
   store(out, dtype, *number);
 }
 
-ByteBuffer fill_of(const Json& value, const Element& element) {
+ByteBuffer fill_of(const Json& value, const ZarrElement& element) {
   ByteBuffer fill(static_cast<std::size_t>(element.size()));
   const bool has_parts = element.is_complex && value.is_array() && value.size() == 2;
   for (std::size_t part = 0; part < (has_parts ? 2 : 1); ++part) {
@@ -78,8 +78,8 @@ ByteBuffer fill_of(const Json& value, const Element& element) {
   return fill;
 }
 
-Conversion conversion_of(const std::string& name, const Json& settings, const Element& before) {
-  const auto type_or = [&](const char* key, const Element& otherwise) {
+Conversion conversion_of(const std::string& name, const Json& settings, const ZarrElement& before) {
+  const auto type_or = [&](const char* key, const ZarrElement& otherwise) {
     return member(settings, key).is_null() ? otherwise : element_named(settings[key]);
   };
   Conversion step{.is_delta = name == "delta"};
@@ -97,7 +97,7 @@ Conversion conversion_of(const std::string& name, const Json& settings, const El
 
 /// A codec of numcodecs, or one of version 3 that is like it. `element` is what it is given, and
 /// becomes what it stores.
-void add_step(const std::string& name, const Json& settings, Element& element, Steps& steps) {
+void add_step(const std::string& name, const Json& settings, ZarrElement& element, Steps& steps) {
   static const std::map<std::string, Codec> codecs{
       {"blosc", Codec::blosc}, {"zlib", Codec::zlib}, {"gzip", Codec::zlib}, {"zstd", Codec::zstd},
       {"lz4", Codec::lz4},     {"bz2", Codec::bzip2}, {"lzma", Codec::lzma}};
@@ -125,7 +125,7 @@ void add_step(const std::string& name, const Json& settings, Element& element, S
   }
 }
 
-void describe_version_2(const Json& json, Array& array) {
+void describe_version_2(const Json& json, ZarrArray& array) {
   if (member(json, "zarr_format") != 2) refuse("it is not of Zarr's version 2");
   array.element = element_named(member(json, "dtype"));
   array.grid.chunk = sizes_in(json, "chunks");
@@ -137,7 +137,7 @@ void describe_version_2(const Json& json, Array& array) {
     refuse("its dimension_separator must be . or /");
   array.separator = separator.empty() ? '.' : separator[0];
   array.is_separator_stated = !separator.empty();
-  Element element = array.element;
+  ZarrElement element = array.element;
   for (const Json& filter : member(json, "filters"))
     add_step(text_in(filter, "id"), filter, element, array.steps);
   if (const Json& compressor = member(json, "compressor"); !compressor.is_null())
@@ -149,7 +149,7 @@ std::string name_of_extension(const Json& json) {
   return json.is_string() ? json.get<std::string>() : text_in(json, "name");
 }
 
-void transpose(const Json& settings, Array& array) {
+void transpose(const Json& settings, ZarrArray& array) {
   const std::vector<std::size_t> before = array.stored_axes;
   // Early writers gave NumPy's letter.
   const std::string letter = text_in(settings, "order");
@@ -162,9 +162,9 @@ void transpose(const Json& settings, Array& array) {
   for (std::size_t i = 0; i < before.size(); ++i) array.stored_axes[i] = before[wanted[i]];
 }
 
-void add_codecs(const Json& codecs, Array& array);
+void add_codecs(const Json& codecs, ZarrArray& array);
 
-void divide_into_shards(const Json& settings, Array& array) {
+void divide_into_shards(const Json& settings, ZarrArray& array) {
   if (array.shards) refuse("shards inside shards are not supported");
   const PerAxis outer = std::exchange(array.grid.chunk, sizes_in(settings, "chunk_shape"));
   Shards& shards = array.shards.emplace();
@@ -174,7 +174,7 @@ void divide_into_shards(const Json& settings, Array& array) {
       refuse("its shards are not made of whole chunks");
     shards.chunks.push_back(outer[i] / inner);
   }
-  Array index{.element = {DType::uint64}};
+  ZarrArray index{.element = {DType::uint64}};
   add_codecs(member(settings, "index_codecs"), index);
   if (!std::ranges::all_of(index.steps,
                            [](const Step& it) { return holds_alternative<Checksum>(it); }))
@@ -188,9 +188,9 @@ void divide_into_shards(const Json& settings, Array& array) {
   add_codecs(member(settings, "codecs"), array);
 }
 
-void add_codecs(const Json& codecs, Array& array) {
+void add_codecs(const Json& codecs, ZarrArray& array) {
   if (!codecs.is_array() || codecs.empty()) refuse("it lists no codecs");
-  Element element = array.element;
+  ZarrElement element = array.element;
   for (const Json& codec : codecs) {
     const std::string name = name_of_extension(codec);
     const Json& settings = member(codec, "configuration");
@@ -203,7 +203,7 @@ void add_codecs(const Json& codecs, Array& array) {
       const std::string order = text_in(settings, "endian");
       if (order != "little" && order != "big" && element.size() > 1)
         refuse("its codec bytes must say little or big");
-      Element* stored = &array.element;
+      ZarrElement* stored = &array.element;
       for (Step& step : array.steps) {
         if (auto* conversion = get_if<Conversion>(&step)) stored = &conversion->stored;
       }
@@ -221,7 +221,7 @@ void add_codecs(const Json& codecs, Array& array) {
     refuse("the filter delta is not supported together with transpose");
 }
 
-void describe_version_3(const Json& json, Array& array) {
+void describe_version_3(const Json& json, ZarrArray& array) {
   constexpr std::string_view known =
       "zarr_format node_type shape data_type chunk_grid chunk_key_encoding fill_value codecs "
       "attributes dimension_names";
@@ -247,7 +247,7 @@ void describe_version_3(const Json& json, Array& array) {
 }
 
 /// It lists its axes fastest first, and is big-endian.
-void describe_n5(const Json& json, Array& array) {
+void describe_n5(const Json& json, ZarrArray& array) {
   if (member(json, "isLabelMultiset") == true) refuse("N5's label multisets are not supported");
   array.element = element_named(member(json, "dataType"));
   if (array.element.size() > 1) array.element.order = ByteOrder::big;
@@ -257,7 +257,7 @@ void describe_n5(const Json& json, Array& array) {
   array.is_n5 = true;
   std::string name = text_in(member(json, "compression"), "type");
   if (name.empty()) name = text_in(json, "compressionType");
-  Element element = array.element;
+  ZarrElement element = array.element;
   if (name == "lz4") {
     array.steps.emplace_back(Compression{Codec::lz4});
   } else if (name != "raw") {
@@ -268,27 +268,27 @@ void describe_n5(const Json& json, Array& array) {
 }  // namespace
 
 Json shape_of(const Node& node) {
-  Json shape = member(node.metadata, node.format == Format::n5 ? "dimensions" : "shape");
+  Json shape = member(node.metadata, node.format == StoreFormat::n5 ? "dimensions" : "shape");
   if (!node.is_array || !shape.is_array()) return {};
-  if (node.format == Format::n5) std::reverse(shape.begin(), shape.end());
+  if (node.format == StoreFormat::n5) std::reverse(shape.begin(), shape.end());
   return shape;
 }
 
-Array describe(const Node& node) {
-  const bool is_n5 = node.format == Format::n5;
-  Array array{.path = node.path,
-              .grid = {.lengths = sizes_in(node.metadata, is_n5 ? "dimensions" : "shape")}};
+ZarrArray describe(const Node& node) {
+  const bool is_n5 = node.format == StoreFormat::n5;
+  ZarrArray array{.path = node.path,
+                  .grid = {.lengths = sizes_in(node.metadata, is_n5 ? "dimensions" : "shape")}};
   if (is_n5) std::ranges::reverse(array.grid.lengths);
   if (array.grid.lengths.empty()) refuse("it holds a single number, not an array");
   array.stored_axes.resize(array.grid.lengths.size());
   std::iota(array.stored_axes.begin(), array.stored_axes.end(), 0);
   if (is_n5) describe_n5(node.metadata, array);
-  if (node.format == Format::zarr_2) describe_version_2(node.metadata, array);
-  if (node.format == Format::zarr_3) describe_version_3(node.metadata, array);
+  if (node.format == StoreFormat::zarr_2) describe_version_2(node.metadata, array);
+  if (node.format == StoreFormat::zarr_3) describe_version_3(node.metadata, array);
   array.grid.value_size = array.element.size();
   array.fill = fill_of(member(node.metadata, "fill_value"), array.element);
   // The second is xarray's.
-  for (const Json& name : node.format == Format::zarr_3
+  for (const Json& name : node.format == StoreFormat::zarr_3
                               ? member(node.metadata, "dimension_names")
                               : member(node.attributes, "_ARRAY_DIMENSIONS"))
     array.axis_names.push_back(name.is_string() ? name.get<std::string>() : "");

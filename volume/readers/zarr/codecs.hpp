@@ -9,13 +9,13 @@
 
 namespace voxscope::zarr {
 
-struct Element {
+struct ZarrElement {
   DType dtype = DType::uint8;
   ByteOrder order = ByteOrder::little;
   bool is_complex = false;  ///< Then `dtype` is that of each part.
 
   [[nodiscard]] std::int64_t size() const { return size_of(dtype) * (is_complex ? 2 : 1); }
-  bool operator==(const Element&) const = default;
+  bool operator==(const ZarrElement&) const = default;
 };
 
 struct Compression {
@@ -35,8 +35,8 @@ struct Checksum {
 
 /// Values are stored as another type: as they are, as differences, or scaled.
 struct Conversion {
-  Element plain;
-  Element stored;
+  ZarrElement plain;
+  ZarrElement stored;
   bool is_delta = false;
   std::optional<double> scale;  ///< plain = stored / scale + offset
   double offset = 0;

@@ -66,11 +66,11 @@ class Attributes {
 
 Node as_ome_image(Store& store, Node node, const Progress& progress) {
   constexpr std::size_t most_levels = 32;
-  if (node.format != Format::n5) return node;
+  if (node.format != StoreFormat::n5) return node;
   std::vector<Node> levels;
   if (node.is_array) levels = {node};
   while (!node.is_array && levels.size() < most_levels) {
-    const Expected next{joined(node.path, fmt::format("s{}", levels.size())), Format::n5, true,
+    const Expected next{joined(node.path, fmt::format("s{}", levels.size())), StoreFormat::n5, true,
                         true};
     Node level = std::move(read_nodes(store, {&next, 1}, progress)[0]);
     if (!level.is_array) break;
@@ -82,17 +82,17 @@ Node as_ome_image(Store& store, Node node, const Progress& progress) {
   const bool is_level = node.is_array && path.filename().native().starts_with('s') &&
                         parse_number<int>(path.filename().native().substr(1));
   const Node group =
-      is_level
-          ? read_nodes(store, std::array{Expected{path.parent_path(), Format::n5, false, true}},
-                       progress)[0]
-          : node;
+      is_level ? read_nodes(store,
+                            std::array{Expected{path.parent_path(), StoreFormat::n5, false, true}},
+                            progress)[0]
+               : node;
   Json pyramid{{"axes", Attributes(levels[0], group).axes()}};
   for (const Node& level : levels) {
     pyramid["datasets"].push_back(
         {{"path", level.path.substr(node.path.size())},
          {"coordinateTransformations", Attributes(level, group).transformations()}});
   }
-  return {node.path, Format::n5, false, {}, {{"multiscales", Json::array({pyramid})}}};
+  return {node.path, StoreFormat::n5, false, {}, {{"multiscales", Json::array({pyramid})}}};
 }
 
 }  // namespace voxscope::zarr

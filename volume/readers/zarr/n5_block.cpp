@@ -37,7 +37,7 @@ ByteBuffer unpack_java_lz4(Bytes rest, std::size_t size) {
 
 }  // namespace
 
-Chunk decode_n5_block(const Array& array, std::int64_t number, ByteBuffer stored) {
+Chunk decode_n5_block(const ZarrArray& array, std::int64_t number, ByteBuffer stored) {
   const ChunkGrid& grid = array.grid;
   Bytes rest(stored);
   const auto mode = load<std::uint16_t>(take(rest, 2).data(), ByteOrder::big);

@@ -35,16 +35,16 @@ class NodeFiles {
       return std::async(store.is_remote() && is_likely ? std::launch::async : std::launch::deferred,
                         read_json, std::ref(store), joined(path_, name), std::cref(progress));
     };
-    const auto may_be = [&](Format it) {
-      return expected.format == Format::none || expected.format == it;
+    const auto may_be = [&](StoreFormat it) {
+      return expected.format == StoreFormat::none || expected.format == it;
     };
-    const bool may_be_old = may_be(Format::zarr_2);
-    version_3_ = start("zarr.json", may_be(Format::zarr_3));
+    const bool may_be_old = may_be(StoreFormat::zarr_2);
+    version_3_ = start("zarr.json", may_be(StoreFormat::zarr_3));
     array_ = start(".zarray", may_be_old && expected.is_array != false);
     attributes_ =
         start(".zattrs", may_be_old && (expected.is_array != true || expected.needs_attributes));
     group_ = start(".zgroup", may_be_old && !expected.is_array, false);
-    n5_ = start("attributes.json", may_be(Format::n5), expected.format == Format::n5);
+    n5_ = start("attributes.json", may_be(StoreFormat::n5), expected.format == StoreFormat::n5);
   }
 
   Node node() {
@@ -53,16 +53,16 @@ class NodeFiles {
         refuse("{}: it is not of Zarr's version 3", joined(path_, "zarr.json"));
       const bool is_array = text_in(*json, "node_type") == "array";
       Json attributes = member(*json, "attributes");
-      return {path_, Format::zarr_3, is_array, std::move(*json), std::move(attributes)};
+      return {path_, StoreFormat::zarr_3, is_array, std::move(*json), std::move(attributes)};
     }
     const std::optional<Json> array = take(array_);
     const std::optional<Json> attributes = take(attributes_);
     if (array || attributes || take(group_))
-      return {path_, Format::zarr_2, array.has_value(), array.value_or(Json()),
+      return {path_, StoreFormat::zarr_2, array.has_value(), array.value_or(Json()),
               attributes.value_or(Json())};
     if (std::optional<Json> json = take(n5_))
-      return {path_, Format::n5, json->contains("dimensions") && json->contains("blockSize"), *json,
-              *json};
+      return {path_, StoreFormat::n5, json->contains("dimensions") && json->contains("blockSize"),
+              *json, *json};
     if (denial_ && !is_optional_) std::rethrow_exception(denial_);
     return {path_};
   }
@@ -92,22 +92,22 @@ class NodeFiles {
 
 std::vector<Node> consolidated_nodes(Store& store, const Node& group, const Progress& progress) {
   std::vector<Node> nodes;
-  if (group.format == Format::zarr_3) {
+  if (group.format == StoreFormat::zarr_3) {
     for (const auto& [path, json] :
          member(member(group.metadata, "consolidated_metadata"), "metadata").items()) {
-      nodes.push_back({path_below(group.path, path), Format::zarr_3,
+      nodes.push_back({path_below(group.path, path), StoreFormat::zarr_3,
                        text_in(json, "node_type") == "array", json, member(json, "attributes")});
     }
     return nodes;
   }
-  if (group.format == Format::n5) return nodes;
+  if (group.format == StoreFormat::n5) return nodes;
   const Json file = read_json(store, joined(group.path, ".zmetadata"), progress).value_or(Json());
   const Json& all = member(file, "metadata");
   for (const auto& [key, json] : all.items()) {
     const std::string path = Path(key).parent_path();
     if (path.empty() || (!key.ends_with(".zarray") && !key.ends_with(".zgroup"))) continue;
-    nodes.push_back({path_below(group.path, path), Format::zarr_2, key.ends_with(".zarray"), json,
-                     member(all, joined(path, ".zattrs").c_str())});
+    nodes.push_back({path_below(group.path, path), StoreFormat::zarr_2, key.ends_with(".zarray"),
+                     json, member(all, joined(path, ".zattrs").c_str())});
   }
   return nodes;
 }
@@ -183,7 +183,7 @@ std::vector<Node> nodes_below(Store& store, const Node& group, const Progress& p
       children.push_back({joined(groups.front(), name), group.format});
     for (Node& node : read_nodes(store, children, progress)) {
       // In N5 every folder is a group.
-      if (node.format == Format::none && group.format != Format::n5) continue;
+      if (node.format == StoreFormat::none && group.format != StoreFormat::n5) continue;
       node.format = group.format;
       if (!node.is_array) groups.push_back(node.path);
       nodes.push_back(std::move(node));

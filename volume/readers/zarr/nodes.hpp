@@ -9,11 +9,11 @@ namespace voxscope::zarr {
 
 using Json = nlohmann::json;
 
-enum class Format : std::uint8_t { none, zarr_2, zarr_3, n5 };
+enum class StoreFormat : std::uint8_t { none, zarr_2, zarr_3, n5 };
 
 struct Node {
   std::string path;
-  Format format = Format::none;  ///< None if there is nothing at that path.
+  StoreFormat format = StoreFormat::none;  ///< None if there is nothing at that path.
   bool is_array = false;
   Json metadata;
   Json attributes;
@@ -33,7 +33,7 @@ std::string path_below(const std::string& group, const std::string& relative);
 /// What a node is expected to be, which saves requests.
 struct Expected {
   std::string path;
-  Format format = Format::none;  ///< None: any.
+  StoreFormat format = StoreFormat::none;  ///< None: any.
   std::optional<bool> is_array;
   bool is_optional = false;       ///< Then it counts as absent if a server denies it.
   bool needs_attributes = false;  ///< Even if it is an array.
@@ -47,7 +47,7 @@ std::vector<Node> read_nodes(Store& store, std::span<const Expected> expected,
 std::vector<Node> nodes_below(Store& store, const Node& group, const Progress& progress);
 
 /// Throws InputError for metadata that is wrong, or that names what is not supported.
-Array describe(const Node& node);
+ZarrArray describe(const Node& node);
 /// Slowest first. Null if it is no array.
 Json shape_of(const Node& node);
 

@@ -123,8 +123,8 @@ void place_pyramid(Volume& volume, const Json& pyramid, const std::string& syste
 }
 
 /// Empty if it is not a smaller copy of the same array.
-std::optional<ChunkedArray::Level> as_coarser(const Array& coarse, const Transform& own,
-                                              const Array& fine, const Transform& of_fine) {
+std::optional<ChunkedArray::Level> as_coarser(const ZarrArray& coarse, const Transform& own,
+                                              const ZarrArray& fine, const Transform& of_fine) {
   if (coarse.element != fine.element) return std::nullopt;
   ChunkedArray::Level level;
   for (std::size_t i = 0; i < own.rows.size(); ++i) {
@@ -223,7 +223,7 @@ std::vector<std::string> ome_members(const Node& group) {
   return paths;
 }
 
-Volume volume_for(const Array& array, std::string_view roles) {
+Volume volume_for(const ZarrArray& array, std::string_view roles) {
   Volume volume{.is_complex = array.element.is_complex};
   volume.layout.byte_order = array.element.order;
   describe_array(volume, array.grid.lengths, array.element.dtype, roles);
@@ -247,7 +247,7 @@ Volume read_ome_image(const std::shared_ptr<Store>& store, const Node& image, in
   const Json& axes = axes_in(pyramid, system);
   const auto read_level = [&](std::size_t i) {
     if (!parts[i].is_array) refuse("level {} has no array at {}", i, excerpt(parts[i].path));
-    const Array described = describe(parts[i]);
+    const ZarrArray described = describe(parts[i]);
     Transform transform(described.grid.lengths.size());
     transform.apply(member(datasets[i], "coordinateTransformations"));
     return std::pair(described, transform);

@@ -21,6 +21,6 @@ Volume read_ome_image(const std::shared_ptr<Store>& store, const Node& image, in
                       const Progress& progress);
 
 /// Without storage. `roles` may be empty.
-Volume volume_for(const Array& array, std::string_view roles);
+Volume volume_for(const ZarrArray& array, std::string_view roles);
 
 }  // namespace voxscope::zarr

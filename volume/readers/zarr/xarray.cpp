@@ -27,7 +27,7 @@ Attributes attributes_of(const Node& node) {
   return [node](const char* name) {
     const bool is_fill = std::string_view(name) == "_FillValue";
     // In version 2 that is the array's own fill value.
-    const bool is_own = is_fill && node.format == Format::zarr_2 &&
+    const bool is_own = is_fill && node.format == StoreFormat::zarr_2 &&
                         node.attributes.contains("_ARRAY_DIMENSIONS") &&
                         !node.attributes.contains(name);
     Attribute attribute =
@@ -50,7 +50,7 @@ Attributes attributes_of(const Node& node) {
 std::vector<double> read_coordinates(const std::shared_ptr<Store>& store, const Node& node,
                                      const Progress& progress) {
   constexpr std::int64_t most_chunks = 4096;
-  const Array array = describe(node);
+  const ZarrArray array = describe(node);
   Volume volume = volume_for(array, "x");
   const std::shared_ptr<ChunkedArray> chunks = open_array(store, array);
   if (array.grid.count() > most_chunks) refuse("they are over the limit of {} chunks", most_chunks);
@@ -65,7 +65,7 @@ std::vector<double> read_coordinates(const std::shared_ptr<Store>& store, const 
 }  // namespace
 
 Volume read_array(const std::shared_ptr<Store>& store, const Node& node, const Progress& progress) {
-  const Array array = describe(node);
+  const ZarrArray array = describe(node);
   const std::size_t rank = array.grid.lengths.size();
   std::vector<cf::Dimension> dimensions(rank);
   std::vector<Expected> beside;

@@ -16,7 +16,7 @@ namespace {
 using namespace zarr;
 
 bool is_n5_level(const Node& node) {
-  return node.format == Format::n5 && node.is_array && Path(node.path).filename() == "s0";
+  return node.format == StoreFormat::n5 && node.is_array && Path(node.path).filename() == "s0";
 }
 
 /// Images, or else volumes, or else flat arrays. What lies inside an image is part of that.
@@ -66,19 +66,21 @@ std::vector<Choice> choices_in(Store& store, const Node& group, const Progress& 
   return choices;
 }
 
-Node read_node(Store& store, const std::string& path, Format format, const Progress& progress) {
+Node read_node(Store& store, const std::string& path, StoreFormat format,
+               const Progress& progress) {
   return std::move(read_nodes(store, std::array{Expected{path, format}}, progress)[0]);
 }
 
 /// Its format is none if there is no store.
 Node read_root(Store& store, const Path& path, const Progress& progress) try {
-  Node root = read_node(store, "", Format::none, progress);
+  Node root = read_node(store, "", StoreFormat::none, progress);
   const bool is_named_n5 = (path / "").parent_path().extension() == ".n5";
   // Other programs write files named attributes.json too.
-  if (root.format == Format::n5 && !root.is_array && !root.attributes.contains("n5") &&
-      !read_node(store, "s0", Format::n5, progress).is_array)
-    root.format = Format::none;
-  if (root.format == Format::none && is_named_n5 && !store.is_remote()) root.format = Format::n5;
+  if (root.format == StoreFormat::n5 && !root.is_array && !root.attributes.contains("n5") &&
+      !read_node(store, "s0", StoreFormat::n5, progress).is_array)
+    root.format = StoreFormat::none;
+  if (root.format == StoreFormat::none && is_named_n5 && !store.is_remote())
+    root.format = StoreFormat::n5;
   return root;
 } catch (const AccessDenied&) {
   throw;
@@ -96,7 +98,7 @@ std::optional<Volume> read_as_member(const Node& array, const ReadRequest& reque
   const Path own = canonical(request.path);
   const std::shared_ptr<Store> store = open_store(own.parent_path());
   const Node group = read_node(*store, "", array.format, *request.progress);
-  if (group.format == Format::none || group.is_array) return std::nullopt;
+  if (group.format == StoreFormat::none || group.is_array) return std::nullopt;
   Node member = array;
   member.path = own.filename();
   // Early OME-Zarr names its axes as xarray does, and its fill value is a value like any other.
@@ -112,18 +114,18 @@ std::optional<Volume> read_as_member(const Node& array, const ReadRequest& reque
 std::optional<Volume> read_zarr(const ReadRequest& request) try {
   const Progress& progress = *request.progress;
   const std::shared_ptr<Store> store = open_store(request.path);
-  const auto node_at = [&](const std::string& path, Format format) {
+  const auto node_at = [&](const std::string& path, StoreFormat format) {
     Node node = read_node(*store, path, format, progress);
-    if (format != Format::n5) return node;
+    if (format != StoreFormat::n5) return node;
     // Its groups need no attributes.
-    const bool is_absent = std::exchange(node.format, format) == Format::none;
+    const bool is_absent = std::exchange(node.format, format) == StoreFormat::none;
     node = as_ome_image(*store, node, progress);
     if (is_absent && !is_ome_image(node) && nodes_below(*store, node, progress).empty())
-      node.format = Format::none;
+      node.format = StoreFormat::none;
     return node;
   };
   Node root = read_root(*store, request.path, progress);
-  if (root.format == Format::none) return std::nullopt;
+  if (root.format == StoreFormat::none) return std::nullopt;
   if (root.is_array && request.dataset.empty() && !store->is_remote()) {
     if (std::optional<Volume> volume = read_as_member(root, request)) return volume;
   }
@@ -141,7 +143,7 @@ std::optional<Volume> read_zarr(const ReadRequest& request) try {
   }
 
   std::vector<Choice> choices;
-  if (node.format == Format::none) {
+  if (node.format == StoreFormat::none) {
     choices = is_ome_image(root) ? choices : choices_in(*store, root, progress);
     if (!choices.empty()) choose(choices, wanted, "arrays");
     refuse("it has no array or image {}", excerpt(wanted));
@@ -156,7 +158,7 @@ std::optional<Volume> read_zarr(const ReadRequest& request) try {
     const std::string& path = choices[choose(choices, "", "arrays")].key;
     // A group that lists itself would never end.
     node = path == node.path ? Node{} : node_at(path, root.format);
-    if (node.format == Format::none) refuse("it has no array or image {}", excerpt(path));
+    if (node.format == StoreFormat::none) refuse("it has no array or image {}", excerpt(path));
   }
   Volume volume = node.is_array ? read_array(store, node, progress)
                                 : read_ome_image(store, node, level, progress);

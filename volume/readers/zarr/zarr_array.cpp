@@ -17,7 +17,7 @@ constexpr std::int64_t most_index_bytes = 32 << 20;
 
 class ArrayReader final : public ChunkReader {
  public:
-  ArrayReader(std::shared_ptr<Store> store, Array array)
+  ArrayReader(std::shared_ptr<Store> store, ZarrArray array)
       : store_(std::move(store)), array_(std::move(array)), strides_(array_.grid.chunk.size()) {
     std::int64_t stride = array_.grid.value_size;
     for (const std::size_t axis : std::views::reverse(array_.stored_axes))
@@ -149,7 +149,7 @@ class ArrayReader final : public ChunkReader {
   }
 
   std::shared_ptr<Store> store_;
-  Array array_;
+  ZarrArray array_;
   PerAxis strides_;
   bool lists_chunks_ = store_->has_numbered_key_below(array_.path);
   std::atomic<bool> has_found_one_ = false;
@@ -161,7 +161,8 @@ class ArrayReader final : public ChunkReader {
 
 }  // namespace
 
-std::shared_ptr<ChunkedArray> open_array(const std::shared_ptr<Store>& store, const Array& array) {
+std::shared_ptr<ChunkedArray> open_array(const std::shared_ptr<Store>& store,
+                                         const ZarrArray& array) {
   array.grid.check();
   if (array.shards && product_of(array.shards->chunks) > most_index_bytes / entry_size)
     refuse("its shards are over the limit of {} chunks each", most_index_bytes / entry_size);

@@ -15,10 +15,10 @@ struct Shards {
   bool has_index_at_end = true;
 };
 
-struct Array {
+struct ZarrArray {
   std::string path;  ///< In its store.
   ChunkGrid grid;
-  Element element;
+  ZarrElement element;
   ByteBuffer fill;
   std::vector<std::size_t> stored_axes;  ///< In a chunk, slowest first.
   Steps steps;
@@ -31,8 +31,9 @@ struct Array {
 };
 
 /// From the bytes of one of an N5 array's blocks. Throws InputError.
-Chunk decode_n5_block(const Array& array, std::int64_t number, ByteBuffer stored);
+Chunk decode_n5_block(const ZarrArray& array, std::int64_t number, ByteBuffer stored);
 
-std::shared_ptr<ChunkedArray> open_array(const std::shared_ptr<Store>& store, const Array& array);
+std::shared_ptr<ChunkedArray> open_array(const std::shared_ptr<Store>& store,
+                                         const ZarrArray& array);
 
 }  // namespace voxscope::zarr
