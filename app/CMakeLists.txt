@@ -3,15 +3,13 @@ find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
 find_library(plutovg_LIBRARY plutovg REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(voxscope_app STATIC ${sources})
-optimize_lightly(voxscope_app)
-precompile(voxscope_app app/ui/panel_context.hpp app/ui/widgets.hpp engine/engine.hpp)
+add_library(voxscope_app STATIC)
+add_sources(voxscope_app *.cpp cli/*.cpp cli/commands/*.cpp figure/*.cpp panels/*.cpp panels/*/*.cpp ui/*.cpp views/*.cpp
+  EXCEPT "/main\\.cpp" HEADERS app/ui/panel_context.hpp app/ui/widgets.hpp)
 target_compile_definitions(voxscope_app
   PUBLIC IMGUI_DEFINE_MATH_OPERATORS PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxscope_app
-  PUBLIC voxscope_engine voxscope_render imgui::imgui
+  PUBLIC voxscope_session voxscope_render imgui::imgui
   PRIVATE CLI11::CLI11 implot::implot ${plutovg_LIBRARY})
 
 set(fonts "")

@@ -14,7 +14,7 @@ std::string last_line(bool is_settled) {
 bool may_be_replaced(const Path& path) try {
   std::error_code absent;
   if (!exists(path, absent) || file_size(path, absent) == 0) return true;
-  const std::shared_ptr<Storage> file = Storage::map_file(path);
+  const auto file = map_file(path);
   return file->text().ends_with(last_line(true)) || file->text().ends_with(last_line(false));
 } catch (const InputError&) {
   return false;

@@ -1,7 +1,8 @@
 // Values as bytes, and back. A struct takes part through `wire_fields(wire, value)`, one list for
-// both directions. Captures are stored in this encoding, so it cannot change.
+// both directions. Captures are stored in both layouts, so neither can change.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <ranges>
@@ -19,8 +20,16 @@ class GarbledBytes : public std::runtime_error {
   GarbledBytes() : std::runtime_error("its records are garbled") {}
 };
 
+enum class WireLayout : std::uint8_t {
+  plain,  ///< Values follow each other, so both sides must have the same lists.
+  /// Each field has a tag, which is its place in the list, and each field and each struct has a
+  /// length. A reader skips what it does not know, and leaves what is absent.
+  tagged,
+  capture_1  ///< Plain, with the lists of capture/file/capture_version_1.hpp.
+};
+
 /// Reading throws GarbledBytes.
-template <bool Writing>
+template <bool Writing, WireLayout Layout = WireLayout::plain>
 class Wire {
  public:
   Wire() = default;
@@ -29,14 +38,22 @@ class Wire {
 
   template <class... Values>
   Wire& operator()(Values&... values) {
-    (transfer(values), ...);
+    if constexpr (is_tagged) {
+      transfer_tagged(values...);
+    } else {
+      (transfer(values), ...);
+    }
     return *this;
   }
+  /// One value, with no tag of its own.
+  void whole(auto& value) { transfer(value); }
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
   [[nodiscard]] bool is_at_end() const { return unread_.empty(); }
   void clear() { bytes_.clear(); }
 
  private:
+  static constexpr bool is_tagged = Layout == WireLayout::tagged;
+
   static void check(bool is_sound) {
     if (!is_sound) throw GarbledBytes();
   }
@@ -68,10 +85,46 @@ class Wire {
     }
   }
 
+  /// In the tagged layout, a length comes first, and a reader skips what `content` leaves of that.
+  void transfer_sized(const auto& content) {
+    if constexpr (!is_tagged) {
+      content();
+    } else if constexpr (Writing) {
+      const std::size_t start = bytes_.size();
+      content();
+      const std::size_t end = bytes_.size();
+      std::uint64_t size = end - start;
+      transfer_bits(size);
+      std::rotate(bytes_.data() + start, bytes_.data() + end, bytes_.data() + bytes_.size());
+    } else {
+      std::uint64_t size = 0;
+      transfer_bits(size);
+      check_holds(size);
+      const std::string_view rest = std::exchange(unread_, unread_.substr(0, size)).substr(size);
+      content();
+      unread_ = rest;
+    }
+  }
+
+  void transfer_tagged(auto&... values) {
+    std::uint64_t tag = 0;
+    if constexpr (Writing) {
+      ((transfer_bits(++tag), transfer_sized([&] { transfer(values); })), ...);
+    } else {
+      while (!is_at_end()) {
+        transfer_bits(tag);
+        transfer_sized([&] {
+          [[maybe_unused]] std::uint64_t place = 0;
+          static_cast<void>(((++place == tag && (transfer(values), true)) || ...));
+        });
+      }
+    }
+  }
+
   template <class T>
   void transfer(T& value) {
     if constexpr (requires { wire_fields(*this, value); }) {
-      wire_fields(*this, value);
+      transfer_sized([&] { wire_fields(*this, value); });
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       auto bits = static_cast<std::uint64_t>(value);
       transfer_bits(bits);
@@ -116,7 +169,11 @@ class Wire {
   void transfer(std::variant<Types...>& value) {
     std::uint64_t index = value.index();
     transfer(index);
-    check(index < sizeof...(Types));
+    if (index >= sizeof...(Types)) {
+      check(is_tagged);
+      if constexpr (is_tagged && !Writing) transfer_sized([&] { take_unknown_alternative(value); });
+      return;
+    }
     std::uint64_t next = 0;
     if constexpr (!Writing) ((next++ == index ? void(value = Types()) : void()), ...);
     std::visit([this](auto& chosen) { this->transfer(chosen); }, value);

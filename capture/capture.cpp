@@ -61,7 +61,7 @@ void require_sound(const Side& side, const Int3& extent, const Memory& memory, b
 
 std::shared_ptr<const Storage> example_file() {
   const std::string_view bytes = embedded_captures()[0].content;
-  const std::shared_ptr<Storage> file = Storage::allocate(std::ssize(bytes));
+  const auto file = allocate(std::ssize(bytes));
   bytes.copy(reinterpret_cast<char*>(file->data()), bytes.size());
   return file;
 }
@@ -215,8 +215,8 @@ std::shared_ptr<const Capture> open_capture(const std::string& path) try {
     if (auto known = opened[path].capture.lock(); known && opened[path].stamp == stamp)
       return known;
   }
-  auto capture = std::make_shared<const Capture>(path == example_path ? example_file()
-                                                                      : Storage::map_file(path));
+  auto capture =
+      std::make_shared<const Capture>(path == example_path ? example_file() : map_file(path));
   const std::scoped_lock lock(mutex);
   opened[path] = {stamp, capture};
   return capture;

@@ -20,4 +20,5 @@ install(TARGETS voxscope_show EXPORT voxscope-show)
 install(EXPORT voxscope-show NAMESPACE voxscope:: DESTINATION ${package_dir})
 install(FILES voxscope-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/voxscope-config-version.cmake
   DESTINATION ${package_dir})
-install(DIRECTORY voxscope TYPE INCLUDE)
+# That folder only links to the model's header, so that `-I client` is enough in a checkout.
+install(DIRECTORY voxscope TYPE INCLUDE PATTERN texture_unit EXCLUDE)

@@ -11,8 +11,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # Without this it passes over every file that uses a precompiled header.
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} sloppiness=pch_defines,time_macros)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
 if(VOXSCOPE_CUDA)
@@ -48,25 +47,3 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off,-Wno-missing-field-initializers>")
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
-
-# -O1 halves the time to compile code that is not in a voxel or pixel loop.
-# optimize_lightly(TARGET [NAME...]) leaves out the files with these names, which have such loops.
-function(optimize_lightly target)
-  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
-  get_target_property(sources ${target} SOURCES)
-  list(JOIN ARGN "|" names)
-  list(FILTER sources INCLUDE REGEX "/(${names})\\.cpp$")
-  set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-  # GCC refuses a header that was precompiled at another level.
-  set_property(SOURCE ${sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-endfunction()
-
-# CMake would mark a precompiled header as the system's, which hides all warnings about ours.
-set(CMAKE_PCH_PROLOGUE "")
-
-# precompile(TARGET HEADER...): most of the time for one of our files goes into reading headers.
-function(precompile target)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE headers)
-  target_precompile_headers(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/cmake/common_headers.hpp;${headers}>")
-endfunction()

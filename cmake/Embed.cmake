@@ -25,5 +25,5 @@ std::span<const EmbeddedFile> @function@() {
 }
 ]])
   target_sources(${target} PRIVATE "${source}")
-  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

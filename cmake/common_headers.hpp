@@ -1,4 +1,4 @@
-// What nearly every file needs, for precompile(). Files still include what they use.
+// What nearly every file needs, precompiled for scripts/lint. Files still include what they use.
 #pragma once
 
 #include <fmt/format.h>

@@ -109,7 +109,7 @@ class MappedMemory final : public ImportedMemory {
                                         stream()),
           attempt);
     synchronize(attempt);
-    return Storage::mirror(std::make_unique<HeldVoxels>(backend_, std::move(copy)), size);
+    return std::make_shared<Mirror>(std::make_unique<HeldVoxels>(backend_, std::move(copy)), size);
   }
 
   void download(std::span<std::byte> out) const override { cuda::download(start(), out); }
@@ -133,7 +133,7 @@ std::unique_ptr<ImportedMemory> import_memory(std::shared_ptr<Backend> backend, 
 
 bool copy_within_gpu(std::span<const VoxelView> channels, int channel_count,
                      cudaMemcpy3DParms destination) {
-  const auto* held = dynamic_cast<const HeldVoxels*>(channels[0].storage->remote());
+  const auto* held = dynamic_cast<const HeldVoxels*>(remote_of(*channels[0].storage));
   if (held == nullptr || !std::ranges::all_of(channels, suits_kernels, &VoxelView::layout))
     return false;
   const Layout& layout = channels[0].layout;

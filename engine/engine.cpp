@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/os/mirror.hpp"
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
@@ -166,8 +167,8 @@ void Engine::show_notices(const std::vector<Placed>& places) {
     if (const auto array = chunks_of(storage); array && array->notice())
       add(*array->notice(), Offer::none);
     if (!storage.intact()) {
-      shown_.why_lost = name + (storage.remote() != nullptr ? " was on a GPU that has failed"
-                                                            : " was truncated on disk");
+      shown_.why_lost = name + (remote_of(storage) != nullptr ? " was on a GPU that has failed"
+                                                              : " was truncated on disk");
     } else if (storage.is_rewritten() && !scene_.watch) {
       add("It has changed on disk, so the views may mix old and new values.", Offer::reload);
     }

@@ -1,6 +1,7 @@
 #include "engine/resident.hpp"
 
 #include "base/error.hpp"
+#include "base/os/mirror.hpp"
 
 namespace voxscope {
 
@@ -43,7 +44,7 @@ void Resident::wait_for_gpu() {
 void Resident::want_bricks() {
   if (bricks_ || measuring_.is_pending() || data_.kind != TextureKind::array_3d) return;
   // Measuring them would fetch it from the GPU.
-  if (data_.shown().storage->remote() != nullptr) return;
+  if (remote_of(*data_.shown().storage) != nullptr) return;
   measuring_ = scheduler_->start(Priority::background, [view = data_.shown()](Progress& progress) {
     return measure_bricks(view, progress);
   });

@@ -26,7 +26,7 @@ struct ShownLayer : LayerValues {
   std::optional<double> filled_fraction;  ///< While it is in chunks, and being read whole.
 
   /// Then it has no textures, and each view samples a region of it: see ViewRegions.
-  [[nodiscard]] bool is_in_chunks() const { return view.storage->source() != nullptr; }
+  [[nodiscard]] bool is_in_chunks() const { return view.storage->is_in_chunks(); }
   [[nodiscard]] const Volume& volume() const { return data->volume; }
   /// The view, but with labels that a texel cannot hold.
   [[nodiscard]] const VoxelView& exact_view() const {

@@ -14,7 +14,7 @@ namespace {
 template <class T>
 Volume filled(std::int64_t side, DType dtype, const auto& value_at) {
   Volume volume{.name = "workload", .layout = packed_layout({side, side, side}, dtype)};
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(volume.layout));
+  const auto storage = allocate(span_bytes(volume.layout));
   auto* values = reinterpret_cast<T*>(storage->data());
   parallel_for(side, [&](std::int64_t z) {
     for (std::int64_t i = z * side * side; i < (z + 1) * side * side; ++i)

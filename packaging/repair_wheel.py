@@ -46,7 +46,7 @@ def drop_unused_libraries(imgui: Path, scratch: Path) -> None:
 def restore_guests(plain: Path, content: Path) -> None:
     """What is loaded into other programs must not bring a second libgcc_s there."""
     with zipfile.ZipFile(plain) as wheel:
-        for guest in content.glob("voxscope/**/*.so"):
+        for guest in [*content.glob("voxscope/_native*.so"), *content.glob("**/libcupti.so")]:
             guest.write_bytes(wheel.read(guest.relative_to(content).as_posix()))
             if guest.name.startswith("_native"):
                 subprocess.run(["patchelf", "--remove-rpath", guest], check=True)

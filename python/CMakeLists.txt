@@ -22,7 +22,8 @@ nanobind_add_module(voxscope_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE
   native/dlpack.cpp native/module.cpp native/texture.cpp native/values.cpp native/viewer.cpp)
 set(package ${PROJECT_BINARY_DIR}/python/voxscope)
 set_target_properties(voxscope_native PROPERTIES
-  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)
+  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} SKIP_BUILD_RPATH ON
+  INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH OFF UNITY_BUILD "${VOXSCOPE_UNITY_BUILD}")
 target_compile_features(voxscope_native PRIVATE cxx_std_20)
 target_compile_options(voxscope_native PRIVATE ${own_options} -ffp-contract=off)
 target_include_directories(voxscope_native PRIVATE .. ../client ../sampling/model)

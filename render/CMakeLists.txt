@@ -1,8 +1,8 @@
 find_package(glad REQUIRED)
 find_package(glfw3 3.4 REQUIRED)
 
-add_library(voxscope_render STATIC gl_objects.cpp presenter.cpp rectangles.cpp window.cpp)
-optimize_lightly(voxscope_render)
+add_library(voxscope_render STATIC)
+add_sources(voxscope_render *.cpp)
 embed_files(voxscope_render embedded_shaders
   ${PROJECT_SOURCE_DIR}/shaders/cover.vert ${PROJECT_SOURCE_DIR}/shaders/present.frag)
 target_compile_definitions(voxscope_render PUBLIC GLFW_INCLUDE_NONE)

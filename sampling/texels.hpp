@@ -16,10 +16,6 @@ constexpr auto enum_names(ResultType /*tag*/) { return name_list("float32", "int
 constexpr auto enum_names(TexelType /*tag*/) {
   return name_list("uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "float32");
 }
-constexpr auto enum_names(Kind /*tag*/) {
-  return name_list("1d", "2d", "3d", "linear", "pitch2d", "layered-1d", "layered-2d", "gather",
-                   "mipmapped-2d", "mipmapped-3d");
-}
 }  // namespace texture_unit
 
 using TextureKind = texture_unit::Kind;

@@ -111,14 +111,14 @@ void Space::number_slices_by(std::function<dvec3(const dvec3&)> to_file,
 
 double Space::slice_number(std::size_t axis, double index) const {
   if (!to_file_) return index;
-  const double position = component(to_file_(dvec3(index + 0.5)), stacks_[axis].nearest_axis);
+  const double position = to_file_(dvec3(index + 0.5))[stacks_[axis].nearest_axis];
   return between_slices_ ? position - 0.5 : std::floor(position);
 }
 
 double Space::slice_index(std::size_t axis, double number) const {
   if (!from_file_) return number;
   if (!between_slices_) number = std::round(number);
-  const double position = component(from_file_(dvec3(number + 0.5)), stacks_[axis].nearest_axis);
+  const double position = from_file_(dvec3(number + 0.5))[stacks_[axis].nearest_axis];
   if (between_slices_) return position - 0.5;
   // A slice's centre may lie just on the edge of its only copy.
   const double index = std::floor(position);
@@ -130,7 +130,7 @@ std::size_t Space::depth_axis(std::size_t axis, const Mapping& from_reference) c
 }
 
 double Space::stored_index(std::size_t layer_axis, const Mapping& from_reference) const {
-  const double position = component(from_reference(crosshair_), layer_axis);
+  const double position = from_reference(crosshair_)[layer_axis];
   return between_slices_ ? position - 0.5 : std::floor(position);
 }
 
@@ -144,11 +144,10 @@ Range Space::index_range(std::size_t axis) const {
 std::string Space::direction_label(const dvec3& direction) const {
   const dvec3 heading = normalize(to_ras_ ? *to_ras_ * direction : direction);
   std::array<std::size_t, 3> axes{0, 1, 2};
-  std::ranges::stable_sort(axes, {},
-                           [&](std::size_t axis) { return -std::abs(component(heading, axis)); });
+  std::ranges::stable_sort(axes, {}, [&](std::size_t axis) { return -std::abs(heading[axis]); });
   std::string label;
   for (const std::size_t axis : axes) {
-    const double share = component(heading, axis);
+    const double share = heading[axis];
     if (std::abs(share) < 0.35) break;
     if (to_ras_) {
       label += (share > 0 ? "RAS" : "LPI")[axis];

@@ -122,17 +122,16 @@ Geometry corrected(const Volume& volume, const Placement& placement) {
 
 Grid grid_of(const Volume& volume, const Placement& placement) {
   const Geometry geometry = corrected(volume, placement);
-  return {
-      .dims = volume.layout.dims,
-      .kind = geometry.kind,
-      .axes = {to_vec(geometry.column(0)), to_vec(geometry.column(1)), to_vec(geometry.column(2))},
-      .origin = to_vec(geometry.origin()),
-      .steps = geometry.steps,
-      .stretch = to_vec(geometry.stretch),
-      .is_upright = geometry.is_upright(),
-      .unit = geometry.unit,
-      .is_unit_assumed = geometry.is_unit_assumed,
-      .is_unit_in_doubt = geometry.unit == "inch" && placement.unit.empty()};
+  return {.dims = volume.layout.dims,
+          .kind = geometry.kind,
+          .axes = {geometry.column(0), geometry.column(1), geometry.column(2)},
+          .origin = geometry.origin(),
+          .steps = geometry.steps,
+          .stretch = to_vec(geometry.stretch),
+          .is_upright = geometry.is_upright(),
+          .unit = geometry.unit,
+          .is_unit_assumed = geometry.is_unit_assumed,
+          .is_unit_in_doubt = geometry.unit == "inch" && placement.unit.empty()};
 }
 
 Mapping Mapping::inverse() const {

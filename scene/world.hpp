@@ -10,18 +10,13 @@
 
 namespace voxscope {
 
-using glm::dmat3;
 using glm::dvec2;
-using glm::dvec3;
 
-inline dvec3 to_vec(const Double3& v) { return {v[0], v[1], v[2]}; }
 inline dvec3 to_vec(const Int3& v) { return {v[0], v[1], v[2]}; }
 inline dvec3 to_vec(Float3 v) { return {v.x, v.y, v.z}; }
-inline Double3 to_array(const dvec3& v) { return {v.x, v.y, v.z}; }
 inline Float3 to_float3(const dvec3& v) {
   return {finite_float(v.x), finite_float(v.y), finite_float(v.z)};
 }
-inline double component(const dvec3& v, std::size_t axis) { return v[static_cast<int>(axis)]; }
 
 /// No position or pan is farther out than this.
 inline constexpr double farthest = 1e12;

@@ -2,16 +2,13 @@ find_package(GTest REQUIRED)
 find_package(X11 REQUIRED)
 find_package(ZLIB REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  app/*.cpp backends/*.cpp capture/*.cpp engine/*.cpp render/*.cpp sampling/*.cpp session/*.cpp support/*.cpp volume/*.cpp window/*.cpp)
 # GoogleTest's macros end in an `else`.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-else>)
+add_compile_definitions(VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(voxscope_mutations STATIC fuzz/mutations.cpp fuzz/targets.cpp)
 target_compile_options(voxscope_mutations PRIVATE -O0)
-target_compile_definitions(voxscope_mutations PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_include_directories(voxscope_mutations SYSTEM PRIVATE $<TARGET_PROPERTY:voxscope_volume,INCLUDE_DIRECTORIES>)
-target_link_libraries(voxscope_mutations PUBLIC voxscope_engine)
+target_link_libraries(voxscope_mutations PUBLIC voxscope_engine PRIVATE voxscope_dicom voxscope_hdf5 voxscope_tiff)
 # The `fuzz` preset: libFuzzer brings main().
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(voxscope_fuzz fuzz/fuzz_main.cpp)
@@ -19,27 +16,32 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   target_link_libraries(voxscope_fuzz PRIVATE voxscope_mutations)
 endif()
 
-add_executable(voxscope_tests ${sources} ../capture/recorder/journal.cpp)
-add_dependencies(voxscope_tests voxscope)
-# Tests spend their time in the product, so they are compiled as quickly as can be.
-target_compile_options(voxscope_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-precompile(voxscope_tests tests/support/support.hpp engine/engine.hpp)
-target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-set_property(SOURCE sampling/paste_test.cpp PROPERTY COMPILE_DEFINITIONS VOXSCOPE_COMPILER="${CMAKE_CXX_COMPILER}")
-target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_render GTest::gmock X11::X11 ZLIB::ZLIB)
+add_plugin(unruly "" volume/unruly/unruly_plugin.cpp)
 
-# The `threads` preset builds this alone.
+# Tests spend their time in the product, so they are compiled as quickly as can be.
+function(add_tests target)
+  add_executable(${target})
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE globs)
+  add_sources(${target} support/*.cpp ${globs} HEADERS tests/support/support.hpp engine/engine.hpp)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  target_link_libraries(${target} PRIVATE GTest::gmock ZLIB::ZLIB)
+endfunction()
+
+add_tests(voxscope_tests app backends capture engine render sampling session volume window)
+target_sources(voxscope_tests PRIVATE ../capture/recorder/journal.cpp)
+target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_COMPILER="${CMAKE_CXX_COMPILER}")
+target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_app X11::X11)
+add_dependencies(voxscope_tests voxscope)
+
+# The `threads` preset builds this alone. It also shows that a session needs no window's libraries.
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
-  file(GLOB engine_tests CONFIGURE_DEPENDS engine/*.cpp support/*.cpp)
-  add_executable(voxscope_engine_tests ${engine_tests})
-  precompile(voxscope_engine_tests tests/support/engine_rig.hpp)
-  target_compile_definitions(voxscope_engine_tests PRIVATE VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(voxscope_engine_tests PRIVATE voxscope_engine GTest::gmock ZLIB::ZLIB)
+  add_tests(voxscope_session_tests engine session)
+  target_link_libraries(voxscope_session_tests PRIVATE voxscope_session)
 endif()
 
-add_executable(voxscope_window_bench benchmarks/window_bench.cpp)
 # Not at -O0: the linker would take a benchmark's copies of inline functions for the product's.
-optimize_lightly(voxscope_window_bench)
+add_executable(voxscope_window_bench)
+add_sources(voxscope_window_bench benchmarks/window_bench.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)
 
 add_executable(show_host package/show.cpp)
@@ -50,8 +52,8 @@ if(VOXSCOPE_HAS_CUDA)
   target_sources(voxscope_tests PRIVATE backends/wreck.cu)
   target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_HAS_CUDA)
   add_subdirectory(programs)
-  add_executable(voxscope_gpu_bench benchmarks/gpu_bench.cpp benchmarks/gpu_baselines.cu)
-  optimize_lightly(voxscope_gpu_bench)
+  add_executable(voxscope_gpu_bench benchmarks/gpu_baselines.cu)
+  add_sources(voxscope_gpu_bench benchmarks/gpu_bench.cpp)
   target_link_libraries(voxscope_gpu_bench PRIVATE voxscope_engine)
 endif()
 

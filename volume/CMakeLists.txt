@@ -1,7 +1,6 @@
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(minizip 4 REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(HDF5 1.12 REQUIRED COMPONENTS C)
@@ -11,16 +10,28 @@ foreach(codec iconv isal deflate blosc lz4 lzf lzma zstd)
   list(APPEND codecs ${${codec}_LIBRARY})
 endforeach()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(voxscope_volume STATIC ${sources})
-optimize_lightly(voxscope_volume voxel_view summary statistics difference measures label_measures search derived numbers masks painter remade mipmaps
-  dicom_segments dicom_structures
-  tiff_decoder dicom_pixels dicom_codecs hdf5_filters vti_values decompress chunk region codecs)
-precompile(voxscope_volume base/text.hpp volume/volume.hpp)
-target_include_directories(voxscope_volume SYSTEM PRIVATE ${ITKGDCM_INCLUDE_DIRS})
+add_library(voxscope_volume OBJECT)
+add_sources(voxscope_volume *.cpp analysis/*.cpp chunks/*.cpp labels/*.cpp workers/*.cpp
+  readers/*.cpp readers/headers/*.cpp readers/numpy/*.cpp readers/raw/*.cpp readers/vtk/*.cpp readers/zarr/*.cpp
+  EXCEPT "/(metaimage|nrrd|npz)\\.cpp"
+  LOOPS voxel_view summary statistics difference measures search derived mipmaps label_measures numbers masks
+    painter remade chunk region vti_values decompress codecs
+  HEADERS base/text.hpp volume/volume.hpp)
 target_link_libraries(voxscope_volume
-  PUBLIC voxscope_base
-  PRIVATE PNG::PNG TIFF::TIFF pugixml::pugixml nlohmann_json::nlohmann_json MINIZIP::minizip
-          BZip2::BZip2 hdf5::hdf5 ${codecs}
-          ${ITKGDCM_LIBRARIES} ${ITKMetaIO_LIBRARIES} ${ITKNIFTI_LIBRARIES} ${ITKNrrdIO_LIBRARIES}
-          ${ITKKWSys_LIBRARIES})
+  PUBLIC voxscope_base glm::glm
+  PRIVATE PNG::PNG pugixml::pugixml nlohmann_json::nlohmann_json MINIZIP::minizip BZip2::BZip2 ${codecs}
+          ${ITKNIFTI_LIBRARIES} ${ITKKWSys_LIBRARIES}
+  INTERFACE $<TARGET_OBJECTS:voxscope_volume>)
+
+add_plugin(dicom "${ITKGDCM_LIBRARIES};${iconv_LIBRARY}" readers/dicom/*.cpp
+  LOOPS dicom_segments dicom_structures dicom_pixels dicom_codecs HEADERS volume/readers/dicom/dicom_image.hpp)
+target_include_directories(voxscope_dicom SYSTEM PUBLIC ${ITKGDCM_INCLUDE_DIRS})
+add_plugin(hdf5 "hdf5::hdf5;pugixml::pugixml;${codecs}" readers/hdf5/*.cpp
+  LOOPS hdf5_filters HEADERS volume/workers/plan.hpp)
+add_plugin(tiff "TIFF::TIFF;pugixml::pugixml" readers/tiff/*.cpp LOOPS tiff_decoder HEADERS volume/workers/plan.hpp)
+add_plugin(metaimage "${ITKMetaIO_LIBRARIES}" readers/headers/metaimage.cpp)
+add_plugin(nrrd "${ITKNrrdIO_LIBRARIES}" readers/headers/nrrd.cpp)
+add_plugin(npz "" readers/numpy/npz.cpp)
+foreach(user volume metaimage nrrd)
+  target_include_directories(voxscope_${user} SYSTEM PRIVATE ${ITKGDCM_INCLUDE_DIRS})
+endforeach()

@@ -72,7 +72,7 @@ void copy_in_order(Volume& volume, Progress& progress) {
   const Layout& old = volume.layout;
   Layout layout = planar_layout(old.dims, old.dtype, old.frames, old.components);
   layout.byte_order = old.byte_order;
-  const std::shared_ptr<Storage> copy = Storage::allocate(span_bytes(layout));
+  const auto copy = allocate(span_bytes(layout));
   gather(volume.storage->data() + old.offset, order, static_cast<std::size_t>(size_of(old.dtype)),
          copy->data(), progress);
   volume.storage->check_intact();
@@ -136,7 +136,7 @@ void move_geometry(Volume& volume, const std::string& before) {
     std::ranges::for_each(geometry.affine, move);
     return move(geometry.steps);
   }
-  const bool had_place = !geometry.is_upright() || geometry.origin() != Double3{} ||
+  const bool had_place = !geometry.is_upright() || geometry.origin() != dvec3(0) ||
                          geometry.kind == Geometry::Kind::anatomical;
   if (geometry.is_known()) geometry = Geometry::of_spacing(spacing, geometry.unit);
   if (!had_place) return;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "volume/readers/vector_math.hpp"
-
 namespace voxscope {
 
 double AxisSteps::even_index(double index) const {
@@ -32,7 +30,6 @@ Geometry Geometry::of_spacing(const Double3& spacing, std::string unit) {
 }
 
 Double3 Geometry::spacing() const {
-  using vector_math::length;
   return {length(column(0)), length(column(1)), length(column(2))};
 }
 

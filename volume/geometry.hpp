@@ -1,6 +1,8 @@
 // Where a volume's voxels lie in the world: one affine and a unit, whatever the format.
 #pragma once
 
+#include <glm/mat3x3.hpp>
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -8,7 +10,14 @@
 
 namespace voxscope {
 
+using glm::dmat3;
+using glm::dvec3;
+
+/// As scenes and files keep a vector.
 using Double3 = std::array<double, 3>;
+
+inline dvec3 to_vec(const Double3& v) { return {v[0], v[1], v[2]}; }
+inline Double3 to_array(const dvec3& v) { return {v.x, v.y, v.z}; }
 
 /// The top three rows of a matrix that acts on [i, j, k, 1].
 using Affine = std::array<std::array<double, 4>, 3>;
@@ -56,13 +65,19 @@ struct Geometry {
 
   [[nodiscard]] bool is_known() const { return kind != Kind::unknown; }
   /// The mean step along each axis, and then the first voxel's centre.
-  [[nodiscard]] Double3 column(std::size_t j) const {
+  [[nodiscard]] dvec3 column(std::size_t j) const {
     return {affine[0][j], affine[1][j], affine[2][j]};
   }
-  void set_column(std::size_t j, const Double3& entries) {
+  void set_column(std::size_t j, const dvec3& entries) {
     for (std::size_t i = 0; i < 3; ++i) affine[i][j] = entries[i];
   }
-  [[nodiscard]] Double3 origin() const { return column(3); }
+  [[nodiscard]] dmat3 axes() const { return {column(0), column(1), column(2)}; }
+  [[nodiscard]] dvec3 origin() const { return column(3); }
+  /// From an even index, with its fraction, to a place in the world, and back.
+  [[nodiscard]] dvec3 place_of(const dvec3& index) const { return axes() * index + origin(); }
+  [[nodiscard]] dvec3 index_at(const dvec3& place) const {
+    return inverse(axes()) * (place - origin());
+  }
   [[nodiscard]] Double3 spacing() const;
   /// Whether each stored axis runs along the world's axis of the same name.
   [[nodiscard]] bool is_upright() const;

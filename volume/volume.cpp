@@ -8,7 +8,7 @@ namespace voxscope {
 namespace {
 
 std::shared_ptr<const Storage> copy_of(std::span<const std::byte> bytes) {
-  const std::shared_ptr<Storage> storage = Storage::allocate(std::ssize(bytes));
+  const auto storage = allocate(std::ssize(bytes));
   std::ranges::copy(bytes, storage->data());
   return storage;
 }
@@ -36,7 +36,7 @@ Volume make_volume(const Int3& dims, DType dtype, std::span<const double> values
   if (std::ssize(values) != voxel_count(dims)) {
     refuse("{} values do not fill {}", values.size(), dims_text(dims));
   }
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(volume.layout));
+  const auto storage = allocate(span_bytes(volume.layout));
   std::byte* next = storage->data();
   for (const double value : values) {
     if (!fits(dtype, value)) refuse("{} does not fit in {}", value, name_of(dtype));
@@ -59,7 +59,7 @@ Volume volume_of_bytes(const Int3& dims, DType dtype, std::span<const std::byte>
 
 Volume snapshot(Volume volume) {
   const std::shared_ptr<const Storage> original = volume.storage;
-  if (original->path().empty()) return volume;
+  if (dynamic_cast<const MappedFile*>(original.get()) == nullptr) return volume;
   volume.storage = copy_of(original->bytes());
   original->check_intact();
   return volume;

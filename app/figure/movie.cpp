@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/os/piped_program.hpp"
+#include "base/os/child_process.hpp"
+#include "base/os/process.hpp"
 #include "base/text.hpp"
 #include "scene/navigation.hpp"
 
@@ -43,6 +44,43 @@ std::vector<std::string> ffmpeg_command(const std::array<int, 2>& size, double r
   const std::vector<std::string_view> all = words(line);
   return {all.begin(), all.end()};
 }
+
+/// ffmpeg writes into memory, where it may seek, so nothing is left on disk however either side
+/// ends.
+class Encoder {
+ public:
+  explicit Encoder(std::vector<std::string> command)
+      : ffmpeg_(
+            {.command = std::move(command),
+             .descriptors = {{0, input_.second.get()}, {1, output_.get()}, {2, errors_.get()}}}) {
+    input_.second = {};
+  }
+
+  void feed(std::string_view bytes) {
+    if (send_all(input_.first.get(), bytes)) return;
+    finish();
+    refuse("ffmpeg ended before it had read everything");
+  }
+
+  std::string finish() {
+    input_.first = {};
+    if (ffmpeg_.wait().status == 0) return content_of(output_);
+    const std::string errors = content_of(errors_);
+    std::string_view lines = trimmed(errors);
+    refuse("ffmpeg failed: {}", lines.empty() ? "it gave no reason" : take_line(lines));
+  }
+
+ private:
+  static std::string content_of(const FileDescriptor& file) {
+    if (stamp_of(file).size == 0) return "";
+    return std::string(MappedFile(fmt::format("/proc/self/fd/{}", file.get())).text());
+  }
+
+  std::pair<FileDescriptor, FileDescriptor> input_ = connected_sockets();
+  FileDescriptor output_ = make_memory_file();
+  FileDescriptor errors_ = make_memory_file();
+  ChildProcess ffmpeg_;
+};
 
 Path numbered(const Path& path, std::int64_t step, std::int64_t steps) {
   return path.parent_path() / fmt::format("{}-{:0{}}{}", path.stem().native(), step,
@@ -115,7 +153,7 @@ std::string write_figure(FigureOrder order, FigureMaker maker, Progress& progres
   if (const Path folder = absolute(order.path).parent_path(); !is_directory(folder))
     refuse("{}: cannot write it: there is no such folder", order.path.string());
 
-  std::optional<PipedProgram> encoder;
+  std::optional<Encoder> encoder;
   if (is_mp4) encoder.emplace(ffmpeg_command(figure.size, movie_rate(order.scene, maker.shown())));
   const std::int64_t steps = movie_steps(order.scene, maker.shown());
   const bool is_numbered = figure.movie != Movie::none && !is_mp4;

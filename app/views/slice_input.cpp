@@ -22,7 +22,7 @@ void tilt(Scene& scene, const PlacedCell& placed, ImVec2 drag) {
   const dvec3 turn =
       (stack.down * double{drag.x} - stack.right * double{drag.y}) * (25.0 / ui::px(100));
   for (std::size_t axis = 0; axis < 3; ++axis)
-    scene.view.tilt[axis] = std::remainder(scene.view.tilt[axis] + component(turn, axis), 360.0);
+    scene.view.tilt[axis] = std::remainder(scene.view.tilt[axis] + turn[axis], 360.0);
 }
 
 void pick_tile(Scene& scene, const PlacedCell& placed, const dvec3& position) {
@@ -42,8 +42,7 @@ Box box_between(const PlacedCell& placed, const dvec3& from, const dvec3& to,
   const auto [across, down] = slice_axes(depth);
   Box box{voxel_of(min(from, to)), voxel_of(max(from, to))};
   const dvec3 sides = (to_vec(box.last) - to_vec(box.first) + 1.0) * spacing;
-  const double slices =
-      std::min(component(sides, across), component(sides, down)) / component(spacing, depth);
+  const double slices = std::min(sides[across], sides[down]) / spacing[depth];
   const auto reach = static_cast<std::int64_t>(std::clamp((slices - 1) / 2 + 0.25, 0.0, 1e7));
   box.first[depth] -= reach;
   box.last[depth] += reach;

@@ -150,7 +150,7 @@ void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeRe
   dvec3 position = probe.place_of(level.steps.index(0), level) + 0.5;
   for (unsigned axis = 0; axis < coordinate_count(about.kind()); ++axis)
     position[static_cast<int>(axis)] =
-        level.steps.axes[axis].position * component(probe.texel_size(level), axis);
+        level.steps.axes[axis].position * probe.texel_size(level)[axis];
   const ImVec2 at = screen.at(position);
   ImGui::GetWindowDrawList()->AddCircleFilled(at, ui::px(3.5F), IM_COL32(0, 0, 0, 200));
   ImGui::GetWindowDrawList()->AddCircleFilled(at, ui::px(2), IM_COL32_WHITE);

@@ -38,7 +38,7 @@ std::optional<dvec3> seen_at(const PanelContext& context, const Drawn& drawn, co
   return seen;
 }
 
-void draw_box(const PanelContext& context, const Area& area) {
+void draw_bounds(const PanelContext& context, const Area& area) {
   const Scene& scene = context.scene;
   const Space space = context.space();
   const Projection projection(space, scene.rendering.camera, area.pixels());
@@ -102,7 +102,7 @@ void handle_volume_input(const PanelContext& context, const Area& area, const Dr
 void annotate_volume(const PanelContext& context, const Area& area) {
   if (!context.scene.view.annotations) return;
   ImGui::PushClipRect(area.low, area.high(), true);
-  draw_box(context, area);
+  draw_bounds(context, area);
   ImGui::PopClipRect();
 }
 

@@ -1,43 +1,23 @@
 #include "base/net/url.hpp"
 
-#include <curl/curl.h>
-
 #include <map>
 #include <mutex>
 
 #include "base/error.hpp"
-#include "base/handles.hpp"
+#include "base/net/curl_plugin.hpp"
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 
 namespace voxscope {
 namespace {
 
-struct UrlParts {
-  explicit UrlParts(std::string_view url) {
-    const auto take = [&url](std::size_t count) {
-      const std::string_view taken = url.substr(0, count);
-      url.remove_prefix(taken.size());
-      return std::string(taken);
-    };
-    scheme = lower_case(take(url.find("://") + 3));
-    // The name of an object in S3 may hold any character.
-    const bool is_web = scheme != "s3://";
-    if (is_web) url = url.substr(0, url.find('#'));
-    user = take(url.substr(0, url.find_first_of("/?")).rfind('@') + 1);
-    host = take(url.find_first_of(is_web ? "/?" : "/"));
-    path = take(is_web ? url.find('?') : url.size());
-    query = url;
-  }
-
-  [[nodiscard]] std::string joined() const { return scheme + user + host + path + query; }
-
-  std::string scheme;  ///< Each has the signs that set it apart, such as "://" or "@".
-  std::string user;
-  std::string host;
-  std::string path;
-  std::string query;
-};
+web::UrlParts parts_of(const std::string& url) {
+  if (lower_case(url.substr(0, 5)) != "s3://") return web::curl().split(url);
+  // This is no URL to libcurl: the name of an object in S3 may hold any character.
+  const std::size_t path = std::min(url.find('/', 5), url.size());
+  const std::size_t bucket = std::max<std::size_t>(url.rfind('@', path) + 1, 5);
+  return {"s3://", url.substr(5, bucket - 5), url.substr(bucket, path - bucket), url.substr(path)};
+}
 
 bool has_secret(std::string_view query) {
   return std::ranges::any_of(words(query, "?&"), [](std::string_view setting) {
@@ -70,7 +50,7 @@ std::string escaped(std::string_view text, std::string_view kept = "") {
     if (letter == '/' || kept.find(letter) != std::string_view::npos) {
       result += letter;
     } else {
-      result += Owned<char, curl_free>(curl_easy_escape(nullptr, &letter, 1)).get();
+      result += web::curl().escape(letter);
     }
   }
   return result;
@@ -122,7 +102,7 @@ bool is_url(std::string_view path) {
 }
 
 std::string name_for_url(const std::string& url) {
-  UrlParts parts(url);
+  web::UrlParts parts = parts_of(url);
   const std::string full = parts.joined();
   parts.user.clear();
   if (has_secret(parts.query)) parts.query.clear();
@@ -136,23 +116,23 @@ std::string name_for_url(const std::string& url) {
 }
 
 std::string without_credentials(const std::string& url) {
-  const UrlParts parts(url);
+  const web::UrlParts parts = parts_of(url);
   if (!parts.user.empty() || has_secret(parts.query)) return name_for_url(url);
   // Any other fragment may be a secret.
-  const std::string_view rest = std::string_view(url).substr(parts.joined().size());
-  return parts.joined() +
-         std::string(rest.size() <= 4 && parse_number<int>(rest.substr(rest.empty() ? 0 : 1)) ? rest
-                                                                                              : "");
+  const std::string rest = url.substr(std::min(url.find('#'), url.size()));
+  const bool is_count = parts.scheme != "s3://" && !rest.empty() && rest.size() <= 4 &&
+                        parse_number<int>(rest.substr(1));
+  return parts.joined() + (is_count ? rest : "");
 }
 
-std::string file_name_in(std::string_view url) {
-  const UrlParts parts(url);
+std::string file_name_in(const std::string& url) {
+  const web::UrlParts parts = parts_of(url);
   const std::vector<std::string_view> names = words(parts.path, "/");
   return names.empty() ? parts.host : std::string(names.back());
 }
 
 WebAddress address_of(const std::string& url, std::string_view key, const std::string& region) {
-  UrlParts parts(with_credentials(url));
+  web::UrlParts parts = parts_of(with_credentials(url));
   if (parts.host.empty()) refuse("the URL names no server or bucket");
   if (!key.empty() && !parts.path.ends_with('/')) parts.path += '/';
   if (parts.scheme == "s3://") return s3_address(parts.host, parts.path + std::string(key), region);

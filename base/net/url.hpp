@@ -18,7 +18,7 @@ std::string name_for_url(const std::string& url);
 std::string without_credentials(const std::string& url);
 
 /// The last part of its path.
-std::string file_name_in(std::string_view url);
+std::string file_name_in(const std::string& url);
 
 /// Where to send a request, and how to sign it.
 struct WebAddress {

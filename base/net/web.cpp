@@ -4,7 +4,7 @@
 #include <fstream>
 #include <thread>
 
-#include "base/net/web_request.hpp"
+#include "base/net/curl_plugin.hpp"
 #include "base/os/system.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -35,7 +35,7 @@ constexpr double first_pause_seconds = 0.1;
 // That a server may ask for.
 constexpr double longest_pause_seconds = 120;
 // For tries that bring nothing.
-constexpr double patience_seconds = 18;
+constexpr double retrying_seconds = 18;
 
 /// A server may answer a request for a part with the whole file, so the part is cut out here.
 class IntoMemory final : public WebFolder::Receiver {
@@ -153,7 +153,7 @@ bool WebFolder::fetch(std::string_view key, const ByteRange& range, Receiver& re
     receiver.start();
     const Stopwatch since_start;
     const web::Response answer =
-        web::request(address, range, std::bind_front(&Receiver::take, &receiver), progress);
+        web::curl().request(address, range, std::bind_front(&Receiver::take, &receiver), progress);
     const long status = answer.trouble.empty() ? answer.status : 0;
     if (status == 200 || status == 206) {
       receiver.finish(answer);
@@ -172,7 +172,7 @@ bool WebFolder::fetch(std::string_view key, const ByteRange& range, Receiver& re
         status == 0 ? answer.trouble : fmt::format("the server answers HTTP {}", status);
     const bool may_pass = answer.may_pass || status == 408 || status == 429 || status >= 500;
     if (answer.received == 0) fruitless_seconds += since_start.milliseconds() / 1000;
-    if (!may_pass || tries == most_tries || fruitless_seconds > patience_seconds) {
+    if (!may_pass || tries == most_tries || fruitless_seconds > retrying_seconds) {
       const std::string text =
           cause + (may_pass && tries > 1 ? fmt::format(" (tried {} times)", tries) : "");
       if (status == 0) throw Unreachable(text);

@@ -50,4 +50,25 @@ bool may_run_programs_from(const Path& folder);
 /// Where a folder cannot be locked, it does nothing.
 FileDescriptor lock_folder(const Path& folder);
 
+/// Makes or empties it. Throws InputError.
+FileDescriptor open_for_writing(const Path& path);
+
+/// A new folder that only this user can enter. It goes with the object, with all that it holds.
+class TemporaryFolder {
+ public:
+  /// Throws InputError.
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+/// The folder that this program's file is in.
+inline Path own_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
 }  // namespace voxscope

@@ -4,9 +4,9 @@
 #include <array>
 #include <atomic>
 #include <map>
-#include <memory>
 #include <mutex>
-#include <span>
+
+#include "base/os/storage.hpp"
 
 namespace voxscope {
 
@@ -23,29 +23,36 @@ class RemoteBytes {
 };
 
 /// Any thread may call it. What cannot be fetched reads as zeros.
-class Mirror {
+class Mirror final : public Storage {
  public:
-  /// `room` takes all of them, if that is ever asked for.
-  Mirror(std::unique_ptr<const RemoteBytes> remote, std::span<std::byte> room)
-      : remote_(std::move(remote)), room_(room) {}
+  Mirror(std::unique_ptr<const RemoteBytes> remote, std::int64_t size)
+      : Storage(size), remote_(std::move(remote)), room_(size) {}
 
-  void fetch_all();
-  /// Fetches only their page. The address holds for as long as the mirror lives.
-  const std::byte* fetch(std::int64_t offset, std::int64_t size);
-
+  /// Fetches only their page.
+  void copy_bytes(std::int64_t offset, std::span<std::byte> out) const override;
+  [[nodiscard]] bool intact() const override { return !has_failed_; }
+  void check_intact() const override;
   [[nodiscard]] const RemoteBytes& remote() const { return *remote_; }
-  [[nodiscard]] bool has_failed() const { return has_failed_; }
 
  private:
-  static constexpr std::int64_t page_size = 4096;
+  static constexpr std::int64_t page_bytes = 4096;
+
+  [[nodiscard]] const std::byte* fetch_all() const override;
+  [[nodiscard]] const std::byte* fetch(std::int64_t offset, std::int64_t count) const;
 
   std::unique_ptr<const RemoteBytes> remote_;
-  std::span<std::byte> room_;
-  std::once_flag fetching_all_;
-  std::atomic<bool> has_all_ = false;
-  std::atomic<bool> has_failed_ = false;
-  std::mutex mutex_;
-  std::map<std::int64_t, std::array<std::byte, page_size>> pages_;  ///< By their first byte.
+  mutable MemoryBlock room_;  ///< For all of them. Its pages cost nothing until they are fetched.
+  mutable std::once_flag fetching_all_;
+  mutable std::atomic<bool> has_all_ = false;
+  mutable std::atomic<bool> has_failed_ = false;
+  mutable std::mutex mutex_;
+  mutable std::map<std::int64_t, std::array<std::byte, page_bytes>> pages_;  ///< By their offset.
 };
+
+/// Null unless it is a mirror.
+inline const RemoteBytes* remote_of(const Storage& storage) {
+  const auto* mirror = dynamic_cast<const Mirror*>(&storage);
+  return mirror == nullptr ? nullptr : &mirror->remote();
+}
 
 }  // namespace voxscope

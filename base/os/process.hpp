@@ -1,13 +1,8 @@
-// This process, and other copies of it.
+// This process, and its connections to others.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <array>
-#include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "base/handles.hpp"
 
@@ -47,28 +42,5 @@ bool receive_all(int socket, std::span<char> bytes);
 bool is_readable_within(int socket, int milliseconds);
 /// and for the other end to go.
 bool is_closed_within(int socket, int milliseconds);
-
-/// It is killed with the object.
-class ChildProcess {
- public:
-  /// The child finds `shared` under the numbers from this one on.
-  static constexpr int first_shared = 3;
-
-  /// A fresh start of this program, whose output is discarded. Throws InputError if it cannot
-  /// start.
-  ChildProcess(const std::string& argument, std::span<const int> shared);
-  /// Another program, from PATH, with these as its three standard streams.
-  ChildProcess(std::vector<std::string> command, const std::array<int, 3>& streams);
-
-  /// Waits for it to end. Returns the signal that ended it, if that is known.
-  std::optional<int> wait();
-  /// Waits too.
-  bool ends_well();
-
- private:
-  static void end(int child);
-
-  OwnedId<int, end> id_;
-};
 
 }  // namespace voxscope

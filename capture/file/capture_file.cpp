@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "base/error.hpp"
+#include "capture/file/capture_version_1.hpp"
 
 namespace voxscope::capture {
 namespace {
@@ -52,9 +53,9 @@ FileHeader checked_header(std::string_view file) {
     refuse("it is not a capture");
   if (file.size() < sizeof header) refuse("it is cut short: it has only {} bytes", file.size());
   file.copy(reinterpret_cast<char*>(&header), sizeof header);
-  if (header.version != file_version)
-    refuse("it is a capture of version {}, and this voxscope reads version {}", header.version,
-           file_version);
+  if (header.version < 1 || header.version > file_version)
+    refuse("it is a capture of version {}, and this voxscope reads versions 1 to {}",
+           header.version, file_version);
   if (file.size() < header.size)
     refuse("it is cut short: it has {} of its {} bytes", file.size(), header.size);
   if (file.size() > header.size || header.index_offset < sizeof header ||
@@ -70,7 +71,7 @@ FileWriter::FileWriter() : file_(sizeof(FileHeader), 0) {}
 void FileWriter::add(Record record) {
   const MemoryPiece* piece = std::get_if<MemoryPiece>(&record);
   if (piece == nullptr) {
-    records_(record);
+    add_to_index(record);
   } else if (known_pieces_.insert(piece->hash).second) {
     pieces_.push_back({piece->hash, append_compressed(file_, piece->bytes, 1)});
   }
@@ -85,15 +86,10 @@ std::string FileWriter::finish() && {
   return std::move(file_);
 }
 
-FileReader::FileReader(std::shared_ptr<const Storage> file,
-                       const std::function<void(Record)>& take) try
-    : file_(std::move(file)) {
-  const FileHeader header = checked_header(file_->text());
-  const std::string index = decompressed(file_->text().substr(header.index_offset), largest_index);
-  Wire<false> wire(index);
+void FileReader::read_index(auto wire, std::string_view frames,
+                            const std::function<void(Record)>& take) {
   std::vector<std::array<std::uint64_t, 2>> pieces;
-  wire(pieces);
-  std::string_view frames = file_->text().substr(0, header.index_offset).substr(sizeof header);
+  wire.whole(pieces);
   for (const auto& [hash, size] : pieces) {
     if (size > frames.size()) throw GarbledBytes();
     pieces_[hash] = frames.substr(0, size);
@@ -101,8 +97,22 @@ FileReader::FileReader(std::shared_ptr<const Storage> file,
   }
   while (!wire.is_at_end()) {
     Record record;
-    wire(record);
+    wire.whole(record);
     take(std::move(record));
+  }
+}
+
+FileReader::FileReader(std::shared_ptr<const Storage> file,
+                       const std::function<void(Record)>& take) try
+    : file_(std::move(file)) {
+  const FileHeader header = checked_header(file_->text());
+  const std::string index = decompressed(file_->text().substr(header.index_offset), largest_index);
+  const std::string_view frames =
+      file_->text().substr(0, header.index_offset).substr(sizeof header);
+  if (header.version == 1) {
+    read_index(Version1Wire(index), frames, take);
+  } else {
+    read_index(IndexWire<false>(index), frames, take);
   }
 } catch (const GarbledBytes& error) {
   refuse("it is damaged: {}", error.what());

@@ -1,5 +1,5 @@
 // The .vxcap file: a header, the pieces of memory, and then an index with all other records. Each
-// piece and the index is a zstd frame.
+// piece and the index is a zstd frame. The index lists the pieces, and then the records follow.
 #pragma once
 
 #include <functional>
@@ -10,13 +10,18 @@
 
 namespace voxscope::capture {
 
-inline constexpr std::uint64_t file_version = 1;
+inline constexpr std::uint64_t file_version = 2;
+
+template <bool Writing>
+using IndexWire = Wire<Writing, WireLayout::tagged>;
 
 class FileWriter {
  public:
   FileWriter();
 
   void add(Record record);
+  /// A Record, or a variant with the same first alternatives.
+  void add_to_index(auto& record) { records_.whole(record); }
   /// The whole file.
   std::string finish() &&;
 
@@ -24,7 +29,7 @@ class FileWriter {
   std::string file_;
   std::unordered_set<Hash> known_pieces_;
   std::vector<std::array<std::uint64_t, 2>> pieces_;  ///< Hash and compressed size, in order.
-  Wire<true> records_;
+  IndexWire<true> records_;
 };
 
 /// It never changes, so any thread may use it. Everything throws InputError for a damaged file.
@@ -36,6 +41,8 @@ class FileReader {
   [[nodiscard]] std::string piece(Hash hash) const;
 
  private:
+  void read_index(auto wire, std::string_view frames, const std::function<void(Record)>& take);
+
   std::shared_ptr<const Storage> file_;
   std::unordered_map<Hash, std::string_view> pieces_;
 };

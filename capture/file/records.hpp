@@ -1,5 +1,5 @@
-// What the recorder writes down about a program. These are stored, in the order of their fields and
-// of the variants' alternatives: a change to either needs a new version of the file.
+// What the recorder writes down about a program. A place in a list of fields, of alternatives or of
+// an enumeration's values is its number in the file. So add at the end, and never move or remove.
 #pragma once
 
 #include <vector>
@@ -268,15 +268,17 @@ struct Failure {
 };
 void wire_fields(auto& wire, Failure& it) { wire(it.code, it.name); }
 
+using EventDetails = std::variant<OtherCall, UnfollowedCall, Allocation, Release, TextureCreation,
+                                  TextureDestruction, Copy, Fill, KernelLaunch>;
+inline void take_unknown_alternative(EventDetails& details) { details = UnfollowedCall{}; }
+
 struct Event {
   std::string call;
   std::int64_t process = 0;
   std::int64_t thread = 0;
   std::uint64_t stream = 0;
   Id site = 0;
-  std::variant<OtherCall, UnfollowedCall, Allocation, Release, TextureCreation, TextureDestruction,
-               Copy, Fill, KernelLaunch>
-      details;
+  EventDetails details;
   std::vector<Use> uses;
   std::optional<Failure> refusal;
   std::optional<Failure> fault;  ///< What the GPU met while it ran.
@@ -313,7 +315,8 @@ struct Gap {
     reached_otherwise,  ///< Memory is exported, or reached through many pointers.
     too_many_events,    ///< `detail` is how many are not listed.
     disk_full,
-    recorder_failed  ///< `detail` says how.
+    recorder_failed,  ///< `detail` says how.
+    later_records     ///< Of kinds that this release does not know.
   };
 
   Kind kind = Kind::no_callbacks;
@@ -321,7 +324,8 @@ struct Gap {
 };
 constexpr auto enum_names(Gap::Kind /*tag*/) {
   return name_list("no-callbacks", "over-budget", "over-count", "still-running", "no-arguments",
-                   "reached-otherwise", "too-many-events", "disk-full", "recorder-failed");
+                   "reached-otherwise", "too-many-events", "disk-full", "recorder-failed",
+                   "later-records");
 }
 void wire_fields(auto& wire, Gap& it) { wire(it.kind, it.detail); }
 
@@ -350,5 +354,6 @@ void wire_fields(auto& wire, ProgramRun& it) {
 
 using Record = std::variant<ProgramRun, Memory, TextureObject, Kernel, Site, MemoryPiece, Content,
                             Event, ErrorCheck, Gap>;
+inline void take_unknown_alternative(Record& record) { record = Gap{Gap::Kind::later_records}; }
 
 }  // namespace voxscope::capture

@@ -48,8 +48,8 @@ std::string freed_text(const Capture& capture, const StrayPointer& stray) {
       stray.argument, capture.label(stray.freed), capture.end_of(stray.freed).value());
 }
 
-Reason reason_for(const Capture& capture, std::size_t index, const Failure& failure,
-                  const Freed& freed) {
+Reason fault_reason(const Capture& capture, std::size_t index, const Failure& failure,
+                    const Freed& freed) {
   const Event& event = capture.events[index];
   const KernelLaunch* launch = event.as<KernelLaunch>();
   if (launch == nullptr) return {};
@@ -108,7 +108,7 @@ void report_fault(Examination& examination, std::size_t seen_at, const Freed& fr
   const std::string name = actor_of(capture, capture.events[culprit]);
   const bool is_certain = suspects.size() == 1 && !capture.has_gap(Gap::Kind::too_many_events);
   Reason reason;
-  if (is_certain) reason = reason_for(capture, culprit, failure, freed);
+  if (is_certain) reason = fault_reason(capture, culprit, failure, freed);
   std::string text = fmt::format("{} faulted with {}, and every later call fails. {}", name,
                                  failure.name, reason.text);
   if (!is_certain) {

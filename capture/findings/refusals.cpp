@@ -212,7 +212,7 @@ Reason reason_by_name(const Event& event) {
   return {"The capture does not show which argument is at fault."};
 }
 
-Reason reason_for(const Capture& capture, const Event& event) {
+Reason refusal_reason(const Capture& capture, const Event& event) {
   Reason reason;
   if (const auto* it = event.as<Copy>()) reason = copy_reason(capture, event, *it);
   if (const auto* it = event.as<Fill>())
@@ -256,7 +256,7 @@ void find_refusals(Examination& examination) {
   examination.for_each_event([&](std::size_t index, const Event& event) {
     if (!event.refusal || is_kernel_fault(event.refusal->code) || is_a_question(event)) return;
     const bool is_launch = event.as<KernelLaunch>() != nullptr;
-    const Reason reason = reason_for(capture, event);
+    const Reason reason = refusal_reason(capture, event);
     examination.add(
         examination.origin_of(event) + reason.text,
         {.kind = is_launch ? FindingKind::refused_launch : FindingKind::refused_call,

@@ -99,8 +99,8 @@ Reason short_transfer(const Capture& capture, const Event& event, const Side& to
           "axis-order"};
 }
 
-Reason reason_for(const Capture& capture, const std::optional<Suspect>& suspect, const Shape& shape,
-                  const Unwritten& left, std::size_t seen_at) {
+Reason unwritten_reason(const Capture& capture, const std::optional<Suspect>& suspect,
+                        const Shape& shape, const Unwritten& left, std::size_t seen_at) {
   const std::size_t since = suspect ? suspect->event : 0;
   for (const Event& event : std::span(capture.events).first(seen_at).subspan(since)) {
     if (event.as<UnfollowedCall>() != nullptr && event.process == capture.events[seen_at].process)
@@ -154,8 +154,8 @@ void report(Examination& examination, std::size_t seen_at, const Use& use, const
   }
   if (is_padding_in_one_struct(left, shape)) return;
   const std::string harmless = harmless_cause(left, shape);
-  const Reason reason =
-      harmless.empty() ? reason_for(capture, suspect, shape, left, seen_at) : Reason{harmless};
+  const Reason reason = harmless.empty() ? unwritten_reason(capture, suspect, shape, left, seen_at)
+                                         : Reason{harmless};
   const std::int64_t unit = left.bytes % size == 0 && left.longest_run >= size ? size : 1;
   const std::size_t event = suspect && harmless.empty() ? suspect->event : seen_at;
   examination.add(examination.origin_of(capture.events[event]) + capture.label(use.memory),

@@ -111,6 +111,7 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
           "{} more events are not listed or checked. The list holds {} for each process, and 100 "
           "failures of each kind.",
           with_commas(gap.detail), counted(max_events));
+    case Gap::Kind::later_records: return "A later voxscope recorded more than this one can show.";
     case Gap::Kind::disk_full:
       return "The disk was full, so the capture ends before the program did.";
     default: return fmt::format("The recorder failed, so events may be missing: {}.", gap.detail);

@@ -72,7 +72,7 @@ Volume volume_of(const Capture& capture, const Item& item, Moment moment) {
   const Memory& memory = capture.memory(item.use.memory);
   const TextureObject& texture = capture.texture(item.use.texture);
   const Shape shape = shape_of(capture, item.event, item.use);
-  const std::shared_ptr<Storage> storage = Storage::allocate(memory.size);
+  const auto storage = allocate(memory.size);
   read_into(storage->data(), capture, content, {0, memory.size});
   Volume volume{.name = fmt::format("{}, {} event {}", item.name, name_of(moment), item.event),
                 .storage = storage,

@@ -6,8 +6,8 @@ list(TRANSFORM errors REPLACE "^ +([A-Za-z0-9]+) += +([0-9]+).*" "{\"\\1\", \\2}
 list(JOIN errors "\n" errors)
 file(CONFIGURE OUTPUT runtime_errors.inc CONTENT "${errors}\n")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(voxscope_recorder MODULE ${sources} ../reading/boxes.cpp ../reading/signature.cpp)
+add_library(voxscope_recorder MODULE)
+add_sources(voxscope_recorder *.cpp ../reading/boxes.cpp ../reading/signature.cpp)
 set_target_properties(voxscope_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(voxscope_recorder PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <map>
 #include <thread>
 
 #include "capture/reading/boxes.hpp"
@@ -31,9 +32,20 @@ bool ends_within(CUevent event, std::chrono::seconds patience) {
   return true;
 }
 
+const std::map<voxscope_trace::Function, TextureKind> traced_kinds{
+    {voxscope_trace::of_1d, TextureKind::array_1d},
+    {voxscope_trace::of_2d, TextureKind::array_2d},
+    {voxscope_trace::of_3d, TextureKind::array_3d},
+    {voxscope_trace::of_linear, TextureKind::linear},
+    {voxscope_trace::of_layered_1d, TextureKind::layered_1d},
+    {voxscope_trace::of_layered_2d, TextureKind::layered_2d},
+    {voxscope_trace::of_gather, TextureKind::gather},
+    {voxscope_trace::of_mipmapped_2d, TextureKind::mipmapped_2d},
+    {voxscope_trace::of_mipmapped_3d, TextureKind::mipmapped_3d}};
+
 TracedFetch fetch_from(const voxscope_trace::Fetch& traced) {
   TracedFetch fetch{.handle = traced.texture,
-                    .function = static_cast<TextureKind>(traced.function),
+                    .function = traced_kinds.at(traced.function),
                     .block = std::to_array(traced.block),
                     .thread = std::to_array(traced.thread),
                     .width = traced.value_size,
@@ -53,9 +65,8 @@ TracedFetch fetch_from(const voxscope_trace::Fetch& traced) {
 
 /// A kernel that writes out of bounds may have hit the log.
 bool is_sound(const voxscope_trace::Fetch& traced) {
-  return traced.function <= voxscope_trace::of_mipmapped_3d &&
-         traced.result_size <= sizeof traced.result && traced.value_size >= 1 &&
-         traced.value_size <= 4;
+  return traced_kinds.contains(traced.function) && traced.result_size <= sizeof traced.result &&
+         traced.value_size >= 1 && traced.value_size <= 4;
 }
 
 }  // namespace

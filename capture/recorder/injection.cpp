@@ -73,7 +73,7 @@ Function function_named(std::string name, bool is_driver) {
   return function;
 }
 
-const Function& function_of(bool is_driver, CUpti_CallbackId id, const char* name) {
+const Function& function_named(bool is_driver, CUpti_CallbackId id, const char* name) {
   std::atomic<const Function*>& known = process->functions[is_driver ? 1 : 0].at(id);
   if (known == nullptr) known = new Function(function_named(name, is_driver));
   return *known;
@@ -130,7 +130,7 @@ void end_runtime_call(const Function& function, const CUpti_CallbackData& data, 
 void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data,
              ThreadState& state) {
   using enum Function::Role;
-  const Function& function = function_of(is_driver, id, data.functionName);
+  const Function& function = function_named(is_driver, id, data.functionName);
   if (function.role == has_no_status) return;
   const bool is_start = data.callbackSite == CUPTI_API_ENTER;
   if (function.role != ordinary) {

@@ -42,12 +42,11 @@ Memory array_like(const CUDA_ARRAY3D_DESCRIPTOR* given) {
   if (given == nullptr) return {.kind = MemoryKind::array};
   const bool has_no_memory =
       (given->Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING)) != 0;
-  return {
-      .kind = MemoryKind::array,
-      .extent = {size_from(given->Width), size_from(given->Height), size_from(given->Depth)},
-      .format = has_no_memory ? TexelFormat{} : format_of(given->TexelFormat, given->NumChannels),
-      .is_layered = (given->Flags & CUDA_ARRAY3D_LAYERED) != 0,
-      .is_cube_map = (given->Flags & CUDA_ARRAY3D_CUBEMAP) != 0};
+  return {.kind = MemoryKind::array,
+          .extent = {size_from(given->Width), size_from(given->Height), size_from(given->Depth)},
+          .format = has_no_memory ? TexelFormat{} : format_of(given->Format, given->NumChannels),
+          .is_layered = (given->Flags & CUDA_ARRAY3D_LAYERED) != 0,
+          .is_cube_map = (given->Flags & CUDA_ARRAY3D_CUBEMAP) != 0};
 }
 
 void add_array(Recorder& recorder, ApiCall& call, Memory memory, const void* handle,
@@ -60,9 +59,9 @@ void add_array(Recorder& recorder, ApiCall& call, Memory memory, const void* han
 template <class Parameters>
 void end_array(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<Parameters>(call);
-  CUDA_ARRAY3D_DESCRIPTOR shape{.TexelFormat = CU_AD_FORMAT_UNSIGNED_INT8};
+  CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_UNSIGNED_INT8};
   if (const auto* asked = given.pAllocateArray) {
-    shape = {asked->Width, asked->Height, 0, asked->TexelFormat, asked->NumChannels, 0};
+    shape = {asked->Width, asked->Height, 0, asked->Format, asked->NumChannels, 0};
     if constexpr (requires { asked->Depth; }) shape = *asked;
   }
   if (!succeeded) return add_array(recorder, call, array_like(&shape), nullptr, {});
@@ -168,31 +167,32 @@ constexpr CallDecoder lookup{.end = end_lookup<Parameters>};
 template <class Parameters>
 constexpr CallDecoder release{begin_release<Parameters>, end_release};
 
-constexpr std::array decoders{VOXSCOPE_DECODE(cuMemAlloc_v2, on_device),
-                              VOXSCOPE_DECODE(cuMemAllocAsync, on_device),
-                              VOXSCOPE_DECODE(cuMemAllocFromPoolAsync, on_device),
-                              VOXSCOPE_DECODE(cuMemAllocManaged, managed),
-                              VOXSCOPE_DECODE(cuMemAllocHost_v2, pinned),
-                              VOXSCOPE_DECODE(cuMemHostAlloc, pinned),
-                              VOXSCOPE_DECODE(cuMemHostRegister_v2, pinned),
-                              VOXSCOPE_DECODE(cuArrayCreate_v2, array),
-                              VOXSCOPE_DECODE(cuArray3DCreate_v2, array),
-                              VOXSCOPE_DECODE(cuModuleGetGlobal_v2, lookup),
-                              VOXSCOPE_DECODE(cuLibraryGetGlobal, lookup),
-                              VOXSCOPE_DECODE(cuMemFree_v2, release),
-                              VOXSCOPE_DECODE(cuMemFreeAsync, release),
-                              VOXSCOPE_DECODE(cuMemFreeHost, release),
-                              VOXSCOPE_DECODE(cuMemHostUnregister, release),
-                              VOXSCOPE_DECODE(cuMemUnmap, release),
-                              VOXSCOPE_DECODE(cuIpcCloseMemHandle, release),
-                              VOXSCOPE_DECODE(cuArrayDestroy, release),
-                              VOXSCOPE_DECODE(cuMipmappedArrayDestroy, release),
-                              NamedDecoder{"cuMemAllocPitch_v2", {.end = end_pitched_allocation}},
-                              NamedDecoder{"cuMipmappedArrayCreate", {.end = end_mipmapped_array}},
-                              NamedDecoder{"cuMemMap", {.end = end_mapping}},
-                              NamedDecoder{"cuIpcOpenMemHandle_v2", {.end = end_import}},
-                              NamedDecoder{"cuIpcGetMemHandle", {.end = end_export}},
-                              NamedDecoder{"cuMemPoolExportPointer", {.end = end_export}}};
+constexpr std::array known_memory_calls{
+    VOXSCOPE_DECODE(cuMemAlloc_v2, on_device),
+    VOXSCOPE_DECODE(cuMemAllocAsync, on_device),
+    VOXSCOPE_DECODE(cuMemAllocFromPoolAsync, on_device),
+    VOXSCOPE_DECODE(cuMemAllocManaged, managed),
+    VOXSCOPE_DECODE(cuMemAllocHost_v2, pinned),
+    VOXSCOPE_DECODE(cuMemHostAlloc, pinned),
+    VOXSCOPE_DECODE(cuMemHostRegister_v2, pinned),
+    VOXSCOPE_DECODE(cuArrayCreate_v2, array),
+    VOXSCOPE_DECODE(cuArray3DCreate_v2, array),
+    VOXSCOPE_DECODE(cuModuleGetGlobal_v2, lookup),
+    VOXSCOPE_DECODE(cuLibraryGetGlobal, lookup),
+    VOXSCOPE_DECODE(cuMemFree_v2, release),
+    VOXSCOPE_DECODE(cuMemFreeAsync, release),
+    VOXSCOPE_DECODE(cuMemFreeHost, release),
+    VOXSCOPE_DECODE(cuMemHostUnregister, release),
+    VOXSCOPE_DECODE(cuMemUnmap, release),
+    VOXSCOPE_DECODE(cuIpcCloseMemHandle, release),
+    VOXSCOPE_DECODE(cuArrayDestroy, release),
+    VOXSCOPE_DECODE(cuMipmappedArrayDestroy, release),
+    NamedDecoder{"cuMemAllocPitch_v2", {.end = end_pitched_allocation}},
+    NamedDecoder{"cuMipmappedArrayCreate", {.end = end_mipmapped_array}},
+    NamedDecoder{"cuMemMap", {.end = end_mapping}},
+    NamedDecoder{"cuIpcOpenMemHandle_v2", {.end = end_import}},
+    NamedDecoder{"cuIpcGetMemHandle", {.end = end_export}},
+    NamedDecoder{"cuMemPoolExportPointer", {.end = end_export}}};
 
 }  // namespace
 
@@ -206,6 +206,6 @@ TexelFormat format_of(CUarray_format format, unsigned channels) {
   return {.type = static_cast<TexelType>(found - formats.begin()), .channels = channels};
 }
 
-CallDecoder memory_decoder(std::string_view name) { return decoder_in(decoders, name); }
+CallDecoder memory_decoder(std::string_view name) { return decoder_in(known_memory_calls, name); }
 
 }  // namespace voxscope::capture

@@ -6,7 +6,7 @@
 namespace voxscope::capture {
 namespace {
 
-TexelFormat format_of(const cudaChannelFormatDesc* given) {
+TexelFormat channel_format(const cudaChannelFormatDesc* given) {
   if (given == nullptr || given->f > cudaChannelFormatKindFloat) return {};
   const auto bits = {given->x, given->y, given->z, given->w};
   const std::optional<DType> dtype = dtype_of("iuf"[given->f], given->x / 8);
@@ -81,7 +81,7 @@ void take_texture(Recorder& recorder, ApiCall& call) {
     bind_to_array(texture, recorder.resources, resource.array.array);
   } else {
     // Both kinds of linear memory begin with these two members.
-    texture.format = format_of(&resource.linear.desc);
+    texture.format = channel_format(&resource.linear.desc);
     const Side side = side_at(recorder.resources, resource.linear.devPtr, 0);
     texture.memory = side.memory;
     texture.offset = side.offset;
@@ -119,13 +119,13 @@ void describe_refused_runtime_call(std::string_view name, Recorder& recorder, Ap
     recorder.add_memory(call, {.kind = MemoryKind::array,
                                .extent = {size_from(extent.width), size_from(extent.height),
                                           size_from(extent.depth)},
-                               .format = format_of(given.desc),
+                               .format = channel_format(given.desc),
                                .is_layered = (given.flags & cudaArrayLayered) != 0});
   } else if (name == "cudaMallocArray") {
     const auto& given = parameters_of<cudaMallocArray_v3020_params>(call);
     recorder.add_memory(call, {.kind = MemoryKind::array,
                                .extent = {size_from(given.width), size_from(given.height), 0},
-                               .format = format_of(given.desc)});
+                               .format = channel_format(given.desc)});
   } else if (name == "cudaCreateTextureObject") {
     take_texture(recorder, call);
   }

@@ -83,7 +83,7 @@ void begin_destruction(Recorder& recorder, ApiCall& call) {
 
 void end_destruction(Recorder& /*recorder*/, ApiCall& /*call*/, bool /*succeeded*/) {}
 
-constexpr std::array decoders{
+constexpr std::array known_texture_calls{
     NamedDecoder{"cuTexObjectCreate", {.end = end_texture}},
     NamedDecoder{"cuSurfObjectCreate", {.end = end_surface}},
     NamedDecoder{"cuTexObjectDestroy", {begin_destruction<false>, end_destruction}},
@@ -102,6 +102,6 @@ void bind_to_array(TextureObject& texture, Resources& resources, const void* arr
                                                 (!memory.is_layered && memory.extent[1] > 0));
 }
 
-CallDecoder texture_decoder(std::string_view name) { return decoder_in(decoders, name); }
+CallDecoder texture_decoder(std::string_view name) { return decoder_in(known_texture_calls, name); }
 
 }  // namespace voxscope::capture

@@ -4,6 +4,7 @@
 
 #include "base/embedded_file.hpp"
 #include "base/error.hpp"
+#include "base/os/plugin.hpp"
 #include "base/os/system.hpp"
 #include "capture/file/capture_file.hpp"
 #include "capture/recording/journal_format.hpp"
@@ -49,7 +50,8 @@ void add_journal(FileWriter& file, const Storage& journal) {
     while (!wire.is_at_end()) {
       Record record;
       wire(record);
-      if (Site* site = std::get_if<Site>(&record)) *site = with_source_line(*site);
+      if (Site* site = std::get_if<Site>(&record))
+        *site = plugin<SourceLines>("source_lines").with_source_line(*site);
       file.add(std::move(record));
     }
   } catch (const GarbledBytes&) {
@@ -72,13 +74,13 @@ std::string capture_from_journals(const Path& folder, const ProgramRun& run) {
       file.add(Gap{Gap::Kind::disk_full});
       continue;
     }
-    add_journal(file, *Storage::map_file(journal));
+    add_journal(file, MappedFile(journal));
     // The capture may need its room on the disk.
     remove(journal);
   }
 }
 
-ProgramEnd record(ProgramRunner& runner, const std::vector<std::string>& command,
+ProgramEnd record(SignalRelay& signals, const std::vector<std::string>& command,
                   const Settings& settings, const Path& output) {
   std::error_code absent;
   if (exists(output, absent) && !is_regular_file(output, absent))
@@ -89,8 +91,9 @@ ProgramEnd record(ProgramRunner& runner, const std::vector<std::string>& command
   write_file(folder.path() / settings_file, Wire<true>()(run.settings).bytes(), {},
              Durability::cached);
   const ProgramEnd end =
-      runner.run(command, {{"CUDA_INJECTION64_PATH", unpack_recorder(folder.path())},
-                           {folder_variable, folder.path()}});
+      signals.run({.command = command,
+                   .variables = {{"CUDA_INJECTION64_PATH", unpack_recorder(folder.path())},
+                                 {folder_variable, folder.path()}}});
   run.status = end.status;
   run.signal = end.signal;
   write_file(output, capture_from_journals(folder.path(), run));

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "base/os/program.hpp"
+#include "base/os/child_process.hpp"
 #include "capture/file/records.hpp"
 
 namespace voxscope::capture {
 
 /// Runs a program with the recorder in it, and saves the capture however that ends. Throws
 /// InputError if it cannot be started, or the capture cannot be written.
-ProgramEnd record(ProgramRunner& runner, const std::vector<std::string>& command,
+ProgramEnd record(SignalRelay& signals, const std::vector<std::string>& command,
                   const Settings& settings, const Path& output);
 
 /// A capture's file, from the journals in a folder.

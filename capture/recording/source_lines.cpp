@@ -46,8 +46,6 @@ void find_line(Site& site) {
   }
 }
 
-}  // namespace
-
 Site with_source_line(Site site) {
   if (site.file.empty()) find_line(site);
   site.frames.clear();
@@ -63,5 +61,9 @@ Site with_source_line(Site site) {
   if (source) site.text = trimmed(line).substr(0, longest_text);
   return site;
 }
+
+}  // namespace
+
+extern "C" const SourceLines voxscope_source_lines{with_source_line};
 
 }  // namespace voxscope::capture

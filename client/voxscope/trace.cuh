@@ -11,7 +11,7 @@ namespace voxscope_trace {
 /// The recorder looks for this name in a kernel's module. Its number is the version of the log.
 #define VOXSCOPE_TRACE_LOG voxscope_trace_log_1
 
-/// With the numbers of voxscope::texture_unit::Kind.
+/// These numbers belong to the version of the log.
 enum Function : unsigned char {
   of_1d,
   of_2d,

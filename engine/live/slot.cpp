@@ -20,8 +20,7 @@ std::int64_t sealed_size(const std::vector<FileNumber>& files, bool has_gpu_buff
 
 std::shared_ptr<const Storage> copy_on_host(const char* values, const DescribedArray& array) {
   constexpr std::int64_t part_size = 4 << 20;
-  const std::shared_ptr<Storage> storage =
-      Storage::allocate(array.sent_bytes * (array.is_bfloat16 ? 2 : 1));
+  const auto storage = allocate(array.sent_bytes * (array.is_bfloat16 ? 2 : 1));
   parallel_for(divide_up(array.sent_bytes, part_size), [&](std::int64_t part) {
     const std::int64_t begin = part * part_size;
     const std::int64_t size = std::min(part_size, array.sent_bytes - begin);
@@ -58,7 +57,7 @@ std::shared_ptr<const Storage> Slot::copy_values(const DescribedArray& array, Ba
   if (!imported_) imported_ = gpu->import_memory(gpu_file_.get(), gpu_bytes_);
   gpu_file_ = FileNumber();
   if (auto copy = imported_->copy_on_gpu(array.sent_bytes, array.is_bfloat16)) return copy;
-  const std::shared_ptr<Storage> sent = Storage::allocate(array.sent_bytes);
+  const auto sent = allocate(array.sent_bytes);
   imported_->download({sent->data(), sent->bytes().size()});
   return array.is_bfloat16 ? copy_on_host(sent->text().data(), array) : sent;
 }

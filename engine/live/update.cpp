@@ -64,7 +64,7 @@ Sampler sampler_of(const TextureSettings& given, const Layout& layout) {
                   .normalized = given.has_normalized_coordinates != 0,
                   .read_mode = normalizes ? ReadMode::normalized_float : ReadMode::element,
                   .border = given.border[0],
-                  .kind = static_cast<texture_unit::Kind>(given.kind),
+                  .kind = given.kind,
                   .channels = static_cast<int>(layout.components),
                   .mip = {.filter = static_cast<Filter>(given.mip_filter),
                           .bias = given.mip_bias,
@@ -126,7 +126,7 @@ DescribedArray parse_description(const Description& description) {
   if (volume.axes_doubt) volume.axes_doubt->reason = "The array does not name its axes.";
   count_voxels(volume, dtype_of(type));
 
-  if (description.texture.kind != TextureKind::none) {
+  if (description.texture.kind != no_texture) {
     require(!array.is_bfloat16, "texture");
     array.sampler = sampler_of(description.texture, volume.layout);
     if (volume.layout.components > 1) volume.meaning = Meaning::parts;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/os/mirror.hpp"
 #include "base/text.hpp"
 #include "sampling/explain/advice.hpp"
 #include "volume/labels/masks.hpp"
@@ -145,7 +146,7 @@ std::vector<Layer> label_layers(Layer layer, const LayerData& data, std::span<co
 bool has_class_masks(const LayerData& data, const std::optional<Scan>& scan,
                      const Defaults& defaults, Progress& progress) {
   const Storage& storage = *data.volume.storage;
-  const bool is_quick = storage.remote() == nullptr && (scan || storage.size() <= 64 << 20);
+  const bool is_quick = remote_of(storage) == nullptr && (scan || storage.size() <= 64 << 20);
   return (defaults.labels == Defaults::Labels::yes || is_quick) &&
          data.recipe.source.is_users_own() && looks_like_class_masks(data.volume, scan, progress);
 }

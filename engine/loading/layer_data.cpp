@@ -27,7 +27,7 @@ void read_labels(LayerData& data, Progress& progress) {
   Segments& segments = data.labels->segments;
   const std::string& table = data.recipe.label_table;
   try {
-    if (!table.empty()) segments.table = parse_label_table(Storage::map_file(table)->text());
+    if (!table.empty()) segments.table = parse_label_table(MappedFile(table).text());
   } catch (const InputError& error) {
     data.label_problem = fmt::format("Its labels have no names. {}: {}.", table, error.what());
   }
@@ -114,7 +114,7 @@ VoxelView LayerData::specimen(std::int64_t of_component) const {
 
 TextureData LayerData::texture(const Sampler& sampler, std::int64_t frame,
                                const Int3& voxel) const {
-  if (is_labels() || is_in_chunks(*volume.storage)) return view(frame);
+  if (is_labels() || volume.storage->is_in_chunks()) return view(frame);
   // Just after a change of kind, the levels are still those of the old one.
   const bool has_levels = recipe.mipmap_axes == mipmap_axes_of(sampler.kind);
   return texture_data(sampler,
@@ -169,7 +169,7 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   });
   const auto data = std::make_shared<LayerData>(LayerData{.recipe = recipe});
   data->loaded = alike != known.end() ? (*alike)->loaded : arranged(recipe, progress);
-  bool is_in_parts = is_in_chunks(*data->loaded.storage);
+  bool is_in_parts = data->loaded.storage->is_in_chunks();
   try {
     if (is_in_parts && recipe.reinterpretation) refuse("it is not all in memory");
     data->volume = recipe.reinterpretation ? reinterpret(data->loaded, *recipe.reinterpretation)
@@ -187,7 +187,7 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   }
   if (recipe.is_labels) read_labels(*data, progress);
   if (!data->label_problem.empty()) data->notices.push_back(data->label_problem);
-  is_in_parts = is_in_chunks(*data->volume.storage);
+  is_in_parts = data->volume.storage->is_in_chunks();
   if (recipe.mipmap_axes > 0 && !is_in_parts) add_mipmaps(*data, known, progress);
   if (data->volume.has_marker && data->volume.layout.frames == 1 && !data->is_labels())
     data->unwritten = find_unwritten_voxels(data->view(0), progress);

@@ -279,7 +279,7 @@ std::optional<double> Loader::filled_fraction(const Layer& layer) const {
 void Loader::read_whole_now(const Layer& layer) {
   const std::shared_ptr<const Volume> stored = slots_.at(layer.id).stored;
   Progress unwatched;
-  if (is_in_chunks(*stored->storage)) replace_stored(stored.get(), read_whole(*stored, unwatched));
+  if (stored->storage->is_in_chunks()) replace_stored(stored.get(), read_whole(*stored, unwatched));
 }
 
 void Loader::advance_preparing(double milliseconds) {

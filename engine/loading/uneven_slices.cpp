@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "volume/readers/vector_math.hpp"
-
 namespace voxscope {
 
 Scene with_positions_moved(Scene scene, const Grid& from, const Grid& to) {
@@ -31,16 +29,15 @@ Scene with_positions_moved(Scene scene, const Grid& from, const Grid& to) {
 }
 
 void take_steps_of(const Scan& scan, Volume& volume) {
-  using namespace vector_math;
   Geometry& own = volume.geometry;
   if (are_even(scan.geometry.steps) || !are_even(own.steps)) return;
   if (own.kind <= Geometry::Kind::sized) {
     if (volume.layout.dims == scan.layout.dims) own = scan.geometry;
     return;
   }
-  const Double3 first = index_at(scan.geometry, own.origin());
+  const dvec3 first = scan.geometry.index_at(own.origin());
   for (std::size_t k = 0; k < 3; ++k) {
-    const Double3 way = minus(index_at(scan.geometry, plus(own.origin(), own.column(k))), first);
+    const dvec3 way = scan.geometry.index_at(own.origin() + own.column(k)) - first;
     for (std::size_t j = 0; j < 3; ++j) {
       const auto last = static_cast<double>(scan.layout.dims[j] - 1);
       const bool runs_back = way[j] < 0;
@@ -48,7 +45,7 @@ void take_steps_of(const Scan& scan, Volume& volume) {
           std::abs(way[j]) < 0.999 * length(way) ||
           std::abs(first[j] - (runs_back ? last : 0)) > 0.01)
         continue;
-      own.set_column(k, scaled(scan.geometry.column(j), runs_back ? -1 : 1));
+      own.set_column(k, scan.geometry.column(j) * (runs_back ? -1.0 : 1.0));
       std::vector<double>& centres = own.steps[k].centres = scan.geometry.steps[j].centres;
       if (runs_back) std::ranges::reverse(centres);
       for (double& centre : centres) centre = runs_back ? last - centre : centre;

@@ -22,8 +22,8 @@ std::optional<UnwrittenVoxels> find_unwritten_voxels(const VoxelView& view, Prog
 
   const Int3& dims = view.dims();
   const std::int64_t size = size_of(view.layout.dtype);
-  const std::shared_ptr<Storage> states = Storage::allocate(voxel_count(dims));
-  const std::shared_ptr<Storage> values = Storage::allocate(voxel_count(dims) * size);
+  const auto states = allocate(voxel_count(dims));
+  const auto values = allocate(voxel_count(dims) * size);
   std::int64_t written = 0;
   for (std::int64_t row = 0; row < dims[1] * dims[2]; ++row) {
     progress.report(row, dims[1] * dims[2]);

@@ -163,7 +163,7 @@ void note_what_is_left_out(const MeasuredLayer& values, const MeasuredLayer& lab
 
 Measurement measure_each_label(const MeasureRequest& request, Progress& progress) {
   for (const MeasuredLayer& layer : request.layers) {
-    if (is_in_chunks(*layer.view.storage))
+    if (layer.view.storage->is_in_chunks())
       refuse("{} is not all in memory. `voxscope stats` reads it whole.", layer.name);
   }
   MeasuredLayer values = as_in_file(request.layers[0]);

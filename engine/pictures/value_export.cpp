@@ -96,7 +96,7 @@ void check_image_size(std::int64_t width, std::int64_t height) {
 
 bool is_exact_in_part(const SliceJob& job, std::size_t axis) {
   // Other ways to a coordinate round, and do so differently nearer to zero.
-  const double index = component(to_vec(job.plane.origin), axis) - 0.5;
+  const double index = to_vec(job.plane.origin)[axis] - 0.5;
   return job.sampling.is_faithful() && !job.sampling.descriptor.normalized &&
          job.sampling.interpolation == Interpolation::hardware &&
          (job.slab.layers == 1 || index == std::floor(index));
@@ -104,9 +104,9 @@ bool is_exact_in_part(const SliceJob& job, std::size_t axis) {
 
 VoxelView read_for_slice(const VoxelView& view, std::size_t axis, SliceJob& job,
                          const Progress& progress) {
-  if (!is_in_chunks(*view.storage)) return view;
+  if (!view.storage->is_in_chunks()) return view;
   RegionPlan plan{.level = ChunkedView::levels_of(view)[0], .dims = view.dims()};
-  const double index = component(to_vec(job.plane.origin), axis) - 0.5;
+  const double index = to_vec(job.plane.origin)[axis] - 0.5;
   const int outer_layers = job.slab.layers / 2;
   const auto inside = [last = static_cast<double>(view.dims()[axis] - 1)](double slice) {
     return static_cast<std::int64_t>(std::clamp(slice, 0.0, last));

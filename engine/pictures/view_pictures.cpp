@@ -207,7 +207,7 @@ PlacedSlice::PlacedSlice(const Scene& scene, const Shown& shown, const SliceRequ
 double PlacedSlice::texel_size(const Mapping& from_reference) const {
   const dvec3 sides = space.voxel_size(from_reference);
   const auto [across, down] = slice_axes(space.depth_axis(request.axis, from_reference));
-  return std::min(component(sides, across), component(sides, down)) / viewport.pixel_size;
+  return std::min(sides[across], sides[down]) / viewport.pixel_size;
 }
 
 SliceJob chosen_slice_job(const Scene& scene, const Shown& shown, const PlacedSlice& slice) {

@@ -1,5 +1,6 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include "python/native/bindings.hpp"
@@ -79,10 +80,13 @@ class Model {
 };
 
 /// Enumerations come as their numbers.
-void make_model(Model* place, std::vector<Texels> levels, int kind, int type, const Extent& extent,
-                int channels, int filter, const std::array<int, 3>& address, bool normalized,
-                int read_mode, const std::array<float, 4>& border, int mip_filter, float lod_bias,
-                const std::array<float, 2>& lod_clamp) {
+void make_model(Model* place, std::vector<Texels> levels, std::string_view kind_name, int type,
+                const Extent& extent, int channels, int filter, const std::array<int, 3>& address,
+                bool normalized, int read_mode, const std::array<float, 4>& border, int mip_filter,
+                float lod_bias, const std::array<float, 2>& lod_clamp) {
+  const auto names = enum_names(Kind{});
+  const auto kind = std::ranges::find(names, kind_name) - names.begin();
+  if (kind == std::ssize(names)) throw nb::value_error("there is no such kind of texture");
   const Resource resource{static_cast<Kind>(kind), static_cast<TexelType>(type), extent, channels,
                           static_cast<int>(levels.size())};
   new (place) Model(resource, std::move(levels),

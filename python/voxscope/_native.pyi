@@ -30,7 +30,7 @@ class Model:
     def __init__(
         self,
         levels: Sequence[NDArray[Any]],
-        kind: int,
+        kind: str,
         type: int,
         extent: Sequence[int],
         channels: int,

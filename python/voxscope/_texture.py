@@ -107,7 +107,7 @@ class Texture:
     ) -> None:
         texels = _texels_of(array)
         kind = f"{min(texels.ndim, 3)}d" if kind is None else kind
-        kind_number = _number_of("kind", kind, KINDS)
+        _number_of("kind", kind, KINDS)
         self._kind = KINDS[kind]
         axes = self._kind.axes
         if texels.ndim > len(axes) + 1:
@@ -141,7 +141,7 @@ class Texture:
         try:
             self._model = _native.Model(
                 levels,
-                kind_number,
+                kind,
                 TYPES.index(texels.dtype.name),
                 [lengths.get(axis, 1) for axis in "xyz"],
                 self._channels,

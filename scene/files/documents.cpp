@@ -67,7 +67,7 @@ void change_paths(Scene& scene, const auto& change) {
 
 auto reading(const Path& path, const auto& read) {
   try {
-    return read(Storage::map_file(path)->text());
+    return read(MappedFile(path).text());
   } catch (const InputError& error) {
     refuse("{}: {}", path.string(), error.what());
   }

@@ -57,7 +57,7 @@ StoredPreferences update_preferences(const Preferences& before, const Preference
   if (!is_damaged && exists(path, left_to_write_file)) {
     std::string text;
     try {
-      text = Storage::map_file(path)->text();
+      text = MappedFile(path).text();
       stored.values = preferences_from_json(text);
     } catch (const InputError& error) {
       if (text.empty() || dynamic_cast<const LaterVersion*>(&error) != nullptr)

@@ -86,13 +86,12 @@ TEST(Outputs, AnInterruptedWriteLeavesNoDraft) {
   const Folder folder;
   const Folder logs;
   for (const int signal : {SIGTERM, SIGKILL}) {
-    const int process = spawn({voxscope_binary(), "slice", "builtin:planet", "--zoom", "64", "-o",
-                               folder.write("a.npy", "old")},
-                              logs / "out", logs / "error");
-    int status = 0;
-    while (!has_open_file_in(process, folder)) ASSERT_EQ(waitpid(process, &status, WNOHANG), 0);
-    kill(process, signal);
-    waitpid(process, &status, 0);
+    const ChildProcess process = spawn({voxscope_binary(), "slice", "builtin:planet", "--zoom",
+                                        "64", "-o", folder.write("a.npy", "old")},
+                                       logs / "out", logs / "error");
+    while (!has_open_file_in(process.id(), folder)) ASSERT_FALSE(process.has_ended());
+    kill(process.id(), signal);
+    process.wait();
     EXPECT_EQ(entries_in(folder), 1);
     EXPECT_THAT(fs::file_size(folder / "a.npy"), testing::AnyOf(3, 128 + 4 * 72 * 56 * 64 * 64));
   }

@@ -27,7 +27,7 @@ Sampler recorded_sampler(const json& texture, const json& run) {
   return sampler;
 }
 
-void expect_all_recordings(const Fetch& fetch) {
+void expect_recorded_kinds(const Fetch& fetch) {
   const Path all = source_path("tests/data/hardware-kinds");
   std::int64_t agreeing = 0;
   for (const json& texture : json::parse(read_file(all / "cases.json"))) {
@@ -68,7 +68,7 @@ void expect_all_recordings(const Fetch& fetch) {
 }
 
 TEST(Recordings, TheModelGivesEveryResultOfEveryKind) {
-  expect_all_recordings(
+  expect_recorded_kinds(
       [](const TextureData& data, const Descriptor& descriptor, std::span<const Arguments> calls) {
         std::vector<Results> results;
         for (const Arguments& call : calls)
@@ -92,7 +92,7 @@ class Kinds : public OnBackend {
 ON_BOTH_BACKENDS(Kinds);
 
 TEST_P(Kinds, EveryRecordedResult) {
-  expect_all_recordings(
+  expect_recorded_kinds(
       [](const TextureData& data, const Descriptor& descriptor, std::span<const Arguments> calls) {
         Progress unwatched;
         return backend().sample(*backend().upload(data, unwatched), descriptor, calls);

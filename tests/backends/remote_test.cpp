@@ -25,7 +25,7 @@ std::shared_ptr<const Storage> on_gpu(const Storage& bytes, bool is_bfloat16 = f
 }
 
 std::shared_ptr<Storage> random_bytes(std::int64_t size) {
-  std::shared_ptr<Storage> storage = Storage::allocate(size);
+  const auto storage = allocate(size);
   std::mt19937 random(5);
   // Many bytes of ones make many NaNs.
   std::generate_n(storage->data(), size,

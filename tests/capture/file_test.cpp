@@ -1,11 +1,12 @@
 // The capture's file, and the commands around it. None of this needs a GPU.
-#include <sys/wait.h>
+#include <zlib.h>
 
 #include <csignal>
 #include <random>
 #include <thread>
 
 #include "capture/capture.hpp"
+#include "capture/reading/items.hpp"
 #include "capture/recorder/journal.hpp"
 #include "capture/recording/recording.hpp"
 #include "scene/files/json_fields.hpp"
@@ -25,7 +26,7 @@ TEST(CaptureFile, AnyCutOrChangedByteIsRefused) {
   const Folder folder;
   const std::string whole = read_file(stored("comma_operator"));
   const auto problem = [&](const std::string& bytes) {
-    return refusal([&] { Capture(Storage::map_file(folder.write("a.vxcap", bytes))); });
+    return refusal([&] { Capture(map_file(folder.write("a.vxcap", bytes))); });
   };
   ASSERT_EQ(problem(whole), "");
   for (std::size_t at = 1; at < whole.size(); ++at) {
@@ -36,10 +37,10 @@ TEST(CaptureFile, AnyCutOrChangedByteIsRefused) {
   }
   EXPECT_THAT(problem(whole + "x"), HasSubstr("damaged"));
   EXPECT_THAT(problem("{}"), HasSubstr("not a capture"));
-  EXPECT_THAT(problem(whole.substr(0, 8) + '\2' + whole.substr(9)), HasSubstr("version 2"));
+  EXPECT_THAT(problem(whole.substr(0, 8) + '\3' + whole.substr(9)), HasSubstr("version 3"));
   const Finished result = run_voxscope({"report", folder / "a.vxcap"});
   EXPECT_EQ(result.status, 1);
-  EXPECT_THAT(result.error, HasSubstr("a.vxcap: it is a capture of version 2"));
+  EXPECT_THAT(result.error, HasSubstr("a.vxcap: it is a capture of version 3"));
 }
 
 TEST(CaptureFile, RecordsThatMakeNoSenseAreRefusedOrHarmless) {
@@ -47,12 +48,12 @@ TEST(CaptureFile, RecordsThatMakeNoSenseAreRefusedOrHarmless) {
   int accepted = 0;
   for (const char* name :
        {"comma_operator", "struct_fields", "pitch_ignored", "new_nan", "all_ones", "indirect"}) {
-    Wire<true> records;
+    IndexWire<true> records;
     std::vector<std::array<std::uint64_t, 2>> pieces;
-    const FileReader reader(Storage::map_file(stored(name)), [&](capture::Record record) {
+    const FileReader reader(map_file(stored(name)), [&](capture::Record record) {
       if (const auto* content = std::get_if<Content>(&record))
         pieces.push_back({content->pieces[0], 0});
-      records(record);
+      records.whole(record);
     });
     const std::string index = Wire<true>()(pieces).bytes() + records.bytes();
     for (int round = 0; round < 300; ++round) {
@@ -63,6 +64,96 @@ TEST(CaptureFile, RecordsThatMakeNoSenseAreRefusedOrHarmless) {
   }
   EXPECT_GT(accepted, 300);
   EXPECT_LT(accepted, 1700);
+}
+
+std::string as_todays_version(const std::string& path) {
+  FileWriter writer;
+  std::vector<Hash> pieces;
+  const FileReader reader(map_file(path), [&](capture::Record record) {
+    if (const auto* content = std::get_if<Content>(&record))
+      pieces.insert(pieces.end(), content->pieces.begin(), content->pieces.end());
+    writer.add(std::move(record));
+  });
+  for (const Hash hash : pieces) writer.add(MemoryPiece{hash, reader.piece(hash)});
+  return std::move(writer).finish();
+}
+
+/// Each event's call, and the key and checksum of each of its datasets.
+std::string digest_of(const Capture& capture) {
+  std::string listing;
+  for (std::size_t event = 0; event < capture.events.size(); ++event) {
+    const Event& it = capture.events[event];
+    listing += fmt::format("{} {} {} {}", it.call, it.details.index(), it.stream,
+                           capture.site(it.site).line);
+    if (const auto* launch = it.as<KernelLaunch>())
+      listing += capture.kernel(launch->kernel).name + dims_text(launch->grid) +
+                 dims_text(launch->block) + launch->arguments;
+    for (const Item& item : items_of(capture, event)) {
+      for (const Moment moment : {Moment::before, Moment::after}) {
+        if ((moment == Moment::before ? item.use.before : item.use.after) == 0) continue;
+        const std::string key = dataset_key(event, item, moment);
+        listing += key + std::string(read_dataset(capture, key).storage->text());
+      }
+    }
+  }
+  return fmt::format("{} events, {:08x}", capture.events.size(),
+                     crc32_z(0, reinterpret_cast<const Bytef*>(listing.data()), listing.size()));
+}
+
+// The digests were made by the last release that wrote version 1.
+TEST(CaptureFile, VersionOneOpensWithItsEventsAndDatasetsAndKeepsThemInVersionTwo) {
+  const Folder folder;
+  const Json digests = Json::parse(read_file(source_path("tests/data/captures/version-1.json")));
+  ASSERT_EQ(digests.size(), 84);
+  for (const auto& [name, digest] : digests.items()) {
+    ASSERT_EQ(read_file(stored(name))[8], 1) << name;
+    EXPECT_EQ(digest_of(Capture(map_file(stored(name)))), digest.get<std::string>()) << name;
+    const std::string converted = as_todays_version(stored(name));
+    ASSERT_EQ(converted[8], 2);
+    EXPECT_EQ(digest_of(Capture(map_file(folder.write("a.vxcap", converted)))),
+              digest.get<std::string>())
+        << name;
+  }
+}
+
+// Records as a later release might have them, and one as an earlier release might have.
+struct Novelty {
+  std::vector<std::string> notes{"a", "b"};
+};
+using LaterDetails = std::variant<OtherCall, UnfollowedCall, Allocation, Release, TextureCreation,
+                                  TextureDestruction, Copy, Fill, KernelLaunch, Novelty>;
+struct LaterEvent : Event {
+  LaterDetails later_details;
+  Novelty added;
+};
+struct EarlierKernel : Kernel {};
+using LaterRecord = std::variant<ProgramRun, Memory, TextureObject, EarlierKernel, Site,
+                                 MemoryPiece, Content, LaterEvent, ErrorCheck, Gap, Novelty>;
+void wire_fields(auto& wire, Novelty& it) { wire(it.notes); }
+void wire_fields(auto& wire, EarlierKernel& it) { wire(it.id, it.name); }
+void wire_fields(auto& wire, LaterEvent& it) {
+  wire(it.call, it.process, it.thread, it.stream, it.site, it.later_details, it.uses, it.refusal,
+       it.fault, it.was_awaited, it.has_company, it.is_in_graph, it.added);
+}
+
+TEST(CaptureFile, NewFieldsAndRecordsAreSkippedAndAbsentFieldsKeepTheirDefaults) {
+  FileWriter writer;
+  for (LaterRecord record : std::vector<LaterRecord>{
+           EarlierKernel{{.id = 5, .name = "blur", .most_threads = 9}}, Novelty{},
+           LaterEvent{{.call = "first", .was_awaited = true},
+                      KernelLaunch{.kernel = 5, .grid = {1, 2, 3}}},
+           LaterEvent{{.call = "second"}, Novelty{}}})
+    writer.add_to_index(record);
+  const Folder folder;
+  const Capture capture(map_file(folder.write("a.vxcap", std::move(writer).finish())));
+  ASSERT_EQ(capture.events.size(), 2);
+  EXPECT_EQ(capture.events[0].as<KernelLaunch>()->grid, (Int3{1, 2, 3}));
+  EXPECT_TRUE(capture.events[0].was_awaited);
+  EXPECT_EQ(capture.events[1].call, "second");
+  EXPECT_NE(capture.events[1].as<UnfollowedCall>(), nullptr);
+  EXPECT_EQ(capture.kernel(5).name, "blur");
+  EXPECT_EQ(capture.kernel(5).most_threads, 0);
+  EXPECT_THAT(run_voxscope({"report", folder / "a.vxcap"}).out, HasSubstr("A later voxscope"));
 }
 
 TEST(CaptureFile, JournalsOfAnyLengthAreJoinedWithEachPieceOnce) {
@@ -82,7 +173,7 @@ TEST(CaptureFile, JournalsOfAnyLengthAreJoinedWithEachPieceOnce) {
   second.count_unlisted_event();
   const std::string file = capture_from_journals(folder.path(), {.command = {"a"}});
   EXPECT_LT(file.size(), 2 * piece_size);
-  const Capture capture(Storage::map_file(folder.write("a.vxcap", file)));
+  const Capture capture(map_file(folder.write("a.vxcap", file)));
   ASSERT_EQ(capture.events.size(), 40);
   EXPECT_EQ(capture.events[39].call, "39");
   EXPECT_EQ(capture.piece(7), noise.bytes);
@@ -167,16 +258,15 @@ TEST(CaptureCommand, RefusesBeforeTheProgramRuns) {
 TEST(CaptureCommand, ASignalReachesTheProgramAndLeavesACapture) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const Folder folder;
-    const int process =
+    const ChildProcess process =
         spawn({"env", "--default-signal", voxscope_binary(), "capture", "--no-window", "-o",
                folder / "a.vxcap", "--", "sh", "-c", "echo ready; exec sleep 60"},
               folder / "out", folder / "error");
     while (!exists(folder.path() / "out") || read_file(folder / "out").empty())
       std::this_thread::yield();
-    kill(process, signal);
-    int status = 0;
-    waitpid(process, &status, 0);
-    EXPECT_EQ(WEXITSTATUS(status), 128 + signal);
+    kill(process.id(), signal);
+    EXPECT_EQ(process.wait().signal, 0);
+    EXPECT_EQ(process.wait().status, 128 + signal);
     EXPECT_EQ(open_capture(folder / "a.vxcap")->run.signal, signal);
     EXPECT_THAT(files_in(folder), ElementsAre("a.vxcap", "error", "out"));
   }

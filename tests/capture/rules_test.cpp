@@ -108,7 +108,7 @@ class Story {
   void add_record(capture::Record record) { file_.add(std::move(record)); }
 
   Capture finish() {
-    return Capture(Storage::map_file(folder_.write("a.vxcap", std::move(file_).finish())));
+    return Capture(map_file(folder_.write("a.vxcap", std::move(file_).finish())));
   }
 
   /// "level kind: text"

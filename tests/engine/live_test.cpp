@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "base/os/mirror.hpp"
 #include "engine/live/inbox.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "voxscope/show/viewer.hpp"
@@ -200,7 +201,7 @@ struct CountingRemote : RemoteBytes {
 TEST(Mirror, FetchesOnlyWhatIsRead) {
   auto owner = std::make_unique<CountingRemote>();
   CountingRemote& remote = *owner;
-  const VoxelView view{Storage::mirror(std::move(owner), 100'000),
+  const VoxelView view{std::make_shared<Mirror>(std::move(owner), 100'000),
                        packed_layout({1000, 100, 1}, DType::uint8)};
   EXPECT_EQ(view.real({5, 50, 0}), 50'005 % 251);
   EXPECT_EQ(load_texel(view, {6, 50, 0}), 50'006 % 251);

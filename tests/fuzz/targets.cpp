@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/os/plugin.hpp"
 #include "base/text.hpp"
+#include "capture/file/capture_version_1.hpp"
 #include "capture/findings/findings.hpp"
 #include "capture/reading/describe.hpp"
 #include "capture/reading/items.hpp"
@@ -108,13 +110,14 @@ void use_plan(const WorkerFormat& format, const InputFile& file, const std::stri
     if (!piece.file.empty())
       format.open(piece.file, piece.dataset)->decode(piece, plan.grid, chunk, values);
   }
-  plan.volume.storage = Storage::allocate(size);
+  plan.volume.storage = allocate(size);
   use(plan.volume, input);
 }
 
-template <const WorkerFormat& Format>
-void try_worker_format(const std::string& input) {
-  use_plan(Format, InputFile(input), input);
+auto try_plugin(const char* name) {
+  return [name](const std::string& input) {
+    use_plan(plugin<WorkerFormat>(name), InputFile(input), input);
+  };
 }
 
 /// The XML, beside a sound HDF5 file.
@@ -123,7 +126,7 @@ void try_bigdataviewer(const std::string& input) {
   create_symlink(
       Path(VOXSCOPE_SOURCE_DIR) / "tests/data/ordinary-files/bigdataviewer-uint16/views.h5",
       file.request.path.parent_path() / "views.h5");
-  use_plan(hdf5_format, file, input);
+  use_plan(plugin<WorkerFormat>("hdf5"), file, input);
 }
 
 void use_store(const ReadRequest& request, const std::string& input) {
@@ -132,7 +135,7 @@ void use_store(const ReadRequest& request, const std::string& input) {
   const ChunkGrid& grid = chunks_of(*volume->storage)->grid();
   if (std::max(grid.bytes(), grid.chunk_bytes()) > most_bytes || grid.count() > 64) return;
   const Volume arranged = arrange_axes(*volume, "", *request.progress);
-  if (is_in_chunks(*arranged.storage)) ChunkedView::levels_of(arranged.view());
+  if (arranged.storage->is_in_chunks()) ChunkedView::levels_of(arranged.view());
   use(read_whole(*volume, *request.progress), input);
 }
 
@@ -221,13 +224,14 @@ void try_launch(const std::string& text) {
 }
 
 /// From a capture's index, decompressed. Its pieces are made up, and its checksum is made right.
+template <class Reading>
 std::shared_ptr<const Storage> capture_with(const std::string& index) try {
   capture::FileWriter writer;
-  Wire<false> wire(index);
+  Reading wire(index);
   std::vector<std::array<std::uint64_t, 2>> pieces;
-  for (wire(pieces); !wire.is_at_end();) {
+  for (wire.whole(pieces); !wire.is_at_end();) {
     capture::Record record;
-    wire(record);
+    wire.whole(record);
     writer.add(record);
   }
   for (const auto& [hash, size] :
@@ -245,16 +249,17 @@ std::shared_ptr<const Storage> capture_with(const std::string& index) try {
   refuse("{}", error.what());
 }
 
+template <class Reading>
 void try_capture(const std::string& index) {
   using namespace capture;
-  const Capture opened(capture_with(index));
+  const Capture opened(capture_with<Reading>(index));
   for (const Event& event : opened.events) summary_of(opened, event);
   Progress progress;
   for (const Finding& finding : examine(opened, progress).findings)
     require(finding.event < opened.events.size(), index);
   for (std::size_t event = 0; event < opened.events.size(); ++event) {
     for (const Item& item : items_of(opened, event)) {
-      for (const Fetch& fetch : fetches_of(opened, item))
+      for (const TracedFetch& fetch : fetches_of(opened, item))
         fetch_text(fetch, opened.texture(item.use.texture));
       if (item.use.after == 0 || opened.memory(item.use.memory).size > most_bytes) continue;
       const Volume volume = read_dataset(opened, dataset_key(event, item, Moment::after));
@@ -275,7 +280,7 @@ void try_live_array(const std::string& bytes) {
   bytes.copy(reinterpret_cast<char*>(&description), sizeof description);
   live::DescribedArray array = live::parse_description(description);
   if (array.sent_bytes > most_bytes) return;
-  array.volume.storage = Storage::allocate(array.sent_bytes * (array.is_bfloat16 ? 2 : 1));
+  array.volume.storage = allocate(array.sent_bytes * (array.is_bfloat16 ? 2 : 1));
   Progress progress;
   const Volume volume = arrange(array.volume, {}, progress);
   std::vector<Layout> layouts = volume.coarser_levels.value_or(std::vector<Layout>());
@@ -290,7 +295,7 @@ void try_live_array(const std::string& bytes) {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr auto targets = std::to_array<FuzzTarget>({
+  static const auto targets = std::to_array<FuzzTarget>({
       {"npy-header", try_npy_header},
       {"npy", try_reader<read_npy>},
       {"nifti", try_reader<read_nifti>},
@@ -299,14 +304,14 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"netcdf", try_reader<read_netcdf>},
       {"vtk", try_reader<read_vtk>},
       {"vti", try_reader<read_vti>},
-      {"npz", try_worker_format<npz_format>},
-      {"nrrd", try_worker_format<nrrd_format>},
-      {"metaimage", try_worker_format<metaimage_format>},
-      {"tiff", try_worker_format<tiff_format>},
-      {"dicom", try_worker_format<dicom_format>},
-      {"segments", try_worker_format<dicom_format>},
-      {"slicer", try_worker_format<nrrd_format>},
-      {"hdf5", try_worker_format<hdf5_format>},
+      {"npz", try_plugin("npz")},
+      {"nrrd", try_plugin("nrrd")},
+      {"metaimage", try_plugin("metaimage")},
+      {"tiff", try_plugin("tiff")},
+      {"dicom", try_plugin("dicom")},
+      {"segments", try_plugin("dicom")},
+      {"slicer", try_plugin("nrrd")},
+      {"hdf5", try_plugin("hdf5")},
       {"bigdataviewer", try_bigdataviewer},
       {"n5", try_zarr},
       {"zarr", try_zarr},
@@ -319,7 +324,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"label-table", try_label_table},
       {"caret", try_caret_labels},
       {"launch", try_launch},
-      {"capture", try_capture},
+      {"capture", try_capture<capture::IndexWire<false>>},
+      {"capture-1", try_capture<Version1Wire>},
       {"live-message", try_live_message},
       {"live-array", try_live_array},
   });

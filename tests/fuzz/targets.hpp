@@ -1,6 +1,7 @@
 // The parsers that voxscope has written, each behind a function that takes any bytes.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -9,7 +10,7 @@ namespace voxscope::test {
 struct FuzzTarget {
   std::string_view name;
   /// Throws InputError if it refuses the input, and std::logic_error if it wrongly accepts it.
-  void (*parse)(const std::string& input);
+  std::function<void(const std::string& input)> parse;
 };
 
 std::span<const FuzzTarget> fuzz_targets();

@@ -1,9 +1,5 @@
 #include "tests/support/support.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <fstream>
@@ -17,21 +13,10 @@
 
 namespace voxscope::test {
 
-Folder::Folder() {
-  std::string name = std::filesystem::temp_directory_path() / "voxscope-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
-  path_ = name;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
-}
-
 std::string Folder::write(const std::string& name, std::string_view content) const {
-  create_directories((path_ / name).parent_path());
-  std::ofstream(path_ / name, std::ios::binary) << content;
-  return path_ / name;
+  create_directories((path() / name).parent_path());
+  std::ofstream(path() / name, std::ios::binary) << content;
+  return path() / name;
 }
 
 std::string read_file(const Path& path) {
@@ -115,35 +100,19 @@ std::string refusal(const std::function<void()>& action) {
   return "";
 }
 
-int spawn(const std::vector<std::string>& command, const std::string& out,
-          const std::string& error) {
-  std::vector<std::string> words = command;
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, error.c_str(), O_WRONLY | O_CREAT,
-                                   0600);
-  pid_t child = 0;
-  const int failure =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) throw std::runtime_error("cannot start " + command[0]);
-  return child;
+ChildProcess spawn(const std::vector<std::string>& command, const std::string& out,
+                   const std::string& error) {
+  return ChildProcess(
+      {.command = command,
+       .descriptors = {{1, open_for_writing(out).get()}, {2, open_for_writing(error).get()}}});
 }
 
 Finished run(const std::vector<std::string>& command) {
   const Folder folder;
-  int status = 0;
-  waitpid(spawn(command, folder / "out", folder / "error"), &status, 0);
-  return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+  const ProgramEnd end = spawn(command, folder / "out", folder / "error").wait();
+  return {.status = end.signal == 0 ? end.status : -1,
           .out = read_file(folder / "out"),
           .error = read_file(folder / "error")};
-}
-
-std::string voxscope_binary() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "voxscope";
 }
 
 Finished run_voxscope(std::vector<std::string> arguments) {

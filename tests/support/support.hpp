@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "base/os/child_process.hpp"
 #include "sampling/backend.hpp"
 #include "volume/readers/open.hpp"
 
@@ -13,21 +14,11 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// A folder that goes away with the object.
-class Folder {
+class Folder : public TemporaryFolder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  [[nodiscard]] const Path& path() const { return path_; }
-  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
+  [[nodiscard]] std::string operator/(const std::string& name) const { return path() / name; }
   /// Returns the file's path.
   std::string write(const std::string& name, std::string_view content) const;
-
- private:
-  Path path_;
 };
 
 std::string read_file(const Path& path);
@@ -61,11 +52,11 @@ struct Finished {
 
 /// Runs a program with these arguments; no shell is involved.
 Finished run(const std::vector<std::string>& command);
-std::string voxscope_binary();
+inline std::string voxscope_binary() { return own_folder() / "voxscope"; }
 Finished run_voxscope(std::vector<std::string> arguments);
-/// Starts it and returns its process id. Output goes to the files given.
-int spawn(const std::vector<std::string>& command, const std::string& out,
-          const std::string& error);
+/// Output goes to the files given.
+ChildProcess spawn(const std::vector<std::string>& command, const std::string& out,
+                   const std::string& error);
 
 /// Null without a GPU.
 std::shared_ptr<Backend> gpu();

@@ -98,7 +98,7 @@ TEST(Readers, OddFilesHaveTheirValuesAndGeometry) {
     if (entry.contains("unpacked_size")) {
       const Path path = entry["path"].get<std::string>();
       std::string content(entry["unpacked_size"].get<std::size_t>(), '\0');
-      decompress_block(Codec::lzma, Storage::map_file(folder / path)->bytes(),
+      decompress_block(Codec::lzma, MappedFile(folder / path).bytes(),
                        std::as_writable_bytes(std::span(content)));
       entry["path"] = unpacked.write(path.stem(), content);
     }

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "tests/support/support.hpp"
-#include "tests/support/unruly_format.hpp"
 #include "volume/chunks/whole.hpp"
+#include "volume/workers/plan.hpp"
 #include "volume/workers/worker.hpp"
 
 namespace voxscope::test {
@@ -16,8 +16,7 @@ using namespace std::chrono_literals;
 Volume read_unruly(const std::string& way, const Path& path = "input") {
   Progress unwatched;
   return read_whole(
-      read_in_workers(unruly_format, {.path = path, .dataset = way, .progress = &unwatched}),
-      unwatched);
+      read_in_workers("unruly", {.path = path, .dataset = way, .progress = &unwatched}), unwatched);
 }
 
 std::string refusal_of(const std::string& way) {
@@ -41,8 +40,7 @@ TEST(Workers, AnEndlessLoopIsAnErrorAndAWaitCanBeCancelled) {
     std::this_thread::sleep_for(200ms);
     progress.cancel();
   });
-  EXPECT_THROW(read_in_workers(unruly_format, {.dataset = "wait", .progress = &progress}),
-               Cancelled);
+  EXPECT_THROW(read_in_workers("unruly", {.dataset = "wait", .progress = &progress}), Cancelled);
 }
 
 TEST(Workers, TheMemoryLimitGivesAnErrorAndNeverAnotherValue) {
@@ -68,17 +66,17 @@ TEST(Workers, AnyOneDecodesASinglePlaneWithoutThePlan) {
   using namespace workers;
   const Path path = source_path("tests/data/volumes/signed-jls.dcm");
   Worker planner;
-  planner.ask(Kind::plan_it, pack(std::string("DICOM"), path, std::string(), 0,
-                                  std::vector<UnreadableFile>(), std::optional<Scan>()));
+  planner.ask(MessageKind::plan_it, pack(std::string("dicom"), path, std::string(), 0,
+                                         std::vector<UnreadableFile>(), std::optional<Scan>()));
   Plan plan;
   planner.answer().unpack(plan);
   ASSERT_EQ(plan.pieces.size(), 5);
 
   Worker other;
   const std::string_view plane = other.memory(plan.grid.chunk_bytes()).text();
-  other.ask(Kind::decode_it,
-            pack(std::string("DICOM"), plan.piece_of(3), plan.grid, std::int64_t{3}));
-  EXPECT_EQ(other.answer().kind, Kind::decoded);
+  other.ask(MessageKind::decode_it,
+            pack(std::string("dicom"), plan.piece_of(3), plan.grid, std::int64_t{3}));
+  EXPECT_EQ(other.answer().kind, MessageKind::decoded);
   EXPECT_EQ(plane, open({.path = path}).storage->text().substr(3 * plane.size(), plane.size()));
 }
 

@@ -1,7 +1,5 @@
 #include "tests/window/viewer_driver.hpp"
 
-#include <sys/wait.h>
-
 #include <csignal>
 #include <thread>
 
@@ -24,15 +22,10 @@ void poll_until(const std::function<bool()>& condition,
 
 }  // namespace
 
-void end_process(int process) {
-  kill(process, SIGTERM);
-  waitpid(process, nullptr, 0);
-}
-
 std::string test_display() {
   if (const char* given = std::getenv("VOXSCOPE_TEST_DISPLAY")) return given;
   static const Folder folder;
-  static const Process server(spawn(
+  static const ChildProcess server(spawn(
       {"Xvfb", "-displayfd", "1", "-screen", "0", "2560x1440x24", "-nolisten", "tcp", "-noreset"},
       folder / "number", folder / "log"));
   poll_until([] { return read_file(folder / "number").ends_with('\n'); },
@@ -53,7 +46,7 @@ Viewer::Viewer(const std::vector<std::string>& arguments, const Folder* config) 
       "--report",
       folder_ / "report"};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  process_ = Process(spawn(command, folder_ / "out", folder_ / "error"));
+  process_.emplace(spawn(command, folder_ / "out", folder_ / "error"));
   wait_until([] { return true; });
   // With no window manager, the keys go to the window under the pointer.
   xdotool({"mousemove", "401", "6", "mousemove", "400", "5"});
@@ -67,12 +60,6 @@ void Viewer::read_report() {
     const auto number = [&] { return parse_number<int>(take_word(line, "\t")).value(); };
     controls_[name] = {number(), number(), number(), number(), std::string(trimmed(line))};
   }
-}
-
-bool Viewer::has_ended() const {
-  siginfo_t end{};
-  return waitid(P_PID, static_cast<id_t>(process_.get()), &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-         end.si_pid != 0;
 }
 
 void Viewer::wait_until(const std::function<bool()>& condition) {

@@ -15,9 +15,6 @@ struct Point {
 /// Red, green and blue, a byte each.
 using Colour = std::uint32_t;
 
-void end_process(int process);
-using Process = OwnedId<int, end_process>;
-
 /// The display in VOXSCOPE_TEST_DISPLAY, or else an Xvfb of our own.
 std::string test_display();
 
@@ -39,7 +36,7 @@ class Viewer {
   /// The same, whether the window has settled or not.
   void wait_for(const std::function<bool()>& condition);
 
-  [[nodiscard]] bool has_ended() const;
+  [[nodiscard]] bool has_ended() const { return process_->has_ended(); }
   [[nodiscard]] bool has(const std::string& control) const { return controls_.contains(control); }
   [[nodiscard]] std::string text(const std::string& control) const { return find(control).text; }
   /// A point in a control, by fractions of its size.
@@ -57,7 +54,7 @@ class Viewer {
   void read_report();
 
   Folder folder_;
-  Process process_;
+  std::optional<ChildProcess> process_;
   std::map<std::string, Control> controls_;
 };
 

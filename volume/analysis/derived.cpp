@@ -9,7 +9,7 @@
 namespace voxscope {
 namespace {
 
-constexpr std::int64_t run_length = 4096;
+constexpr std::int64_t derived_run_length = 4096;
 
 /// `sofar` starts as the first component.
 void combine(Derived what, std::span<double> sofar, std::span<const double> next) {
@@ -21,10 +21,10 @@ void combine(Derived what, std::span<double> sofar, std::span<const double> next
 
 void derive_row(Derived what, const std::vector<VoxelView>& parts, Int3 at, DType dtype,
                 std::byte* out) {
-  std::array<double, run_length> result;
-  std::array<double, run_length> next;
-  for (const std::int64_t width = parts[0].dims()[0]; at[0] < width; at[0] += run_length) {
-    const auto count = static_cast<std::size_t>(std::min(run_length, width - at[0]));
+  std::array<double, derived_run_length> result;
+  std::array<double, derived_run_length> next;
+  for (const std::int64_t width = parts[0].dims()[0]; at[0] < width; at[0] += derived_run_length) {
+    const auto count = static_cast<std::size_t>(std::min(derived_run_length, width - at[0]));
     parts[0].read_real(at, {result.data(), count});
     for (const VoxelView& part : std::span(parts).subspan(1)) {
       part.read_real(at, {next.data(), count});
@@ -51,7 +51,7 @@ Volume derive(Volume volume, Derived what, Progress& progress) {
   const Layout& from = volume.layout;
   const DType dtype = size_of(from.dtype) > 4 ? DType::float64 : DType::float32;
   const Layout layout = planar_layout(from.dims, dtype, from.frames, from.components / length);
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(layout));
+  const auto storage = allocate(span_bytes(layout));
   const std::int64_t height = layout.dims[1];
   const std::int64_t count = layout.frames * layout.components;
   for (std::int64_t i = 0; i < count; ++i) {

@@ -12,7 +12,7 @@ namespace voxscope {
 namespace {
 
 VoxelView box_of(VoxelView view, const Int3& first, const Int3& dims, const Progress& progress) {
-  if (!is_in_chunks(*view.storage)) {
+  if (!view.storage->is_in_chunks()) {
     view.layout.offset = view.byte_offset(first);
     view.layout.dims = dims;
     return view;

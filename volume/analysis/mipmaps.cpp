@@ -46,7 +46,7 @@ void average_row(const VoxelView& from, const Int3& dims, std::int64_t y, std::i
 Volume next_level(const Volume& volume, const Int3& dims, Progress& progress) {
   const Layout& larger = volume.layout;
   const Layout layout = planar_layout(dims, larger.dtype, larger.frames, larger.components);
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(layout));
+  const auto storage = allocate(span_bytes(layout));
   const Volume level{.storage = storage, .layout = layout, .scale = volume.scale};
   for (std::int64_t i = 0; i < layout.frames * layout.components; ++i) {
     VoxelView from = volume.view(i % layout.frames, i / layout.frames);

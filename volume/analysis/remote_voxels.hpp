@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os/mirror.hpp"
 #include "volume/analysis/statistics.hpp"
 
 namespace voxscope {
@@ -16,7 +17,7 @@ class RemoteVoxels : public RemoteBytes {
 
 /// Null for voxels in the host's memory, and for scaled ones.
 inline const RemoteVoxels* remote_voxels_of(const VoxelView& view) {
-  return view.scale == ValueScale{} ? dynamic_cast<const RemoteVoxels*>(view.storage->remote())
+  return view.scale == ValueScale{} ? dynamic_cast<const RemoteVoxels*>(remote_of(*view.storage))
                                     : nullptr;
 }
 

@@ -92,11 +92,11 @@ Reservation::Reservation(std::int64_t bytes) : bytes_(bytes) {
 
 Reservation::~Reservation() { Access()->reserved -= bytes_; }
 
-std::shared_ptr<Storage> allocate(std::int64_t bytes) {
+std::shared_ptr<MemoryBlock> allocate(std::int64_t bytes) {
   struct Reserved {
-    explicit Reserved(std::int64_t size) : storage(Storage::allocate(size)), reservation(size) {}
+    explicit Reserved(std::int64_t size) : storage(voxscope::allocate(size)), reservation(size) {}
 
-    std::shared_ptr<Storage> storage;
+    std::shared_ptr<MemoryBlock> storage;
     Reservation reservation;
   };
   const auto owner = std::make_shared<Reserved>(bytes);

@@ -26,7 +26,7 @@ class Reservation {
 };
 
 /// Zeroed memory with its reservation.
-std::shared_ptr<Storage> allocate(std::int64_t bytes);
+std::shared_ptr<MemoryBlock> allocate(std::int64_t bytes);
 
 /// `array` only tells whose chunk it is. Null if it is not kept.
 ChunkPtr find(const void* array, std::int64_t number);

@@ -134,12 +134,31 @@ void ChunkedArray::read(std::int64_t offset, std::span<std::byte> out) {
               out.size(), out.data());
 }
 
+namespace {
+
+struct ChunkedBytes final : Storage {
+  explicit ChunkedBytes(const std::shared_ptr<ChunkedArray>& chunks)
+      : Storage(chunks->grid().bytes()), array(chunks) {}
+
+  void copy_bytes(std::int64_t offset, std::span<std::byte> out) const override {
+    array->read(offset, out);
+  }
+  [[nodiscard]] bool is_in_chunks() const override { return true; }
+  [[nodiscard]] const std::byte* fetch_all() const override {
+    refuse("this needs all of the volume in memory, and it is read in parts");
+  }
+
+  std::shared_ptr<ChunkedArray> array;
+};
+
+}  // namespace
+
 std::shared_ptr<ChunkedArray> chunks_of(const Storage& storage) {
-  return std::dynamic_pointer_cast<ChunkedArray>(storage.source());
+  return storage.is_in_chunks() ? static_cast<const ChunkedBytes&>(storage).array : nullptr;
 }
 
 std::shared_ptr<const Storage> storage_of(const std::shared_ptr<ChunkedArray>& array) {
-  return Storage::on_demand(array, array->grid().bytes());
+  return std::make_shared<ChunkedBytes>(array);
 }
 
 }  // namespace voxscope

@@ -10,7 +10,7 @@ namespace voxscope {
 
 /// An array whose chunks are read when they are wanted. As the bytes of a volume, it stands for the
 /// same array with no gaps and the last axis fastest. Any thread may call it.
-class ChunkedArray final : public OnDemandBytes, public std::enable_shared_from_this<ChunkedArray> {
+class ChunkedArray final : public std::enable_shared_from_this<ChunkedArray> {
  public:
   /// A smaller copy in a pyramid. Along each axis, its position p lies at p × scale + offset here.
   struct Level {
@@ -31,7 +31,7 @@ class ChunkedArray final : public OnDemandBytes, public std::enable_shared_from_
 
   /// Throws InputError for a grid that makes no sense.
   ChunkedArray(ChunkGrid grid, std::unique_ptr<ChunkReader> reader);
-  ~ChunkedArray() override;
+  ~ChunkedArray();
 
   [[nodiscard]] const ChunkGrid& grid() const { return grid_; }
   [[nodiscard]] bool is_remote() const { return reader_->is_remote(); }
@@ -49,7 +49,7 @@ class ChunkedArray final : public OnDemandBytes, public std::enable_shared_from_
   [[nodiscard]] std::shared_ptr<const Storage> whole() const;
 
   /// Throws ValueMissing for a chunk that has failed, or that this thread must not wait for.
-  void read(std::int64_t offset, std::span<std::byte> out) override;
+  void read(std::int64_t offset, std::span<std::byte> out);
 
   // These are set before it is shared.
   std::vector<Level> coarser;        ///< The finest comes first.
@@ -68,7 +68,7 @@ class ChunkedArray final : public OnDemandBytes, public std::enable_shared_from_
   std::unique_ptr<ChunkReader> reader_;
   mutable std::mutex mutex_;
   Failures failures_;
-  std::shared_ptr<Storage> whole_;
+  std::shared_ptr<MemoryBlock> whole_;
   std::vector<Place> places_;
   std::int64_t filled_ = 0;
 };

@@ -124,8 +124,8 @@ Region Gathering::snapshot(double blank) {
   if (layout.byte_order == ByteOrder::big) std::reverse(&value[0], &value[0] + layout.stride[0]);
   Int3 flat = layout.dims;
   flat[plan_.depth_axis] = 1;
-  const std::shared_ptr<Storage> copy = cache::allocate(storage_->size());
-  std::shared_ptr<Storage> gaps;
+  const std::shared_ptr<MemoryBlock> copy = cache::allocate(storage_->size());
+  std::shared_ptr<MemoryBlock> gaps;
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     const Block& block = blocks_[i];
     if (states[i] == Arrival::there) {

@@ -53,7 +53,7 @@ class Gathering : public std::enable_shared_from_this<Gathering> {
   std::atomic<std::size_t> settled_ = 0;
 
   std::mutex mutex_;
-  std::shared_ptr<Storage> storage_;
+  std::shared_ptr<MemoryBlock> storage_;
   std::vector<Arrival> states_;  ///< Of each block.
 };
 

@@ -7,7 +7,6 @@
 #include "volume/axes.hpp"
 #include "volume/chunks/chunked_array.hpp"
 #include "volume/readers/value_coding.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
@@ -231,7 +230,6 @@ Volume blank_missing_values(Volume volume) {
 }
 
 Volume repeat_to_scale(Volume volume) {
-  using namespace vector_math;
   const Geometry uneven = volume.geometry;
   const Int3 dims = volume.layout.dims;
   if (are_even(uneven.steps)) return volume;
@@ -263,12 +261,12 @@ Volume repeat_to_scale(Volume volume) {
       const double index = uneven.steps[j].stored_index(first + static_cast<double>(i) * step);
       picks[place].push_back(std::clamp<std::int64_t>(std::llround(index), 0, dims[j] - 1));
     }
-    volume.geometry.set_column(j, scaled(uneven.column(j), step));
+    volume.geometry.set_column(j, uneven.column(j) * step);
   }
   const PerAxis strides = packed_strides(grid.lengths, grid.value_size);
   for (std::size_t i = 0; i < places.size(); ++i) volume.axes[i].stride = strides[places[i]];
   volume.geometry.set_column(
-      3, applied(uneven.affine, {rulings[0].first, rulings[1].first, rulings[2].first}));
+      3, uneven.place_of({rulings[0].first, rulings[1].first, rulings[2].first}));
   volume.geometry.steps = {};
   const auto array =
       std::make_shared<ChunkedArray>(grid, std::make_unique<Repeating>(source, grid, picks));

@@ -59,7 +59,7 @@ Volume middle_of(const Volume& volume, std::int64_t first_component, const Progr
   Volume middle = volume;
   middle.layout = planar_layout(wanted[0].second.dims, volume.layout.dtype, 1, std::ssize(wanted));
   middle.layout.byte_order = volume.layout.byte_order;
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(middle.layout));
+  const auto storage = allocate(span_bytes(middle.layout));
   for (std::byte* next = storage->data();
        const VoxelView& part : read_each(wanted, Urgency::view, progress))
     next = std::ranges::copy(part.storage->bytes(), next).out;

@@ -6,8 +6,6 @@
 
 namespace voxscope {
 
-inline bool is_in_chunks(const Storage& storage) { return storage.source() != nullptr; }
-
 /// Whether the cache has room for all of it and, if it is on a server, it is small.
 bool is_worth_reading_whole(const ChunkedArray& array);
 

@@ -76,7 +76,7 @@ void read_bids_table(const Path& file, Volume& volume) {
   if (!table) return;
   volume.files.push_back(*table);
   try {
-    volume.segments.table = parse_label_table(Storage::map_file(*table)->text());
+    volume.segments.table = parse_label_table(MappedFile(*table).text());
   } catch (const InputError& error) {
     volume.notices.push_back(fmt::format("Its table of names is not used. {}: {}.",
                                          table->filename().string(), error.what()));

@@ -36,7 +36,7 @@ bool looks_like_class_masks(const Volume& volume, const std::optional<Scan>& sca
                             Progress& progress) {
   const bool says_otherwise = volume.meaning == Meaning::rgb ||
                               volume.meaning == Meaning::statistic ||
-                              !volume.segments.masks.empty() || volume.storage->source();
+                              !volume.segments.masks.empty() || volume.storage->is_in_chunks();
   const std::optional<MaskStack> stack =
       says_otherwise ? std::nullopt : find_mask_stack(volume, progress);
   if (!stack || stack->is_one_hot() || !scan) return stack && stack->is_one_hot();

@@ -30,7 +30,7 @@ template <class T>
 VoxelView copy_as(const VoxelView& view, DType dtype, Progress& progress, const auto& fill) {
   const Int3& dims = view.dims();
   const Layout layout = packed_layout(dims, dtype);
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(layout));
+  const auto storage = allocate(span_bytes(layout));
   parallel_for(dims[2], [&](std::int64_t z) {
     for (std::int64_t y = 0; y < dims[1]; ++y) {
       progress.check();

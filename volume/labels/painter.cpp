@@ -44,7 +44,7 @@ class Overlaps {
 
 void paint_runs(Volume& volume, std::span<const SegmentRun> runs, Progress& progress) {
   volume.layout = packed_layout(volume.layout.dims, DType::uint32);
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(volume.layout));
+  const auto storage = allocate(span_bytes(volume.layout));
   const std::span voxels(reinterpret_cast<std::uint32_t*>(storage->data()),
                          static_cast<std::size_t>(voxel_count(volume.layout.dims)));
   std::map<std::uint32_t, std::int64_t> sizes;

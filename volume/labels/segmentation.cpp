@@ -31,7 +31,7 @@ Segmentation segmentation_of(const Volume& volume, std::int64_t component, Progr
   Segmentation made{.segments = volume.segments};
   for (std::int64_t frame = 0; frame < volume.layout.frames; ++frame) {
     const VoxelView view = volume.view(frame, component);
-    const bool stays = is_in_chunks(*view.storage);
+    const bool stays = view.storage->is_in_chunks();
     made.numbers.push_back(stays ? view : as_integers(view, progress));
     made.texels.push_back(stays ? view : as_label_texels(made.numbers.back(), progress));
   }

@@ -4,11 +4,8 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
-
-using namespace vector_math;
 
 std::string standard_unit(std::string_view unit) {
   const std::string lower = lower_case(trimmed(unit));
@@ -48,20 +45,20 @@ double in_unit_of(Volume& volume, double length, std::string_view unit) {
   return length;
 }
 
-void place_on_grid(Volume& volume, const std::array<Double3, 3>& steps, const Double3& origin,
+void place_on_grid(Volume& volume, const std::array<dvec3, 3>& steps, const dvec3& origin,
                    Geometry::Kind kind) {
   volume.geometry.kind = kind;
   for (std::size_t j = 0; j < 3; ++j) volume.geometry.set_column(j, steps[j]);
   volume.geometry.set_column(3, origin);
 }
 
-void place_on_grid(Volume& volume, const Double3& signed_spacing, const Double3& origin,
+void place_on_grid(Volume& volume, const dvec3& signed_spacing, const dvec3& origin,
                    Geometry::Kind kind) {
-  const auto [x, y, z] = signed_spacing;
-  place_on_grid(volume, std::array<Double3, 3>{{{x, 0, 0}, {0, y, 0}, {0, 0, z}}}, origin, kind);
+  const auto [x, y, z] = to_array(signed_spacing);
+  place_on_grid(volume, std::array<dvec3, 3>{{{x, 0, 0}, {0, y, 0}, {0, 0, z}}}, origin, kind);
 }
 
-Geometry geometry_from_lps(const std::array<Double3, 3>& steps, const Double3& origin,
+Geometry geometry_from_lps(const std::array<dvec3, 3>& steps, const dvec3& origin,
                            std::string unit) {
   Geometry geometry{.kind = Geometry::Kind::anatomical, .unit = std::move(unit)};
   for (std::size_t j = 0; j < 4; ++j)
@@ -87,7 +84,7 @@ bool is_usable(const Geometry& geometry) {
   // In metres, a galaxy's cells are that large.
   const auto is_size = [](double size) { return size > 1e-30 && size < 1e30; };
   return std::ranges::all_of(sizes, is_size) && is_size(length(geometry.origin()) + 1) &&
-         std::abs(determinant(geometry.affine)) >= 1e-4 * sizes[0] * sizes[1] * sizes[2];
+         std::abs(determinant(geometry.axes())) >= 1e-4 * sizes[0] * sizes[1] * sizes[2];
 }
 
 void drop_unusable_geometry(Volume& volume) {

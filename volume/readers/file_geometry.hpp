@@ -15,15 +15,15 @@ std::optional<double> unit_ratio(std::string_view from, std::string_view to);
 double in_unit_of(Volume& volume, double length, std::string_view unit);
 
 /// The steps are from one voxel to the next along x, y and z. These keep the volume's unit.
-void place_on_grid(Volume& volume, const std::array<Double3, 3>& steps, const Double3& origin,
+void place_on_grid(Volume& volume, const std::array<dvec3, 3>& steps, const dvec3& origin,
                    Geometry::Kind kind = Geometry::Kind::placed);
-void place_on_grid(Volume& volume, const Double3& signed_spacing, const Double3& origin,
+void place_on_grid(Volume& volume, const dvec3& signed_spacing, const dvec3& origin,
                    Geometry::Kind kind = Geometry::Kind::placed);
 /// For steps and an origin in left, posterior, superior.
-Geometry geometry_from_lps(const std::array<Double3, 3>& steps, const Double3& origin,
+Geometry geometry_from_lps(const std::array<dvec3, 3>& steps, const dvec3& origin,
                            std::string unit = "mm");
 /// The same two axes turn either way.
-inline Double3 flipped_lps(const Double3& at) { return {0 - at[0], 0 - at[1], at[2]}; }
+inline dvec3 flipped_lps(const dvec3& at) { return {0 - at[0], 0 - at[1], at[2]}; }
 
 /// From the positions of an axis's voxels, which rise or fall throughout. It counts as even if none
 /// is farther than `tolerance` from where equal steps would put it.

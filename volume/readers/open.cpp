@@ -4,7 +4,6 @@
 
 #include "base/net/url.hpp"
 #include "base/net/web.hpp"
-#include "base/os/program.hpp"
 #include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/chunks/remade.hpp"
@@ -23,58 +22,62 @@ bool has_at(std::string_view head, std::size_t offset, std::string_view magic) {
   return head.size() >= offset && head.substr(offset).starts_with(magic);
 }
 
-template <const WorkerFormat& FileFormat>
-Volume in_workers(const ReadRequest& request) {
-  return read_in_workers(FileFormat, request);
+using Reader = std::function<Volume(const ReadRequest&)>;
+
+Reader in_workers(const std::string& format) {
+  return [format](ReadRequest request) {
+    // Only a DICOM segmentation has a use for the scan, which may have to be waited for.
+    if (format != "dicom") request.scan = ReadRequest{}.scan;
+    return read_in_workers(format, request);
+  };
 }
 
 struct FileFormat {
   bool (*recognizes)(std::string_view head);
   std::string_view endings;
-  Volume (*read)(const ReadRequest&);
+  Reader read;
 };
 
 constexpr std::string_view hdf5_magic = "\x89HDF\r\n\x1A\n";
 
-constexpr std::array<FileFormat, 14> formats{{
+const std::array<FileFormat, 14> formats{{
     {[](std::string_view head) { return head.starts_with("\x93NUMPY"); }, ".npy", read_npy},
     {[](std::string_view head) {
        return head.starts_with("PK\3\4") && head.find(".npy") != std::string_view::npos;
      },
-     ".npz", in_workers<npz_format>},
+     ".npz", in_workers("npz")},
     {[](std::string_view head) {
        return has_at(head, 344, "n+1\0"sv) || has_at(head, 344, "ni1\0"sv) ||
               has_at(head, 4, "n+2\0"sv) || has_at(head, 4, "ni2\0"sv);
      },
      ".nii .hdr", read_nifti},
     {[](std::string_view head) { return head.starts_with("NRRD"); }, ".nrrd .nhdr",
-     in_workers<nrrd_format>},
+     in_workers("nrrd")},
     {[](std::string_view head) { return head.starts_with("# vtk "); }, ".vtk", read_vtk},
     {[](std::string_view head) {
        return head.starts_with('<') && head.find("<VTKFile") != std::string_view::npos;
      },
      ".vti .pvti", read_vti},
     {[](std::string_view head) { return head.starts_with(hdf5_magic); },
-     ".h5 .hdf5 .hdf .nxs .ims .vtkhdf", in_workers<hdf5_format>},
-    {[](std::string_view head) { return holds_any(head, {"<SpimData"}); }, "",
-     in_workers<hdf5_format>},
+     ".h5 .hdf5 .hdf .nxs .ims .vtkhdf", in_workers("hdf5")},
+    {[](std::string_view head) { return holds_any(head, {"<SpimData"}); }, "", in_workers("hdf5")},
     {[](std::string_view head) {
        return head.size() > 3 && head.starts_with("CDF") && head[3] < 8;
      },
      ".nc", read_netcdf},
     {[](std::string_view /*head*/) { return false; }, ".mgh .mgz", read_mgh},
-    {has_dicom_magic, ".dcm .dicom .ima", in_workers<dicom_format>},
-    {looks_like_tiff, ".tif .tiff .btf .tf8 .stk .lsm", in_workers<tiff_format>},
+    {has_dicom_magic, ".dcm .dicom .ima", in_workers("dicom")},
+    {looks_like_tiff, ".tif .tiff .btf .tf8 .stk .lsm", in_workers("tiff")},
     {[](std::string_view head) { return has_at(head, 208, "MAP "); },
      ".mrc .mrcs .map .ccp4 .rec .st .ali", read_mrc},
     {[](std::string_view head) {
        return head.starts_with("ObjectType") || head.starts_with("NDims");
      },
-     ".mha .mhd", in_workers<metaimage_format>},
+     ".mha .mhd", in_workers("metaimage")},
 }};
 
 /// Any bytes may come before an HDF5 file's own: 512 of them, or twice that, and so on.
-bool has_hdf5_user_block(const Storage& file) {
+bool has_hdf5_user_block(const MappedFile& file) {
   for (std::size_t offset = 512; offset < file.text().size(); offset *= 2) {
     if (has_at(file.text(), offset, hdf5_magic)) return true;
   }
@@ -98,7 +101,7 @@ Volume read_folder(const ReadRequest& request) {
   const std::vector<Path> files = files_in(request.path);
   const bool is_tiff = files_starting_like(files, looks_like_dicom).empty() &&
                        !files_starting_like(files, looks_like_tiff).empty();
-  return read_in_workers(is_tiff ? tiff_format : dicom_format, request);
+  return in_workers(is_tiff ? "tiff" : "dicom")(request);
 }
 
 Volume read_zipped_zarr(const ReadRequest& request) {
@@ -106,23 +109,21 @@ Volume read_zipped_zarr(const ReadRequest& request) {
   refuse("it is a zip file with neither a Zarr store nor NumPy arrays in it; unpack it first");
 }
 
-using Reader = Volume (*)(const ReadRequest&);
-
 /// Null if it is in no format.
-Reader reader_for(const Storage& file) {
+Reader reader_for(const MappedFile& file) {
   const std::string head = read_head(file, 1024);
   const std::string ending = ending_of(file.path());
   for (const FileFormat& format : formats) {
     if (format.recognizes(head)) return format.read;
   }
   if (head.starts_with("PK\3\4") && ending != ".npz") return read_zipped_zarr;
-  if (has_hdf5_user_block(file)) return in_workers<hdf5_format>;
+  if (has_hdf5_user_block(file)) return in_workers("hdf5");
   for (const FileFormat& format : formats) {
     if (std::ranges::count(words(format.endings), ending) > 0) return format.read;
   }
   if (head.starts_with("MATLAB 5"))
     refuse("it is in MATLAB's format from before 7.3. Save it again with the option -v7.3");
-  return ending != ".raw" && looks_like_dicom(head) ? in_workers<dicom_format> : nullptr;
+  return ending != ".raw" && looks_like_dicom(head) ? in_workers("dicom") : nullptr;
 }
 
 Path header_of(const Path& path) {
@@ -131,7 +132,7 @@ Path header_of(const Path& path) {
 
 Volume read_file(ReadRequest request) {
   request.path = header_of(request.path);
-  if (const Reader read = reader_for(*Storage::map_file(request.path))) return read(request);
+  if (const Reader read = reader_for(MappedFile(request.path))) return read(request);
   throw RawLayoutNeeded(
       "it is in no format that voxscope knows. If it is a headerless file, give --dims x,y,z and "
       "--dtype");
@@ -176,7 +177,7 @@ Volume read_url(const Source& source, ReadRequest request) {
     if (must_be_store) throw;
     below = std::current_exception();
   }
-  const auto folder = std::make_shared<TemporaryFolder>(std::filesystem::temp_directory_path());
+  const auto folder = std::make_shared<TemporaryFolder>();
   request.path = folder->path() / ("copy" + ending_of(name));
   const bool is_there = WebFolder(source.path).download(request.path, *request.progress);
   if (below && (!is_there || is_headerless(request.path))) std::rethrow_exception(below);
@@ -232,6 +233,24 @@ Volume naming(const Source& source, const auto& work) {
 
 }  // namespace
 
+bool has_dicom_magic(std::string_view head) {
+  return head.size() >= 132 && head.substr(128, 4) == "DICM";
+}
+
+bool looks_like_dicom(std::string_view head) {
+  if (head.size() < 132) return false;
+  // Old files have no preamble, and start with an early element of group 2 or 8.
+  const bool starts_with_element = (head.starts_with("\x02\0"sv) || head.starts_with("\x08\0"sv)) &&
+                                   head[3] == 0 && static_cast<std::uint8_t>(head[2]) <= 0x16;
+  return has_dicom_magic(head) ||
+         (starts_with_element && head.find("1.2.840.10008") != std::string_view::npos);
+}
+
+bool looks_like_tiff(std::string_view head) {
+  return std::ranges::any_of(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
+                             [head](std::string_view magic) { return head.starts_with(magic); });
+}
+
 bool Source::is_file() const { return !values && !feed && !path.starts_with(builtin_prefix); }
 
 bool Source::is_local_file() const { return is_file() && !is_url(path); }
@@ -251,7 +270,7 @@ std::string source_path_for(const std::string& typed) {
 }
 
 Volume open_bytes(const Path& path) {
-  return {.name = path.filename(), .storage = Storage::map_file(path), .files = {path}};
+  return {.name = path.filename(), .storage = map_file(path), .files = {path}};
 }
 
 Volume read_stored(const Source& source, Progress& progress, const FindScan& scan) {
@@ -271,7 +290,7 @@ Volume arrange(const Volume& stored, const Source& source, Progress& progress) {
 }
 
 bool is_headerless(const Path& path) try {
-  return reader_for(*Storage::map_file(header_of(path))) == nullptr;
+  return reader_for(MappedFile(header_of(path))) == nullptr;
 } catch (const std::runtime_error&) {
   return false;
 }

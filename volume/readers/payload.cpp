@@ -24,7 +24,7 @@ class Part {
       subject_ = fmt::format("its data file {}", payload_.file.string());
     }
     try {
-      file_ = Storage::map_file(payload_.file);
+      file_ = map_file(payload_.file);
     } catch (const InputError& error) {
       refuse("{}: {}", subject_, error.what());
     }
@@ -32,7 +32,7 @@ class Part {
     check_can_hold();
   }
 
-  [[nodiscard]] const std::shared_ptr<Storage>& file() const { return file_; }
+  [[nodiscard]] const std::shared_ptr<MappedFile>& file() const { return file_; }
 
   [[nodiscard]] std::int64_t raw_offset() const {
     return payload_.skip == Payload::tail ? file_->size() - size_ : payload_.start + payload_.skip;
@@ -152,7 +152,7 @@ class Part {
   std::int64_t size_;
   Progress* progress_;
   std::string subject_ = "the file";
-  std::shared_ptr<Storage> file_;
+  std::shared_ptr<MappedFile> file_;
 };
 
 }  // namespace
@@ -174,7 +174,7 @@ void read_payload(Volume& volume, const std::vector<Payload>& parts, const ReadR
     volume.layout.offset = part.raw_offset();
     extra = part.raw_extra();
   } else {
-    const std::shared_ptr<Storage> storage = Storage::allocate(size);
+    const auto storage = allocate(size);
     std::int64_t done = 0;
     for (const Payload& part : parts) {
       extra = std::max(extra, open(part).decode(storage->data() + done));
@@ -211,7 +211,7 @@ void parse_numbers(std::string_view& text, DType dtype, std::int64_t count, std:
   });
 }
 
-std::string read_head(const Storage& file, std::size_t count) {
+std::string read_head(const MappedFile& file, std::size_t count) {
   if (!is_gzip(file.bytes())) return std::string(file.text().substr(0, count));
   std::string head(count, '\0');
   const auto got =
@@ -220,7 +220,7 @@ std::string read_head(const Storage& file, std::size_t count) {
   return head;
 }
 
-Payload payload_at(const Storage& file, std::int64_t offset) {
+Payload payload_at(const MappedFile& file, std::int64_t offset) {
   if (offset < 0) refuse("the data offset is negative");
   return {.file = file.path(),
           .encoding = is_gzip(file.bytes()) ? Encoding::deflate : Encoding::raw,

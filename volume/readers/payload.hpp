@@ -30,10 +30,10 @@ void parse_numbers(std::string_view& text, DType dtype, std::int64_t count, std:
                    Progress& progress);
 
 /// Up to `count` bytes from the start of a file, which may be gzipped as a whole.
-std::string read_head(const Storage& file, std::size_t count);
+std::string read_head(const MappedFile& file, std::size_t count);
 
 /// The voxels at `offset` in such a file.
-Payload payload_at(const Storage& file, std::int64_t offset);
+Payload payload_at(const MappedFile& file, std::int64_t offset);
 
 /// The file with the same stem and another ending, in either case, gzipped or not.
 std::optional<Path> companion_file(const Path& path, std::string_view ending);

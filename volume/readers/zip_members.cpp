@@ -29,7 +29,7 @@ void check(std::int32_t status) {
 
 }  // namespace
 
-std::int64_t ZipMember::start_in(const Storage& file) const {
+std::int64_t ZipMember::start_in(const MappedFile& file) const {
   if (!is_readable) refuse("it is encrypted, or compressed with another method than deflate");
   // A header of this size ends with the lengths of a name and of extra fields, which follow it.
   constexpr std::int64_t fixed_size = 30;

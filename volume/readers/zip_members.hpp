@@ -14,7 +14,7 @@ struct ZipMember {
   bool is_readable;
 
   /// Where its bytes begin. Throws InputError if it cannot be read, or is not all there.
-  [[nodiscard]] std::int64_t start_in(const Storage& file) const;
+  [[nodiscard]] std::int64_t start_in(const MappedFile& file) const;
 };
 
 /// Through minizip. Throws InputError.

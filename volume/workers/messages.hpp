@@ -53,9 +53,9 @@ void wire_fields(auto& wire, Plan& it) {
 namespace voxscope::workers {
 
 /// Starts a worker. The number is the version of these messages.
-inline constexpr std::string_view start_argument = "--reader-worker=4";
-inline constexpr int socket_number = ChildProcess::first_shared;
-inline constexpr int memory_number = ChildProcess::first_shared + 1;
+inline constexpr std::string_view start_argument = "--reader-worker=5";
+inline constexpr int socket_number = 3;
+inline constexpr int memory_number = 4;
 
 /// Whether main() has called serve_if_worker(), without which a worker would run the whole program.
 bool can_start();

@@ -60,23 +60,16 @@ class Decoder {
   }
 };
 
+/// The object of a format's plugin.
 struct WorkerFormat {
-  std::string_view name;
   Plan (*plan)(const ReadRequest& request);
   /// Null if its plans have no pieces.
   std::unique_ptr<Decoder> (*open)(const Path& file, const std::string& dataset) = nullptr;
-  bool asks_for_scan = false;
 };
 
-extern const WorkerFormat dicom_format;
-extern const WorkerFormat hdf5_format;
-extern const WorkerFormat metaimage_format;
-extern const WorkerFormat npz_format;
-extern const WorkerFormat nrrd_format;
-extern const WorkerFormat tiff_format;
-
-/// A volume with pieces is left in chunks, which as many workers as help decode on demand.
-Volume read_in_workers(const WorkerFormat& format, ReadRequest request);
+/// With the plugin of that name. A volume with pieces is left in chunks, which as many workers as
+/// help decode on demand.
+Volume read_in_workers(const std::string& format, ReadRequest request);
 
 /// Tells a worker that its next step is on this many bytes, which sets the memory and the processor
 /// time that the step may take. Outside a worker it does nothing.

@@ -20,11 +20,10 @@ constexpr std::int64_t bytes_worth_a_worker = 16 << 20;
 // A chunk that is no longer wanted may take this long to finish, which saves its worker.
 constexpr int grace_milliseconds = 200;
 
-Plan ask_for_plan(Worker& worker, const WorkerFormat& format, const ReadRequest& request,
+Plan ask_for_plan(Worker& worker, const std::string& format, const ReadRequest& request,
                   Path& last_file) {
-  worker.ask(MessageKind::plan_it,
-             pack(std::string(format.name), request.path, request.dataset, request.level,
-                  request.unreadable, format.asks_for_scan ? request.scan() : std::nullopt));
+  worker.ask(MessageKind::plan_it, pack(format, request.path, request.dataset, request.level,
+                                        request.unreadable, request.scan()));
   while (true) {
     worker.wait(*request.progress);
     WorkerMessage message = worker.answer();
@@ -40,7 +39,7 @@ Plan ask_for_plan(Worker& worker, const WorkerFormat& format, const ReadRequest&
 }
 
 /// If a worker is lost over one file of a folder, the next one is told to keep away from it.
-std::pair<Plan, WorkerPtr> make_plan(const WorkerFormat& format, ReadRequest& request) {
+std::pair<Plan, WorkerPtr> make_plan(const std::string& format, ReadRequest& request) {
   while (true) {
     Path last_file;
     try {
@@ -142,12 +141,12 @@ class Crew final : public ChunkReader {
 
 }  // namespace
 
-Volume read_in_workers(const WorkerFormat& format, ReadRequest request) {
+Volume read_in_workers(const std::string& format, ReadRequest request) {
   auto [plan, worker] = make_plan(format, request);
   Volume volume = std::move(plan.volume);
   const auto array_of = [&](const PlannedArray& planned, WorkerPtr first) {
     return std::make_shared<ChunkedArray>(
-        planned.grid, std::make_unique<Crew>(format.name, planned, std::move(first)));
+        planned.grid, std::make_unique<Crew>(format, planned, std::move(first)));
   };
   if (!plan.pieces.empty()) {
     const std::shared_ptr<ChunkedArray> array = array_of(plan, std::move(worker));

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/os/plugin.hpp"
 #include "volume/workers/messages.hpp"
 
 namespace voxscope {
@@ -47,20 +48,13 @@ void keep_watch() {
 
 class Server {
  public:
-  explicit Server(std::span<const WorkerFormat> more)
-      : formats_{dicom_format, hdf5_format, metaimage_format,
-                 npz_format,   nrrd_format, tiff_format} {
-    formats_.insert(formats_.end(), more.begin(), more.end());
-  }
-
   void answer(WorkerMessage& message) {
     try {
       std::string name;
       message.unpack(name);
-      const auto format = std::ranges::find(formats_, name, &WorkerFormat::name);
-      if (format == formats_.end()) refuse("there is no reader for {}", name);
-      if (message.kind == MessageKind::plan_it) plan(*format, message);
-      if (message.kind == MessageKind::decode_it) decode(*format, message);
+      const auto& format = plugin<WorkerFormat>(name);
+      if (message.kind == MessageKind::plan_it) plan(format, message);
+      if (message.kind == MessageKind::decode_it) decode(format, message);
     } catch (const ChoiceNeeded& error) {
       say(MessageKind::choice_needed, pack(std::string(error.what()), error.choices));
     } catch (const InputError& error) {
@@ -99,7 +93,7 @@ class Server {
       decoder = format.open(piece.file, piece.dataset);
       opened_ = wanted;
     }
-    if (!memory_) memory_ = Storage::map_shared(memory_number);
+    if (!memory_) memory_.emplace(stamp_of(memory_file_).size, memory_file_.get());
     const std::int64_t size = product_of(grid.lengths_of(chunk)) * grid.value_size;
     if (size > memory_->size()) refuse("a chunk of it is larger than planned");
     allow_work_on(size);
@@ -110,19 +104,19 @@ class Server {
     say(MessageKind::decoded);
   }
 
-  std::vector<WorkerFormat> formats_;
   std::pair<Path, std::string> opened_;
   std::unique_ptr<Decoder> decoder_;
-  std::shared_ptr<Storage> memory_;
+  FileDescriptor memory_file_{memory_number};
+  std::optional<MemoryBlock> memory_;
 };
 
-[[noreturn]] void serve(std::span<const WorkerFormat> more_formats) {
+[[noreturn]] void serve() {
   forbid_core_dumps();
   working_clock.emplace();
   std::set_new_handler([] { give_up(MessageKind::out_of_memory); });
   allow_work_on(0);
   std::thread(keep_watch).detach();
-  Server server(more_formats);
+  Server server;
   while (std::optional<WorkerMessage> message = receive(socket_number)) server.answer(*message);
   std::_Exit(0);
 }
@@ -141,9 +135,8 @@ void allow_work_on(std::int64_t bytes) {
       working_clock->seconds() + base_seconds + seconds_a_byte * static_cast<double>(bytes);
 }
 
-void serve_if_worker(int argc, const char* const* argv,
-                     std::span<const WorkerFormat> more_formats) {
-  if (argc == 2 && argv[1] == workers::start_argument) workers::serve(more_formats);
+void serve_if_worker(int argc, const char* const* argv) {
+  if (argc == 2 && argv[1] == workers::start_argument) workers::serve();
   workers::may_start = true;
 }
 

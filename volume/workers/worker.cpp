@@ -5,12 +5,20 @@
 namespace voxscope::workers {
 namespace {
 
-std::string checked_start_argument() {
+ChildProcess start_worker(const FileDescriptor& socket, const FileDescriptor& memory) {
   if (!can_start()) throw std::logic_error("main() has not called serve_if_worker()");
-  return std::string(start_argument);
+  const FileDescriptor null = open_for_writing("/dev/null");
+  // This path stays the running program even after it has been rebuilt or removed.
+  return ChildProcess({.command = {"voxscope", std::string(start_argument)},
+                       .file = "/proc/self/exe",
+                       .descriptors = {{0, null.get()},
+                                       {1, null.get()},
+                                       {2, null.get()},
+                                       {socket_number, socket.get()},
+                                       {memory_number, memory.get()}}});
 }
 
-[[noreturn]] void report_end(std::optional<int> signal) {
+[[noreturn]] void report_end(int signal) {
   for (const int crash : {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL}) {
     if (signal == crash) throw Lost("probably corrupt: the library for its format crashed", true);
   }
@@ -24,15 +32,14 @@ std::string checked_start_argument() {
 Worker::Worker() : Worker(connected_sockets()) {}
 
 Worker::Worker(std::pair<FileDescriptor, FileDescriptor> sockets)
-    : socket_(std::move(sockets.first)),
-      process_(checked_start_argument(), std::array{sockets.second.get(), memory_file_.get()}) {}
+    : socket_(std::move(sockets.first)), process_(start_worker(sockets.second, memory_file_)) {}
 
 // If the worker has gone, answer() says why.
 void Worker::ask(MessageKind kind, std::string_view content) { send(socket_.get(), kind, content); }
 
 WorkerMessage Worker::answer() {
   std::optional<WorkerMessage> message = receive(socket_.get());
-  if (!message) report_end(process_.wait());
+  if (!message) report_end(process_.wait().signal);
   std::string text;
   std::vector<Choice> choices;
   switch (message->kind) {
@@ -55,7 +62,7 @@ void Worker::wait(const Progress& progress, int grace_milliseconds) const {
 }
 
 const Storage& Worker::memory(std::int64_t size) {
-  if (!memory_) memory_ = Storage::allocate_in(memory_file_.get(), size);
+  if (!memory_) memory_.emplace(size, memory_file_.get());
   return *memory_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os/child_process.hpp"
 #include "volume/workers/messages.hpp"
 
 namespace voxscope::workers {
@@ -32,7 +33,7 @@ class Worker {
 
   FileDescriptor socket_;
   FileDescriptor memory_file_ = make_memory_file();
-  std::shared_ptr<Storage> memory_;
+  std::optional<MemoryBlock> memory_;
   ChildProcess process_;
 };
 

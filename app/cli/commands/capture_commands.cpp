@@ -165,9 +165,9 @@ int run_capture(const Options& options) {
   const Path output = options.output.empty() ? unused_name_for(options.program) : options.output;
   ProgramEnd end;
   {
-    ProgramRunner runner;
-    end = record(runner, options.program, options.capture_settings, output);
-    if (runner.was_told_to_end()) return end.status;
+    SignalRelay signals;
+    end = record(signals, options.program, options.capture_settings, output);
+    if (signals.was_told_to_end()) return end.status;
   }
   // The capture is saved, so nothing from here on may hide the program's own exit status.
   try {

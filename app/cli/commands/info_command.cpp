@@ -74,8 +74,9 @@ Json geometry_json(const Geometry& geometry) {
           {"spacing_unit", geometry.unit.empty() ? Json() : Json(geometry.unit)},
           {"affine", geometry.is_known() ? affine : Json()},
           {"ras_affine", is_anatomical ? affine : Json()},
-          {"origin",
-           is_anatomical || geometry.origin() == Double3{} ? Json() : Json(geometry.origin())}};
+          {"origin", is_anatomical || geometry.origin() == dvec3(0)
+                         ? Json()
+                         : Json(to_array(geometry.origin()))}};
 }
 
 Json voxel_json(const VoxelView& view, const Int3& at) {
@@ -120,8 +121,9 @@ void print_geometry(const Geometry& geometry) {
     for (std::size_t row = 0; row < 3; ++row)
       fmt::print("  to {}     {:11.6g}\n", (is_anatomical ? "RAS" : "xyz")[row],
                  fmt::join(geometry.affine[row], " "));
-  } else if (geometry.origin() != Double3{}) {
-    fmt::print("  origin   {:.7g} {}\n", fmt::join(geometry.origin(), ", "), geometry.unit);
+  } else if (geometry.origin() != dvec3(0)) {
+    fmt::print("  origin   {:.7g} {}\n", fmt::join(to_array(geometry.origin()), ", "),
+               geometry.unit);
   }
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 /// A row for each fetch.
 VoxelView read_table(const Path& path) try {
-  const std::shared_ptr<Storage> file = Storage::map_file(path);
+  const auto file = map_file(path);
   const NpyHeader header = parse_npy_header(file->text().substr(0, max_npy_header));
   const std::int64_t columns = header.shape.size() == 2 ? header.shape[1] : 1;
   if (header.shape.empty() || header.shape.size() > 2 || columns < 1 || columns > 4)

@@ -218,13 +218,13 @@ void draw_plot(ProbeSettings& settings, const ProbeReading& probe) {
       has_index ? about.arguments.index + 0.5 : about.trace().axes[axis].position;
   const double reach = has_index ? 2e9 : 1e7;
   const double centre =
-      std::clamp(in_level * component(probe.texel_size(about.levels[0]), axis), -reach, reach);
+      std::clamp(in_level * probe.texel_size(about.levels[0])[axis], -reach, reach);
   const Range span{.low = centre - settings.plot_texels / 2,
                    .high = centre + settings.plot_texels / 2};
   const auto at = [&](double position) {
     Arguments moved = about.arguments;
     *std::array{&moved.x, &moved.y, &moved.z}[axis] =
-        finite_float(position * component(to_vec(probe.sampling.texel), axis));
+        finite_float(position * to_vec(probe.sampling.texel)[axis]);
     if (has_index) moved.index = static_cast<std::int32_t>(std::floor(position));
     try {
       const Explanation point =

@@ -11,6 +11,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "voxscope/texture_unit/kind.hpp"
+
 namespace voxscope::live {
 
 inline constexpr std::uint32_t wire_version = 1;
@@ -67,23 +69,12 @@ constexpr bool is_known(const ValueType& type) {
   }
 }
 
-/// Those that the viewer can tell apart, with the numbers of voxscope::texture_unit::Kind.
-enum class TextureKind : std::uint8_t {
-  array_1d,
-  array_2d,
-  array_3d,
-  linear,
-  pitch_2d,
-  layered_1d,
-  layered_2d,
-  mipmapped_2d = 8,
-  mipmapped_3d,
-  none = 255
-};
+using TextureKind = texture_unit::Kind;
+inline constexpr TextureKind no_texture{255};
 
 /// A texture object's descriptor. Modes have CUDA's numbers.
 struct TextureSettings {
-  TextureKind kind = TextureKind::none;
+  TextureKind kind = no_texture;
   std::uint8_t filter = 0;
   std::array<std::uint8_t, 3> address{};
   std::uint8_t has_normalized_coordinates = 0;

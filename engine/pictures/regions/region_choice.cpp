@@ -20,7 +20,7 @@ RegionPlan plan_for(const ChunkedView& level, const Int3& step, const Sight& sig
   bool is_outside = false;
   for (std::size_t i = 0; i < 3; ++i) {
     const auto index_at = [&](const dvec3& position) {
-      return (component(position, i) - level.offset[i]) / scale[i] - 0.5;
+      return (position[i] - level.offset[i]) / scale[i] - 0.5;
     };
     double low = std::floor(index_at(sight.low) - sight.reach + rounding);
     double end = std::ceil(index_at(sight.high) + sight.reach - rounding) + 1;
@@ -57,7 +57,7 @@ RegionPlan choose_region(const VoxelView& view, const Sight& sight, std::int64_t
   const std::vector<ChunkedView> levels = ChunkedView::levels_of(view);
   const auto has_detail = [&](const ChunkedView& level) {
     return std::ranges::all_of(std::array{0UL, 1UL, 2UL}, [&](std::size_t i) {
-      return level.scale[i] <= std::max(1.0, component(sight.detail, i));
+      return level.scale[i] <= std::max(1.0, sight.detail[i]);
     });
   };
   auto level = std::find_if_not(levels.begin() + 1, levels.end(), has_detail) - 1;

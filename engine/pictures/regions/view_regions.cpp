@@ -53,7 +53,7 @@ Sight sight_of(const PlacedSlice& slice, const SliceJob& job, const Mapping& fro
   }
   const dvec3 normal = normalize(
       cross(from_reference.linear * viewport.right, from_reference.linear * viewport.down));
-  if (std::abs(component(normal, sight.depth_axis)) < 1 - 1e-12) {
+  if (std::abs(normal[sight.depth_axis]) < 1 - 1e-12) {
     sight.band = {.normal = to_array(normal),
                   .distance = dot(normal, from_reference(viewport.corner)),
                   .reach = std::abs(dot(normal, half_slab))};
@@ -121,7 +121,7 @@ PictureJob ViewRegions::for_slice(const Scene& scene, const Shown& shown,
   detail_.clear();
   for (std::size_t i = 0; i < picture.parts.size(); ++i) {
     PicturePart& part = picture.parts[i];
-    if (!is_in_chunks(*part.view.storage)) continue;
+    if (!part.view.storage->is_in_chunks()) continue;
     auto& job = get<SliceJob>(part.job);
     const RegionTextures& region = place(
         part, scene, shown,
@@ -143,7 +143,7 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
   detail_.clear();
   bool is_cut = false;
   for (PicturePart& part : picture.parts) {
-    if (!is_in_chunks(*part.view.storage)) continue;
+    if (!part.view.storage->is_in_chunks()) continue;
     const std::size_t index = index_of(scene, part.layer).value();
     const ShownLayer& layer = shown.layers[index];
     const dvec3 pixel = projection.pixel_size() / space.voxel_size(layer.from_reference);

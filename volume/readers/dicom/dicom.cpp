@@ -200,21 +200,6 @@ Plan plan_dicom(const ReadRequest& request) {
 
 }  // namespace
 
-bool has_dicom_magic(std::string_view head) {
-  return head.size() >= 132 && head.substr(128, 4) == "DICM";
-}
-
-bool looks_like_dicom(std::string_view head) {
-  using namespace std::string_view_literals;
-  if (head.size() < 132) return false;
-  // Old files have no preamble, and start with an early element of group 2 or 8.
-  const bool starts_with_element = (head.starts_with("\x02\0"sv) || head.starts_with("\x08\0"sv)) &&
-                                   head[3] == 0 && static_cast<std::uint8_t>(head[2]) <= 0x16;
-  return has_dicom_magic(head) ||
-         (starts_with_element && head.find("1.2.840.10008") != std::string_view::npos);
-}
-
-const WorkerFormat dicom_format{
-    .name = "DICOM", .plan = plan_dicom, .open = open_decoder, .asks_for_scan = true};
+extern "C" const WorkerFormat voxscope_dicom{.plan = plan_dicom, .open = open_decoder};
 
 }  // namespace voxscope

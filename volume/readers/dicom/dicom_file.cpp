@@ -73,8 +73,7 @@ void read_bits(const gdcm::DataSet& set, PixelFormat& format) {
 
 }  // namespace
 
-File::File(const Path& path, Tag last)
-    : storage_(Storage::map_file(path)), bytes_(storage_->text()) {
+File::File(const Path& path, Tag last) : storage_(map_file(path)), bytes_(storage_->text()) {
   inflate_if_deflated();
   const std::size_t end = parse_up_to(last);
   if (last != Tag::pixels || find_pixels(Tag::pixels, end) || !has(set(), Tag::rows)) return;

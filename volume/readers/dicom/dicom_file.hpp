@@ -53,7 +53,7 @@ class File {
   std::size_t parse_up_to(Tag last);
   bool find_pixels(Tag tag, std::size_t start);
 
-  std::shared_ptr<Storage> storage_;
+  std::shared_ptr<MappedFile> storage_;
   std::string inflated_;
   std::string_view bytes_;
   std::unique_ptr<gdcm::Reader> reader_;

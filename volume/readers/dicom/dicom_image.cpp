@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "volume/readers/dicom/dicom_file.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope::dicom {
 namespace {
 
-using namespace vector_math;
 using Set = gdcm::DataSet;
 
 /// For numbers that only sort images, so that a malformed one does no harm.
@@ -39,7 +37,7 @@ void read_placement(const Set& set, DicomImage& image) {
   if (const auto n = numbers_of(set, Tag::position); n.size() == 3)
     image.position = {n[0], n[1], n[2]};
   if (const auto n = numbers_of(set, Tag::orientation); n.size() == 6) {
-    const std::array<Double3, 2> axes{{{n[0], n[1], n[2]}, {n[3], n[4], n[5]}}};
+    const std::array<dvec3, 2> axes{{{n[0], n[1], n[2]}, {n[3], n[4], n[5]}}};
     const double area = length(cross(axes[0], axes[1]));
     if (area > 0.5 && std::isfinite(area)) image.orientation = axes;
   }
@@ -196,8 +194,8 @@ void place_frames(const Set& set, std::vector<DicomImage>& images) {
     const double steps = slice ? *slice - 1 : (image.is_cine ? 0 : static_cast<double>(i));
     const double along = i < offsets.size() ? offsets[i] - offsets[0]
                                             : steps * image.slice_step.value_or(slice ? 1 : 0);
-    const Double3 normal = unit_normal((*image.orientation)[0], (*image.orientation)[1]);
-    image.position = minus(*image.position, scaled(normal, -along));
+    const dvec3 normal = normalize(cross((*image.orientation)[0], (*image.orientation)[1]));
+    image.position = *image.position - normal * -along;
   }
 }
 

@@ -28,8 +28,8 @@ struct DicomImage {
   std::optional<std::array<double, 2>> pixel_size;  ///< Along a row, then down a column.
   std::optional<double> slice_step;                 ///< As stated, or else the thickness.
   bool has_slice_step = false;
-  std::optional<Double3> position;
-  std::optional<std::array<Double3, 2>> orientation;
+  std::optional<dvec3> position;
+  std::optional<std::array<dvec3, 2>> orientation;
 
   // What tells images at one position apart.
   std::uint16_t segment = 0;

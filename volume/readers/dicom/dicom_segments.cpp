@@ -7,25 +7,22 @@
 
 #include "volume/readers/dicom/dicom_file.hpp"
 #include "volume/readers/file_geometry.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope::dicom {
 namespace {
-
-using namespace vector_math;
 
 /// Slices nearer than this many millimetres are the same.
 constexpr double same_place = 0.02;
 
 /// From DICOM's three scaled numbers, with white as Slicer and dcmqi take it.
-Colour colour_from_lab(const Double3& scaled_lab) {
+Colour colour_from_lab(const dvec3& scaled_lab) {
   const double y = (scaled_lab[0] * 100 / 65535 + 16) / 116;
   const auto linear = [](double it) {
     return it > 6.0 / 29 ? it * it * it : (it - 4.0 / 29) * 108 / 841;
   };
-  const Double3 xyz{0.95047 * linear(y + (scaled_lab[1] / 257 - 128) / 500), linear(y),
-                    1.08883 * linear(y - (scaled_lab[2] / 257 - 128) / 200)};
-  const auto channel = [&](const Double3& weights) {
+  const dvec3 xyz{0.95047 * linear(y + (scaled_lab[1] / 257 - 128) / 500), linear(y),
+                  1.08883 * linear(y - (scaled_lab[2] / 257 - 128) / 200)};
+  const auto channel = [&](const dvec3& weights) {
     const double light = std::clamp(dot(weights, xyz), 0.0, 1.0);
     return static_cast<float>(light < 0.0031308 ? 12.92 * light
                                                 : 1.055 * std::pow(light, 1 / 2.4) - 0.055);
@@ -85,7 +82,7 @@ std::vector<double> even_slices(const std::vector<double>& heights, double step)
 }
 
 /// The heights of a scan's slices, if those are parallel to the frames.
-std::vector<double> slices_of(const Scan& scan, const Double3& normal) {
+std::vector<double> slices_of(const Scan& scan, const dvec3& normal) {
   const Geometry& geometry = scan.geometry;
   std::vector<double> heights;
   if (geometry.kind != Geometry::Kind::anatomical || geometry.unit != "mm") return heights;
@@ -128,12 +125,12 @@ std::vector<double> all_slices(std::vector<double> heights, const DicomImage& fr
 }
 
 /// Sets the volume's size and geometry, and returns the voxel at which each frame starts.
-std::vector<Int3> place_frames(const std::vector<DicomImage>& frames,
-                               const std::optional<Scan>& scan, Volume& volume) {
+std::vector<Int3> place_segment_frames(const std::vector<DicomImage>& frames,
+                                       const std::optional<Scan>& scan, Volume& volume) {
   const DicomImage& first = frames[0];
   const auto [across, down] = *first.orientation;
   const auto [width, height] = first.pixel_size.value_or(std::array{1.0, 1.0});
-  const Double3 normal = unit_normal(across, down);
+  const dvec3 normal = normalize(cross(across, down));
   std::vector<double> heights;
   heights.reserve(frames.size());
   for (const DicomImage& frame : frames) heights.push_back(dot(*frame.position, normal));
@@ -142,14 +139,14 @@ std::vector<Int3> place_frames(const std::vector<DicomImage>& frames,
   const std::vector<double> slices =
       all_slices(heights, first, scan ? slices_of(*scan, normal) : std::vector<double>());
   const auto [lowest, highest] = std::ranges::minmax_element(heights);
-  const Double3 bottom = *frames[static_cast<std::size_t>(lowest - heights.begin())].position;
-  const Double3 top = *frames[static_cast<std::size_t>(highest - heights.begin())].position;
+  const dvec3 bottom = *frames[static_cast<std::size_t>(lowest - heights.begin())].position;
+  const dvec3 top = *frames[static_cast<std::size_t>(highest - heights.begin())].position;
   // A tilted gantry shears the stack, while frames that are cut to their segments only shift.
-  Double3 rise = normal;
+  dvec3 rise = normal;
   const auto offset_of = [&](std::size_t i) {
-    return minus(minus(*frames[i].position, bottom), scaled(rise, heights[i] - *lowest));
+    return *frames[i].position - bottom - rise * (heights[i] - *lowest);
   };
-  if (*highest - *lowest > same_place) rise = scaled(minus(top, bottom), 1 / (*highest - *lowest));
+  if (*highest - *lowest > same_place) rise = (top - bottom) * (1 / (*highest - *lowest));
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (length(offset_of(i)) > 0.25 * std::min(width, height)) rise = normal;
   }
@@ -157,7 +154,7 @@ std::vector<Int3> place_frames(const std::vector<DicomImage>& frames,
   Int3 low{};
   Int3 high{};
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const auto pixels = [&](const Double3& along, double size) {
+    const auto pixels = [&](const dvec3& along, double size) {
       const double count = dot(offset_of(i), along) / size;
       if (!(std::abs(count) < max_axis_length)) refuse("corrupt: its frames lie too far apart");
       return static_cast<std::int64_t>(std::llround(count));
@@ -171,11 +168,10 @@ std::vector<Int3> place_frames(const std::vector<DicomImage>& frames,
   }
   for (Int3& start : starts) start = {start[0] - low[0], start[1] - low[1], start[2]};
   const double step = (slices.back() - slices[0]) / static_cast<double>(slices.size() - 1);
-  const Double3 corner = plus(scaled(across, width * static_cast<double>(low[0])),
-                              scaled(down, height * static_cast<double>(low[1])));
-  volume.geometry =
-      geometry_from_lps({scaled(across, width), scaled(down, height), scaled(rise, step)},
-                        plus(plus(bottom, corner), scaled(rise, slices[0] - *lowest)));
+  const dvec3 corner =
+      across * width * static_cast<double>(low[0]) + down * height * static_cast<double>(low[1]);
+  volume.geometry = geometry_from_lps({across * width, down * height, rise * step},
+                                      bottom + corner + rise * (slices[0] - *lowest));
   volume.geometry.steps[2] = steps_through(slices, 0.05 * step);
   volume.layout = packed_layout(
       {first.columns + high[0] - low[0], first.rows + high[1] - low[1], std::ssize(slices)},
@@ -210,7 +206,7 @@ void plan_segments(const std::vector<DicomImage>& frames, const std::optional<Sc
   const bool are_placed = std::ranges::all_of(
       frames, [](const DicomImage& it) { return it.position && it.orientation; });
   const std::vector<Int3> starts =
-      are_placed ? place_frames(frames, scan, volume) : stack_frames(frames, volume);
+      are_placed ? place_segment_frames(frames, scan, volume) : stack_frames(frames, volume);
   const std::string type = text_of(file.set(), Tag::segmentation_type);
   const unsigned whole =
       type == "FRACTIONAL" ? binary_of(file.set(), Tag::largest_fraction).value_or(255) : 1;

@@ -6,12 +6,10 @@
 #include <set>
 
 #include "volume/readers/file_geometry.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope::dicom {
 namespace {
 
-using namespace vector_math;
 using Images = std::vector<DicomImage>;
 /// The images at each position along the normal, in the order of frames.
 using Places = std::vector<std::vector<const DicomImage*>>;
@@ -24,7 +22,7 @@ bool belong_together(const DicomImage& a, const DicomImage& b) {
   if (a.is_structure_set() || a.modality == "SEG") return a.instance == b.instance;
   if (!a.orientation || !b.orientation) return a.orientation == b.orientation;
   const auto turn = [&](std::size_t axis) {
-    return length(minus((*a.orientation)[axis], (*b.orientation)[axis]));
+    return length((*a.orientation)[axis] - (*b.orientation)[axis]);
   };
   return turn(0) + turn(1) < 1e-2;
 }
@@ -36,7 +34,10 @@ void drop_copies(Images& images) {
   std::erase_if(images, [&](const DicomImage& image) {
     const std::array numbers{image.time_point, image.echo, image.acquisition, image.number};
     return !image.instance.empty() &&
-           !seen.emplace(image.instance, image.frame, image.position, numbers).second;
+           !seen.emplace(image.instance, image.frame,
+                         image.position ? std::optional(to_array(*image.position)) : std::nullopt,
+                         numbers)
+                .second;
   });
 }
 
@@ -46,8 +47,8 @@ bool are_placed(const Images& images) {
          });
 }
 
-Double3 normal_of(const DicomImage& image) {
-  return unit_normal((*image.orientation)[0], (*image.orientation)[1]);
+dvec3 normal_of(const DicomImage& image) {
+  return normalize(cross((*image.orientation)[0], (*image.orientation)[1]));
 }
 
 std::array<double, 2> pixel_size_of(const DicomImage& image) {
@@ -55,7 +56,7 @@ std::array<double, 2> pixel_size_of(const DicomImage& image) {
 }
 
 Places by_position(const Images& images) {
-  const Double3 normal = normal_of(images[0]);
+  const dvec3 normal = normal_of(images[0]);
   const auto height = [&](const DicomImage* image) { return dot(*image->position, normal); };
   const double tolerance = 0.01 * std::ranges::min(pixel_size_of(images[0]));
   std::vector<const DicomImage*> sorted;
@@ -79,10 +80,10 @@ bool is_whole(const Places& places) {
                              [&](const auto& place) { return place.size() == places[0].size(); });
 }
 
-Double3 mean_step(const Places& places) {
+dvec3 mean_step(const Places& places) {
   if (places.size() == 1) return normal_of(*places[0][0]);
-  return scaled(minus(*places.back()[0]->position, *places[0][0]->position),
-                1.0 / static_cast<double>(places.size() - 1));
+  return (*places.back()[0]->position - *places[0][0]->position) *
+         (1.0 / static_cast<double>(places.size() - 1));
 }
 
 /// Positions are often rounded to a tenth of a millimetre.
@@ -90,12 +91,12 @@ double rounding_of(double step) { return std::max(std::min(0.11, 0.1 * step), 0.
 
 /// Along the mean step, from the first slice.
 std::vector<double> distances_of(const Places& places) {
-  const Double3 normal = normal_of(*places[0][0]);
-  const Double3 step = mean_step(places);
+  const dvec3 normal = normal_of(*places[0][0]);
+  const dvec3 step = mean_step(places);
   std::vector<double> distances;
   for (const auto& place : places) {
-    distances.push_back(dot(minus(*place[0]->position, *places[0][0]->position), normal) *
-                        length(step) / dot(step, normal));
+    distances.push_back(dot(*place[0]->position - *places[0][0]->position, normal) * length(step) /
+                        dot(step, normal));
   }
   return distances;
 }
@@ -121,13 +122,13 @@ std::optional<std::string> uneven_spacing(const Places& places) {
 }
 
 std::optional<std::string> misalignment(const Places& places) {
-  const Double3 step = mean_step(places);
+  const dvec3 step = mean_step(places);
   const std::vector<double> distances = distances_of(places);
   double farthest = 0;
   for (std::size_t z = 0; z < places.size(); ++z) {
-    const Double3 shown = plus(*places[0][0]->position, scaled(step, distances[z] / length(step)));
+    const dvec3 shown = *places[0][0]->position + step * (distances[z] / length(step));
     for (const DicomImage* image : places[z])
-      farthest = std::max(farthest, length(minus(*image->position, shown)));
+      farthest = std::max(farthest, length(*image->position - shown));
   }
   if (farthest <= rounding_of(length(step))) return std::nullopt;
   return fmt::format(
@@ -241,9 +242,9 @@ SliceStack stack_by_position(const Images& images) {
   const DicomImage& first = stack.images[0];
   const auto [across, down] = *first.orientation;
   const auto [width, height] = pixel_size_of(first);
-  const Double3 step = mean_step(places);
-  stack.geometry = geometry_from_lps({scaled(across, width), scaled(down, height), step},
-                                     *first.position, first.pixel_size ? "mm" : "");
+  const dvec3 step = mean_step(places);
+  stack.geometry = geometry_from_lps({across * width, down * height, step}, *first.position,
+                                     first.pixel_size ? "mm" : "");
   stack.geometry.steps[2] = steps_of(places);
   for (const auto& notice : {uneven_spacing(places), misalignment(places)}) {
     if (notice) stack.notices.push_back(*notice);

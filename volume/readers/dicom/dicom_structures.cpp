@@ -10,17 +10,14 @@
 #include "volume/readers/dicom/dicom_file.hpp"
 #include "volume/readers/dicom/dicom_segments.hpp"
 #include "volume/readers/file_geometry.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope::dicom {
 namespace {
 
-using namespace vector_math;
-
 /// Planes nearer than this many millimetres are the same.
 constexpr double same_plane = 0.06;
 
-using Contour = std::vector<Double3>;  // In right, anterior, superior.
+using Contour = std::vector<dvec3>;  // In right, anterior, superior.
 
 struct Structure {
   double number;
@@ -65,29 +62,29 @@ std::vector<Structure> structures_in(const gdcm::DataSet& file) {
 }
 
 /// That of the largest contour.
-Double3 common_normal(const std::vector<Structure>& structures) {
-  Double3 largest{};
+dvec3 common_normal(const std::vector<Structure>& structures) {
+  dvec3 largest{};
   for (const Structure& structure : structures) {
     for (const Contour& contour : structure.contours) {
-      Double3 area{};
+      dvec3 area{};
       for (std::size_t i = 2; i < contour.size(); ++i)
-        area = plus(area, cross(minus(contour[i - 1], contour[0]), minus(contour[i], contour[0])));
+        area = area + cross(contour[i - 1] - contour[0], contour[i] - contour[0]);
       if (length(area) > length(largest)) largest = area;
     }
   }
   if (length(largest) == 0) refuse("it has no closed contour, so no structure in it has voxels");
-  return scaled(largest, 1 / length(largest));
+  return largest * (1 / length(largest));
 }
 
-double height_of(const Contour& contour, const Double3& normal) {
+double height_of(const Contour& contour, const dvec3& normal) {
   double sum = 0;
-  for (const Double3& point : contour) sum += dot(point, normal);
+  for (const dvec3& point : contour) sum += dot(point, normal);
   return sum / static_cast<double>(contour.size());
 }
 
 using Planes = std::map<double, std::vector<const Contour*>>;
 
-void add_to_planes(const Structure& structure, const Double3& normal, Planes& planes) {
+void add_to_planes(const Structure& structure, const dvec3& normal, Planes& planes) {
   for (const Contour& contour : structure.contours) {
     const double height = height_of(contour, normal);
     const auto near = planes.lower_bound(height - same_plane);
@@ -97,7 +94,7 @@ void add_to_planes(const Structure& structure, const Double3& normal, Planes& pl
 }
 
 /// The usual distance between a structure's planes; 0 if none has two.
-double usual_gap(const std::vector<Structure>& structures, const Double3& normal) {
+double usual_gap(const std::vector<Structure>& structures, const dvec3& normal) {
   std::vector<double> gaps;
   for (const Structure& structure : structures) {
     Planes planes;
@@ -111,7 +108,7 @@ double usual_gap(const std::vector<Structure>& structures, const Double3& normal
 }
 
 /// The scan's grid with the axis across the contours last. Empty if they cut its slices.
-std::optional<Scan> along_contours(const Scan& scan, const Double3& normal) {
+std::optional<Scan> along_contours(const Scan& scan, const dvec3& normal) {
   const Geometry& geometry = scan.geometry;
   if (geometry.kind != Geometry::Kind::anatomical || geometry.unit != "mm") return std::nullopt;
   const auto rise = [&](std::size_t j) { return std::abs(dot(geometry.column(j), normal)); };
@@ -128,16 +125,16 @@ std::optional<Scan> along_contours(const Scan& scan, const Double3& normal) {
 }
 
 /// Fine pixels around all contours, on their own planes.
-Scan own_grid(const std::vector<Structure>& structures, Double3 normal, double gap) {
+Scan own_grid(const std::vector<Structure>& structures, dvec3 normal, double gap) {
   const auto axis =
       std::ranges::max({0UL, 1UL, 2UL}, {}, [&](std::size_t i) { return std::abs(normal[i]); });
-  if (normal[axis] < 0) normal = scaled(normal, -1);
-  const Double3 down = unit_normal(normal, axis == 0 ? Double3{0, -1, 0} : Double3{-1, 0, 0});
-  const std::array<Double3, 3> directions{cross(down, normal), down, normal};
-  Double3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  Double3 high = scaled(low, -1);
+  if (normal[axis] < 0) normal = -normal;
+  const dvec3 down = normalize(cross(normal, axis == 0 ? dvec3{0, -1, 0} : dvec3{-1, 0, 0}));
+  const std::array<dvec3, 3> directions{cross(down, normal), down, normal};
+  dvec3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  dvec3 high = -low;
   for (const Structure& structure : structures) {
-    for (const Double3& point : std::views::join(structure.contours)) {
+    for (const dvec3& point : std::views::join(structure.contours)) {
       for (std::size_t j = 0; j < 3; ++j) {
         low[j] = std::min(low[j], dot(point, directions[j]));
         high[j] = std::max(high[j], dot(point, directions[j]));
@@ -148,12 +145,12 @@ Scan own_grid(const std::vector<Structure>& structures, Double3 normal, double g
   const double pixel = std::max(0.25, std::max(high[0] - low[0], high[1] - low[1]) / 512);
   const double slices =
       std::min(std::round((high[2] - low[2]) / std::max(gap, same_plane)), 2047.0);
-  const Double3 sizes{pixel, pixel, slices > 0 ? (high[2] - low[2]) / slices : 1};
-  Double3 origin{};
+  const dvec3 sizes{pixel, pixel, slices > 0 ? (high[2] - low[2]) / slices : 1};
+  dvec3 origin{};
   for (std::size_t j = 0; j < 3; ++j) {
-    grid.geometry.set_column(j, scaled(directions[j], sizes[j]));
+    grid.geometry.set_column(j, directions[j] * sizes[j]);
     grid.layout.dims[j] = 1 + std::llround((high[j] - low[j]) / sizes[j]);
-    origin = plus(origin, scaled(directions[j], low[j] + (j < 2 ? pixel / 2 : 0)));
+    origin = origin + directions[j] * (low[j] + (j < 2 ? pixel / 2 : 0));
   }
   grid.geometry.set_column(3, origin);
   return grid;
@@ -161,9 +158,9 @@ Scan own_grid(const std::vector<Structure>& structures, Double3 normal, double g
 
 class Filler {
  public:
-  Filler(const Scan& grid, const Double3& normal, double gap) : grid_(grid), gap_(gap) {
+  Filler(const Scan& grid, const dvec3& normal, double gap) : grid_(grid), gap_(gap) {
     const double rise = dot(grid.geometry.column(2), normal);
-    normal_ = scaled(normal, rise < 0 ? -1 : 1);
+    normal_ = normal * (rise < 0 ? -1.0 : 1.0);
     rise_ = std::abs(rise);
   }
 
@@ -201,8 +198,8 @@ class Filler {
  private:
   using Span = std::array<std::int64_t, 3>;  // A row, its first x, and the x after its last.
 
-  [[nodiscard]] Double3 index_of(const Double3& point) const {
-    Double3 index = index_at(grid_.geometry, point);
+  [[nodiscard]] dvec3 index_of(const dvec3& point) const {
+    dvec3 index = grid_.geometry.index_at(point);
     for (std::size_t j = 0; j < 3; ++j) index[j] = grid_.geometry.steps[j].stored_index(index[j]);
     return index;
   }
@@ -218,9 +215,9 @@ class Filler {
     };
     std::vector<std::pair<std::int64_t, std::int64_t>> crossings;  // The row, and then x.
     for (const Contour* contour : contours) {
-      Double3 from = index_of(contour->back());
-      for (const Double3& point : *contour) {
-        const Double3 to = index_of(point);
+      dvec3 from = index_of(contour->back());
+      for (const dvec3& point : *contour) {
+        const dvec3 to = index_of(point);
         const auto [begin, end] = std::minmax({first_from(from[1], 1), first_from(to[1], 1)});
         for (std::int64_t y = begin; y < end; ++y) {
           const double share =
@@ -252,8 +249,8 @@ class Filler {
     std::vector<Span> spans;
     for (const Contour* contour : contours) {
       std::vector<Int3> corners;
-      for (const Double3& point : *contour) {
-        const Double3 index = index_of(point);
+      for (const dvec3& point : *contour) {
+        const dvec3 index = index_of(point);
         const Int3& corner =
             corners.emplace_back(Int3{std::llround(std::clamp(index[0], -1.0, 1e8)),
                                       std::llround(std::clamp(index[1], -1.0, 1e8)), 0});
@@ -277,7 +274,7 @@ class Filler {
 
   const Scan& grid_;
   double gap_;
-  Double3 normal_{};
+  dvec3 normal_{};
   double rise_ = 1;
   bool is_whole_ = true;
 };
@@ -297,7 +294,7 @@ void plan_structures(const std::vector<DicomImage>& images, const std::optional<
                      Plan& plan) {
   Volume& volume = plan.volume;
   const std::vector<Structure> structures = structures_in(File(images[0].file).set());
-  const Double3 normal = common_normal(structures);
+  const dvec3 normal = common_normal(structures);
   const double gap = usual_gap(structures, normal);
   std::optional<Scan> grid = scan ? along_contours(*scan, normal) : std::nullopt;
   if (!grid) {

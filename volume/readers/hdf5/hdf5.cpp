@@ -176,7 +176,7 @@ Plan plan_dataset(const Handle& file, const ReadRequest& request) {
 Plan plan_hdf5(const ReadRequest& given) {
   ReadRequest request = given;
   if (!request.dataset.empty() && !request.dataset.starts_with('/')) request.dataset.insert(0, "/");
-  if (holds_any(read_head(*Storage::map_file(request.path), 1024), {"<SpimData"}))
+  if (holds_any(read_head(MappedFile(request.path), 1024), {"<SpimData"}))
     return plan_bigdataviewer_xml(request);
   const Handle file = open_file(request.path);
   for (const auto convention : {plan_imaris, plan_bigdataviewer, plan_openpmd, plan_vtkhdf}) {
@@ -187,6 +187,6 @@ Plan plan_hdf5(const ReadRequest& given) {
 
 }  // namespace
 
-const WorkerFormat hdf5_format{.name = "HDF5", .plan = plan_hdf5, .open = open_decoder};
+extern "C" const WorkerFormat voxscope_hdf5{.plan = plan_hdf5, .open = open_decoder};
 
 }  // namespace voxscope

@@ -8,18 +8,15 @@
 #include "base/text.hpp"
 #include "volume/readers/file_geometry.hpp"
 #include "volume/readers/hdf5/hdf5_conventions.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope::hdf5 {
 namespace {
-
-using namespace vector_math;
 
 class SpimData {
  public:
   SpimData() = default;
   explicit SpimData(const Path& file) : path(file) {
-    const std::shared_ptr<Storage> bytes = Storage::map_file(file);
+    const auto bytes = map_file(file);
     allow_work_on(bytes->size());
     const auto parsed = document_.load_buffer(bytes->text().data(), bytes->text().size());
     if (!parsed) refuse("{} is corrupt: {}", file.filename().string(), parsed.description());
@@ -60,17 +57,17 @@ class SpimData {
     for (const pugi::xml_node transform : found->second.children("ViewTransform")) {
       const std::vector<double> numbers = numbers_in(transform.child("affine"), 12);
       if (numbers.empty()) continue;
-      const Affine outer = geometry.affine;
-      Affine linear = outer;
-      for (auto& row : linear) row[3] = 0;
-      for (std::size_t j = 0; j < 4; ++j)
-        geometry.set_column(
-            j, applied(j < 3 ? linear : outer, {numbers[j], numbers[4 + j], numbers[8 + j]}));
-      calibrated_width = length({numbers[0], numbers[4], numbers[8]});
+      const Geometry outer = geometry;
+      const auto column = [&](std::size_t j) {
+        return dvec3(numbers[j], numbers[4 + j], numbers[8 + j]);
+      };
+      for (std::size_t j = 0; j < 3; ++j) geometry.set_column(j, outer.axes() * column(j));
+      geometry.set_column(3, outer.place_of(column(3)));
+      calibrated_width = length(column(0));
     }
     // BigStitcher's world counts in pixels.
     for (std::size_t j = 0; !size.empty() && j < 4; ++j)
-      geometry.set_column(j, scaled(geometry.column(j), size[0] / calibrated_width));
+      geometry.set_column(j, geometry.column(j) * (size[0] / calibrated_width));
     return geometry;
   }
 

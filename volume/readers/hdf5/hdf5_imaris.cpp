@@ -42,8 +42,8 @@ PerAxis lengths_in(hid_t file, const std::string& channel) {
 /// The extents are the outer faces of the image's box.
 void read_geometry(hid_t file, Volume& volume) {
   const Handle image = open_object(file, "/DataSetInfo/Image");
-  Double3 spacing{};
-  Double3 origin{};
+  dvec3 spacing{};
+  dvec3 origin{};
   for (std::size_t i = 0; i < 3; ++i) {
     const std::optional<double> low = number_in(image, fmt::format("ExtMin{}", i));
     const std::optional<double> high = number_in(image, fmt::format("ExtMax{}", i));

@@ -4,7 +4,6 @@
 #include "volume/readers/hdf5/hdf5_chunks.hpp"
 #include "volume/readers/hdf5/hdf5_conventions.hpp"
 #include "volume/readers/hdf5/hdf5_dataset.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope::hdf5 {
 namespace {
@@ -42,8 +41,9 @@ bool examine(hid_t file, const DatasetStack& stack, const DatasetStack::Level& l
   return is_uniform;
 }
 
-PlannedArray array_of(hid_t file, const DatasetStack& stack, const DatasetStack::Level& level,
-                      const Volume& volume, bool is_uniform) {
+PlannedArray stacked_array_of(hid_t file, const DatasetStack& stack,
+                              const DatasetStack::Level& level, const Volume& volume,
+                              bool is_uniform) {
   const std::int64_t value_size = size_of(volume.layout.dtype) * (volume.is_complex ? 2 : 1);
   PerAxis chunk = level.lengths;
   chunk[0] = 1;
@@ -81,7 +81,7 @@ void plan_stack(hid_t file, const DatasetStack& stack, std::size_t level, Plan& 
   const bool is_uniform = examine(file, stack, chosen, volume);
   drop_repeats(volume.files);
   drop_repeats(volume.notices);
-  static_cast<PlannedArray&>(plan) = array_of(file, stack, chosen, volume, is_uniform);
+  static_cast<PlannedArray&>(plan) = stacked_array_of(file, stack, chosen, volume, is_uniform);
   for (std::size_t i = 0; i < stack.levels.size() && stack.levels.size() > 1; ++i) {
     const DatasetStack::Level& other = stack.levels[i];
     Volume described;
@@ -89,7 +89,7 @@ void plan_stack(hid_t file, const DatasetStack& stack, std::size_t level, Plan& 
     volume.pyramid.push_back(described.layout.dims);
     if (i <= level) continue;
     PlannedLevel& coarser =
-        plan.coarser.emplace_back(array_of(file, stack, other, volume, is_uniform));
+        plan.coarser.emplace_back(stacked_array_of(file, stack, other, volume, is_uniform));
     coarser.scale.assign(stack.outer.size(), 1);
     std::ranges::transform(other.shrink, chosen.shrink, std::back_inserter(coarser.scale),
                            std::divides());
@@ -98,11 +98,9 @@ void plan_stack(hid_t file, const DatasetStack& stack, std::size_t level, Plan& 
 }
 
 void shrink_geometry(Geometry& geometry, const std::vector<double>& shrink) {
-  using namespace vector_math;
-  const Double3 factors{shrink[2], shrink[1], shrink[0]};
-  geometry.set_column(3, applied(geometry.affine, scaled(minus(factors, {1, 1, 1}), 0.5)));
-  for (std::size_t j = 0; j < 3; ++j)
-    geometry.set_column(j, scaled(geometry.column(j), factors[j]));
+  const dvec3 factors{shrink[2], shrink[1], shrink[0]};
+  geometry.set_column(3, geometry.place_of((factors - dvec3{1, 1, 1}) * 0.5));
+  for (std::size_t j = 0; j < 3; ++j) geometry.set_column(j, geometry.column(j) * factors[j]);
 }
 
 }  // namespace voxscope::hdf5

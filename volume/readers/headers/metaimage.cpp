@@ -23,7 +23,7 @@ class MetaImageHeader : public MetaImage {
   }
 };
 
-DType voxel_type(MET_ValueEnumType type) {
+DType metaimage_voxel_type(MET_ValueEnumType type) {
   // The array types follow the plain ones, in the same order, and ITK reads them alike.
   const bool is_array = type >= MET_CHAR_ARRAY && type <= MET_DOUBLE_ARRAY;
   switch (is_array ? type - MET_CHAR_ARRAY + MET_CHAR : type) {
@@ -43,10 +43,10 @@ DType voxel_type(MET_ValueEnumType type) {
   }
 }
 
-void read_geometry(MetaImageHeader& header, Volume& volume) {
+void read_metaimage_geometry(MetaImageHeader& header, Volume& volume) {
   const int axes = std::min(header.NDims(), 3);
-  Double3 origin{};
-  std::array<Double3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  dvec3 origin{};
+  std::array<dvec3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   for (int i = 0; i < axes; ++i) {
     const auto axis = static_cast<std::size_t>(i);
     const double size =
@@ -78,8 +78,8 @@ void read_geometry(MetaImageHeader& header, Volume& volume) {
 }
 
 /// `rest` is what follows the header in its own file.
-std::vector<Path> data_files(std::string_view value, std::string_view rest, const Path& folder,
-                             std::int64_t slices) {
+std::vector<Path> metaimage_data_files(std::string_view value, std::string_view rest,
+                                       const Path& folder, std::int64_t slices) {
   const std::vector<std::string_view> parts = words(value);
   if (parts.empty()) refuse("it names no ElementDataFile");
   if (parts[0] == "LIST") {
@@ -139,7 +139,7 @@ std::string take_header(std::string_view& text) {
 }
 
 Plan plan_metaimage(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const auto file = map_file(request.path);
   std::string_view rest = file->text();
   // MetaIO takes only a file's stream.
   std::stringbuf checked(take_header(rest));
@@ -154,10 +154,11 @@ Plan plan_metaimage(const ReadRequest& request) {
 
   Plan plan;
   Volume& volume = plan.volume;
-  volume.layout = packed_layout({length(0), length(1), length(2)}, voxel_type(header.ElementType()),
-                                length(3), header.ElementNumberOfChannels());
+  volume.layout =
+      packed_layout({length(0), length(1), length(2)}, metaimage_voxel_type(header.ElementType()),
+                    length(3), header.ElementNumberOfChannels());
   volume.layout.byte_order = header.BinaryDataByteOrderMSB() ? ByteOrder::big : ByteOrder::little;
-  read_geometry(header, volume);
+  read_metaimage_geometry(header, volume);
   if (header.ElementToIntensityFunctionSlope() != 0) {
     volume.scale = {.slope = header.ElementToIntensityFunctionSlope(),
                     .intercept = header.ElementToIntensityFunctionOffset()};
@@ -177,7 +178,7 @@ Plan plan_metaimage(const ReadRequest& request) {
     plan.payloads.push_back(payload);
   } else {
     for (const Path& path :
-         data_files(name, rest, request.path.parent_path(), length(header.NDims() - 1))) {
+         metaimage_data_files(name, rest, request.path.parent_path(), length(header.NDims() - 1))) {
       plan.payloads.push_back(in_file(payload, path));
     }
   }
@@ -186,6 +187,6 @@ Plan plan_metaimage(const ReadRequest& request) {
 
 }  // namespace
 
-const WorkerFormat metaimage_format{.name = "MetaImage", .plan = plan_metaimage};
+extern "C" const WorkerFormat voxscope_metaimage{.plan = plan_metaimage};
 
 }  // namespace voxscope

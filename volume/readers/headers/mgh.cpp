@@ -2,14 +2,11 @@
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/file_geometry.hpp"
 #include "volume/readers/payload.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
 
-using namespace vector_math;
-
-constexpr std::size_t header_size = 284;
+constexpr std::size_t mgh_header_size = 284;
 
 // Offsets in the header, which is big-endian like the voxels.
 constexpr std::size_t at_version = 0;
@@ -26,7 +23,7 @@ T field(const std::string& header, std::size_t offset, std::size_t index = 0) {
                  ByteOrder::big);
 }
 
-DType voxel_type(std::int32_t code) {
+DType mgh_voxel_type(std::int32_t code) {
   switch (code) {
     case 0: return DType::uint8;
     case 1: return DType::int32;
@@ -37,17 +34,17 @@ DType voxel_type(std::int32_t code) {
   }
 }
 
-void read_geometry(const std::string& header, Volume& volume) {
+void read_mgh_geometry(const std::string& header, Volume& volume) {
   const auto triple = [&](std::size_t offset) {
-    return Double3{field<float>(header, offset, 0), field<float>(header, offset, 1),
-                   field<float>(header, offset, 2)};
+    return dvec3{field<float>(header, offset, 0), field<float>(header, offset, 1),
+                 field<float>(header, offset, 2)};
   };
-  std::array<Double3, 3> steps{{{-1, 0, 0}, {0, 0, -1}, {0, 1, 0}}};
-  Double3 origin{};
+  std::array<dvec3, 3> steps{{{-1, 0, 0}, {0, 0, -1}, {0, 1, 0}}};
+  dvec3 origin{};
   if (field<std::int16_t>(header, at_has_geometry) > 0) {
     origin = triple(at_centre);
     for (std::size_t i = 0; i < 3; ++i)
-      steps[i] = scaled(triple(at_directions + 12 * i), triple(at_spacing)[i]);
+      steps[i] = triple(at_directions + 12 * i) * triple(at_spacing)[i];
   } else {
     volume.notices.emplace_back(
         "It has no geometry. As in FreeSurfer, it is taken for coronal slices with voxels of 1 "
@@ -55,7 +52,7 @@ void read_geometry(const std::string& header, Volume& volume) {
   }
   // The centre is at half of each length, counted as an index.
   for (std::size_t i = 0; i < 3; ++i)
-    origin = minus(origin, scaled(steps[i], static_cast<double>(volume.layout.dims[i]) / 2));
+    origin = origin - steps[i] * (static_cast<double>(volume.layout.dims[i]) / 2);
   place_on_grid(volume, steps, origin, Geometry::Kind::anatomical);
   volume.geometry.unit = "mm";
 }
@@ -63,10 +60,11 @@ void read_geometry(const std::string& header, Volume& volume) {
 }  // namespace
 
 Volume read_mgh(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  const std::string header = read_head(*file, header_size);
-  if (header.size() < header_size)
-    refuse("truncated: an MGH header needs {} bytes, but there are {}", header_size, header.size());
+  const auto file = map_file(request.path);
+  const std::string header = read_head(*file, mgh_header_size);
+  if (header.size() < mgh_header_size)
+    refuse("truncated: an MGH header needs {} bytes, but there are {}", mgh_header_size,
+           header.size());
   // The bytes above the lowest say what the values are.
   const auto version = field<std::uint32_t>(header, at_version);
   if (version % 256 != 1) refuse("it does not start with an MGH header");
@@ -77,11 +75,11 @@ Volume read_mgh(const ReadRequest& request) {
 
   Volume volume;
   volume.layout = packed_layout({length(0), length(1), length(2)},
-                                voxel_type(field<std::int32_t>(header, at_type)), length(3));
+                                mgh_voxel_type(field<std::int32_t>(header, at_type)), length(3));
   volume.layout.byte_order = ByteOrder::big;
   if (version / 256 == 1) volume.meaning = Meaning::labels;
-  read_geometry(header, volume);
-  Payload payload = payload_at(*file, header_size);
+  read_mgh_geometry(header, volume);
+  Payload payload = payload_at(*file, mgh_header_size);
   payload.may_go_on = true;
   read_payload(volume, {payload}, request);
   return volume;

@@ -6,14 +6,11 @@
 #include "volume/dtype_visit.hpp"
 #include "volume/readers/file_geometry.hpp"
 #include "volume/readers/payload.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
 
-using namespace vector_math;
-
-constexpr std::size_t header_size = 1024;
+constexpr std::size_t mrc_header_size = 1024;
 constexpr std::int32_t imod_stamp = 1146047817;
 constexpr std::int16_t priism_stamp = -16224;
 
@@ -75,7 +72,7 @@ DType byte_type(const MrcHeader& header, Volume& volume) {
   return DType::int8;
 }
 
-std::pair<DType, std::int64_t> voxel_type(const MrcHeader& header, Volume& volume) {
+std::pair<DType, std::int64_t> mrc_voxel_type(const MrcHeader& header, Volume& volume) {
   switch (header.word(word_mode)) {
     case 0: return {byte_type(header, volume), 1};
     case 1: return {DType::int16, 1};
@@ -91,20 +88,20 @@ std::pair<DType, std::int64_t> voxel_type(const MrcHeader& header, Volume& volum
 
 /// Unit vectors along the cell's edges, as crystallographers lay them: the first along X, and the
 /// second in the XY plane.
-std::array<Double3, 3> cell_directions(const MrcHeader& header) {
-  Double3 cosines{};
+std::array<dvec3, 3> cell_directions(const MrcHeader& header) {
+  dvec3 cosines{};
   for (std::size_t i = 0; i < 3; ++i) {
     const double angle = header.word<float>(word_cell_angles + i);
     if (angle > 0 && angle < 180 && std::abs(angle - 90) > 1e-3)
       cosines[i] = std::cos(angle * std::numbers::pi / 180);
   }
-  const auto [alpha, beta, gamma] = cosines;
+  const auto [alpha, beta, gamma] = to_array(cosines);
   const double sine = std::sqrt(1 - gamma * gamma);
   const double lean = (alpha - beta * gamma) / sine;
   return {{{1, 0, 0}, {gamma, sine, 0}, {beta, lean, std::sqrt(1 - beta * beta - lean * lean)}}};
 }
 
-void read_geometry(const MrcHeader& header, Volume& volume) {
+void read_mrc_geometry(const MrcHeader& header, Volume& volume) {
   std::array<std::int32_t, 3> axes{header.word(word_cell_axes), header.word(word_cell_axes + 1),
                                    header.word(word_cell_axes + 2)};
   if (axes[1] == -2)
@@ -112,8 +109,8 @@ void read_geometry(const MrcHeader& header, Volume& volume) {
   constexpr std::array<std::int32_t, 3> usual{1, 2, 3};
   if (!std::ranges::is_permutation(axes, usual)) axes = usual;
 
-  Double3 spacing{};
-  Double3 origin{};
+  dvec3 spacing{};
+  dvec3 origin{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::int32_t samples = header.word(word_cell_samples + axis);
     spacing[axis] = samples == 0 ? 0 : double{header.word<float>(word_cell_size + axis)} / samples;
@@ -122,29 +119,28 @@ void read_geometry(const MrcHeader& header, Volume& volume) {
   // The cell of an image, or of a stack of images, may be flat.
   const auto flat = static_cast<std::size_t>(axes[2] - 1);
   if (spacing[flat] == 0) spacing[flat] = spacing[static_cast<std::size_t>(axes[0] - 1)];
-  if (std::ranges::count(spacing, 0) > 0) return;
-  std::array<Double3, 3> steps{};
-  Double3 start{};
+  if (std::ranges::count(to_array(spacing), 0) > 0) return;
+  std::array<dvec3, 3> steps{};
+  dvec3 start{};
   for (std::size_t i = 0; i < 3; ++i) {
     const auto axis = static_cast<std::size_t>(axes[i] - 1);
-    steps[i] = scaled(cell_directions(header)[axis], spacing[axis]);
-    start = plus(start, scaled(steps[i], header.word(word_starts + i)));
+    steps[i] = cell_directions(header)[axis] * spacing[axis];
+    start += steps[i] * static_cast<double>(header.word(word_starts + i));
   }
   // Files from before 2000 keep other things where the origin is, and IMOD gives it another sign.
-  const bool has_origin = header.bytes.compare(208, 4, "MAP ") == 0 && origin != Double3{};
-  if (header.word(word_imod_stamp) == imod_stamp && (header.word(word_imod_flags) & 4) == 0) {
-    for (double& coordinate : origin) coordinate = 0 - coordinate;
-  }
+  const bool has_origin = header.bytes.compare(208, 4, "MAP ") == 0 && origin != dvec3{};
+  if (header.word(word_imod_stamp) == imod_stamp && (header.word(word_imod_flags) & 4) == 0)
+    origin = 0.0 - origin;
   place_on_grid(volume, steps, has_origin ? origin : start);
 }
 
 }  // namespace
 
 Volume read_mrc(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
-  MrcHeader header{.bytes = read_head(*file, header_size)};
-  if (header.bytes.size() < header_size) {
-    refuse("truncated: an MRC header needs {} bytes, but there are {}", header_size,
+  const auto file = map_file(request.path);
+  MrcHeader header{.bytes = read_head(*file, mrc_header_size)};
+  if (header.bytes.size() < mrc_header_size) {
+    refuse("truncated: an MRC header needs {} bytes, but there are {}", mrc_header_size,
            header.bytes.size());
   }
   const MrcHeader swapped{.bytes = header.bytes, .order = ByteOrder::big};
@@ -163,18 +159,18 @@ Volume read_mrc(const ReadRequest& request) {
   if (extended < 0) refuse("its extended header has the size {}", extended);
 
   Volume volume;
-  const auto [dtype, components] = voxel_type(header, volume);
+  const auto [dtype, components] = mrc_voxel_type(header, volume);
   volume.is_complex = components == 2;
   volume.layout = packed_layout(dims, dtype, frames, components);
   volume.layout.byte_order = header.order;
-  read_geometry(header, volume);
+  read_mrc_geometry(header, volume);
   volume.geometry.unit = "angstrom";
   if (header.word<std::int16_t>(word_priism_stamp) == priism_stamp) {
     volume.geometry = {};
     volume.notices.emplace_back(
         "It is a DeltaVision file. Its wavelengths and time points are run together along z.");
   }
-  read_payload(volume, {payload_at(*file, std::int64_t{header_size} + extended)}, request);
+  read_payload(volume, {payload_at(*file, std::int64_t{mrc_header_size} + extended)}, request);
   return volume;
 }
 

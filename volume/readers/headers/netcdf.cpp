@@ -35,7 +35,7 @@ std::int64_t padded(std::int64_t bytes) { return checked_sum({bytes, 3}) / 4 * 4
 
 class NetcdfHeader {
  public:
-  explicit NetcdfHeader(const Storage& file) : rest_(file.bytes()) {
+  explicit NetcdfHeader(const MappedFile& file) : rest_(file.bytes()) {
     if (!file.text().starts_with("CDF")) refuse("it does not start with \"CDF\"; is it packed?");
     variant_ = static_cast<int>(take(4)[3]);
     if (variant_ != 1 && variant_ != 2 && variant_ != 5)
@@ -161,7 +161,7 @@ std::vector<std::int64_t> lengths_of(const NetcdfVariable& variable, const Netcd
 }
 
 void check_is_there(const NetcdfVariable& variable, const NetcdfHeader& header,
-                    const Storage& file) {
+                    const MappedFile& file) {
   const std::int64_t before_last =
       variable.has_records
           ? checked_product({std::max<std::int64_t>(header.records - 1, 0), header.record_size})
@@ -178,8 +178,7 @@ Attributes attributes_of(const NetcdfVariable& variable) {
   };
 }
 
-cf::Dimension dimension_at(std::size_t index, const NetcdfHeader& header,
-                                 const Storage& file) {
+cf::Dimension dimension_at(std::size_t index, const NetcdfHeader& header, const MappedFile& file) {
   cf::Dimension dimension{header.dimensions[index].name};
   const auto found = std::ranges::find(header.variables, dimension.name, &NetcdfVariable::name);
   if (found == header.variables.end() || !found->dtype || found->dimensions != std::vector{index})
@@ -201,7 +200,7 @@ cf::Dimension dimension_at(std::size_t index, const NetcdfHeader& header,
 }  // namespace
 
 Volume read_netcdf(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const auto file = map_file(request.path);
   const NetcdfHeader header(*file);
   std::vector<NamedArray> arrays;
   std::vector<const NetcdfVariable*> variables;

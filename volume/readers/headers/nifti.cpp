@@ -8,22 +8,19 @@
 #include "volume/labels/tables.hpp"
 #include "volume/readers/file_geometry.hpp"
 #include "volume/readers/payload.hpp"
-#include "volume/readers/vector_math.hpp"
 
 namespace voxscope {
 namespace {
 
-using namespace vector_math;
-
 /// Where a version keeps its fields, and how wide they are.
 struct Version {
-  std::int64_t header_size;
+  std::int64_t nifti_header_size;
   DType length_type, real_type, code_type, offset_type, units_type;
   std::size_t magic, datatype, dim, pixdim, vox_offset, slope, units, qform_code, quatern, srow,
       intent;
 };
 
-constexpr Version version_1{.header_size = sizeof(nifti_1_header),
+constexpr Version version_1{.nifti_header_size = sizeof(nifti_1_header),
                             .length_type = DType::int16,
                             .real_type = DType::float32,
                             .code_type = DType::int16,
@@ -41,7 +38,7 @@ constexpr Version version_1{.header_size = sizeof(nifti_1_header),
                             .srow = offsetof(nifti_1_header, srow_x),
                             .intent = offsetof(nifti_1_header, intent_code)};
 
-constexpr Version version_2{.header_size = 540,
+constexpr Version version_2{.nifti_header_size = 540,
                             .length_type = DType::int64,
                             .real_type = DType::float64,
                             .code_type = DType::int32,
@@ -88,17 +85,17 @@ struct NiftiHeader {
   }
 };
 
-NiftiHeader read_header(const Storage& file) {
-  std::string bytes = read_head(file, version_2.header_size);
+NiftiHeader read_header(const MappedFile& file) {
+  std::string bytes = read_head(file, version_2.nifti_header_size);
   const std::int64_t size = std::ssize(bytes);
-  bytes.resize(version_2.header_size);
+  bytes.resize(version_2.nifti_header_size);
   for (const Version& version : {version_1, version_2}) {
     for (const ByteOrder order : all_values<ByteOrder>()) {
       NiftiHeader header{.bytes = bytes, .version = version, .order = order};
-      if (header.integer(DType::int32, 0) != version.header_size) continue;
-      if (size < version.header_size) {
-        refuse("truncated: a NIfTI header needs {} bytes, but there are {}", version.header_size,
-               size);
+      if (header.integer(DType::int32, 0) != version.nifti_header_size) continue;
+      if (size < version.nifti_header_size) {
+        refuse("truncated: a NIfTI header needs {} bytes, but there are {}",
+               version.nifti_header_size, size);
       }
       return header;
     }
@@ -107,7 +104,7 @@ NiftiHeader read_header(const Storage& file) {
 }
 
 /// The type of a component, and how many are interleaved in a voxel.
-std::pair<DType, std::int64_t> voxel_type(std::int64_t code) {
+std::pair<DType, std::int64_t> nifti_voxel_type(std::int64_t code) {
   switch (code) {
     case DT_UINT8: return {DType::uint8, 1};
     case DT_INT8: return {DType::int8, 1};
@@ -140,7 +137,7 @@ Meaning meaning_of(const NiftiHeader& header, std::int64_t datatype) {
 Layout read_layout(const NiftiHeader& header, std::int64_t datatype) {
   if (header.rank() < 1 || header.rank() > 7)
     refuse("its header gives {} dimensions", header.rank());
-  const auto [dtype, interleaved] = voxel_type(datatype);
+  const auto [dtype, interleaved] = nifti_voxel_type(datatype);
   const Int3 dims{header.length(1), header.length(2), header.length(3)};
   for (std::int64_t axis = 4; axis <= 7; ++axis) {
     if (header.length(axis) < 1) refuse("its axis {} has the length {}", axis, header.length(axis));
@@ -155,7 +152,7 @@ Layout read_layout(const NiftiHeader& header, std::int64_t datatype) {
   return layout;
 }
 
-bool is_right_handed(const Affine& affine) { return determinant(affine) > 0; }
+bool is_right_handed(const Geometry& geometry) { return determinant(geometry.axes()) > 0; }
 
 Affine read_qform(const NiftiHeader& header) {
   const Version& at = header.version;
@@ -185,7 +182,7 @@ void note_analyze_orientation(const NiftiHeader& header, const Path& path, Volum
 
 void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qform,
                         const Double3& pixdim, Volume& volume) {
-  const bool is_mirrored = qform && is_right_handed(sform.affine) != is_right_handed(qform->affine);
+  const bool is_mirrored = qform && is_right_handed(sform) != is_right_handed(*qform);
   if (is_mirrored) {
     volume.notices.emplace_back(
         "Its sform and qform disagree about left and right. The views follow the sform.");
@@ -202,10 +199,9 @@ void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qf
   }
   double farthest = 0;
   for (unsigned k = 0; qform && !is_mirrored && k < 8; ++k) {
-    Double3 corner{};
+    dvec3 corner{};
     for (unsigned i = 0; i < 3; ++i) corner[i] = static_cast<double>((k >> i & 1) * (dims[i] - 1));
-    farthest = std::max(
-        farthest, length(minus(applied(sform.affine, corner), applied(qform->affine, corner))));
+    farthest = std::max(farthest, length(sform.place_of(corner) - qform->place_of(corner)));
   }
   if (farthest > std::ranges::min(sizes) / 2) {
     volume.notices.push_back(
@@ -215,7 +211,7 @@ void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qf
   }
 }
 
-void read_geometry(const NiftiHeader& header, const Path& path, Volume& volume) {
+void read_nifti_geometry(const NiftiHeader& header, const Path& path, Volume& volume) {
   const Version& at = header.version;
   Double3 pixdim{};
   for (std::int64_t axis = 1; axis <= 3; ++axis) {
@@ -247,9 +243,9 @@ void read_geometry(const NiftiHeader& header, const Path& path, Volume& volume) 
 }
 
 /// Extensions lie between the header and the voxels: each a size, a code and its content.
-void read_extensions(const NiftiHeader& header, const Storage& file, Volume& volume) {
+void read_extensions(const NiftiHeader& header, const MappedFile& file, Volume& volume) {
   constexpr std::int64_t longest = 16 << 20;
-  const std::int64_t first = header.version.header_size + 4;
+  const std::int64_t first = header.version.nifti_header_size + 4;
   const std::int64_t end =
       header.is_single_file()
           ? std::min(header.integer(header.version.offset_type, header.version.vox_offset), longest)
@@ -268,21 +264,22 @@ void read_extensions(const NiftiHeader& header, const Storage& file, Volume& vol
   }
 }
 
-Payload find_voxels(const NiftiHeader& header, const Storage& file) {
+Payload find_voxels(const NiftiHeader& header, const MappedFile& file) {
   const std::int64_t offset = header.integer(header.version.offset_type, header.version.vox_offset);
   if (header.is_single_file()) {
     // The standard takes any smaller offset to mean the end of the header and its extension flag.
-    return payload_at(file, offset < 0 ? offset : std::max(offset, header.version.header_size + 4));
+    return payload_at(file,
+                      offset < 0 ? offset : std::max(offset, header.version.nifti_header_size + 4));
   }
   const std::optional<Path> image = companion_file(file.path(), ".img");
   if (!image) refuse("it is the header of a pair, and there is no .img file beside it");
-  return payload_at(*Storage::map_file(*image), offset);
+  return payload_at(MappedFile(*image), offset);
 }
 
 }  // namespace
 
 Volume read_nifti(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const auto file = map_file(request.path);
   const NiftiHeader header = read_header(*file);
   const Version& at = header.version;
   const std::int64_t datatype = header.integer(DType::int16, at.datatype);
@@ -292,12 +289,12 @@ Volume read_nifti(const ReadRequest& request) {
   volume.meaning = meaning_of(header, datatype);
   volume.is_complex = datatype == DT_COMPLEX64 || datatype == DT_COMPLEX128;
   if (header.length(6) > 1 || header.length(7) > 1 ||
-      (header.length(5) > 1 && voxel_type(datatype).second > 1)) {
+      (header.length(5) > 1 && nifti_voxel_type(datatype).second > 1)) {
     volume.notices.push_back(
         fmt::format("Its axes beyond the fourth are run together as {}.",
-                    voxel_type(datatype).second > 1 ? "frames" : "components"));
+                    nifti_voxel_type(datatype).second > 1 ? "frames" : "components"));
   }
-  read_geometry(header, request.path, volume);
+  read_nifti_geometry(header, request.path, volume);
   read_extensions(header, *file, volume);
 
   const double slope = header.real(at.slope, 0);

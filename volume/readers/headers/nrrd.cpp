@@ -10,15 +10,12 @@
 #include "volume/readers/file_geometry.hpp"
 #include "volume/readers/headers/header_numbers.hpp"
 #include "volume/readers/slicer_segments.hpp"
-#include "volume/readers/vector_math.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {
 namespace {
 
-using namespace vector_math;
-
-DType voxel_type(int type) {
+DType nrrd_voxel_type(int type) {
   switch (type) {
     case nrrdTypeChar: return DType::int8;
     case nrrdTypeUChar: return DType::uint8;
@@ -60,11 +57,12 @@ std::string library_error() {
 struct HeaderText {
   std::string fields;
   std::map<std::string, std::string> pairs;  ///< From lines such as "key:=value".
-  std::vector<Path> data_files;
+  std::vector<Path> nrrd_data_files;
   std::int64_t end = 0;
 };
 
-std::vector<Path> data_files(std::string_view value, std::string_view& rest, const Path& folder) {
+std::vector<Path> nrrd_data_files(std::string_view value, std::string_view& rest,
+                                  const Path& folder) {
   const std::vector<std::string_view> parts = words(value);
   std::vector<Path> files;
   if (!parts.empty() && parts[0] == "LIST") {
@@ -95,7 +93,7 @@ std::string with_checked_numbers(std::string_view line, const std::string& key) 
   return std::string(line);
 }
 
-HeaderText split_header(const Storage& file) {
+HeaderText split_header(const MappedFile& file) {
   constexpr std::size_t longest = 16 << 20;
   const std::string_view head = file.text().substr(0, longest);
   if (!head.starts_with("NRRD")) refuse("it does not start with \"NRRD\"");
@@ -104,8 +102,8 @@ HeaderText split_header(const Storage& file) {
   for (auto line = take_line(rest); !line.empty(); line = take_line(rest)) {
     const std::string key = lower_case(line.substr(0, line.find(": ")));
     if ((key == "data file" || key == "datafile") && key.size() < line.size()) {
-      header.data_files =
-          data_files(trimmed(line.substr(key.size() + 1)), rest, file.path().parent_path());
+      header.nrrd_data_files =
+          nrrd_data_files(trimmed(line.substr(key.size() + 1)), rest, file.path().parent_path());
     } else if (const std::size_t sign = line.find(":="); sign != std::string_view::npos) {
       header.pairs.emplace(line.substr(0, sign), line.substr(sign + 2));
     } else if (!line.starts_with('#')) {
@@ -157,7 +155,7 @@ std::vector<const NrrdAxisInfo*> read_axes(const Nrrd& nrrd, Volume& volume) {
     if ((role == 't' || role == 'c') && roles.find(role) != std::string::npos) role = unnamed_role;
     roles.insert(roles.begin(), role);
   }
-  describe_array(volume, lengths, voxel_type(nrrd.type), roles);
+  describe_array(volume, lengths, nrrd_voxel_type(nrrd.type), roles);
   std::vector<const NrrdAxisInfo*> spatial;
   for (std::size_t i = 0; i < stored.size(); ++i) {
     if (volume.axes[stored.size() - 1 - i].role >= 'x') spatial.push_back(&stored[i]);
@@ -166,14 +164,14 @@ std::vector<const NrrdAxisInfo*> read_axes(const Nrrd& nrrd, Volume& volume) {
 }
 
 /// The factors that take x, y and z of an anatomical space to left, posterior, superior.
-std::optional<Double3> signs_to_lps(int space) {
+std::optional<dvec3> signs_to_lps(int space) {
   switch (space) {
     case nrrdSpaceRightAnteriorSuperior:
-    case nrrdSpaceRightAnteriorSuperiorTime: return Double3{-1, -1, 1};
+    case nrrdSpaceRightAnteriorSuperiorTime: return dvec3{-1, -1, 1};
     case nrrdSpaceLeftAnteriorSuperior:
-    case nrrdSpaceLeftAnteriorSuperiorTime: return Double3{1, -1, 1};
+    case nrrdSpaceLeftAnteriorSuperiorTime: return dvec3{1, -1, 1};
     case nrrdSpaceLeftPosteriorSuperior:
-    case nrrdSpaceLeftPosteriorSuperiorTime: return Double3{1, 1, 1};
+    case nrrdSpaceLeftPosteriorSuperiorTime: return dvec3{1, 1, 1};
     default: return std::nullopt;
   }
 }
@@ -182,8 +180,8 @@ std::string_view unit_named(const char* name) { return name == nullptr ? "" : na
 
 /// For a file that describes each axis by itself. An unknown spacing is 1.
 void read_spacings(const std::vector<const NrrdAxisInfo*>& axes, Volume& volume) {
-  Double3 steps{1, 1, 1};
-  Double3 origin{};
+  dvec3 steps{1, 1, 1};
+  dvec3 origin{};
   bool is_known = false;
   auto kind = Geometry::Kind::sized;
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -200,27 +198,28 @@ void read_spacings(const std::vector<const NrrdAxisInfo*>& axes, Volume& volume)
   if (is_known) place_on_grid(volume, steps, origin, kind);
 }
 
-void read_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axes, Volume& volume) {
+void read_nrrd_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axes,
+                        Volume& volume) {
   if (axes.empty() || !has_direction(*axes[0])) return read_spacings(axes, volume);
-  const std::optional<Double3> signs = signs_to_lps(nrrd.space);
+  const std::optional<dvec3> signs = signs_to_lps(nrrd.space);
   volume.geometry.unit = standard_unit(unit_named(nrrd.spaceUnits[0]));
   const bool is_unit_assumed = signs && volume.geometry.unit.empty();
   if (is_unit_assumed) volume.geometry.unit = "mm";
-  Double3 factors = signs.value_or(Double3{1, 1, 1});
+  dvec3 factors = signs.value_or(dvec3{1, 1, 1});
   const unsigned rank = std::min(nrrd.spaceDim, 3U);
   for (unsigned i = 0; i < rank; ++i)
     factors[i] = in_unit_of(volume, factors[i], unit_named(nrrd.spaceUnits[i]));
   const auto vector = [&](const double* entries) {
-    Double3 result{};
+    dvec3 result{};
     for (unsigned i = 0; i < rank; ++i) result[i] = entries[i] * factors[i];
     return result;
   };
-  std::array<Double3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  std::array<dvec3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   std::size_t known = 0;
   for (; known < axes.size() && has_direction(*axes[known]); ++known)
     steps[known] = vector(&axes[known]->spaceDirection[0]);
-  const Double3 origin = std::isnan(nrrd.spaceOrigin[0]) ? Double3{} : vector(&nrrd.spaceOrigin[0]);
-  if (known == 2) steps[2] = unit_normal(steps[0], steps[1]);
+  const dvec3 origin = std::isnan(nrrd.spaceOrigin[0]) ? dvec3{} : vector(&nrrd.spaceOrigin[0]);
+  if (known == 2) steps[2] = normalize(cross(steps[0], steps[1]));
   if (!signs || known < 2) return place_on_grid(volume, steps, origin);
   volume.geometry = geometry_from_lps(steps, origin, volume.geometry.unit);
   volume.geometry.is_unit_assumed = is_unit_assumed;
@@ -249,7 +248,7 @@ void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
 Payload locate(const Path& path, std::int64_t start, const NrrdIoState& io) {
   Payload payload{.file = path, .encoding = encoding_of(io), .start = start, .skip = io.byteSkip};
   if (io.lineSkip > 0) {
-    const std::shared_ptr<Storage> file = Storage::map_file(path);
+    const auto file = map_file(path);
     std::string_view rest = file->text().substr(static_cast<std::size_t>(start));
     for (unsigned line = 0; line < io.lineSkip && !rest.empty(); ++line) take_line(rest);
     payload.start = file->size() - std::ssize(rest);
@@ -260,7 +259,7 @@ Payload locate(const Path& path, std::int64_t start, const NrrdIoState& io) {
 }
 
 Plan plan_nrrd(const ReadRequest& request) {
-  const HeaderText header = split_header(*Storage::map_file(request.path));
+  const HeaderText header = split_header(MappedFile(request.path));
   const Owned<Nrrd, nrrdNuke> nrrd(nrrdNew());
   const Owned<NrrdIoState, nrrdIoStateNix> io(nrrdIoStateNew());
   io->skipData = 1;
@@ -270,17 +269,17 @@ Plan plan_nrrd(const ReadRequest& request) {
 
   Plan plan;
   Volume& volume = plan.volume;
-  read_geometry(*nrrd, read_axes(*nrrd, volume), volume);
+  read_nrrd_geometry(*nrrd, read_axes(*nrrd, volume), volume);
   note_meaning_of_values(*nrrd, volume);
   read_slicer_segments(header.pairs, volume);
   volume.layout.byte_order = io->endian == airEndianBig ? ByteOrder::big : ByteOrder::little;
-  for (const Path& file : header.data_files) plan.payloads.push_back(locate(file, 0, *io));
+  for (const Path& file : header.nrrd_data_files) plan.payloads.push_back(locate(file, 0, *io));
   if (plan.payloads.empty()) plan.payloads.push_back(locate(request.path, header.end, *io));
   return plan;
 }
 
 }  // namespace
 
-const WorkerFormat nrrd_format{.name = "NRRD", .plan = plan_nrrd};
+extern "C" const WorkerFormat voxscope_nrrd{.plan = plan_nrrd};
 
 }  // namespace voxscope

@@ -4,7 +4,7 @@
 namespace voxscope {
 
 Volume read_npy(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const auto file = map_file(request.path);
   const NpyHeader header = parse_npy_header(read_head(*file, max_npy_header));
   Volume volume = describe_npy(header);
   read_payload(volume, {payload_at(*file, header.data_offset)}, request);

@@ -11,7 +11,7 @@
 namespace voxscope {
 namespace {
 
-NpyHeader header_of(const ZipMember& member, const Storage& file) {
+NpyHeader header_of(const ZipMember& member, const MappedFile& file) {
   const auto start = static_cast<std::size_t>(member.start_in(file));
   if (!member.is_deflated) return parse_npy_header(file.text().substr(start, max_npy_header));
   std::string head(max_npy_header, '\0');
@@ -22,7 +22,7 @@ NpyHeader header_of(const ZipMember& member, const Storage& file) {
 }
 
 Plan plan_npz(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const auto file = map_file(request.path);
   allow_work_on(file->size());
   std::string key = request.dataset;
   if (key.ends_with(".npy")) key.resize(key.size() - 4);
@@ -69,6 +69,6 @@ Plan plan_npz(const ReadRequest& request) {
 
 }  // namespace
 
-const WorkerFormat npz_format{.name = "npz", .plan = plan_npz};
+extern "C" const WorkerFormat voxscope_npz{.plan = plan_npz};
 
 }  // namespace voxscope

@@ -203,7 +203,7 @@ TiffStack read_tiff_stack(const Path& path, const ReadRequest& request, OtherFil
   stack.details = file.details(pages[0]);
   for (const TiffPage& page : pages) stack.pages.push_back({path, page.directory});
   const std::string& description = pages[0].description;
-  const std::shared_ptr<Storage> bytes = Storage::map_file(path);
+  const auto bytes = map_file(path);
   note_foreign_metadata(*bytes, description, stack);
   if (!read_imagej(description, stack) && !read_metamorph(*bytes, stack) &&
       !read_lsm(*bytes, stack) && !read_tifffile_shape(description, stack)) {
@@ -212,12 +212,6 @@ TiffStack read_tiff_stack(const Path& path, const ReadRequest& request, OtherFil
   return stack;
 }
 
-bool looks_like_tiff(std::string_view head) {
-  using namespace std::string_view_literals;
-  return std::ranges::any_of(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
-                             [head](std::string_view magic) { return head.starts_with(magic); });
-}
-
-const WorkerFormat tiff_format{.name = "TIFF", .plan = plan_tiff, .open = open_tiff_decoder};
+extern "C" const WorkerFormat voxscope_tiff{.plan = plan_tiff, .open = open_tiff_decoder};
 
 }  // namespace voxscope

@@ -74,7 +74,7 @@ class TiffDecoder final : public Decoder {
     const std::int64_t tile_bytes = checked_product({row_bytes, tile_height});
     // Some writers fill up a strip that is higher than the page.
     const std::int64_t room = checked_sum({tile_bytes, 4 << 20});
-    if (!tile_ || tile_->size() != room) tile_ = Storage::allocate(room);
+    if (!tile_ || tile_->size() != room) tile_ = allocate(room);
     // Another page may have larger tiles than the chunks were planned for.
     allow_work_on(std::max(std::ssize(out), std::min(tile_bytes, width * height * samples * size)));
 
@@ -162,7 +162,7 @@ class TiffDecoder final : public Decoder {
   }
 
   TiffFile file_;
-  std::shared_ptr<Storage> tile_;
+  std::shared_ptr<MemoryBlock> tile_;
   ByteBuffer packed_;
 };
 

@@ -69,16 +69,16 @@ void read_imagej_geometry(const Fields& fields, TiffStack& stack) {
   const bool has_unit = !volume.geometry.unit.empty() && !volume.geometry.unit.starts_with("pixel");
   if (!has_unit) volume.geometry.unit.clear();
   if (!has_unit && depth == 1) return;
-  const Double3 spacing{across > 0 ? 1 / across : 1,
-                        in_unit_of(volume, down > 0 ? 1 / down : 1, fields.text("yunit")),
-                        in_unit_of(volume, depth, fields.text("zunit"))};
+  const dvec3 spacing{across > 0 ? 1 / across : 1,
+                      in_unit_of(volume, down > 0 ? 1 / down : 1, fields.text("yunit")),
+                      in_unit_of(volume, depth, fields.text("zunit"))};
   // ImageJ's origin is the pixel at which a coordinate is zero.
-  Double3 origin{};
+  dvec3 origin{};
   for (std::size_t axis = 0; axis < 3; ++axis)
     origin[axis] =
         0 - spacing[axis] * fields.number(fmt::format("{}origin", axis_letters[axis]), 0);
   place_on_grid(volume, spacing, origin,
-                origin == Double3{} ? Geometry::Kind::sized : Geometry::Kind::placed);
+                origin == dvec3{} ? Geometry::Kind::sized : Geometry::Kind::placed);
 }
 
 void read_imagej_calibration(const Fields& fields, TiffStack& stack) {

@@ -54,7 +54,7 @@ std::optional<DType> sample_type(int format, int bits) {
 }  // namespace
 
 TiffFile::TiffFile(const Path& path)
-    : path_(path), size_(Storage::map_file(path)->size()), tiff_(nullptr, TIFFClose) {
+    : path_(path), size_(MappedFile(path).size()), tiff_(nullptr, TIFFClose) {
   allow_work_on(size_);
   const Owned<TIFFOpenOptions, TIFFOpenOptionsFree> options(TIFFOpenOptionsAlloc());
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first_error, &error_);

@@ -53,7 +53,7 @@ class Metadata {
     if (name.empty()) return;
     companion = file.parent_path() / name;
     try {
-      const std::shared_ptr<Storage> bytes = Storage::map_file(companion);
+      const auto bytes = map_file(companion);
       allow_work_on(bytes->size());
       parse(looks_like_tiff(bytes->text()) ? TiffFile(companion).list_pages()[0].description
                                            : bytes->text());
@@ -107,7 +107,7 @@ std::map<std::int64_t, double> stage_positions(Node pixels, char letter, Volume&
 }
 
 void read_geometry(Node pixels, Volume& volume) {
-  Double3 spacing{1, 1, 1};
+  dvec3 spacing{1, 1, 1};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::string key = fmt::format("PhysicalSize{}", "XYZ"[axis]);
     const std::string_view size = pixels.attribute(key.c_str()).value();
@@ -115,10 +115,10 @@ void read_geometry(Node pixels, Volume& volume) {
     const char* unit = pixels.attribute((key + "Unit").c_str()).as_string("um");
     if (volume.geometry.unit.empty()) volume.geometry.unit = standard_unit(unit);
     spacing[axis] = in_unit_of(volume, std::abs(decimal_in(size, key)), unit);
-    volume.geometry = Geometry::of_spacing(spacing, volume.geometry.unit);
+    volume.geometry = Geometry::of_spacing(to_array(spacing), volume.geometry.unit);
   }
   if (!volume.geometry.is_known()) return;
-  Double3 origin{};
+  dvec3 origin{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::map<std::int64_t, double> positions = stage_positions(pixels, "XYZ"[axis], volume);
     if (positions.empty()) continue;

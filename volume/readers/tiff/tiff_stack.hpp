@@ -31,10 +31,10 @@ struct TiffStack {
 /// a bool do nothing, and return false, for a file of another program.
 bool read_imagej(std::string_view description, TiffStack& stack);
 bool read_tifffile_shape(std::string_view description, TiffStack& stack);
-bool read_metamorph(const Storage& file, TiffStack& stack);
-bool read_lsm(const Storage& file, TiffStack& stack);
+bool read_metamorph(const MappedFile& file, TiffStack& stack);
+bool read_lsm(const MappedFile& file, TiffStack& stack);
 /// For programs whose order of pages, or scale, is not understood.
-void note_foreign_metadata(const Storage& file, std::string_view description, TiffStack& stack);
+void note_foreign_metadata(const MappedFile& file, std::string_view description, TiffStack& stack);
 
 /// Whether a description is followed to the other files of a set.
 enum class OtherFiles : std::uint8_t { follow, ignore };

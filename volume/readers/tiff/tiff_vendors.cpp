@@ -14,13 +14,13 @@ constexpr std::uint16_t fluoview_tag = 34361;
 constexpr std::uint16_t lsm_tag = 34412;
 
 template <class T = std::uint32_t>
-T number_at(const Storage& file, std::int64_t offset) {
+T number_at(const MappedFile& file, std::int64_t offset) {
   if (offset + std::int64_t{sizeof(T)} > file.size())
     refuse("truncated: one of its tags lies past its end");
   return load<T>(file.data() + offset);
 }
 
-double fraction_at(const Storage& file, std::int64_t offset) {
+double fraction_at(const MappedFile& file, std::int64_t offset) {
   const std::uint32_t denominator = number_at(file, offset + 4);
   return denominator == 0 ? 0 : static_cast<double>(number_at(file, offset)) / denominator;
 }
@@ -31,7 +31,7 @@ struct Entry {
   std::int64_t offset;
 };
 
-std::optional<Entry> find_tag(const Storage& file, const TiffStack& stack, std::uint16_t tag) {
+std::optional<Entry> find_tag(const MappedFile& file, const TiffStack& stack, std::uint16_t tag) {
   if (!file.text().starts_with("II*")) return std::nullopt;
   const std::int64_t directory = stack.pages[0].directory;
   for (std::int64_t i = 0; i < number_at<std::uint16_t>(file, directory); ++i) {
@@ -44,7 +44,7 @@ std::optional<Entry> find_tag(const Storage& file, const TiffStack& stack, std::
 }
 
 /// The settings are pairs of a key and a value or its offset.
-void read_metamorph_spacing(const Storage& file, double depth, TiffStack& stack) {
+void read_metamorph_spacing(const MappedFile& file, double depth, TiffStack& stack) {
   constexpr std::uint16_t long_type = 4;
   enum Key : std::uint8_t { is_calibrated = 3, pixel_width, pixel_height, unit };
   const std::optional<Entry> settings = find_tag(file, stack, metamorph_settings_tag);
@@ -66,7 +66,7 @@ void read_metamorph_spacing(const Storage& file, double depth, TiffStack& stack)
 
 }  // namespace
 
-bool read_metamorph(const Storage& file, TiffStack& stack) {
+bool read_metamorph(const MappedFile& file, TiffStack& stack) {
   const std::optional<Entry> planes = find_tag(file, stack, metamorph_planes_tag);
   if (!planes || planes->count < 1 || stack.pages.size() > 1) return false;
   if (planes->count > 1 && !stack.details.raw_offset)
@@ -77,7 +77,7 @@ bool read_metamorph(const Storage& file, TiffStack& stack) {
   return true;
 }
 
-bool read_lsm(const Storage& file, TiffStack& stack) {
+bool read_lsm(const MappedFile& file, TiffStack& stack) {
   const std::optional<Entry> info = find_tag(file, stack, lsm_tag);
   if (!info) return false;
   if (file.size() > UINT32_MAX) refuse("an LSM file of over 4 GiB is not supported");
@@ -98,7 +98,7 @@ bool read_lsm(const Storage& file, TiffStack& stack) {
   return true;
 }
 
-void note_foreign_metadata(const Storage& file, std::string_view description, TiffStack& stack) {
+void note_foreign_metadata(const MappedFile& file, std::string_view description, TiffStack& stack) {
   std::vector<std::string>& notices = stack.volume.notices;
   const bool is_scanimage = stack.details.software.starts_with("SI.") ||
                             description.starts_with("state.") ||

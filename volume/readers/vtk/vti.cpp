@@ -30,13 +30,13 @@ VtkExtent extent_in(pugi::xml_node node, const char* name) {
   return VtkExtent::of(*bounds);
 }
 
-std::optional<DType> type_named(std::string_view name) {
+std::optional<DType> xml_type_named(std::string_view name) {
   return enum_named<DType>(name == "Bool" || name == "Float128" ? "" : lower_case(name));
 }
 
 class XmlFile {
  public:
-  explicit XmlFile(const Path& path) : file_(Storage::map_file(path)) {
+  explicit XmlFile(const Path& path) : file_(map_file(path)) {
     // Appended values are not XML, so the document is closed where they begin.
     const std::string_view text = file_->text();
     const std::size_t tag = text.find("<AppendedData");
@@ -56,7 +56,7 @@ class XmlFile {
     }
   }
 
-  [[nodiscard]] const std::shared_ptr<Storage>& storage() const { return file_; }
+  [[nodiscard]] const std::shared_ptr<MappedFile>& storage() const { return file_; }
   [[nodiscard]] bool is_a_list() const { return !root().child("PImageData").empty(); }
   [[nodiscard]] pugi::xml_node image() const {
     return root().child(is_a_list() ? "PImageData" : "ImageData");
@@ -86,7 +86,7 @@ class XmlFile {
   }
   [[nodiscard]] pugi::xml_node root() const { return document_.child("VTKFile"); }
 
-  std::shared_ptr<Storage> file_;
+  std::shared_ptr<MappedFile> file_;
   std::string_view appended_;
   pugi::xml_document document_;
 };
@@ -103,7 +103,7 @@ VtiPart read_part(pugi::xml_node piece) {
   for (const bool of_cells : {false, true}) {
     const pugi::xml_node data = piece.child(of_cells ? "CellData" : "PointData");
     for (const pugi::xml_node node : data.children("DataArray")) {
-      const std::optional<DType> dtype = type_named(node.attribute("type").value());
+      const std::optional<DType> dtype = xml_type_named(node.attribute("type").value());
       if (!dtype) continue;
       const std::string name = node.attribute("Name").value();
       const auto components = numbers_in<std::int64_t, 1>(node, "NumberOfComponents");
@@ -190,7 +190,7 @@ class Reader {
     const auto refuse_gap = [] { refuse("its pieces leave a gap in the image"); };
     if (given < voxel_count(layout.dims)) refuse_gap();
 
-    const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(layout));
+    const auto storage = allocate(span_bytes(layout));
     std::vector<bool> filled(static_cast<std::size_t>(voxel_count(layout.dims)));
     for (const auto& [extent, box] : boxes) {
       const auto [width, height, depth] = box.dims();

@@ -73,8 +73,8 @@ void check_size(const Layout& layout, std::uint64_t announced) {
          span_bytes(layout), announced);
 }
 
-std::shared_ptr<Storage> read_blocks(ByteReader& bytes, Codec codec, const Layout& layout,
-                                     Progress& progress) {
+std::shared_ptr<MemoryBlock> read_blocks(ByteReader& bytes, Codec codec, const Layout& layout,
+                                         Progress& progress) {
   const std::uint64_t count = bytes.read_size();
   const std::uint64_t block_size = bytes.read_size();
   const std::uint64_t last_size = bytes.read_size();
@@ -85,7 +85,7 @@ std::shared_ptr<Storage> read_blocks(ByteReader& bytes, Codec codec, const Layou
   std::vector<std::uint64_t> packed_sizes(count);
   for (std::uint64_t& size : packed_sizes) size = bytes.read_size();
 
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(layout));
+  const auto storage = allocate(span_bytes(layout));
   std::span out(storage->data(), storage->bytes().size());
   std::vector<std::byte> packed;
   for (const std::uint64_t packed_size : packed_sizes) {
@@ -100,12 +100,12 @@ std::shared_ptr<Storage> read_blocks(ByteReader& bytes, Codec codec, const Layou
   return storage;
 }
 
-std::shared_ptr<Storage> read_numbers(std::string_view text, const Layout& layout,
-                                      Progress& progress) {
+std::shared_ptr<MemoryBlock> read_numbers(std::string_view text, const Layout& layout,
+                                          Progress& progress) {
   const std::int64_t count = span_bytes(layout) / size_of(layout.dtype);
   if (count > std::ssize(text))
     refuse("truncated: {} needs {} numbers, and there are fewer", describe(layout), count);
-  const std::shared_ptr<Storage> storage = Storage::allocate(span_bytes(layout));
+  const auto storage = allocate(span_bytes(layout));
   parse_numbers(text, layout.dtype, count, storage->data(), progress);
   if (!trimmed(text).empty()) refuse("inconsistent: an array has more than {} numbers", count);
   return storage;
@@ -114,7 +114,8 @@ std::shared_ptr<Storage> read_numbers(std::string_view text, const Layout& layou
 }  // namespace
 
 VoxelView read_vti_values(const VtiValues& values, Layout layout,
-                          const std::shared_ptr<Storage>& file, bool may_map, Progress& progress) {
+                          const std::shared_ptr<MappedFile>& file, bool may_map,
+                          Progress& progress) {
   if (values.encoding == VtiEncoding::numbers)
     return {.storage = read_numbers(values.text, layout, progress), .layout = layout};
   layout.byte_order = values.byte_order;
@@ -129,10 +130,11 @@ VoxelView read_vti_values(const VtiValues& values, Layout layout,
     if (values.encoding == VtiEncoding::raw && may_map) {
       layout.offset = bytes.position() - file->text().data();
     } else {
-      storage = Storage::allocate(span_bytes(layout));
+      const auto decoded = allocate(span_bytes(layout));
+      storage = decoded;
       constexpr std::uint64_t step = 4 << 20;
       for (std::uint64_t done = 0; done < size; done += step) {
-        bytes.read({storage->data() + done, std::min(step, size - done)});
+        bytes.read({decoded->data() + done, std::min(step, size - done)});
         progress.report(done, size);
       }
     }

@@ -18,6 +18,7 @@ struct VtiValues {
 
 /// `layout` is packed. Raw values lie in `file`, and stay there if `may_map`. Throws InputError.
 VoxelView read_vti_values(const VtiValues& values, Layout layout,
-                          const std::shared_ptr<Storage>& file, bool may_map, Progress& progress);
+                          const std::shared_ptr<MappedFile>& file, bool may_map,
+                          Progress& progress);
 
 }  // namespace voxscope

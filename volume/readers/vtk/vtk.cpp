@@ -47,7 +47,7 @@ std::string decoded_name(std::string_view word) {
 
 class VtkParser {
  public:
-  VtkParser(const Storage& file, Progress& progress)
+  VtkParser(const MappedFile& file, Progress& progress)
       : file_(&file), progress_(&progress), rest_(file.text()) {}
 
   Volume read(const ReadRequest& request) {
@@ -268,7 +268,7 @@ class VtkParser {
     }
   }
 
-  const Storage* file_;
+  const MappedFile* file_;
   Progress* progress_;
   std::string_view rest_;
   bool binary_ = false;
@@ -283,7 +283,7 @@ class VtkParser {
 }  // namespace
 
 Volume read_vtk(const ReadRequest& request) {
-  const std::shared_ptr<Storage> file = Storage::map_file(request.path);
+  const auto file = map_file(request.path);
   return VtkParser(*file, *request.progress).read(request);
 }
 

@@ -15,8 +15,8 @@ bool is_bookkeeping(const VtkArray& array) {
 
 void place(const VtkGrid& grid, bool of_cells, Volume& volume) {
   const Double3 spacing = grid.spacing.value_or(Double3{1, 1, 1});
-  std::array<Double3, 3> steps{};
-  Double3 origin = grid.origin;
+  std::array<dvec3, 3> steps{};
+  dvec3 origin = to_vec(grid.origin);
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const bool is_flat = grid.extent.first[axis] == grid.extent.last[axis];
     const double start =
@@ -28,7 +28,7 @@ void place(const VtkGrid& grid, bool of_cells, Volume& volume) {
       origin[row] += start * steps[axis][row];
     }
   }
-  if (grid.spacing || origin != Double3{} || grid.direction != VtkGrid{}.direction)
+  if (grid.spacing || origin != dvec3{} || grid.direction != VtkGrid{}.direction)
     place_on_grid(volume, steps, origin);
 }
 

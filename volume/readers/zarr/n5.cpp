@@ -8,9 +8,9 @@ namespace voxscope::zarr {
 namespace {
 
 /// Of a level, or else of its group.
-class Attributes {
+class N5Attributes {
  public:
-  Attributes(const Node& level, const Node& group)
+  N5Attributes(const Node& level, const Node& group)
       : level_(level), group_(group), rank_(shape_of(level).size()) {}
 
   [[nodiscard]] const Json& find(const char* key) const {
@@ -86,11 +86,11 @@ Node as_ome_image(Store& store, Node node, const Progress& progress) {
                             std::array{Expected{path.parent_path(), StoreFormat::n5, false, true}},
                             progress)[0]
                : node;
-  Json pyramid{{"axes", Attributes(levels[0], group).axes()}};
+  Json pyramid{{"axes", N5Attributes(levels[0], group).axes()}};
   for (const Node& level : levels) {
     pyramid["datasets"].push_back(
         {{"path", level.path.substr(node.path.size())},
-         {"coordinateTransformations", Attributes(level, group).transformations()}});
+         {"coordinateTransformations", N5Attributes(level, group).transformations()}});
   }
   return {node.path, StoreFormat::n5, false, {}, {{"multiscales", Json::array({pyramid})}}};
 }

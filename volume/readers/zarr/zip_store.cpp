@@ -31,7 +31,7 @@ std::string top_folder(const std::vector<ZipMember>& members) {
 
 class ZipStore final : public Store {
  public:
-  explicit ZipStore(const Path& path) : file_(Storage::map_file(path)) {
+  explicit ZipStore(const Path& path) : file_(map_file(path)) {
     std::vector<ZipMember> members = zip_members(path);
     for (ZipMember& member : members) std::ranges::replace(member.name, '\\', '/');
     top_ = top_folder(members);
@@ -100,7 +100,7 @@ class ZipStore final : public Store {
     return last_bytes_ = bytes;
   }
 
-  std::shared_ptr<const Storage> file_;
+  std::shared_ptr<MappedFile> file_;
   std::string top_;
   std::map<std::string, ZipMember> members_;
   std::atomic<unsigned> reads_ = 0;

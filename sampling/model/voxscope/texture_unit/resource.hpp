@@ -4,22 +4,9 @@
 #include <algorithm>
 
 #include "voxscope/texture_unit/descriptor.hpp"
+#include "voxscope/texture_unit/kind.hpp"
 
 namespace voxscope::texture_unit {
-
-/// A resource and the function that reads it.
-enum class Kind : std::uint8_t {
-  array_1d,      ///< tex1D
-  array_2d,      ///< tex2D
-  array_3d,      ///< tex3D
-  linear,        ///< tex1Dfetch, of linear memory
-  pitch_2d,      ///< tex2D, of pitched memory
-  layered_1d,    ///< tex1DLayered
-  layered_2d,    ///< tex2DLayered
-  gather,        ///< tex2Dgather, of an array made with cudaArrayTextureGather
-  mipmapped_2d,  ///< tex2DLod
-  mipmapped_3d   ///< tex3DLod
-};
 
 constexpr bool is_layered(Kind kind) {
   return kind == Kind::layered_1d || kind == Kind::layered_2d;

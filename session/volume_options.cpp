@@ -1,6 +1,6 @@
-#include "app/cli/options.hpp"
-
 #include <tuple>
+
+#include "app/cli/options.hpp"
 
 namespace voxscope {
 

@@ -1,4 +1,4 @@
-#include "base/net/web_request.hpp"
+#include "base/net/curl_plugin.hpp"
 
 #include <curl/curl.h>
 
@@ -202,11 +202,37 @@ class Transfer {
   std::exception_ptr thrown_;
 };
 
-}  // namespace
-
 Response request(const WebAddress& address, const ByteRange& range, const TakeBody& take,
                  const Progress& progress) {
   return Transfer(address, range, take).run(progress);
 }
+
+UrlParts split(const std::string& url) {
+  const Owned<CURLU, curl_url_cleanup> parsed(curl_url());
+  if (const CURLUcode code = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(),
+                                          CURLU_ALLOW_SPACE | CURLU_PATH_AS_IS);
+      code != CURLUE_OK)
+    refuse("the URL cannot be read: {}", curl_url_strerror(code));
+  const auto part = [&](CURLUPart which, const std::string& sign = "") {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, 0);
+    const Owned<char, curl_free> owner(text);
+    return owner ? sign + text : "";
+  };
+  const std::string user = part(CURLUPART_USER) + part(CURLUPART_PASSWORD, ":");
+  return {.scheme = part(CURLUPART_SCHEME) + "://",
+          .user = user.empty() ? "" : user + "@",
+          .host = part(CURLUPART_HOST) + part(CURLUPART_PORT, ":"),
+          .path = part(CURLUPART_PATH),
+          .query = part(CURLUPART_QUERY, "?")};
+}
+
+std::string escape(char letter) {
+  return Owned<char, curl_free>(curl_easy_escape(nullptr, &letter, 1)).get();
+}
+
+}  // namespace
+
+extern "C" const Curl voxscope_curl{request, split, escape};
 
 }  // namespace voxscope::web

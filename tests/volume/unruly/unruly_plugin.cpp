@@ -1,11 +1,12 @@
-#include "tests/support/unruly_format.hpp"
-
+// A format whose reader goes wrong in the way that its dataset names.
 #include <unistd.h>
 
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <thread>
+
+#include "volume/workers/plan.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -69,6 +70,6 @@ std::unique_ptr<Decoder> open(const Path& /*file*/, const std::string& way) {
 
 }  // namespace
 
-const WorkerFormat unruly_format{.name = "unruly", .plan = plan, .open = open};
+extern "C" const WorkerFormat voxscope_unruly{.plan = plan, .open = open};
 
 }  // namespace voxscope::test

@@ -1,4 +1,4 @@
-// One HTTP request through libcurl, for web.cpp alone.
+// What libcurl does for url.cpp and web.cpp.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,7 @@
 
 #include "base/byte_range.hpp"
 #include "base/net/url.hpp"
+#include "base/os/plugin.hpp"
 #include "base/progress.hpp"
 
 namespace voxscope::web {
@@ -27,8 +28,29 @@ struct Response {
 /// Gets each piece of a successful answer's body, and returns whether it wants more. It may throw.
 using TakeBody = std::function<bool(const Response& so_far, std::span<const std::byte> piece)>;
 
-/// Throws Cancelled.
-Response request(const WebAddress& address, const ByteRange& range, const TakeBody& take,
-                 const Progress& progress);
+/// Each has the signs that set it apart, such as "://" or "@". A fragment is left out.
+struct UrlParts {
+  std::string scheme;
+  std::string user;
+  std::string host;
+  std::string path;
+  std::string query;
+
+  [[nodiscard]] std::string joined() const { return scheme + user + host + path + query; }
+};
+
+struct Curl {
+  /// Throws Cancelled.
+  Response (*request)(const WebAddress&, const ByteRange&, const TakeBody&, const Progress&);
+  /// Throws InputError, which does not repeat the URL, since that may hold secrets.
+  UrlParts (*split)(const std::string& url);
+  /// As %XX, unless it is a letter, a digit or one of - . _ ~
+  std::string (*escape)(char letter);
+};
+
+inline const Curl& curl() {
+  static const Curl& loaded = plugin<Curl>("curl");
+  return loaded;
+}
 
 }  // namespace voxscope::web
