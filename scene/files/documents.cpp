@@ -77,6 +77,14 @@ std::string lines_of(const Json& lines) {
   return fmt::format("{}", fmt::join(lines.get<std::vector<std::string>>(), "\n"));
 }
 
+/// A lesson's state names only what it changes, in each of its layers too.
+void apply_changes(Json& scene, Json changes) {
+  for (std::size_t i = 0; i < changes.value("layers", Json::array()).size(); ++i)
+    scene["layers"][i].merge_patch(changes["layers"][i]);
+  changes.erase("layers");
+  scene.merge_patch(changes);
+}
+
 Lesson read_lesson(const EmbeddedFile& file) {
   const Json json = parse_json(file.content);
   // The number in "01-name.json" only gives the order.
@@ -85,12 +93,10 @@ Lesson read_lesson(const EmbeddedFile& file) {
                 .title = json.at("title"),
                 .symptom = json.at("symptom"),
                 .control = json.at("control")};
-  version_1::Scene common;
-  JsonReader::read(json.at("scene"), common, "", {});
   for (const auto& [name, state] : json.at("states").items()) {
-    version_1::Scene scene = common;
-    JsonReader::read(state.value("scene", Json::object()), scene, "", {});
-    lesson.states[name] = {.scene = checked(migrated(scene)),
+    Json scene = json.at("scene");
+    apply_changes(scene, state.value("scene", Json::object()));
+    lesson.states[name] = {.scene = scene_from_json(scene.dump()),
                            .title = state.value("title", ""),
                            .outcome = state.value("outcome", ""),
                            .code = lines_of(state.value("code", Json::array()))};

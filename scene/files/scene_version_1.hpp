@@ -1,5 +1,5 @@
-// Scenes of version 1, which had one volume, and perhaps a second to compare it with. Lessons are
-// written in this form too. No key may be removed or change its meaning.
+// Scenes of version 1, which had one volume, and perhaps a second to compare it with.
+// No key may be removed or change its meaning.
 #pragma once
 
 #include "scene/files/scene_fields.hpp"
