@@ -1,52 +1,61 @@
 #pragma once
 
-#include "app/cli/options.hpp"
 #include "app/report_file.hpp"
 #include "app/saving.hpp"
-#include "app/ui/style.hpp"
 #include "app/ui/toolkit.hpp"
 #include "session/live/program_link.hpp"
 #include "session/playback.hpp"
-#include "session/session.hpp"
 #include "volume/chunks/no_waiting.hpp"
 
 namespace voxscope {
 
-/// The window and its loop. It draws only when something has happened.
+struct WindowOptions : StartOptions {
+  Path screenshot;
+  Path report;
+  std::optional<double> scale;
+  std::array<int, 2> size = ScreenSettings{}.size;
+};
+
+/// A session on a screen. It draws only when something has happened.
 class Application {
  public:
-  explicit Application(const Options& options);
+  Application(const WindowOptions& options, const Platform& platform);
 
-  /// Until the window is closed and what was asked for is saved, or until the screenshot is.
-  void run();
+  /// Draws a frame and shows it. Returns false once the window is closed and what was asked for is
+  /// saved, or once the screenshot is.
+  bool step();
+  /// Takes the input, and waits until there is a reason for the next step.
+  void wait_for_a_reason();
 
-  /// One frame into the back buffer, without waiting and without a swap.
+  /// The first half of a step.
   void draw_frame();
   /// Whether nothing more will change without the user.
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] Session& session() { return session_; }
-  [[nodiscard]] const Views& views() const { return screen_.views(); }
-  [[nodiscard]] const Window& window() const { return window_; }
+  [[nodiscard]] const Views& views() const { return layout_.views(); }
+  [[nodiscard]] Screen& screen() { return *screen_; }
 
  private:
-  void wait_for_a_reason();
+  void take_input(std::optional<double> seconds);
+  [[nodiscard]] Picture whole_frame() const;
   void update_session();
   void keep_preferences();
   [[nodiscard]] bool is_screenshot_due() const;
 
-  Options options_;
+  WindowOptions options_;
   std::optional<ReportFile> report_;
   NoWaiting no_waiting_;
   Session session_;
   std::unique_ptr<ProgramLink> program_;          ///< With --live.
   std::optional<Preferences> saved_preferences_;  ///< Empty if the file must be left alone.
-  Window window_;
   ui::Toolkit toolkit_;
-  MainLayout screen_;
+  std::unique_ptr<Screen> screen_;
+  MainLayout layout_;
 
   int frames_owed_ = 0;
   std::int64_t frames_drawn_ = 0;
   int marks_ = 0;  ///< Presses of F12, by which a script knows that its input has been handled.
+  bool is_frame_readable_ = false;
   bool tooltip_is_due_ = false;
   std::string title_;
   Playback playback_;

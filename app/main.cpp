@@ -1,9 +1,9 @@
-#include "app/cli/options.hpp"
+#include "app/cli/command_line.hpp"
 #include "base/os/process.hpp"
 #include "volume/workers/serve.hpp"
 
 int main(int argc, char** argv) {
   voxscope::prepare_process();
   voxscope::serve_if_worker(argc, argv);
-  return voxscope::run_command_line(argc, argv);
+  return voxscope::run_command_line(argc, argv, voxscope::run_window);
 }

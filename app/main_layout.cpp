@@ -91,7 +91,7 @@ float draw_banner_strip(const PanelContext& context, const Area& area) {
 }  // namespace
 
 void MainLayout::draw_left(const PanelContext& context) {
-  if (CaptureBrowser* browser = context.state.browsed_capture()) {
+  if (CaptureBrowser* browser = context.capture) {
     // It keeps its size without the panels, so that a second click lands on the same row.
     draw_event_list(*browser, ImGui::GetContentRegionAvail().y * event_list_share);
   }
@@ -105,7 +105,7 @@ void MainLayout::draw_left(const PanelContext& context) {
   });
   tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
   tab(context, "Memory", "layout record", 0, [&] {
-    if (!context.state.lesson || !context.state.revealed.starts_with("record"))
+    if (!context.session.lesson() || !context.state.revealed.starts_with("record"))
       draw_reinterpret_panel(context);
     draw_record_panel(context);
   });
@@ -147,7 +147,7 @@ void MainLayout::draw_centre(const PanelContext& context, Area area) {
                   .size = {area.size.x, std::max(area.size.y - top, 8.0F)}};
     if (has_volume) return views_.draw(context, view_area_);
     views_.clear();
-    if (const CaptureBrowser* browser = context.state.browsed_capture()) {
+    if (const CaptureBrowser* browser = context.capture) {
       const std::string why = why_nothing_is_shown(*browser);
       ui::draw_label(*ImGui::GetWindowDrawList(), view_area_.low + view_area_.size / 2,
                      {0.5F, 0.5F}, why, ui::muted);
@@ -158,7 +158,7 @@ void MainLayout::draw_centre(const PanelContext& context, Area area) {
 
 std::optional<Dialogs::SaveRequest> MainLayout::draw(const PanelContext& context) {
   const bool is_revealing = context.state.reveal_frames > 0;
-  ui::begin_controls(context.state.lesson || is_revealing ? context.state.revealed : "",
+  ui::begin_controls(context.session.lesson() || is_revealing ? context.state.revealed : "",
                      is_revealing);
   draw_menu_bar(context);
   handle_keys(context);
@@ -167,8 +167,7 @@ std::optional<Dialogs::SaveRequest> MainLayout::draw(const PanelContext& context
   const float top = ImGui::GetFrameHeight();
   const float status = status_bar_height(context.scene);
   const float height = screen.y - top - status;
-  const bool has_panels =
-      !context.state.panels_hidden && (context.has_volume() || context.state.capture);
+  const bool has_panels = !context.state.panels_hidden && (context.has_volume() || context.capture);
   const bool measures = context.state.shows_measures && context.has_volume();
   // The Measure panel was asked for, so in a narrow window it is the other that goes.
   float right =
@@ -187,7 +186,7 @@ std::optional<Dialogs::SaveRequest> MainLayout::draw(const PanelContext& context
   draw_centre(context, {.low = {left, top}, .size = {screen.x - left - right, height}});
   // A GPU has usually drawn the pictures by now, and can paint them while the rest is laid out.
   const bool is_early = views_.collect(early_milliseconds);
-  if (is_early) views_.present(presenter_);
+  if (is_early) views_.present();
   if (right > 0)
     region("right", {.low = {screen.x - right, top}, .size = {right, height}}, {px(12), px(6)}, 0,
            [&] { draw_right(context); });
@@ -197,10 +196,10 @@ std::optional<Dialogs::SaveRequest> MainLayout::draw(const PanelContext& context
   ImGui::PopStyleColor();
   if (!is_early) {
     views_.collect(longest_wait_milliseconds);
-    views_.present(presenter_);
+    views_.present();
   }
   if (is_revealing && !context.shown.layers.empty()) --context.state.reveal_frames;
-  return dialogs_.draw(context, presenter_);
+  return dialogs_.draw(context);
 }
 
 }  // namespace voxscope

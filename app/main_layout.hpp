@@ -9,7 +9,8 @@ namespace voxscope {
 /// Lays the panels and the views out over the window.
 class MainLayout {
  public:
-  MainLayout(Scheduler& scheduler, Backend& cpu) : views_(scheduler, cpu) {}
+  MainLayout(Scheduler& scheduler, Backend& cpu, Screen& screen)
+      : views_(scheduler, cpu, screen), dialogs_(screen) {}
 
   /// Returns a file that the user wants written.
   std::optional<Dialogs::SaveRequest> draw(const PanelContext& context);
@@ -25,7 +26,6 @@ class MainLayout {
   void draw_right(const PanelContext& context);
   void draw_centre(const PanelContext& context, Area area);
 
-  Presenter presenter_;
   Views views_;
   Area view_area_;
   VolumeLaunchPanel launch_panel_;

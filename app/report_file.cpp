@@ -2,7 +2,6 @@
 
 #include "app/ui/controls.hpp"
 #include "base/error.hpp"
-#include "volume/writers.hpp"
 
 namespace voxscope {
 namespace {
@@ -24,10 +23,10 @@ bool may_be_replaced(const Path& path) try {
 
 ReportFile::ReportFile(Path path) : path_(std::move(path)) {
   if (may_be_replaced(path_)) return;
-  refuse(
-      "{}: --report would replace this, and it is not an earlier report. Name a new file for the "
-      "report",
-      path_.string());
+  refuse_file(
+      path_,
+      "--report would replace this, and it is not an earlier report. Name a new file for the "
+      "report");
 }
 
 void ReportFile::write(std::int64_t frames, int marks, bool is_settled) const {

@@ -18,19 +18,18 @@ bool needs_the_views(Dialog kind) {
 using MakeContent = std::function<std::string(Progress&)>;
 
 /// Takes from the window what the file needs, and leaves the slow part to the result.
-MakeContent content_for(Dialog kind, const PanelContext& context, const MainLayout& screen,
-                        const Window& window, Backend& cpu) {
+MakeContent content_for(Dialog kind, const PanelContext& context, const MainLayout& layout,
+                        const Screen* readable, Backend& cpu) {
   if (kind == Dialog::save_code)
     return [program = present_program(context)](Progress& /*progress*/) { return program; };
   if (kind == Dialog::export_table)
     return [request = measure_request(context.state.measure, context.scene, context.shown)](
                Progress& progress) { return to_csv(measure(request, progress)); };
   if (kind == Dialog::export_picture)
-    return [picture = picture_of(window, screen.view_area())](Progress& /*progress*/) {
-      return encode_png(picture);
-    };
+    return [picture = readable->read_pixels(layout.view_area().in_window())](
+               Progress& /*progress*/) { return encode_png(picture); };
   if (kind == Dialog::export_view_values) {
-    const DrawnPtr drawn = screen.views().picture_with_keys();
+    const DrawnPtr drawn = layout.views().picture_with_keys();
     if (!drawn)
       refuse("There is no slice view to export. For the 3D view's values, use `voxscope render`.");
     const std::optional<std::size_t> index = drawn->part_of(context.scene.layer().id);
@@ -39,7 +38,8 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainLayo
     if (const auto& region = drawn->job.parts[*index].region) {
       const std::string detail =
           detail_text(region->gathering().plan(), context.scene.layer().source.level);
-      if (!detail.empty()) context.state.tell(fmt::format("These values are coarse: {}.", detail));
+      if (!detail.empty())
+        context.state.log.tell(a_warning(Code::partial, "These values are coarse: {}.", detail));
     }
     const ShownLayer& layer = context.chosen();
     const VoxelView& shown = drawn->job.parts[*index].view;
@@ -91,15 +91,6 @@ DrawnMeasures exported_measures(const PanelContext& context) {
   return {.ruler = context.state.measure == Measure::profile ? view.ruler : std::nullopt};
 }
 
-void tell_not_saved(UiState& state, const std::exception& error) {
-  state.tell(fmt::format("Not saved: {}", error.what()), true);
-  print_error(fmt::format("voxscope: not saved: {}\n", error.what()));
-}
-
-std::string waiting_text(const Path& path) {
-  return fmt::format("Waiting for the views to finish, to save {}", path.string());
-}
-
 }  // namespace
 
 void Saving::add(const Dialogs::SaveRequest& request, UiState& state) {
@@ -132,20 +123,22 @@ void Saving::follow_figure(UiState& state) {
     state.writing_figure = {taken_.front().path, *taken_.front().figure_fraction};
     return;
   }
-  state.tell("Cancelled " + taken_.front().path.string());
+  state.log.tell(a_note(Code::saved, "Cancelled {}", taken_.front().path.string()));
   writing_ = {};
   taken_.pop_front();
 }
 
-bool Saving::update(const PanelContext& context, Engine& engine, const MainLayout& screen,
-                    const Window& window) {
+bool Saving::update(const PanelContext& context, Engine& engine, const MainLayout& layout,
+                    const Screen* readable) {
   UiState& state = context.state;
   bool all_written = true;
   const auto attempt = [&](const auto& step) {
     try {
       step();
     } catch (const std::exception& error) {
-      tell_not_saved(state, error);
+      const Diagnostic failure = an_error(Code::not_saved, "Not saved: {}", error.what());
+      state.log.tell(failure);
+      print_diagnostic(failure);
       all_written = false;
     }
   };
@@ -157,16 +150,16 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
         request.kind == Dialog::figure && engine.is_busy() && !engine.shown().is_live();
     const bool must_wait =
         awaits_engine || (needs_the_views(request.kind) &&
-                          (screen.is_busy() || screen.has_dialog() || !window.is_frame_kept()));
+                          (layout.is_busy() || layout.has_dialog() || readable == nullptr));
     if (must_wait && seconds < longest_wait_seconds) {
-      if (seconds > 1) state.tell(waiting_text(path));
+      if (seconds > 1 && state.log.messages().find(Code::saving) == nullptr)
+        state.log.tell(
+            a_note(Code::saving, "Waiting for the views to finish, to save {}", path.string()));
       return false;
     }
-    std::erase_if(state.messages,
-                  [&](const Message& message) { return message.text == waiting_text(path); });
+    state.log.withdraw(Code::saving);
     attempt([&] {
-      if (must_wait)
-        refuse("{}: the views did not finish in {} s", path.string(), longest_wait_seconds);
+      if (must_wait) refuse_file(path, "the views did not finish in {} s", longest_wait_seconds);
       const std::vector<Path> inputs = engine.loader().input_files();
       if (request.kind == Dialog::figure) {
         take_figure(path, engine);
@@ -180,7 +173,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
       } else {
         taken_.push_back(
             {path,
-             [make = content_for(request.kind, context, screen, window, engine.backends().cpu()),
+             [make = content_for(request.kind, context, layout, readable, engine.backends().cpu()),
               path, inputs](Progress& progress) {
                write_file(path, make(progress), inputs);
                return path.string();
@@ -195,7 +188,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
   follow_figure(state);
   if (writing_.is_done()) {
     attempt([&] {
-      state.tell("Saved " + writing_.take());
+      state.log.tell(a_note(Code::saved, "Saved {}", writing_.take()));
       const auto& [ruler, box, sphere] = taken_.front().measures;
       if (ruler) state.saved_measures.ruler = ruler;
       if (box) state.saved_measures.box = box;
@@ -207,13 +200,6 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
   if (!taken_.empty() && !writing_.is_pending())
     writing_ = engine.scheduler().start(Priority::loading, taken_.front().write);
   return all_written;
-}
-
-Picture picture_of(const Window& window, const Area& area) {
-  const dvec2 corner = Area{}.to_pixel(area.low);
-  const dvec2 size = area.pixels();
-  return window.read_pixels(static_cast<int>(corner.x), static_cast<int>(corner.y),
-                            static_cast<int>(size.x), static_cast<int>(size.y));
 }
 
 }  // namespace voxscope

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "app/main_layout.hpp"
-#include "render/window.hpp"
 
 namespace voxscope {
 
@@ -11,9 +10,10 @@ namespace voxscope {
 class Saving {
  public:
   void add(const Dialogs::SaveRequest& request, UiState& state);
-  /// Call it after each frame, before the swap. Returns false if a file could not be written.
-  bool update(const PanelContext& context, Engine& engine, const MainLayout& screen,
-              const Window& window);
+  /// Call it after each frame, before that is shown, with the screen if it can be read. Returns
+  /// false if a file could not be written.
+  bool update(const PanelContext& context, Engine& engine, const MainLayout& layout,
+              const Screen* readable);
   /// Whether the next frame may be read.
   [[nodiscard]] bool wants_frame() const { return !waiting_.empty(); }
   [[nodiscard]] bool is_pending() const { return !waiting_.empty() || !taken_.empty(); }
@@ -36,8 +36,5 @@ class Saving {
   Stopwatch since_asked_;
   bool was_playing_ = false;
 };
-
-/// Part of the frame that has just been drawn.
-Picture picture_of(const Window& window, const Area& area);
 
 }  // namespace voxscope

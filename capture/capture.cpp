@@ -221,7 +221,7 @@ std::shared_ptr<const Capture> open_capture(const std::string& path) try {
   opened[path] = {stamp, capture};
   return capture;
 } catch (const InputError& error) {
-  refuse("{}: {}", path, error.what());
+  refuse_file(path, "{}", error.what());
 }
 
 }  // namespace voxscope::capture

@@ -34,10 +34,11 @@ endfunction()
 # CMake would mark a precompiled header as the system's, which hides all warnings about ours.
 set(CMAKE_PCH_PROLOGUE "")
 
-# A program looks for plugins beside itself, where they were built, and where they are installed.
+# A program looks for plugins beside itself, and where they were built. Left to change that path on
+# installing, CMake would pad it with an empty entry, which stands for the user's present folder.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CMAKE_BUILD_RPATH $ORIGIN ${PROJECT_BINARY_DIR})
-set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/voxscope)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN ${PROJECT_BINARY_DIR})
 add_library(voxscope_plugin_host INTERFACE)
 target_link_options(voxscope_plugin_host INTERFACE
   LINKER:--export-dynamic-symbol=*voxscope* LINKER:--disable-new-dtags)
@@ -48,6 +49,7 @@ function(add_plugin name libraries)
   add_sources(voxscope_${name} ${ARGN})
   target_compile_options(voxscope_${name} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
   target_link_libraries(voxscope_${name} PRIVATE fmt::fmt glm::glm voxscope::texture_unit ${libraries})
+  set_target_properties(voxscope_${name} PROPERTIES INSTALL_RPATH "")
   add_dependencies(voxscope_plugin_host voxscope_${name})
   if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL ${PROJECT_SOURCE_DIR}/tests)
     install(TARGETS voxscope_${name} DESTINATION lib/voxscope)

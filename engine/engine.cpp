@@ -2,8 +2,6 @@
 
 #include <glm/common.hpp>
 
-#include <thread>
-
 #include "base/os/mirror.hpp"
 #include "base/os/system.hpp"
 #include "base/text.hpp"
@@ -18,7 +16,6 @@ namespace {
 constexpr std::int64_t frames_ahead = 3;
 // An upload that is this quick is drawn in the frame that starts it.
 constexpr double live_upload_milliseconds = 6;
-constexpr auto is_pending = [](const auto& pending) { return pending.job.is_pending(); };
 
 /// So that the values in the contrast's window keep their digits, however large or small they are.
 int texel_exponent_of(const Layer& layer, const ShownLayer& shown) {
@@ -62,10 +59,11 @@ Matching matching_of(const ShownLayer& a, const ShownLayer& b) {
 }
 
 Engine::Engine(const EngineOptions& options)
-    : scheduler_(options.wake),
+    : own_work_(options.wake),
+      others_work_(options.wake),
       is_for_viewing_(options.is_for_viewing),
-      backends_(options.backend, scheduler_, options.start_gpu),
-      loader_(scene_, scheduler_,
+      backends_(options.backend, own_work_, options.start_gpu),
+      loader_(scene_, own_work_,
               {.wants_statistics = is_for_viewing_,
                .shows_to_scale = options.shows_to_scale,
                .scan = options.scan}) {
@@ -74,7 +72,7 @@ Engine::Engine(const EngineOptions& options)
 
 Resident& Engine::resident_of(const TextureData& texture) {
   Resident& resident =
-      residents_.want(texture, [&] { return Resident(texture, backends_, scheduler_); });
+      residents_.want(texture, [&] { return Resident(texture, backends_, own_work_); });
   resident.poll(shown_.is_live() ? live_upload_milliseconds : 0);
   return resident;
 }
@@ -135,42 +133,36 @@ void Engine::show_layers() {
   show_notices(places);
 }
 
+void Engine::add_notice(const Notice& notice) {
+  const auto is_same = [&](const Diagnostic& known) { return known == notice; };
+  if (std::ranges::none_of(shown_.notices, is_same)) shown_.notices.push_back(notice);
+}
+
 void Engine::show_notices(const std::vector<Placed>& places) {
-  using Offer = Notice::Offer;
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     const LayerData& data = *shown_.layers[i].data;
     const std::string& name = data.volume.name;
-    const auto add = [&](const std::string& text, Offer offer, bool is_error = false) {
-      const bool is_about_first =
-          name == shown_.reference(scene_).volume().name && offer != Offer::reload;
-      const std::string full = is_about_first ? text : fmt::format("{}: {}", name, text);
-      if (std::ranges::count(shown_.notices, full, &Notice::text) == 0)
-        shown_.notices.push_back({.text = full, .is_error = is_error, .offer = offer, .layer = i});
-    };
-    const std::optional<AxesDoubt>& doubt = data.loaded.axes_doubt;
-    for (const std::string& text : data.notices)
-      add(text, doubt && !doubt->other_roles.empty() && text.starts_with(doubt->reason)
-                    ? Offer::other_axes
-                    : Offer::none);
+    const auto add = [&](const Diagnostic& notice) { add_notice({notice.about(name), i}); };
+    std::ranges::for_each(data.notices, add);
     if (shown_.layers[i].grid.is_unit_in_doubt)
-      add("Its spacing is in inches, which is often only a setting for printing. Lengths are in "
-          "plain units until you type a unit in the Layer tab.",
-          Offer::none);
-    if (!places[i].doubt.empty()) add(places[i].doubt, Offer::align_by_index);
+      add(a_warning(
+          Code::geometry,
+          "Its spacing is in inches, which is often only a setting for printing. Lengths are in "
+          "plain units until you type a unit in the Layer tab."));
+    if (places[i].doubt) add(*places[i].doubt);
     const Storage& storage = *shown_.layers[i].view.storage;
-    if (const auto array = chunks_of(storage); array && !array->failures().first.empty()) {
-      const auto [first, has_more] = array->failures();
-      add(fmt::format("What cannot be read is marked in red: {}{}.", first,
-                      has_more ? ", and more" : ""),
-          Offer::reload, true);
+    if (const auto array = chunks_of(storage)) {
+      if (const auto [first, has_more] = array->failures(); !first.empty())
+        add(an_error(Code::unreadable_chunks, "What cannot be read is marked in red: {}{}.", first,
+                     has_more ? ", and more" : ""));
+      if (const auto notice = array->notice()) add(*notice);
     }
-    if (const auto array = chunks_of(storage); array && array->notice())
-      add(*array->notice(), Offer::none);
     if (!storage.intact()) {
       shown_.why_lost = name + (remote_of(storage) != nullptr ? " was on a GPU that has failed"
                                                               : " was truncated on disk");
     } else if (storage.is_rewritten() && !scene_.watch) {
-      add("It has changed on disk, so the views may mix old and new values.", Offer::reload);
+      add(a_warning(Code::changed_on_disk,
+                    "It has changed on disk, so the views may mix old and new values."));
     }
   }
 }
@@ -190,7 +182,7 @@ void Engine::survey_layer(ShownLayer& layer) {
   if (survey.voxel && (survey.voxel == voxel || has_contrast(*survey.best))) return;
   survey.voxel = voxel;
   survey.running.job =
-      scheduler_.start(Priority::background, [view = layer.view, voxel](Progress& progress) {
+      own_work_.start(Priority::background, [view = layer.view, voxel](Progress& progress) {
         return voxscope::survey(view, voxel, progress);
       });
 }
@@ -203,9 +195,9 @@ void Engine::summarize_frame(ShownLayer& layer, bool has_own_statistics) {
   } else if (!looks_ahead_ && !layer.data->unwritten &&
              voxel_count(layout.dims) < physical_memory() / 4 / size_of(layout.dtype)) {
     const auto start = [&] {
-      return Pending{scheduler_.start(
-          Priority::background,
-          [view = layer.view](Progress& progress) { return summarize(view, progress); })};
+      return Pending{own_work_.start(Priority::background, [view = layer.view](Progress& progress) {
+        return summarize(view, progress);
+      })};
     };
     layer.summary = summaries_.want(layer.view, start).poll();
   }
@@ -231,7 +223,7 @@ void Engine::measure_layers() {
           statistics_
               .want(shown.data,
                     [&] {
-                      return Pending{scheduler_.start(
+                      return Pending{own_work_.start(
                           Priority::background,
                           [frames = shown.data->pooled_frames()](Progress& progress) {
                             return std::make_shared<const Statistics>(
@@ -256,7 +248,7 @@ void Engine::measure_layers() {
             .want(
                 pair,
                 [&] {
-                  return Pending{scheduler_.start(Priority::background, [pair](Progress& progress) {
+                  return Pending{own_work_.start(Priority::background, [pair](Progress& progress) {
                     return compare_volumes(get<0>(pair), get<1>(pair), get<2>(pair), progress);
                   })};
                 })
@@ -288,7 +280,7 @@ void Engine::run_launch() {
         pitches_
             .want(row,
                   [&] {
-                    return Pending{scheduler_.start(
+                    return Pending{own_work_.start(
                         Priority::background,
                         [gpu, row](Progress& /*progress*/) -> std::optional<std::int64_t> {
                           try {
@@ -306,7 +298,7 @@ void Engine::run_launch() {
     return;
   LaunchRun& run =
       launch_runs_.want({scene_.layer().id, job.shape.extent}, [] { return LaunchRun(); });
-  run.update(job, chosen, shown_.limits, scheduler_);
+  run.update(job, chosen, shown_.limits, own_work_);
   if (!run.outcome()) return;
   const auto derived = [&](const Volume& volume) {
     ShownLayer layer = chosen;
@@ -329,10 +321,7 @@ void Engine::update() {
             .limits = backends_.best().limits(),
             .gpu = backends_.gpu(),
             .cpu_device = std::move(shown_.cpu_device)};
-  for (const std::string& problem : loader_.standing_problems()) {
-    if (std::ranges::count(shown_.notices, problem, &Notice::text) == 0)
-      shown_.notices.push_back({.text = problem, .is_error = true});
-  }
+  for (const Diagnostic& problem : loader_.standing_problems()) add_notice({problem});
   if (!loader_.has_data()) return;
   show_layers();
   if (!is_for_viewing_) return;
@@ -348,13 +337,7 @@ void Engine::update() {
 }
 
 bool Engine::is_busy() const {
-  return loader_.is_busy() || loader_.is_filling() ||
-         surveys_.any_of([](const Survey& it) { return is_pending(it.running); }) ||
-         backends_.is_starting() || block_search_.job.is_pending() ||
-         residents_.any_of(std::mem_fn(&Resident::is_busy)) ||
-         launch_runs_.any_of(std::mem_fn(&LaunchRun::is_busy)) || statistics_.any_of(is_pending) ||
-         summaries_.any_of(is_pending) || differences_.any_of(is_pending) ||
-         pitches_.any_of(is_pending);
+  return own_work_.has_pending() || loader_.is_busy() || loader_.is_filling();
 }
 
 void Engine::finish_loading() {
@@ -366,7 +349,7 @@ void Engine::finish_loading() {
 
 void Engine::settle() {
   for (finish_loading(); is_busy(); update())
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    own_work_.has_pending() ? own_work_.wait_for_news() : loader_.wait_for_filling();
 }
 
 Textures Engine::chosen_textures() {
@@ -405,7 +388,7 @@ void Engine::remove(std::size_t index) {
 }
 
 void Engine::find_fastest_block() {
-  block_search_ = {scheduler_.start(
+  block_search_ = {own_work_.start(
       Priority::background,
       [job = copy_job(), textures = shown_.chosen(scene_).textures](Progress& progress) {
         return textures.use(

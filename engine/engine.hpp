@@ -30,7 +30,8 @@ class Engine {
   [[nodiscard]] const Shown& shown() const { return shown_; }
   [[nodiscard]] Loader& loader() { return loader_; }
   [[nodiscard]] const Loader& loader() const { return loader_; }
-  [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+  /// For work that the engine does not wait for, such as pictures and files.
+  [[nodiscard]] Scheduler& scheduler() { return others_work_; }
   [[nodiscard]] Backends& backends() { return backends_; }
 
   /// Takes up finished work, and starts what the scene calls for.
@@ -79,6 +80,7 @@ class Engine {
   Resident& resident_of(const TextureData& texture);
   void put_on_devices(ShownLayer& layer, bool wants_bricks);
   void show_layers();
+  void add_notice(const Notice& notice);
   void show_notices(const std::vector<Placed>& places);
   void measure_layers();
   void survey_layer(ShownLayer& layer);
@@ -86,8 +88,9 @@ class Engine {
   void run_launch();
   [[nodiscard]] CopyJob copy_job() const;
 
-  // First, so that it is the last to go, and waits for work that nothing else refers to.
-  Scheduler scheduler_;
+  // First, so that they are the last to go, and wait for work that nothing else refers to.
+  Scheduler own_work_;
+  Scheduler others_work_;
   bool is_for_viewing_;
   Backends backends_;
   Scene scene_;

@@ -40,7 +40,6 @@ class Resident {
   /// them.
   void want_bricks();
   [[nodiscard]] bool is_uploading() const { return uploading_.is_pending(); }
-  [[nodiscard]] bool is_busy() const { return is_uploading() || measuring_.is_pending(); }
 
   [[nodiscard]] const Textures& textures() const { return textures_; }
   /// Empty if it is on the GPU.

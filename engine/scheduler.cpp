@@ -31,6 +31,7 @@ struct Scheduler::Shared {
   std::condition_variable changed;
   std::set<Progress*> cancellable;
   int unfinished = 0;
+  bool has_news = false;
   bool is_closed = false;
 
   void count_as_finished() {
@@ -51,6 +52,11 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::wake() const { shared_->wake(); }
+
+void Scheduler::wait_for_news() {
+  std::unique_lock lock(shared_->mutex);
+  shared_->changed.wait(lock, [this] { return std::exchange(shared_->has_news, false); });
+}
 
 void Scheduler::run(Priority priority, std::shared_ptr<JobState> state,
                     std::function<void()> work) {
@@ -73,6 +79,8 @@ void Scheduler::run(Priority priority, std::shared_ptr<JobState> state,
     {
       const std::scoped_lock lock(shared->mutex);
       shared->cancellable.erase(&job->progress);
+      shared->has_news = true;
+      shared->changed.notify_all();
     }
     // A result that nobody wants goes before the scheduler can.
     job.reset();

@@ -39,6 +39,7 @@ class Job {
   Job& operator=(Job&& other) noexcept {
     if (state_) state_->progress.cancel();
     state_ = std::move(other.state_);
+    ticket_ = std::move(other.ticket_);
     return *this;
   }
   ~Job() {
@@ -56,6 +57,7 @@ class Job {
   /// Waits for the result, or throws what the work threw.
   Result take() {
     const std::shared_ptr<State> state = std::move(state_);
+    ticket_.reset();
     state->wait();
     return std::move(*state->result);
   }
@@ -67,6 +69,7 @@ class Job {
   };
 
   std::shared_ptr<State> state_;
+  std::shared_ptr<const void> ticket_;  ///< By which its scheduler counts it.
 };
 
 /// Any thread may call it.
@@ -84,6 +87,7 @@ class Scheduler {
   auto start(Priority priority, Work work) {
     Job<std::invoke_result_t<Work, Progress&>> job;
     job.state_ = std::make_shared<typename decltype(job)::State>();
+    job.ticket_ = tickets_;
     run(priority, job.state_, [state = job.state_.get(), task = std::move(work)] {
       state->result.emplace(task(state->progress));
     });
@@ -100,6 +104,10 @@ class Scheduler {
   }
 
   void wake() const;
+  /// Whether any of its jobs has a result that is still to be taken.
+  [[nodiscard]] bool has_pending() const { return tickets_.use_count() > 1; }
+  /// Until a job has finished since the last call.
+  void wait_for_news();
 
  private:
   struct Shared;
@@ -108,6 +116,7 @@ class Scheduler {
   static void discard(const std::shared_ptr<Shared>& shared, std::shared_ptr<const void> object);
 
   std::shared_ptr<Shared> shared_;
+  std::shared_ptr<const void> tickets_ = std::make_shared<bool>();
 };
 
 }  // namespace voxscope

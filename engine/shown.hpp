@@ -40,13 +40,8 @@ struct ShownLayer : LayerValues {
 };
 
 /// Something that the user should know about how a layer was read or placed.
-struct Notice {
-  enum class Offer : std::uint8_t { none, other_axes, align_by_index, reload };
-
-  std::string text;
-  bool is_error = false;
-  Offer offer = Offer::none;
-  std::size_t layer = 0;
+struct Notice : Diagnostic {
+  std::optional<std::size_t> layer;
 };
 
 struct LaunchOutcome {

@@ -22,10 +22,7 @@ class WantedCache {
     entries_.remove_if([](Entry& entry) { return !std::exchange(entry.is_wanted, false); });
   }
 
-  template <class Test>
-  [[nodiscard]] bool any_of(const Test& test) const {
-    return std::ranges::any_of(entries_, test, &Entry::value);
-  }
+  void for_each(const auto& visit) const { std::ranges::for_each(entries_, visit, &Entry::value); }
 
  private:
   struct Entry {

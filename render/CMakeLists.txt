@@ -1,3 +1,4 @@
+find_package(imgui REQUIRED)
 find_package(glad REQUIRED)
 find_package(glfw3 3.4 REQUIRED)
 
@@ -5,5 +6,5 @@ add_library(voxscope_render STATIC)
 add_sources(voxscope_render *.cpp)
 embed_files(voxscope_render embedded_shaders
   ${PROJECT_SOURCE_DIR}/shaders/cover.vert ${PROJECT_SOURCE_DIR}/shaders/present.frag)
-target_compile_definitions(voxscope_render PUBLIC GLFW_INCLUDE_NONE)
-target_link_libraries(voxscope_render PUBLIC voxscope_sampling glad::glad glfw)
+target_compile_definitions(voxscope_render PRIVATE GLFW_INCLUDE_NONE PUBLIC IMGUI_DEFINE_MATH_OPERATORS)
+target_link_libraries(voxscope_render PUBLIC voxscope_sampling imgui::imgui PRIVATE glad::glad glfw)

@@ -32,7 +32,7 @@ void delete_vertex_array(unsigned name) { glDeleteVertexArrays(1, &name); }
 void delete_program(unsigned name) { glDeleteProgram(name); }
 void delete_framebuffer(unsigned name) { glDeleteFramebuffers(1, &name); }
 
-Image::Image(int width, int height) : width_(width), height_(height) {
+GlSurface::GlSurface(int columns, int rows) : Surface(columns, rows) {
   GLuint name = 0;
   glGenTextures(1, &name);
   name_ = decltype(name_)(name);
@@ -43,9 +43,9 @@ Image::Image(int width, int height) : width_(width), height_(height) {
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
 }
 
-void Image::upload(const std::uint32_t* pixels, int width, int height) const {
-  glBindTexture(GL_TEXTURE_2D, name());
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+void GlSurface::upload(const std::uint32_t* pixels, int columns, int rows) {
+  glBindTexture(GL_TEXTURE_2D, name_.get());
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, columns, rows, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
 
 VertexArray make_vertex_array() {
@@ -54,12 +54,13 @@ VertexArray make_vertex_array() {
   return VertexArray(name);
 }
 
-Framebuffer draw_into(const Image& image) {
+Framebuffer draw_into(const GlSurface& surface) {
   GLuint name = 0;
   glGenFramebuffers(1, &name);
   Framebuffer framebuffer(name);
   glBindFramebuffer(GL_FRAMEBUFFER, name);
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, image.name(), 0);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, *surface.gl_texture(),
+                         0);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
     throw std::runtime_error("OpenGL cannot draw into a texture of the window's size");
   return framebuffer;

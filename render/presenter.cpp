@@ -40,7 +40,7 @@ void Presenter::paint(const Painting& painting) const {
   glUniform2f(glGetUniformLocation(program_.get(), "top_left"), static_cast<float>(place.left),
               static_cast<float>(place.top));
   glActiveTexture(GL_TEXTURE0);
-  glBindTexture(GL_TEXTURE_2D, painting.texture);
+  glBindTexture(GL_TEXTURE_2D, *painting.surface->gl_texture());
   glViewport(place.left, place.bottom, place.width(), place.height());
   glScissor(place.left, place.bottom, place.width(), place.height());
   glBindVertexArray(no_vertices_.get());

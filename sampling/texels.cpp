@@ -1,7 +1,5 @@
 #include "sampling/texels.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,9 +7,9 @@
 
 namespace voxscope {
 
-std::optional<std::string> narrowing_notice(DType dtype) {
+std::optional<Diagnostic> narrowing_notice(DType dtype) {
   if (!is_too_wide(dtype)) return std::nullopt;
-  return fmt::format("No texture holds {}, so it is sampled as float32.", name_of(dtype));
+  return a_note(Code::texture, "No texture holds {}, so it is sampled as float32.", name_of(dtype));
 }
 
 int texel_exponent_for(DType dtype, double reach) {

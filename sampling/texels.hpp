@@ -1,6 +1,7 @@
 // How a volume's values become a texture's texels, and how results become real values again.
 #pragma once
 
+#include "base/diagnostic.hpp"
 #include "volume/voxel_view.hpp"
 #include "voxscope/texture_unit/resource.hpp"
 
@@ -56,7 +57,7 @@ constexpr std::int64_t size_of(TexelType type) { return texture_unit::bit_count(
 constexpr bool can_filter(TexelType type) { return is_float(type) || can_normalize(type); }
 
 /// What to tell the user if the texture cannot hold the stored values as they are.
-std::optional<std::string> narrowing_notice(DType dtype);
+std::optional<Diagnostic> narrowing_notice(DType dtype);
 
 /// The VoxelView::texel_exponent under which stored values of about this size keep their digits.
 int texel_exponent_for(DType dtype, double reach);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sampling/explain/advice.hpp"
+#include "sampling/texture_source.hpp"
 
 namespace voxscope {
 namespace {
@@ -59,11 +60,11 @@ std::string part_taken(const TextureData& data, const Int3& dims) {
   return fmt::format("{} {}", is_row ? "row" : "slice", fmt::join(fixed, ", "));
 }
 
-std::optional<std::string> padding_notice(const TextureData& data) {
+std::optional<Diagnostic> padding_notice(const TextureData& data) {
   const std::size_t filled = data.levels[0].size();
   if (std::cmp_equal(filled, data.channels)) return std::nullopt;
-  return fmt::format("The volume fills {} of the {} channels. The rest are 0.", filled,
-                     data.channels);
+  return a_note(Code::texture, "The volume fills {} of the {} channels. The rest are 0.", filled,
+                data.channels);
 }
 
 TextureData texture_data(const Sampler& sampler, const TextureSource& source) {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "base/error.hpp"
 #include "sampling/sampler.hpp"
-#include "volume/volume.hpp"
 
 namespace voxscope {
 
@@ -50,17 +50,7 @@ bool takes_all(TextureKind kind, const Int3& dims);
 std::string part_taken(const TextureData& data, const Int3& dims);
 
 /// What to tell the user if it has more channels than the volume fills.
-std::optional<std::string> padding_notice(const TextureData& data);
-
-struct TextureSource {
-  const Volume* volume;
-  std::span<const Volume> mipmaps;  ///< From level 1 on.
-  std::int64_t frame = 0;
-  std::int64_t component = 0;  ///< It and its neighbours become the channels.
-  Int3 voxel{};  ///< A kind with fewer axes than the volume takes the slice or row through this.
-};
-
-TextureData texture_data(const Sampler& sampler, const TextureSource& source);
+std::optional<Diagnostic> padding_notice(const TextureData& data);
 
 /// Why CUDA would refuse to make it.
 std::optional<std::string> resource_problem(const Resource& resource);

@@ -1,9 +1,11 @@
 // A layer is one component of a volume, with its place, its sampler and its look.
 #pragma once
 
+#include "base/error.hpp"
 #include "sampling/rays/transfer.hpp"
 #include "sampling/slices/blend_job.hpp"
-#include "volume/readers/open.hpp"
+#include "volume/geometry.hpp"
+#include "volume/source.hpp"
 
 namespace voxscope {
 

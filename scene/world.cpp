@@ -159,7 +159,8 @@ Placed place(const Grid& grid, const Grid& reference, Alignment alignment) {
     return {{.linear = diagonal(to_vec(grid.dims) / to_vec(reference.dims))}};
   if (grid.kind == Grid::Kind::unknown || reference.kind == Grid::Kind::unknown) {
     if (grid.dims == reference.dims) return {};
-    return {.doubt = fmt::format(
+    return {.doubt = a_warning(
+                Code::placement,
                 "It is {} and not {}, and {} no geometry, so they are laid voxel on voxel.",
                 dims_text(grid.dims), dims_text(reference.dims),
                 grid.kind == Grid::Kind::unknown ? "it has" : "the first layer has")};
@@ -179,25 +180,27 @@ Placed place(const Grid& grid, const Grid& reference, Alignment alignment) {
   const bool lacks_position = grid.kind == Grid::Kind::sized;
   if (!is_same_grid && lacks_position != (reference.kind == Grid::Kind::sized) &&
       has_same_voxels(grid, reference, ratio)) {
-    return {.doubt = fmt::format("{} has no position, and their sizes and spacings agree, so they "
-                                 "are laid voxel on voxel.",
-                                 which(lacks_position))};
+    return {.doubt = a_warning(Code::placement,
+                               "{} has no position, and their sizes and spacings agree, so they "
+                               "are laid voxel on voxel.",
+                               which(lacks_position))};
   }
   placed.overlaps = reaches(reference.dims, placed.from_reference, grid.dims) &&
                     reaches(grid.dims, placed.from_reference.inverse(), reference.dims);
   const bool is_anatomical = grid.kind == Grid::Kind::anatomical;
   if (!placed.overlaps) {
-    placed.doubt = "It does not overlap the first layer.";
+    placed.doubt = a_warning(Code::placement, "{}", "It does not overlap the first layer.");
   } else if (keeps_numbers && (grid.is_unit_assumed || reference.is_unit_assumed)) {
     if (!is_same_grid)
-      placed.doubt = fmt::format("{} names no unit, so both are taken to be in {}.",
-                                 which(grid.is_unit_assumed),
-                                 excerpt((grid.is_unit_assumed ? reference : grid).unit));
+      placed.doubt = a_warning(Code::placement, "{} names no unit, so both are taken to be in {}.",
+                               which(grid.is_unit_assumed),
+                               excerpt((grid.is_unit_assumed ? reference : grid).unit));
   } else if (keeps_numbers) {
-    placed.doubt = fmt::format("Its unit is {}, and it is placed as if in {}.", excerpt(grid.unit),
-                               excerpt(reference.unit));
+    placed.doubt = a_warning(Code::placement, "Its unit is {}, and it is placed as if in {}.",
+                             excerpt(grid.unit), excerpt(reference.unit));
   } else if (is_anatomical != (reference.kind == Grid::Kind::anatomical)) {
-    placed.doubt = fmt::format(
+    placed.doubt = a_warning(
+        Code::placement,
         "{} has no orientation, so its x, y and z are taken to run right, to the front and up.",
         which(!is_anatomical));
   }

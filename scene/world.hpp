@@ -82,7 +82,7 @@ struct Mapping {
 struct Placed {
   Mapping from_reference;
   bool overlaps = true;
-  std::string doubt;  ///< Why it may lie in the wrong place; "it" is the layer.
+  std::optional<Diagnostic> doubt;  ///< Why it may lie in the wrong place; "it" is the layer.
 };
 
 Placed place(const Grid& grid, const Grid& reference, Alignment alignment);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scene/layer_edits.hpp"
+#include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
 
 namespace voxscope {
@@ -23,7 +23,7 @@ CaptureBrowser::CaptureBrowser(std::string path, Progress& progress)
   try {
     report_ = examine(*capture_, progress);
   } catch (const InputError& error) {
-    refuse("{}: {}", path_, error.what());
+    refuse_file(path_, "{}", error.what());
   }
   const std::vector<capture::Event>& events = capture_->events;
   if (!report_.findings.empty()) {
@@ -130,7 +130,7 @@ std::optional<Opening> CaptureBrowser::take_opening(const Scene& present) {
     scene.layers.push_back(other_volume_of(layer, source(Phase::before)));
     scene.layers[1].reinterpretation = layer.reinterpretation;
   }
-  return Opening{.scene = scene};
+  return Opening{.scene = scene, .reason = Opening::Reason::capture_item};
 }
 
 void CaptureBrowser::fit_view(Scene& scene, const Int3& dims) {

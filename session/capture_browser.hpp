@@ -23,9 +23,6 @@ class CaptureBrowser {
   /// Puts it into the probe.
   void choose_fetch(std::size_t index, Scene& scene, const ShownLayer& layer);
 
-  [[nodiscard]] std::vector<std::string> notices() const { return report_.notices; }
-  void dismiss(const std::string& notice) { std::erase(report_.notices, notice); }
-
   /// What is to be loaded, once after each choice that has something to show.
   std::optional<Opening> take_opening(const Scene& present);
   /// After that load, when the volume's size is known.

@@ -62,6 +62,10 @@ struct Redo {};
 struct StepCase {
   int count;
 };
+/// The user's own choice, which is remembered.
+struct SwitchWorkspace {
+  Workspace workspace;
+};
 struct GoTo {
   Landmark landmark;
 };
@@ -74,6 +78,7 @@ using Command =
                  command::EditLayers, command::RemoveLayer, command::SetReference,
                  command::ShowChannels, command::FindPitch, command::FindFastestBlock,
                  command::StartLesson, command::ShowLessonState, command::CloseLesson,
-                 command::Undo, command::Redo, command::StepCase, command::GoTo>;
+                 command::Undo, command::Redo, command::StepCase, command::GoTo,
+                 command::SwitchWorkspace>;
 
 }  // namespace voxscope

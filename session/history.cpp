@@ -83,7 +83,7 @@ void History::restore(Engine& engine) {
     loader.cancel();
     engine.scene() = wanted;
   } else {
-    loader.open({.scene = wanted, .keeps_view = true, .known = data});
+    loader.open({.scene = wanted, .reason = Opening::Reason::step, .known = data});
   }
   is_restoring_ = true;
   since_move_.reset();

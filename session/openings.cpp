@@ -1,7 +1,7 @@
 #include "session/openings.hpp"
 
+#include "scene/comparison.hpp"
 #include "scene/files/documents.hpp"
-#include "scene/layer_edits.hpp"
 #include "volume/labels/tables.hpp"
 
 namespace voxscope {
@@ -10,13 +10,23 @@ bool is_label_table(const Source& source) {
   return !source.raw && is_label_table_path(source.path);
 }
 
-std::vector<Opening> openings_for(std::span<const Source> sources) {
+bool is_whole_capture(const Source& source) { return is_capture(source) && source.dataset.empty(); }
+
+std::vector<Opening> openings_for(std::span<const Source> sources, Diagnostics& unused) {
   std::vector<Opening> openings;
   for (const Source& source : sources) {
-    if (is_label_table(source) && !openings.empty()) {
-      openings.back().scene.layer().labels.table = source.path;
+    const auto pass_over = [&](const std::string& path, std::string_view why) {
+      unused.add(a_warning(Code::not_opened, "It is not opened, since {}.", why).about(path));
+    };
+    if (!openings.empty() && is_whole_capture(sources[0])) {
+      pass_over(source.path, "a capture opens alone");
+    } else if (is_label_table(source) && !openings.empty()) {
+      const std::string earlier =
+          std::exchange(openings.back().scene.layer().labels.table, source.path);
+      if (is_label_table(*(&source - 1))) pass_over(earlier, "a later table names the same labels");
     } else if (const std::optional<Scene> saved = scene_saved_in(source)) {
-      openings.push_back({.scene = *saved, .place = Opening::Place::on_top, .needs_consent = true});
+      openings.push_back(
+          {.scene = *saved, .place = Opening::Place::on_top, .urls_to_approve = urls_in(*saved)});
     } else {
       openings.push_back(layer_opening(source));
     }
@@ -34,27 +44,31 @@ void make_first(Opening& opening, Orientation orientation, std::optional<Arrange
   if (arrangement) opening.scene.view.arrangement = *arrangement;
 }
 
-std::vector<Opening> first_openings(const Options& options, Orientation orientation) {
+std::vector<Opening> first_openings(const VolumeOptions& options, Orientation orientation,
+                                    Diagnostics& unused) {
   std::vector<Opening> openings =
-      openings_for(options.sources.empty() ? std::vector{Source{}} : options.sources);
+      openings_for(options.sources.empty() ? std::vector{Source{}} : options.sources, unused);
   make_first(openings[0], orientation,
              openings.size() > 1 ? std::optional(Arrangement::four) : std::nullopt);
   Scene& scene = openings[0].scene;
   options.apply_to(scene);
   for (Opening& opening : openings) {
-    opening.needs_consent &= !options.may_connect;
-    if (&opening.scene != &scene) options.apply_to(opening.scene.layer().sampler);
+    opening.reason = Opening::Reason::named_with_others;
+    if (options.may_connect) opening.urls_to_approve.clear();
+    if (&opening.scene != &scene) options.sampler.apply_to(opening.scene.layer().sampler);
     const bool is_volume = opening.defaults.look;
     const Defaults::Channels channels = opening.defaults.channels;
     if (is_volume) options.apply_to(opening.defaults);
     // --component is about the first file.
-    if (&opening.scene != &scene && !options.kind && !options.channels)
+    if (&opening.scene != &scene && !options.sampler.kind && !options.sampler.channels)
       opening.defaults.channels = channels;
   }
-  if (options.compare) {
+  if (options.second && is_whole_capture(scene.layer().source)) {
+    openings_for(std::array{scene.layer().source, *options.second}, unused);
+  } else if (options.second) {
     openings[0].defaults = {.sampler = openings[0].defaults.sampler};
     openings.insert(openings.begin() + 1,
-                    {.scene = {.layers = {other_volume_of(scene.layer(), *options.compare)}},
+                    {.scene = {.layers = {other_volume_of(scene.layer(), *options.second)}},
                      .place = Opening::Place::above_layer});
   }
   return openings;

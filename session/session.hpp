@@ -1,39 +1,53 @@
 #pragma once
 
-#include "engine/engine.hpp"
-#include "session/cases/cases.hpp"
 #include "session/commands.hpp"
-#include "session/history.hpp"
+#include "session/mode.hpp"
 #include "session/ui_state.hpp"
+#include "session/volume_options.hpp"
 
 namespace voxscope {
 
-/// The engine and the UI's state, and the carrying out of commands on both. For the window's
-/// thread.
+struct StartOptions : VolumeOptions {
+  std::string lesson;
+  bool is_live = false;
+  std::optional<Workspace> workspace;
+};
+
+/// All that a user works on, with no window: the engine, the mode, and the carrying out of
+/// commands. For one thread.
 class Session {
  public:
-  explicit Session(const EngineOptions& options) : engine(options) {}
+  explicit Session(const EngineOptions& options) : engine(options), scheduler_(options.wake) {}
 
+  /// Opens what a command line names. Throws InputError.
+  void start(const StartOptions& options);
   /// The first becomes the scene, unless it is to go on top.
   void open(std::vector<Opening> openings);
-  /// Whether it shows the user's own data, which more files are added to.
-  [[nodiscard]] bool has_own_volume() const;
-  [[nodiscard]] bool has_unsaved_measures() const;
   /// Files from the desktop are added to the user's own, and replace anything else.
   void drop(const std::vector<Path>& paths);
-  /// Carries out the commands, and updates the engine. Returns the errors of loads that failed.
-  std::vector<std::exception_ptr> update();
+  /// Carries out the commands, and updates the engine. Returns why files were not opened, which is
+  /// in the log too.
+  Diagnostics update();
   [[nodiscard]] bool is_busy() const {
-    return engine.is_busy() || !commands.empty() || finding_pitch_.is_pending() ||
-           opening_capture_.is_pending() || measurer_.is_busy() || cases_.is_busy() ||
-           going_to_.is_pending();
+    return engine.is_busy() || scheduler_.has_pending() || !commands.empty() ||
+           mode_.cases.is_busy();
   }
+
+  [[nodiscard]] const Mode& mode() const { return mode_; }
+  /// These are null in any other mode.
+  [[nodiscard]] const LessonMode* lesson() const { return std::get_if<LessonMode>(&mode_.kind); }
+  [[nodiscard]] LiveMode* live() { return std::get_if<LiveMode>(&mode_.kind); }
+  [[nodiscard]] CaptureBrowser* capture();
+  /// Whether there is anything for the views to show,
+  [[nodiscard]] bool has_volume() const;
+  /// and whether that is the user's own data, which more files are added to.
+  [[nodiscard]] bool has_own_volume() const;
+  [[nodiscard]] bool has_unsaved_measures() const;
+  [[nodiscard]] const Measurer::Outcome& measured() const { return mode_.measurer.outcome(); }
 
   Engine engine;
   UiState state;
   std::vector<Command> commands;
-  bool awaits_array = false;       ///< From a program, so that no built-in volume is to open.
-  bool keeps_arrangement = false;  ///< It was asked for, with the files that are being opened.
 
  private:
   void run(const command::Open& open);
@@ -57,28 +71,32 @@ class Session {
   void run(command::Redo redo);
   void run(command::StepCase step);
   void run(command::GoTo go);
-  void note_opened(const Opening& opening);
-  void choose_workspace(const Opening& opening);
-  void go_to(const Destination& destination);
-  void follow_jobs();
-  void note_history();
+  void run(command::SwitchWorkspace to);
+
+  template <class Work>
+  auto start_errand(Work work);
+  /// The index of the errand's layer, if its result has come and still holds.
+  template <class Result>
+  std::optional<std::size_t> layer_for(Errand<Result>& errand) const;
+  void cancel_pending();
+  void go_to(const Destination& destination, std::size_t layer);
+  void follow_pending();
   void open_capture(const std::string& path);
-  /// Returns the error of a capture that did not open, if any.
-  std::exception_ptr follow_capture();
+  void follow_capture();
+  void update_engine();
+  void note_opened(const Opening& opening);
+  void note_history();
+  void follow_notices();
+  [[nodiscard]] Workspace* remembered_workspace();
+  [[nodiscard]] Workspace usual_workspace();
+  void choose_workspace(const Opening& opening);
+  void fit_arrangement();
 
-  struct BeforeLesson {
-    Loader::Bookmark bookmark;
-    History history;
-  };
-
-  std::optional<BeforeLesson> before_lesson_;
-  History history_;
-  Cases cases_;
-  std::vector<std::string> case_notes_;  ///< The messages about the last step.
-  Measurer measurer_;
-  Job<Destination> going_to_;
-  Job<CaptureBrowser> opening_capture_;
-  Job<std::pair<int, RawLayout>> finding_pitch_;  ///< And for which layer.
+  Scheduler scheduler_;
+  Mode mode_;
+  Diagnostics unopened_;
+  bool keeps_arrangement_ = false;  ///< It was asked for, with the files that are being opened.
+  bool has_lost_gpu_ = false;
 };
 
 }  // namespace voxscope

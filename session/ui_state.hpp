@@ -1,10 +1,8 @@
 #pragma once
 
-#include <set>
-
-#include "engine/measuring/measurer.hpp"
-#include "session/capture_browser.hpp"
-#include "session/lesson_facts.hpp"
+#include "engine/measuring/measurement.hpp"
+#include "scene/files/preferences.hpp"
+#include "session/log.hpp"
 
 namespace voxscope {
 
@@ -29,22 +27,12 @@ enum class Dialog : std::uint8_t {
   quit,
   type_texture,
   how_to_capture,
+  log,
   keys
 };
 
 /// What a drag in a slice draws, if it does not move the crosshair.
 enum class Tool : std::uint8_t { none, ruler, box, sphere };
-
-struct Message {
-  std::string text;
-  bool is_error = false;
-};
-
-struct OpenLesson {
-  const Lesson* lesson;
-  LessonText text;
-  std::string state = "broken";
-};
 
 /// What the user has drawn in order to measure.
 struct DrawnMeasures {
@@ -59,35 +47,19 @@ struct DrawnMeasures {
 
 /// What the window keeps that is no part of the scene.
 struct UiState {
-  void tell(const std::string& text, bool is_error = false);
-  /// Shows an InputError from `action` as a message.
-  void attempt(const std::function<void()>& action);
   /// Brings a control's tab forward.
   void reveal(std::string control);
 
   void toggle_tool(Tool wanted) { tool = tool == wanted ? Tool::none : wanted; }
-  /// Null also while a lesson is shown in its place.
-  [[nodiscard]] CaptureBrowser* browsed_capture() {
-    return capture && !lesson ? &*capture : nullptr;
-  }
 
   Preferences preferences;
-  std::optional<CaptureBrowser> capture;
-  std::string opening_capture;    ///< Its path, while it is being read.
-  bool is_volume_hidden = false;  ///< The scene is not of the capture's chosen event.
-  std::optional<OpenLesson> lesson;
-  std::vector<Message> messages;
-  std::set<std::string> dismissed_notices;
+  MessageLog log;
   Dialog wanted_dialog = Dialog::none;
   std::string revealed;
   /// Frames for which the tab and the place of `revealed` are still to be brought into view.
   int reveal_frames = 0;
   bool playing = false;
   bool is_editing = false;  ///< A button or a control is held.
-  bool can_undo = false;
-  bool can_redo = false;
-  std::string case_place;    ///< "3 of 20"
-  std::string opening_case;  ///< Its path, if it is taking a while.
 
   Workspace workspace = Workspace::cuda;
   std::optional<Workspace> pinned_workspace;  ///< By --workspace, until the user switches.
@@ -98,7 +70,6 @@ struct UiState {
   dvec3 drag_start{};  ///< Of that tool.
   bool shows_measures = false;
   Measure measure = Measure::region;
-  Measurer::Outcome measured;
   std::string typed_position;
   bool types_world_position = false;
   bool wants_position_field = false;

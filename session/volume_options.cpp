@@ -1,10 +1,10 @@
-#include <tuple>
+#include "session/volume_options.hpp"
 
-#include "app/cli/options.hpp"
+#include <tuple>
 
 namespace voxscope {
 
-void Options::apply_to(Sampler& sampler) const {
+void SamplerOptions::apply_to(Sampler& sampler) const {
   if (read_mode) sampler.read_mode = read_mode;
   sampler.address = address.value_or(sampler.address);
   sampler.filter = filter.value_or(sampler.filter);
@@ -26,14 +26,12 @@ void Options::apply_to(Sampler& sampler) const {
   sampler.normalized = normalized || (sampler.normalized && !address);
 }
 
-void Options::apply_to(Scene& scene) const {
+void VolumeOptions::apply_to(Scene& scene) const {
   Layer& layer = scene.layer();
-  if (address) scene.set_address(*address);
-  apply_to(layer.sampler);
+  if (sampler.address) scene.set_address(*sampler.address);
+  sampler.apply_to(layer.sampler);
   if (!mip_files.empty()) layer.mip_files = mip_files;
   if (grid) scene.slice_launch.grid = grid;
-  if (window) layer.contrast.window = window;
-  if (iso_value) layer.material.iso_value = iso_value;
   layer.component = component.value_or(layer.component);
   layer.source.axes = axes.value_or(layer.source.axes);
   layer.source.level = level.value_or(layer.source.level);
@@ -41,21 +39,19 @@ void Options::apply_to(Scene& scene) const {
   scene.slice_launch.block = block.value_or(scene.slice_launch.block);
   scene.frame = frame.value_or(scene.frame);
   scene.view.arrangement = arrangement.value_or(scene.view.arrangement);
-  scene.view.slab_layers = slab.value_or(scene.view.slab_layers);
-  scene.view.slab_mode = slab_mode.value_or(scene.view.slab_mode);
-  scene.rendering.mode = mode.value_or(scene.rendering.mode);
-  scene.watch = scene.watch || watch;
+  for (const auto& change : changes) change(scene);
 }
 
-void Options::apply_to(Defaults& defaults) const {
-  if (filter || read_mode || kind || channels) defaults.sampler = false;
+void VolumeOptions::apply_to(Defaults& defaults) const {
+  const auto [kind, channels] = std::pair(sampler.kind, sampler.channels);
+  if (sampler.filter || sampler.read_mode || kind || channels) defaults.sampler = false;
   if (component || kind || channels) defaults.channels = Defaults::Channels::one;
   if (kind || channels) defaults.last_axis = Defaults::LastAxis::channels;
   defaults.texture_channels = kind && !channels && (!component || kind == TextureKind::gather);
 }
 
-std::vector<Path> with_named_files(std::vector<Path> files, const Options& options) {
-  for (const Source& source : options.sources) files.emplace_back(source.path);
+std::vector<Path> VolumeOptions::with_named_files(std::vector<Path> files) const {
+  for (const Source& source : sources) files.emplace_back(source.path);
   return files;
 }
 

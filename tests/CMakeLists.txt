@@ -1,3 +1,5 @@
+find_package(glad REQUIRED)
+find_package(glfw3 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(X11 REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -27,7 +29,7 @@ function(add_tests target)
   target_link_libraries(${target} PRIVATE GTest::gmock ZLIB::ZLIB)
 endfunction()
 
-add_tests(voxscope_tests app backends capture engine render sampling session volume window)
+add_tests(voxscope_tests app backends capture engine panels panels/driver render sampling session volume window window/x11)
 target_sources(voxscope_tests PRIVATE ../capture/recorder/journal.cpp)
 target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_app X11::X11)
@@ -42,7 +44,8 @@ endif()
 # Not at -O0: the linker would take a benchmark's copies of inline functions for the product's.
 add_executable(voxscope_window_bench)
 add_sources(voxscope_window_bench benchmarks/window_bench.cpp)
-target_link_libraries(voxscope_window_bench PRIVATE voxscope_app)
+target_link_libraries(voxscope_window_bench PRIVATE voxscope_app glad::glad glfw)
+target_compile_definitions(voxscope_window_bench PRIVATE GLFW_INCLUDE_NONE)
 
 add_executable(show_host package/show.cpp)
 target_link_libraries(show_host PRIVATE voxscope::show)
@@ -58,7 +61,7 @@ if(VOXSCOPE_HAS_CUDA)
 endif()
 
 include(GoogleTest)
-set(window_tests "Window.*:Viewing.*")
+set(window_tests "Window.*")
 gtest_discover_tests(voxscope_tests TEST_FILTER "-${window_tests}" DISCOVERY_MODE PRE_TEST
   NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 # One at a time, since a starved window would take a double click for two single ones.
@@ -74,7 +77,8 @@ if(VOXSCOPE_PYTHON)
   foreach(file IN LISTS python_tests)
     get_filename_component(name ${file} NAME_WE)
     add_test(NAME Python.${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
-    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
-      SKIP_REGULAR_EXPRESSION "needs an NVIDIA GPU" TIMEOUT 600)
+    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600)
   endforeach()
+  # pytest's last line, if some were skipped and none has failed.
+  set_tests_properties(Python.test_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped")
 endif()

@@ -13,13 +13,13 @@ endforeach()
 add_library(voxscope_volume OBJECT)
 add_sources(voxscope_volume *.cpp analysis/*.cpp chunks/*.cpp labels/*.cpp workers/*.cpp
   readers/*.cpp readers/headers/*.cpp readers/numpy/*.cpp readers/raw/*.cpp readers/vtk/*.cpp readers/zarr/*.cpp
-  EXCEPT "/(metaimage|nrrd|npz)\\.cpp"
+  EXCEPT "/(metaimage|nrrd|npz|minizip_plugin)\\.cpp"
   LOOPS voxel_view summary statistics difference measures search derived mipmaps label_measures numbers masks
     painter remade chunk region vti_values decompress codecs
   HEADERS base/text.hpp volume/volume.hpp)
 target_link_libraries(voxscope_volume
   PUBLIC voxscope_base glm::glm
-  PRIVATE PNG::PNG pugixml::pugixml nlohmann_json::nlohmann_json MINIZIP::minizip BZip2::BZip2 ${codecs}
+  PRIVATE PNG::PNG pugixml::pugixml nlohmann_json::nlohmann_json BZip2::BZip2 ${codecs}
           ${ITKNIFTI_LIBRARIES} ${ITKKWSys_LIBRARIES}
   INTERFACE $<TARGET_OBJECTS:voxscope_volume>)
 
@@ -31,6 +31,7 @@ add_plugin(hdf5 "hdf5::hdf5;pugixml::pugixml;${codecs}" readers/hdf5/*.cpp
 add_plugin(tiff "TIFF::TIFF;pugixml::pugixml" readers/tiff/*.cpp LOOPS tiff_decoder HEADERS volume/workers/plan.hpp)
 add_plugin(metaimage "${ITKMetaIO_LIBRARIES}" readers/headers/metaimage.cpp)
 add_plugin(nrrd "${ITKNrrdIO_LIBRARIES}" readers/headers/nrrd.cpp)
+add_plugin(minizip MINIZIP::minizip readers/minizip_plugin.cpp)
 add_plugin(npz "" readers/numpy/npz.cpp)
 foreach(user volume metaimage nrrd)
   target_include_directories(voxscope_${user} SYSTEM PRIVATE ${ITKGDCM_INCLUDE_DIRS})

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstring>
 #include <ranges>
 
 #include "base/text.hpp"
@@ -140,7 +139,8 @@ void move_geometry(Volume& volume, const std::string& before) {
                          geometry.kind == Geometry::Kind::anatomical;
   if (geometry.is_known()) geometry = Geometry::of_spacing(spacing, geometry.unit);
   if (!had_place) return;
-  volume.notices.emplace_back(
+  volume.notices.warn(
+      Code::geometry,
       "The position and orientation in the file are of other axes than these, and are ignored.");
 }
 
@@ -242,7 +242,7 @@ Volume arrange_axes(Volume volume, std::string_view roles, Progress& progress) {
   const bool is_laid_out = volume.axes.empty();
   if (is_laid_out) volume.axes = axes_of_layout(volume);
   if (roles.empty()) {
-    if (volume.axes_doubt) volume.notices.push_back(doubt_notice(volume));
+    if (volume.axes_doubt) volume.notices.warn(Code::axes_in_doubt, "{}", doubt_notice(volume));
     if (is_laid_out) return volume;
   } else {
     const std::string before = roles_of(volume.axes);
@@ -254,9 +254,9 @@ Volume arrange_axes(Volume volume, std::string_view roles, Progress& progress) {
       volume.channels.clear();
     }
     if (volume.is_column_major) {
-      volume.notices.push_back(
-          fmt::format("It is stored in Fortran order, so {} stands for {}: its shape in reverse.",
-                      roles_of(volume.axes), lengths_text(volume.axes)));
+      volume.notices.warn(
+          Code::axes, "It is stored in Fortran order, so {} stands for {}: its shape in reverse.",
+          roles_of(volume.axes), lengths_text(volume.axes));
     }
   }
   lay_out(volume, progress);

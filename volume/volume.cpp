@@ -17,11 +17,11 @@ std::shared_ptr<const Storage> copy_of(std::span<const std::byte> bytes) {
 
 VoxelView Volume::view(std::int64_t frame, std::int64_t component) const {
   if (frame < 0 || frame >= layout.frames) {
-    refuse("{}: there is no frame {}; they run from 0 to {}", name, frame, layout.frames - 1);
+    refuse_file(name, "there is no frame {}; they run from 0 to {}", frame, layout.frames - 1);
   }
   if (component < 0 || component >= layout.components) {
-    refuse("{}: there is no component {}; they run from 0 to {}", name, component,
-           layout.components - 1);
+    refuse_file(name, "there is no component {}; they run from 0 to {}", component,
+                layout.components - 1);
   }
   VoxelView view{.storage = storage, .layout = layout, .scale = scale};
   view.layout.offset += frame * layout.frame_stride + component * layout.component_stride;

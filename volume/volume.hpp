@@ -51,9 +51,9 @@ struct Volume {
   std::optional<DType> stored_type;  ///< The file's, if the values had to be widened for that.
   /// If it repeats slices so that uneven ones show to scale: the volume that it was made from.
   std::shared_ptr<const Volume> uneven_original;
-  std::vector<Path> files;           ///< Every file that was read.
-  std::vector<std::string> notices;  ///< What the user should know about how it was read.
-  std::vector<Choice> choices;       ///< The datasets or series of its source, this one included.
+  std::vector<Path> files;      ///< Every file that was read.
+  Diagnostics notices;          ///< What the user should know about how it was read.
+  std::vector<Choice> choices;  ///< The datasets or series of its source, this one included.
   /// Slowest first. A reader may leave them out if its layout says it all.
   std::vector<Axis> axes;
   std::optional<AxesDoubt> axes_doubt;

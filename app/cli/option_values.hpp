@@ -6,11 +6,11 @@
 
 #include <algorithm>
 
-#include "app/cli/options.hpp"
 #include "base/text.hpp"
+#include "session/volume_options.hpp"
 #include "volume/axes.hpp"
 
-namespace voxscope::option_values {
+namespace voxscope {
 
 template <NamedEnum E>
 E read_name(std::string_view text) {
@@ -19,6 +19,11 @@ E read_name(std::string_view text) {
   const std::optional<E> named = enum_named<E>(name);
   if (!named) throw std::invalid_argument(fmt::format("one of {}", fmt::join(names_of<E>, ", ")));
   return *named;
+}
+
+template <NamedEnum E>
+std::string choices_of() {
+  return fmt::format("{}", fmt::join(names_of<E>, "|"));
 }
 
 template <class T>
@@ -143,7 +148,7 @@ inline std::string read_roles(std::string_view text) {
   return roles;
 }
 
-inline void read_component(std::string_view text, Options& options) {
+inline void read_component(std::string_view text, VolumeOptions& options) {
   const std::string name = lower_case(trimmed(text));
   if (const auto derived = enum_named<Derived>(name)) {
     options.derived = derived;
@@ -164,4 +169,4 @@ inline auto ending_in(const std::vector<std::string>& endings) {
   };
 }
 
-}  // namespace voxscope::option_values
+}  // namespace voxscope

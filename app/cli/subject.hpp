@@ -1,28 +1,11 @@
-// Each command returns its exit status, or throws InputError.
 #pragma once
 
-#include "app/cli/options.hpp"
+#include "app/cli/command_line.hpp"
+#include "app/cli/output.hpp"
 #include "engine/engine.hpp"
 #include "volume/chunks/chunked_array.hpp"
 
 namespace voxscope {
-
-int run_window(const Options& options);
-int run_info(const Options& options);
-int run_sample(const Options& options);
-int run_slice(const Options& options);
-int run_render(const Options& options);
-int run_diff(const Options& options);
-int run_stats(const Options& options);
-int run_figure(const Options& options);
-int run_launch(const Options& options);
-int run_capture(const Options& options);
-int run_report(const Options& options);
-int run_code(const Options& options);
-int run_lessons(const Options& options);
-int run_doctor(const Options& options);
-int run_verify(const Options& options);
-int run_bench(const Options& options);
 
 /// What a command without a window works on: the chosen layer of one of its files, loaded by the
 /// engine as in the window. Notices go to standard error.
@@ -37,14 +20,16 @@ class Subject {
     FindScan scan;
     bool fits_axes = false;  ///< To that scan.
     bool leaves_out_unwritten = false;
+    Path other_input;  ///< A table of names, or of coordinates if the fetches come from there.
   };
 
-  Subject(Options options, const Use& use);
+  Subject(VolumeOptions options, const Use& use);
 
   [[nodiscard]] const Scene& scene() const { return engine.scene(); }
   [[nodiscard]] const ShownLayer& shown() const { return engine.shown().chosen(scene()); }
   [[nodiscard]] const VoxelView& view() const { return shown().view; }
   [[nodiscard]] const std::string& path() const { return scene().layer().source.path; }
+  void tell_about(const Diagnostic& notice) const { tell(notice.about(path())); }
   [[nodiscard]] bool is_saved_scene() const { return is_saved_scene_; }
   /// A volume in chunks is otherwise read only as far as it is used. Throws InputError.
   void read_whole();
@@ -61,20 +46,19 @@ class Subject {
   /// All that the command and its scene read or name.
   [[nodiscard]] std::vector<Path> input_files() const;
   /// Throws InputError if the output is one of those, or is among `inputs`.
-  void write_output(const Options& options, std::string_view content,
+  void write_output(const Path& output, std::string_view content,
                     std::vector<Path> inputs = {}) const;
 
   Engine engine;
 
  private:
-  void load(const Options& options, const Source& source, Defaults defaults, bool is_kind_a_guess);
-  void check_arguments(const Options& options, std::size_t count, bool is_kind_implied) const;
+  void load(const VolumeOptions& options, const Source& source, Defaults defaults,
+            bool is_kind_a_guess);
+  void check_arguments(const VolumeOptions& options, const Use& use, bool is_kind_implied) const;
 
   bool is_saved_scene_ = false;
   std::vector<Path> named_files_;
   std::shared_ptr<ChunkedArray> chunks_;  ///< Null unless it was in chunks at first.
 };
-
-void print_notice(std::string_view subject, std::string_view notice);
 
 }  // namespace voxscope

@@ -1,7 +1,5 @@
 #include "app/figure/figure.hpp"
 
-#include <thread>
-
 #include "app/figure/sheet.hpp"
 #include "app/views/arrangement.hpp"
 #include "app/views/marks.hpp"
@@ -103,16 +101,13 @@ const Drawn& FigureMaker::draw_view(const std::string& name, std::uint32_t backg
                                     Progress& progress) {
   View& view = views_.try_emplace(name, ViewRegions(*scheduler_)).first->second;
   PictureJob job = job_from(view.regions);
-  for (; view.regions.loading(); job = job_from(view.regions)) {
-    progress.check();
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
+  for (; view.regions.loading(); job = job_from(view.regions)) view.regions.wait(progress);
   job.blend.settings.background = background;
   view.drawn = std::make_shared<Drawn>(draw_picture(job, *cpu_, {&view.drawn, 1}, progress));
   for (const ShownLayer& layer : shown_.layers) {
     const std::shared_ptr<ChunkedArray> array = chunks_of(*layer.view.storage);
     if (view.drawn->has_gaps && array && !array->failures().first.empty())
-      refuse("{}: {}", layer.name, array->failures().first);
+      refuse_file(layer.name, "{}", array->failures().first);
     layer.view.storage->check_intact();
   }
   if (view.drawn->has_gaps) refuse("some of the values in view cannot be read");

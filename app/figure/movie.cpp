@@ -106,8 +106,7 @@ void remove_pictures(const std::set<Path>& pictures, std::span<const Path> input
                             [&](const Path& input) { return equivalent(picture, input, error); }))
       continue;
     if (std::filesystem::remove(picture, error); error)
-      refuse("{}: cannot remove this picture of an earlier movie: {}", picture.string(),
-             error.message());
+      refuse_file(picture, "cannot remove this picture of an earlier movie: {}", error.message());
   }
 }
 
@@ -151,7 +150,7 @@ std::string write_figure(FigureOrder order, FigureMaker maker, Progress& progres
   check_movie(order.scene, maker.shown());
   // Better now than after the last step.
   if (const Path folder = absolute(order.path).parent_path(); !is_directory(folder))
-    refuse("{}: cannot write it: there is no such folder", order.path.string());
+    refuse_file(order.path, "cannot write it: there is no such folder");
 
   std::optional<Encoder> encoder;
   if (is_mp4) encoder.emplace(ffmpeg_command(figure.size, movie_rate(order.scene, maker.shown())));

@@ -9,7 +9,7 @@ using ui::px;
 
 /// Text on the left and a button on the right. Returns whether that was clicked.
 bool banner(const std::string& name, std::string_view content, ImU32 colour,
-            const std::string& action) {
+            const std::string& action, const std::string& tooltip = "") {
   const float button_at =
       ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(action.c_str()).x - px(2);
   ImGui::AlignTextToFramePadding();
@@ -18,10 +18,10 @@ bool banner(const std::string& name, std::string_view content, ImU32 colour,
   ImGui::PopTextWrapPos();
   ui::name_item(name, content);
   ImGui::SameLine(button_at);
-  return ui::button({name + ".close", ""}, action);
+  return ui::button({name + ".close", tooltip}, action);
 }
 
-void draw_lesson(const PanelContext& context, const OpenLesson& open) {
+void draw_lesson(const PanelContext& context, const LessonMode& open) {
   const Lesson& lesson = *open.lesson;
   const Lesson::State& state = lesson.states.at(open.state);
   const ShownLayer& layer = context.chosen();
@@ -69,32 +69,46 @@ void draw_lesson(const PanelContext& context, const OpenLesson& open) {
   if (closes) context.ask(command::CloseLesson{});
 }
 
+bool is_about_the_file(const Notice& notice) {
+  return notice.code == Code::changed_on_disk || notice.code == Code::unreadable_chunks;
+}
+
 void draw_offer(const PanelContext& context, const std::string& name, const Notice& notice) {
-  using Offer = Notice::Offer;
-  if (notice.offer == Offer::other_axes) {
-    const std::string& roles =
-        context.shown.layers[notice.layer].data->loaded.axes_doubt->other_roles;
+  const std::optional<AxesDoubt>& doubt =
+      context.shown.layers[*notice.layer].data->loaded.axes_doubt;
+  if (notice.code == Code::axes_in_doubt && doubt && !doubt->other_roles.empty()) {
+    const std::string& roles = doubt->other_roles;
     if (ui::button({name + ".axes", "The View tab has every choice"}, "Read it as " + roles))
-      ask_for_axes(context, notice.layer, roles);
+      ask_for_axes(context, *notice.layer, roles);
   }
-  if (notice.offer == Offer::align_by_index &&
+  if (notice.code == Code::placement &&
       ui::button({name + ".align", "Lay it voxel on voxel. The Layer tab has other ways."},
                  "Align by index")) {
-    const Source source = context.scene.layers[notice.layer].source;
+    const Source source = context.scene.layers[*notice.layer].source;
     for (Layer& layer : context.scene.layers) {
       if (layer.source == source) layer.placement.alignment = Alignment::index;
     }
   }
-  if (notice.offer == Offer::reload &&
+  if (is_about_the_file(notice) &&
       ui::button({name + ".reload", "F5. The File menu can do it at every change."}, "Reload"))
     context.ask(command::Reload{});
 }
 
-bool is_inviting(const UiState& state) { return state.is_inviting && !state.lesson; }
+bool is_inviting(const PanelContext& context) {
+  return context.state.is_inviting && !context.session.lesson();
+}
 
-bool offers_lessons(const UiState& state) {
+/// Of a capture that is being read, or a case that is taking a while.
+std::string path_being_opened(const Mode& mode) {
+  return mode.pending.opening_capture.is_pending() ? mode.pending.capture_path
+                                                   : mode.cases.slow_case();
+}
+
+bool offers_lessons(const PanelContext& context) {
+  const UiState& state = context.state;
   return !state.preferences.lessons_offered && state.workspace == Workspace::cuda &&
-         !state.lesson && !state.capture && state.opening_capture.empty() && !state.is_inviting;
+         !context.session.lesson() && !context.capture && !state.is_inviting &&
+         !context.session.mode().pending.opening_capture.is_pending();
 }
 
 void draw_invitation(UiState& state) {
@@ -123,31 +137,45 @@ void draw_progress(double fraction) {
   ImGui::ProgressBar(static_cast<float>(fraction), {-FLT_MIN, px(4)}, "");
 }
 
-bool has_notices(const PanelContext& context) {
-  return std::ranges::any_of(context.shown.notices, [&](const Notice& notice) {
-    return !context.state.dismissed_notices.contains(notice.text);
-  });
+/// All that has not been dismissed.
+std::vector<Notice> notices_of(const PanelContext& context) {
+  std::vector<Notice> notices = context.shown.notices;
+  if (context.capture != nullptr) {
+    for (const Diagnostic& notice : context.capture->report().notices) notices.push_back({notice});
+  }
+  std::erase_if(notices, [&](const Notice& it) { return context.state.log.is_dismissed(it); });
+  for (const Diagnostic& message : context.state.log.messages()) notices.push_back({message});
+  return notices;
+}
+
+void draw_notice(const PanelContext& context, const std::string& name, const Notice& notice) {
+  // The menu bar names that volume.
+  const bool is_about_reference =
+      notice.layer && !is_about_the_file(notice) &&
+      notice.source == context.shown.reference(context.scene).volume().name;
+  if (banner(name, is_about_reference ? notice.text : notice.full_text(), colour_of(notice.level),
+             "OK", "You can read it again under Help (Ctrl+L)"))
+    context.state.log.dismiss(notice);
+  if (notice.layer) draw_offer(context, name, notice);
 }
 
 }  // namespace
 
 bool has_banners(const PanelContext& context) {
-  const UiState& state = context.state;
-  return state.lesson || state.capture || !state.opening_capture.empty() || context.shown.loading ||
-         has_notices(context) || !state.messages.empty() || offers_lessons(state) ||
-         is_inviting(state) || !state.opening_case.empty() || state.writing_figure;
+  return context.session.lesson() || context.capture || context.shown.loading ||
+         !path_being_opened(context.session.mode()).empty() || !notices_of(context).empty() ||
+         offers_lessons(context) || is_inviting(context) || context.state.writing_figure;
 }
 
 void draw_banners(const PanelContext& context) {
   UiState& state = context.state;
-  if (state.lesson && context.has_volume()) draw_lesson(context, *state.lesson);
-  CaptureBrowser* browser = state.browsed_capture();
-  if (browser != nullptr) draw_event_banner(context, *browser);
-  if (is_inviting(state)) draw_invitation(state);
-  for (const std::string& path : {state.opening_capture, state.opening_case}) {
-    if (!path.empty() && banner("loading", "Opening " + path, ui::bright, "Cancel"))
-      context.ask(command::CancelLoading{});
-  }
+  if (context.session.lesson() && context.has_volume())
+    draw_lesson(context, *context.session.lesson());
+  if (context.capture != nullptr) draw_event_banner(context, *context.capture);
+  if (is_inviting(context)) draw_invitation(state);
+  if (const std::string path = path_being_opened(context.session.mode());
+      !path.empty() && banner("loading", "Opening " + path, ui::bright, "Cancel"))
+    context.ask(command::CancelLoading{});
   if (auto& writing = state.writing_figure) {
     writing->is_cancelled |= banner("writing", "Making " + writing->path, ui::bright, "Cancel");
     draw_progress(writing->fraction);
@@ -158,23 +186,9 @@ void draw_banners(const PanelContext& context) {
     draw_progress(loading->fraction);
   }
   int count = 0;
-  for (const Notice& notice : context.shown.notices) {
-    if (state.dismissed_notices.contains(notice.text)) continue;
-    const std::string name = fmt::format("message.{}", count++);
-    if (banner(name, notice.text, notice.is_error ? ui::danger : ui::warning, "OK"))
-      state.dismissed_notices.insert(notice.text);
-    draw_offer(context, name, notice);
-  }
-  for (const std::string& notice :
-       browser != nullptr ? browser->notices() : std::vector<std::string>()) {
-    if (banner(fmt::format("message.{}", count++), notice, ui::muted, "OK"))
-      browser->dismiss(notice);
-  }
-  std::erase_if(state.messages, [&](const Message& message) {
-    return banner(fmt::format("message.{}", count++), message.text,
-                  message.is_error ? ui::danger : ui::warning, "OK");
-  });
-  if (offers_lessons(state) && count == 0 &&
+  for (const Notice& notice : notices_of(context))
+    draw_notice(context, fmt::format("message.{}", count++), notice);
+  if (offers_lessons(context) && count == 0 &&
       banner("welcome",
              "Chasing a CUDA bug? The Lessons menu shows the classic ones. Press ? for the keys.",
              ui::muted, "Got it")) {

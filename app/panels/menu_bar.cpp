@@ -4,7 +4,6 @@
 #include "app/ui/actions.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
-#include "session/workspaces.hpp"
 #include "volume/readers/builtin.hpp"
 
 namespace voxscope {
@@ -90,7 +89,7 @@ void lessons_menu(const PanelContext& context) {
   for (const Lesson& lesson : lessons()) {
     if (lesson.topic != topic) ui::heading((topic = lesson.topic).c_str());
     if (item(lesson.name, lesson.title, nullptr,
-             context.state.lesson && context.state.lesson->lesson == &lesson))
+             context.session.lesson() && context.session.lesson()->lesson == &lesson))
       context.ask(command::StartLesson{&lesson});
   }
   ui::heading("Your own program");
@@ -108,7 +107,7 @@ void draw_workspace_switch(const PanelContext& context) {
     if (ui::button({fmt::format("workspace.{}", name_of(workspace)), tooltip}, title, ui::px(56),
                    state.workspace == workspace) &&
         state.workspace != workspace)
-      switch_workspace(workspace, state, context.scene, context.shown);
+      context.ask(command::SwitchWorkspace{workspace});
     ImGui::SameLine(0, ui::px(workspace == Workspace::cuda ? 1 : 14));
   }
   if (ui::button({"measure.show", "Regions, labels, plots, and places to go to (I)"}, "Measure", 0,
@@ -120,10 +119,9 @@ void draw_workspace_switch(const PanelContext& context) {
 void draw_volume_name(const PanelContext& context) {
   const Scene& scene = context.scene;
   const Volume& volume = context.chosen().data->file_volume();
-  const std::string& place = context.state.case_place;
+  const std::string& place = context.session.mode().cases.place();
   const std::string details = describe(volume.layout) + (scene.watch ? ", watched" : "");
-  const bool has_cases =
-      scene.layers[scene.reference].source.is_local_file() && !context.state.capture;
+  const bool has_cases = scene.layers[scene.reference].source.is_local_file() && !context.capture;
   const float arrows =
       has_cases ? ImGui::CalcTextSize(place.c_str()).x + ui::px(place.empty() ? 56 : 64) : 0;
   const float width = ImGui::CalcTextSize(volume.name.c_str()).x +
@@ -159,7 +157,7 @@ void draw_menu_bar(const PanelContext& context) {
   });
   if (std::exchange(context.state.wants_lessons_menu, false)) ImGui::OpenPopup("Lessons");
   menu("lessons", "Lessons", [&] { lessons_menu(context); });
-  menu("help", "Help", [&] { items(context, "keys"); });
+  menu("help", "Help", [&] { items(context, "keys log"); });
   draw_workspace_switch(context);
   if (context.has_volume()) draw_volume_name(context);
   ImGui::EndMainMenuBar();

@@ -18,12 +18,13 @@ float scrubber_height(const PanelContext& context);
 void draw_banners(const PanelContext& context);
 bool has_banners(const PanelContext& context);
 void draw_key_list();
+void draw_log(const MessageLog& log);
 
 void draw_event_list(CaptureBrowser& browser, float most_height);
 void draw_event_banner(const PanelContext& context, CaptureBrowser& browser);
 /// In place of the views.
 std::string why_nothing_is_shown(const CaptureBrowser& browser);
-ImU32 colour_of(capture::Level level);
+ImU32 colour_of(Level level);
 
 void draw_layer_list(const PanelContext& context);
 void draw_layer_panel(const PanelContext& context);

@@ -2,9 +2,8 @@
 
 #include <imgui_internal.h>
 
-#include "scene/layer_edits.hpp"
+#include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
-#include "session/workspaces.hpp"
 
 namespace voxscope {
 namespace {
@@ -55,7 +54,7 @@ void add_movements(std::vector<Action>& all) {
   }
   for (const char mark : {',', '.'}) {
     add(typed(mark), "Previous and next event of a capture", [mark](Context c) {
-      if (CaptureBrowser* browser = c.state.browsed_capture())
+      if (CaptureBrowser* browser = c.capture)
         browser->choose_row(mark == '.' ? browser->row() + 1 : browser->row() - 1);
     });
     all.back().needs_volume = false;
@@ -95,12 +94,12 @@ void add_steps(std::vector<Action>& all) {
       command::StepCase{-1});
   add("next_case", ctrl(ImGuiKey_RightArrow), "Next file in the folder", command::StepCase{1});
   add("undo", ctrl(ImGuiKey_Z), "Undo", command::Undo{}).is_possible = [](Context c) {
-    return c.state.can_undo;
+    return c.session.mode().history.can_undo();
   };
   for (const Shortcut shortcut :
        {ctrl(ImGuiKey_Y), Shortcut{ctrl(ImGuiKey_Z).chord | ImGuiMod_Shift}})
     add("redo", shortcut, "Redo", command::Redo{}).is_possible = [](Context c) {
-      return c.state.can_redo;
+      return c.session.mode().history.can_redo();
     };
 }
 
@@ -140,7 +139,7 @@ void add_switches(std::vector<Action>& all) {
          [](Context c) -> bool& { return c.scene.layer().visible; });
   add("", ImGuiKey_C, "Next way to compare", [](Context c) {
     compare(c, next_value(compare_mode(c.scene)));
-    if (!c.state.lesson) c.state.reveal("compare");
+    if (!c.session.lesson()) c.state.reveal("compare");
   });
   add("", ImGuiKey_B, "Flip between A and B", [](Context c) {
     compare(c, compare_mode(c.scene) == CompareMode::flip ? CompareMode::off : CompareMode::flip);
@@ -154,9 +153,8 @@ void add_switches(std::vector<Action>& all) {
   all.back().is_on = [](Context c) { return c.state.tool == Tool::ruler; };
   toggle("measures", ImGuiKey_I, "Measure panel",
          [](Context c) -> bool& { return c.state.shows_measures; });
-  add("workspace", ImGuiKey_W, "Switch between CUDA and View", [](Context c) {
-    switch_workspace(next_value(c.state.workspace), c.state, c.scene, c.shown);
-  });
+  add("workspace", ImGuiKey_W, "Switch between CUDA and View",
+      [](Context c) { c.ask(command::SwitchWorkspace{next_value(c.state.workspace)}); });
   toggle("", ImGuiKey_G, "Texel grid", [](Context c) -> bool& { return c.scene.view.texel_grid; });
   toggle("", ImGuiKey_H, "Crosshair and letters",
          [](Context c) -> bool& { return c.scene.view.annotations; });
@@ -215,6 +213,7 @@ void add_files(std::vector<Action>& all) {
                  [](Context c) { c.state.quitting = true; }, nullptr, false});
   for (const Shortcut shortcut : {typed('?'), Shortcut{ImGuiKey_F1}})
     dialog("keys", shortcut, "Mouse and keys", Dialog::keys).needs_volume = false;
+  dialog("log", ctrl(ImGuiKey_L), "Messages so far", Dialog::log).needs_volume = false;
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "engine/shown.hpp"
 #include "sampling/explain/explain.hpp"
-#include "session/commands.hpp"
-#include "session/ui_state.hpp"
+#include "session/session.hpp"
 
 namespace voxscope {
 
@@ -51,15 +49,17 @@ struct Readings {
   [[nodiscard]] bool has_views() const { return probe || !why_no_probe.empty(); }
 };
 
-/// What a panel gets: two things to edit, two to read, and a queue for the rest.
+/// What a panel gets: things to edit, things to read, and a queue for the rest.
 struct PanelContext {
   Scene& scene;
   UiState& state;
+  CaptureBrowser* capture;  ///< Null in any other mode.
+  const Session& session;
   const Shown& shown;
   const Readings& readings;
   std::vector<Command>& commands;
 
-  [[nodiscard]] bool has_volume() const { return !shown.layers.empty() && !state.is_volume_hidden; }
+  [[nodiscard]] bool has_volume() const { return session.has_volume(); }
   [[nodiscard]] const ShownLayer& chosen() const { return shown.chosen(scene); }
   [[nodiscard]] Space space() const { return shown.space(scene); }
   /// In a layer: under the pointer if that is over a slice, else at the crosshair.

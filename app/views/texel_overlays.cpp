@@ -2,8 +2,6 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include <algorithm>
-
 #include "app/ui/widgets.hpp"
 #include "app/views/overlays.hpp"
 

@@ -15,7 +15,7 @@ struct Dot {
 };
 
 const ShownLayer* traced_layer(const PanelContext& context) {
-  const CaptureBrowser* browser = context.state.browsed_capture();
+  const CaptureBrowser* browser = context.capture;
   const auto index = browser != nullptr ? browser->layer_in(context.scene) : std::nullopt;
   return index ? &context.shown.layers[*index] : nullptr;
 }
@@ -25,7 +25,7 @@ std::vector<Dot> dots_in(const PanelContext& context, const PlacedCell& placed) 
   std::vector<Dot> dots;
   const ShownLayer* layer = traced_layer(context);
   if (layer == nullptr || placed.cell.sampler) return dots;
-  const CaptureBrowser& browser = *context.state.browsed_capture();
+  const CaptureBrowser& browser = *context.capture;
   const Sampling sampling =
       resolve(context.scene.layers[browser.layer_in(context.scene).value()].sampler, layer->view);
   const Mapping to_reference = layer->from_reference.inverse();
@@ -48,8 +48,7 @@ void draw_traced_fetches(const PanelContext& context, const PlacedCell& placed) 
   for (const Dot& dot : dots) {
     list.AddCircleFilled(dot.at, px(4), IM_COL32(0, 0, 0, 170), 10);
     list.AddCircleFilled(dot.at, px(2.75F), dot_colour, 10);
-    if (context.state.browsed_capture()->fetch() == dot.fetch)
-      list.AddCircle(dot.at, px(7), dot_colour, 0, px(2));
+    if (context.capture->fetch() == dot.fetch) list.AddCircle(dot.at, px(7), dot_colour, 0, px(2));
   }
   if (!dots.empty() && placed.cell.has_keys)
     ui::name_area("capture.dot", dots[0].at - ImVec2(2, 2), dots[0].at + ImVec2(2, 2),
@@ -63,8 +62,7 @@ bool pick_traced_fetch(const PanelContext& context, const PlacedCell& placed, Im
   };
   const auto nearest = std::ranges::min_element(dots, {}, distance);
   if (nearest == dots.end() || distance(*nearest) > px(8)) return false;
-  context.state.browsed_capture()->choose_fetch(nearest->fetch, context.scene,
-                                                *traced_layer(context));
+  context.capture->choose_fetch(nearest->fetch, context.scene, *traced_layer(context));
   context.state.reveal("sampler");
   return true;
 }

@@ -26,22 +26,24 @@ void ViewImage::show(PictureJob job, const Area& area) {
   canvas_.show(std::move(job));
 }
 
-void ViewImage::replace_texture(int width, int height) {
+void ViewImage::replace_surface(int width, int height) {
   shared_.reset();
-  texture_ = gl::Image(width, height);
+  surface_ = screen_->make_surface(width, height);
 }
 
-SharedImage* ViewImage::prepare_texture() {
+SharedImage* ViewImage::prepare_surface() {
   const Drawn& drawn = *canvas_.drawn();
   // As large as the view, so that coarse pictures of any size fit.
   const int width = std::max(drawn.colours.width, area_.in_window().width());
   const int height = std::max(drawn.colours.height, area_.in_window().height());
   // After a failure CUDA may still hold the texture, so GL gets a new one.
-  if (!texture_.has_size(width, height) || (shared_ && !drawn.gpu_failure.empty()))
-    replace_texture(width, height);
-  if (!drawn.backend->is_gpu()) return nullptr;
+  if (!surface_ || surface_->width != width || surface_->height != height ||
+      (shared_ && !drawn.gpu_failure.empty()))
+    replace_surface(width, height);
+  if (!drawn.backend->is_gpu() || !surface_->gl_texture()) return nullptr;
   try {
-    if (!shared_ && sharing_failure_.empty()) shared_ = drawn.backend->share(texture_.name());
+    if (!shared_ && sharing_failure_.empty())
+      shared_ = drawn.backend->share(*surface_->gl_texture());
   } catch (const BackendError& error) {
     sharing_failure_ = error.what();
   }
@@ -52,9 +54,9 @@ void ViewImage::upload_through_host() {
   const Drawn& drawn = *canvas_.drawn();
   const Image& colours = drawn.colours;
   if (!drawn.backend->is_gpu())
-    return texture_.upload(colours.pixels.get(), colours.width, colours.height);
+    return surface_->upload(colours.pixels.get(), colours.width, colours.height);
   try {
-    texture_.upload(drawn.backend->download(colours).data(), colours.width, colours.height);
+    surface_->upload(drawn.backend->download(colours).data(), colours.width, colours.height);
   } catch (const BackendError& error) {
     drawn.job.parts[0].textures.health->report(error);
     uploaded_size_ = {};
@@ -71,7 +73,7 @@ void ViewImage::upload(std::span<ViewImage* const> images) {
     image->uploaded_size_ =
         drawn ? std::array{drawn->colours.width, drawn->colours.height} : std::array{0, 0};
     if (!drawn) continue;
-    if (SharedImage* shared = image->prepare_texture()) {
+    if (SharedImage* shared = image->prepare_surface()) {
       handovers.push_back({drawn->colours, shared});
       handed.push_back(image);
     } else {
@@ -83,7 +85,7 @@ void ViewImage::upload(std::span<ViewImage* const> images) {
   } catch (const BackendError& error) {
     for (ViewImage* image : handed) {
       image->sharing_failure_ = error.what();
-      image->replace_texture(image->texture_.width(), image->texture_.height());
+      image->replace_surface(image->surface_->width, image->surface_->height);
       image->upload_through_host();
     }
   }
@@ -91,7 +93,7 @@ void ViewImage::upload(std::span<ViewImage* const> images) {
 
 std::optional<Painting> ViewImage::painting() const {
   if (uploaded_size_[0] == 0) return std::nullopt;
-  return Painting{.texture = texture_.name(),
+  return Painting{.surface = surface_.get(),
                   .width = uploaded_size_[0],
                   .height = uploaded_size_[1],
                   .place = area_.in_window()};
@@ -126,23 +128,15 @@ void ViewImage::draw_state(const std::string& name) const {
 }
 
 std::string ViewImage::route() const {
+  if (surface_ && !surface_->gl_texture()) return "copied through the host";
   return sharing_failure_.empty() ? "interop" : "copied through the host: " + sharing_failure_;
 }
 
-void paint_in_panel(Presenter& presenter, const Painting& painting) {
-  struct Order {
-    Presenter* presenter;
-    Painting painting;
-  } order{&presenter, painting};
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddCallback(
-      [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
-        Order queued{};
-        std::memcpy(&queued, command->UserCallbackData, sizeof queued);
-        queued.presenter->paint(queued.painting);
-      },
-      &order, sizeof order);
-  list.AddCallback(ImDrawCallback_ResetRenderState, nullptr);
+void paint_in_panel(const Painting& painting, const Area& area) {
+  const Surface& surface = *painting.surface;
+  const ImVec2 used(static_cast<float>(painting.width) / static_cast<float>(surface.width),
+                    static_cast<float>(painting.height) / static_cast<float>(surface.height));
+  ImGui::GetWindowDrawList()->AddImage(surface.id(), area.low, area.high(), {0, 0}, used);
 }
 
 }  // namespace voxscope

@@ -6,7 +6,7 @@
 #include "app/views/arrangement.hpp"
 #include "app/views/marks.hpp"
 #include "app/views/volume_view.hpp"
-#include "scene/layer_edits.hpp"
+#include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
 
 namespace voxscope {
@@ -25,7 +25,7 @@ std::string why_on_cpu(const Scene& scene, const Shown& shown) {
 }  // namespace
 
 ViewImage& Views::image_named(const std::string& name) {
-  return images_.try_emplace(name, *scheduler_, *cpu_).first->second;
+  return images_.try_emplace(name, *scheduler_, *cpu_, *screen_).first->second;
 }
 
 void Views::read_probe(const PanelContext& context) try {
@@ -84,7 +84,7 @@ void Views::draw(const PanelContext& context, const Area& whole) {
   }
   if (before_input.volume)
     handle_volume_input(context, *before_input.volume, image_named(volume_name).canvas().drawn());
-  keep_twins_alike(scene);
+  share_edits(scene);
   chosen_layer_ = scene.layer().id;
   why_on_cpu_ = why_on_cpu(scene, context.shown);
 
@@ -156,7 +156,7 @@ bool Views::collect(double milliseconds) {
   });
 }
 
-void Views::present(Presenter& presenter) {
+void Views::present() {
   std::vector<ViewImage*> all;
   all.reserve(images_.size());
   for (auto& [name, image] : images_) all.push_back(&image);
@@ -165,7 +165,7 @@ void Views::present(Presenter& presenter) {
   for (const ViewImage* image : all) {
     if (const auto painting = image->painting()) paintings.push_back(*painting);
   }
-  presenter.paint_backdrop(Area{.size = ImGui::GetIO().DisplaySize}.in_window(), paintings);
+  screen_->paint_backdrop(Area{.size = ImGui::GetIO().DisplaySize}.in_window(), paintings);
   ui::name_area("view.current", {}, {}, is_current() ? "yes" : "no");
   const bool is_covered = !all.empty() && std::ranges::all_of(all, [](const ViewImage* image) {
     return image->canvas().drawn() && !image->canvas().drawn()->has_gaps;

@@ -10,7 +10,8 @@ namespace voxscope {
 /// The views of the scene's arrangement.
 class Views {
  public:
-  Views(Scheduler& scheduler, Backend& cpu) : scheduler_(&scheduler), cpu_(&cpu) {}
+  Views(Scheduler& scheduler, Backend& cpu, Screen& screen)
+      : scheduler_(&scheduler), cpu_(&cpu), screen_(&screen) {}
 
   /// Reacts to the mouse, starts the pictures, and draws what lies over them.
   void draw(const PanelContext& context, const Area& whole);
@@ -19,7 +20,7 @@ class Views {
   /// Waits this long at most for pictures that are nearly there. Returns whether they all came.
   bool collect(double milliseconds);
   /// Paints the window's backdrop, with the newest pictures.
-  void present(Presenter& presenter);
+  void present();
 
   [[nodiscard]] const Readings& readings() const { return readings_; }
   /// Whether each view shows the present scene, and whether it does so in full.
@@ -47,6 +48,7 @@ class Views {
 
   Scheduler* scheduler_;
   Backend* cpu_;
+  Screen* screen_;
   std::map<std::string, ViewImage> images_;
   std::string with_keys_;
   int chosen_layer_ = 0;

@@ -92,7 +92,7 @@ void handle_volume_input(const PanelContext& context, const Area& area, const Dr
              io.MouseClickedLastCount[0] == 1 &&
              io.MouseDragMaxDistanceSqr[0] < io.MouseDragThreshold * io.MouseDragThreshold &&
              drawn) {
-    context.state.attempt([&] {
+    context.state.log.attempt([&] {
       if (const auto seen = seen_at(context, *drawn, area.to_pixel(io.MousePos) / area.pixels()))
         place_crosshair(context.scene, *seen);
     });

@@ -44,7 +44,7 @@ bool look_at(int child, siginfo_t& state, int options) {
 ChildProcess::ChildProcess(ProgramStart start) {
   const auto check = [&](int error) {
     errno = error;
-    if (error != 0) refuse("{}: cannot run it: {}", start.command[0], system_error_text());
+    if (error != 0) refuse_file(start.command[0], "cannot run it: {}", system_error_text());
   };
   posix_spawn_file_actions_t actions;
   check(posix_spawn_file_actions_init(&actions));

@@ -91,14 +91,14 @@ FileDescriptor lock_folder(const Path& folder) {
 
 FileDescriptor open_for_writing(const Path& path) {
   FileDescriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  if (!file) refuse("{}: cannot write it: {}", path.string(), system_error_text());
+  if (!file) refuse_file(path, "cannot write it: {}", system_error_text());
   return file;
 }
 
 TemporaryFolder::TemporaryFolder(const Path& parent) {
   std::string name = absolute(parent / ".voxscope-XXXXXX");
   if (mkdtemp(name.data()) == nullptr)
-    refuse("{}: cannot write there: {}", parent.string(), system_error_text());
+    refuse_file(parent, "cannot write there: {}", system_error_text());
   path_ = name;
 }
 

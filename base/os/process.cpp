@@ -31,6 +31,12 @@ void print_error(std::string_view text) noexcept {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
 }
 
+void print_diagnostic(const Diagnostic& diagnostic) {
+  const bool is_bare_note = diagnostic.source.empty() && diagnostic.level != Level::error;
+  print_error(
+      fmt::format("voxscope: {}{}\n", is_bare_note ? "note: " : "", diagnostic.full_text()));
+}
+
 bool errors_go_to_a_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 void forbid_core_dumps() {

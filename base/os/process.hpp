@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "base/diagnostic.hpp"
 #include "base/handles.hpp"
 
 namespace voxscope {
@@ -14,6 +15,7 @@ void prepare_process();
 
 /// To standard error. A failure is passed over, since there is nowhere left to report it.
 void print_error(std::string_view text) noexcept;
+void print_diagnostic(const Diagnostic& diagnostic);
 
 bool errors_go_to_a_terminal();
 void forbid_core_dumps();

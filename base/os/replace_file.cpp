@@ -142,13 +142,13 @@ void write_file(const Path& path, std::string_view content, std::span<const Path
   std::error_code absent;
   for (const Path& input : inputs) {
     if (equivalent(path, input, absent)) {
-      refuse("{}: this is an input file, and will not be overwritten", path.string());
+      refuse_file(path, "this is an input file, and will not be overwritten");
     }
   }
   try {
     replace(path, content, durability);
   } catch (const InputError& error) {
-    refuse("{}: cannot write it: {}", path.string(), error.what());
+    refuse_file(path, "cannot write it: {}", error.what());
   }
 }
 

@@ -84,8 +84,8 @@ MappedFile::MappedFile(Path path, FileDescriptor file)
 bool MappedFile::intact() const { return !guard_->tripped() && stamp_of(file_).size >= size(); }
 
 void MappedFile::check_intact() const {
-  if (!intact()) refuse("{}: the file was truncated while it was being read", path_.string());
-  if (is_rewritten()) refuse("{}: the file was written to while it was being read", path_.string());
+  if (!intact()) refuse_file(path_, "the file was truncated while it was being read");
+  if (is_rewritten()) refuse_file(path_, "the file was written to while it was being read");
 }
 
 bool MappedFile::is_hole(std::int64_t begin, std::int64_t end) const {

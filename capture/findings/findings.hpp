@@ -1,6 +1,7 @@
 // What went wrong in a program, as far as its capture shows.
 #pragma once
 
+#include "base/diagnostic.hpp"
 #include "base/progress.hpp"
 #include "capture/capture.hpp"
 
@@ -23,10 +24,6 @@ constexpr auto enum_names(FindingKind /*tag*/) {
                    "freed", "kernel-fault", "new-nan", "half-texel", "coordinate-units");
 }
 
-/// A note is for what a right program may also do.
-enum class Level : std::uint8_t { error, warning, note };
-constexpr auto enum_names(Level /*tag*/) { return name_list("error", "warning", "note"); }
-
 struct Finding {
   FindingKind kind;
   Level level;
@@ -44,7 +41,7 @@ struct Report {
   std::vector<Finding> findings;  ///< The gravest first, and then by event.
   /// By event: what is worth knowing there, and is no finding.
   std::map<std::size_t, std::string> remarks;
-  std::vector<std::string> notices;
+  Diagnostics notices;
 
   [[nodiscard]] bool has_warnings() const {
     return !findings.empty() && findings[0].level != Level::note;

@@ -92,7 +92,7 @@ std::string position_text(const Shape& shape, std::int64_t offset) {
 
 std::optional<Finding> check_use(const Capture& capture, std::size_t index, const Use& use) {
   const Event& event = capture.events[index];
-  const std::optional<NumberType> declared = declared_type(capture, index, use);
+  const std::optional<ElementType> declared = declared_type(capture, index, use);
   for (const FloatBits& format : formats) {
     if (declared ? declared->dtype != format.dtype : format.dtype == DType::float16) continue;
     const NewNans found =

@@ -9,7 +9,6 @@
 #include "capture/reading/items.hpp"
 #include "capture/recording/journal_format.hpp"
 #include "sampling/explain/explanation_text.hpp"
-#include "sampling/launch/launch.hpp"
 
 namespace voxscope::capture {
 namespace {
@@ -66,7 +65,7 @@ std::string word_text(std::uint32_t bits) {
   return std::to_string(static_cast<std::int32_t>(bits));
 }
 
-std::string number_text(const Argument& argument, const NumberType& type) {
+std::string number_text(const Argument& argument, const ElementType& type) {
   const Volume numbers = volume_of_bytes({type.components, 1, 1}, type.dtype,
                                          std::as_bytes(std::span(argument.bytes)));
   std::vector<std::string> texts;
@@ -246,11 +245,9 @@ std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture) {
                      results_text(type, results_of(fetch, texture), ", "));
 }
 
-std::vector<std::string> notices_of(const Capture& capture) {
-  std::vector<std::string> notices;
-  const auto add = [&](const std::string& text) {
-    if (std::ranges::count(notices, text) == 0) notices.push_back(text);
-  };
+Diagnostics notices_of(const Capture& capture) {
+  Diagnostics notices;
+  const auto add = [&](const std::string& text) { notices.add(a_note(Code::capture, "{}", text)); };
   if (const int signal = capture.run.signal; signal != 0)
     add(fmt::format("The program was ended by signal {} ({}).", signal, strsignal(signal)));
   for (const Gap& gap : capture.gaps) add(gap_text(gap, capture.run.settings));

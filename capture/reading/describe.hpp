@@ -1,6 +1,7 @@
 // Events in words.
 #pragma once
 
+#include "base/diagnostic.hpp"
 #include "capture/reading/arguments.hpp"
 
 namespace voxscope::capture {
@@ -25,6 +26,6 @@ std::vector<std::uint32_t> results_of(const TracedFetch& fetch, const TextureObj
 std::string amount(std::int64_t count, std::string_view noun);
 
 /// What the capture does not hold, and how the program ended if that was not by itself.
-std::vector<std::string> notices_of(const Capture& capture);
+Diagnostics notices_of(const Capture& capture);
 
 }  // namespace voxscope::capture

@@ -88,7 +88,7 @@ Volume volume_of(const Capture& capture, const Item& item, Moment moment) {
         refuse("it is damaged: a level is missing");
     }
   }
-  if (!texture.is_modelled) volume.notices.emplace_back(unmodelled_texture_notice);
+  if (!texture.is_modelled) volume.notices.warn(Code::texture, "{}", unmodelled_texture_notice);
   return volume;
 }
 

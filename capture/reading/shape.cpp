@@ -46,11 +46,9 @@ const Sighting* nearest_launch(std::span<const Sighting> sightings) {
   return launch == sightings.end() ? nullptr : &*launch;
 }
 
-NumberType type_in(const TexelFormat& format) {
-  return {dtype_of(*format.type), format.channels};
-}
+ElementType type_in(const TexelFormat& format) { return {dtype_of(*format.type), format.channels}; }
 
-std::optional<NumberType> type_at(const Capture& capture, const Sighting& seen) {
+std::optional<ElementType> type_at(const Capture& capture, const Sighting& seen) {
   if (const TexelFormat& format = capture.texture(seen.use->texture).format; format.type)
     return type_in(format);
   if (seen.use->route != Use::Route::argument) return std::nullopt;
@@ -89,7 +87,7 @@ DType likely_type(const Capture& capture, const Use& use, std::int64_t size) {
   return votes[0][1] + votes[1][1] >= votes[0][0] + votes[1][0] ? DType::float32 : DType::int32;
 }
 
-Layout layout_at(std::int64_t offset, const Int3& dims, const NumberType& type) {
+Layout layout_at(std::int64_t offset, const Int3& dims, const ElementType& type) {
   Layout layout = packed_layout(dims, type.dtype, 1, type.components);
   layout.offset = offset;
   return layout;
@@ -130,7 +128,7 @@ std::optional<StridedArray> strided_array(const Argument& argument) {
 }
 
 std::optional<Shape> from_strides(const Capture& capture, const Sighting& seen,
-                                  std::optional<NumberType> type) {
+                                  std::optional<ElementType> type) {
   const Use& use = *seen.use;
   if (use.route != Use::Route::argument) return std::nullopt;
   const auto array = strided_array(CallArguments(capture, *seen.event).argument_of(use));
@@ -211,7 +209,7 @@ struct Guess {
 /// The nearest launch comes first, since a pool gives the same pointer to one array after another.
 /// It is also tried on parts of the block, which may have been cut into several arrays.
 std::vector<Guess> guesses(const Capture& capture, std::span<const Sighting> sightings,
-                           std::span<const std::int64_t> sizes, const NumberType& type) {
+                           std::span<const std::int64_t> sizes, const ElementType& type) {
   std::vector<Guess> all;
   if (const Sighting* launch = nearest_launch(sightings)) {
     for (const std::int64_t size : sizes) all.push_back({launch->event, size});
@@ -312,10 +310,10 @@ std::optional<std::int64_t> count_from_arguments(const Capture& capture, const E
 
 Shape buffer_shape(const Capture& capture, std::size_t event, const Use& use) {
   const std::vector<Sighting> sightings = sightings_of(capture, event, use);
-  const std::optional<NumberType> declared = declared_type(capture, event, use);
+  const std::optional<ElementType> declared = declared_type(capture, event, use);
   std::vector<std::int64_t> sizes = likely_sizes(capture, use, sightings);
   Shape shape{.is_type_known = declared.has_value()};
-  NumberType type = declared ? *declared : NumberType{likely_type(capture, use, 0)};
+  ElementType type = declared ? *declared : ElementType{likely_type(capture, use, 0)};
   if (const Sighting* launch = nearest_launch(sightings)) {
     if (const std::optional<Shape> strided = from_strides(capture, *launch, declared)) {
       if (strided->origin == Origin::strides) return *strided;
@@ -388,12 +386,12 @@ Layout level_layout(const Memory& array, std::int64_t level) {
   return layout_at(level_box(array, level).offset, texels_in(array, level), type_in(array.format));
 }
 
-std::optional<NumberType> declared_type(const Capture& capture, std::size_t event,
-                                           const Use& use) {
+std::optional<ElementType> declared_type(const Capture& capture, std::size_t event,
+                                         const Use& use) {
   if (const TexelFormat& format = capture.memory(use.memory).format; format.type)
     return type_in(format);
   for (const Sighting& seen : sightings_of(capture, event, use)) {
-    if (const std::optional<NumberType> type = type_at(capture, seen)) return type;
+    if (const std::optional<ElementType> type = type_at(capture, seen)) return type;
   }
   return std::nullopt;
 }

@@ -40,7 +40,6 @@ Shape shape_of(const Capture& capture, std::size_t event, const Use& use);
 Layout level_layout(const Memory& array, std::int64_t level);
 
 /// What the types in the kernels' names say, if anything.
-std::optional<NumberType> declared_type(const Capture& capture, std::size_t event,
-                                           const Use& use);
+std::optional<ElementType> declared_type(const Capture& capture, std::size_t event, const Use& use);
 
 }  // namespace voxscope::capture

@@ -51,7 +51,7 @@ ParameterType type_of(std::string_view text) {
 
 }  // namespace
 
-std::optional<NumberType> value_type_named(std::string_view name) {
+std::optional<ElementType> value_type_named(std::string_view name) {
   using enum DType;
   constexpr auto scalars =
       std::to_array<std::pair<std::string_view, DType>>({{"float", float32},
@@ -83,7 +83,7 @@ std::optional<NumberType> value_type_named(std::string_view name) {
   }
   const auto found = std::ranges::find(scalars, name, [](const auto& it) { return it.first; });
   if (found == scalars.end()) return std::nullopt;
-  return NumberType{.dtype = found->second, .components = components};
+  return ElementType{.dtype = found->second, .components = components};
 }
 
 std::vector<ParameterType> parameter_types(std::string_view name) {

@@ -9,19 +9,19 @@
 namespace voxscope::capture {
 
 /// A number, or one of CUDA's vectors of them.
-struct NumberType {
+struct ElementType {
   DType dtype = DType::uint8;
   std::int64_t components = 1;
 
   [[nodiscard]] std::int64_t size() const { return size_of(dtype) * components; }
-  bool operator==(const NumberType&) const = default;
+  bool operator==(const ElementType&) const = default;
 };
 
 struct ParameterType {
   std::string text;
   bool is_pointer = false;
-  bool is_const = false;               ///< What it points to.
-  std::optional<NumberType> value;  ///< Of itself, or of what it points to. Empty for a struct.
+  bool is_const = false;             ///< What it points to.
+  std::optional<ElementType> value;  ///< Of itself, or of what it points to. Empty for a struct.
   std::optional<std::size_t> numba_rank;  ///< An array of Numba's counts as a pointer.
 };
 
@@ -32,6 +32,6 @@ std::vector<ParameterType> parameter_types(std::string_view name);
 std::string short_name(std::string_view name);
 
 /// For "float", "unsigned short" or "uchar4".
-std::optional<NumberType> value_type_named(std::string_view name);
+std::optional<ElementType> value_type_named(std::string_view name);
 
 }  // namespace voxscope::capture

@@ -1,7 +1,5 @@
 #include "capture/recorder/recorder.hpp"
 
-#include <algorithm>
-
 #include "capture/reading/boxes.hpp"
 
 namespace voxscope::capture {

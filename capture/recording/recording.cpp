@@ -21,9 +21,9 @@ namespace {
 Path unpack_recorder([[maybe_unused]] const Path& folder) {
 #ifdef VOXSCOPE_CUPTI
   if (!may_run_programs_from(folder))
-    refuse(
-        "{}: the recorder cannot be loaded from a file system with noexec. Give -o another folder",
-        folder.parent_path().string());
+    refuse_file(
+        folder.parent_path(),
+        "the recorder cannot be loaded from a file system with noexec. Give -o another folder");
   std::vector<std::string> libraries{own_folder() / "../lib/voxscope/libcupti.so", VOXSCOPE_CUPTI,
                                      "libcupti.so.12", "libcupti.so.13"};
   const std::string home = environment_variable("CUDA_HOME");
@@ -84,7 +84,7 @@ ProgramEnd record(SignalRelay& signals, const std::vector<std::string>& command,
                   const Settings& settings, const Path& output) {
   std::error_code absent;
   if (exists(output, absent) && !is_regular_file(output, absent))
-    refuse("{}: cannot write it: it is not a regular file", output.string());
+    refuse_file(output, "cannot write it: it is not a regular file");
   // Beside the output, since /tmp is often small, or in memory.
   const TemporaryFolder folder(output.has_parent_path() ? output.parent_path() : ".");
   ProgramRun run{.command = command, .settings = settings};

@@ -2,10 +2,8 @@
 
 #include <cpptrace/basic.hpp>
 
-#include <algorithm>
 #include <fstream>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "capture/reading/signature.hpp"
 

@@ -99,7 +99,7 @@ Inbox::News Inbox::take_news() {
   return news;
 }
 
-std::vector<Update> Inbox::collect(Backend* gpu, std::vector<std::string>& problems) {
+std::vector<Update> Inbox::collect(Backend* gpu, Diagnostics& problems) {
   std::unique_lock lock(mutex_);
   const bool is_last = news_.has_hung_up;
   std::vector<Update> updates;
@@ -117,10 +117,11 @@ std::vector<Update> Inbox::collect(Backend* gpu, std::vector<std::string>& probl
       if (ready->slot) update = ready->slot->read(ready->number, gpu);
       was_taken_back = !update && ready->slot->claimed() != ready->number;
     } catch (const InputError& error) {
-      problems.push_back(fmt::format("An array cannot be shown: {}.", error.what()));
+      problems.add(an_error(Code::program, "An array cannot be shown: {}.", error.what()));
     } catch (const BackendError& error) {
       reply(MessageType::cannot_read_gpu);
-      problems.push_back(fmt::format(
+      problems.add(an_error(
+          Code::program,
           "An array on the GPU cannot be read: {}. Send it again, and it will go through the host.",
           error.what()));
     }

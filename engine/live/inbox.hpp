@@ -34,7 +34,7 @@ class Inbox {
 
   /// The newest update of each layer that has changed. What cannot be read goes into `problems`.
   /// For one thread at a time.
-  std::vector<Update> collect(Backend* gpu, std::vector<std::string>& problems);
+  std::vector<Update> collect(Backend* gpu, Diagnostics& problems);
 
   /// It is dropped if the program has gone, or has long stopped listening.
   void reply(MessageType type, const std::string& text = {}, std::uint64_t number = 0) const;

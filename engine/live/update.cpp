@@ -1,7 +1,6 @@
 #include "engine/live/update.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/text.hpp"
 #include "volume/axes.hpp"
@@ -134,11 +133,12 @@ DescribedArray parse_description(const Description& description) {
       array.sent_bytes = add_levels(volume, description.levels, array.sent_bytes);
   }
   if (description.caveat == Caveat::type_is_assumed)
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::values,
         "A cudaPitchedPtr has no type, so this is read as float. To name the type, write "
         "show<T>(...).");
   if (description.caveat == Caveat::texture_is_not_modelled)
-    volume.notices.emplace_back(unmodelled_texture_notice);
+    volume.notices.warn(Code::texture, "{}", unmodelled_texture_notice);
   return array;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sampling/texture_source.hpp"
 #include "scene/shading.hpp"
 #include "volume/analysis/mipmaps.hpp"
 #include "volume/chunks/samples.hpp"
@@ -21,7 +22,8 @@ void read_labels(LayerData& data, Progress& progress) {
     data.volume = joined;
     data.component = component;
   } catch (const InputError& error) {
-    data.label_problem = fmt::format("It is shown as values, and not as labels: {}.", error.what());
+    data.notices.warn(Code::labels_failed, "It is shown as values, and not as labels: {}.",
+                      error.what());
     return;
   }
   Segments& segments = data.labels->segments;
@@ -29,7 +31,8 @@ void read_labels(LayerData& data, Progress& progress) {
   try {
     if (!table.empty()) segments.table = parse_label_table(MappedFile(table).text());
   } catch (const InputError& error) {
-    data.label_problem = fmt::format("Its labels have no names. {}: {}.", table, error.what());
+    data.notices.warn(Code::labels_failed, "Its labels have no names. {}: {}.", table,
+                      error.what());
   }
   data.label_colours = colours_of(segments);
 }
@@ -54,7 +57,7 @@ void add_mipmaps(LayerData& data, std::span<const LayerDataPtr> known, Progress&
   };
   const Recipe& recipe = data.recipe;
   const auto same = std::ranges::find_if(known, [&](const LayerDataPtr& other) {
-    return key(other->recipe) == key(recipe) && other->mipmap_problem.empty();
+    return key(other->recipe) == key(recipe) && other->notices.find(Code::mipmaps) == nullptr;
   });
   if (same != known.end()) {
     data.mipmaps = (*same)->mipmaps;
@@ -69,8 +72,7 @@ void add_mipmaps(LayerData& data, std::span<const LayerDataPtr> known, Progress&
     data.mipmaps = read_mipmaps(data.volume, recipe.mipmap_axes, recipe.mip_files, progress);
   }
 } catch (const InputError& error) {
-  data.mipmap_problem = error.what();
-  data.notices.push_back(fmt::format("Its texture has only level 0: {}.", error.what()));
+  data.notices.warn(Code::mipmaps, "Its texture has only level 0: {}.", error.what());
 }
 
 }  // namespace
@@ -176,7 +178,7 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
                                            : data->loaded;
   } catch (const InputError& error) {
     data->volume = alike != known.end() ? (*alike)->volume : data->loaded;
-    data->layout_problem = error.what();
+    data->layout_problem = an_error(Code::layout, "{}", error.what());
   }
   data->component =
       std::clamp<std::int64_t>(recipe.component, 0, data->volume.layout.components - 1);
@@ -186,7 +188,6 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
     data->uneven = {in_file, grid_of(in_file), grid_of(data->volume)};
   }
   if (recipe.is_labels) read_labels(*data, progress);
-  if (!data->label_problem.empty()) data->notices.push_back(data->label_problem);
   is_in_parts = data->volume.storage->is_in_chunks();
   if (recipe.mipmap_axes > 0 && !is_in_parts) add_mipmaps(*data, known, progress);
   if (data->volume.has_marker && data->volume.layout.frames == 1 && !data->is_labels())

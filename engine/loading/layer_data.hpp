@@ -6,6 +6,7 @@
 #include "sampling/texture_data.hpp"
 #include "scene/layer.hpp"
 #include "volume/labels/segmentation.hpp"
+#include "volume/readers/open.hpp"
 
 namespace voxscope {
 
@@ -34,12 +35,10 @@ struct LayerData {
   /// Of a volume in chunks, which is then judged by this: see middle_of().
   std::optional<Volume> middle;
   std::int64_t component = 0;
-  std::string layout_problem;  ///< Why `volume` is not as the recipe says.
-  std::vector<std::string> notices;
+  std::optional<Diagnostic> layout_problem;  ///< Why `volume` is not as the recipe says.
+  Diagnostics notices;
   std::optional<Segmentation> labels;  ///< Empty unless it is shown as labels.
-  std::string label_problem;           ///< Why it is not, or why they lack their names.
   std::vector<Volume> mipmaps;         ///< From level 1 on.
-  std::string mipmap_problem;          ///< Why there are none.
   std::optional<UnwrittenVoxels> unwritten;
   std::shared_ptr<const LabelColours> label_colours;
   std::shared_ptr<const Statistics>

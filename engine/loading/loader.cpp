@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "engine/loading/placing.hpp"
+#include "scene/comparison.hpp"
 #include "scene/layer_edits.hpp"
 #include "volume/chunks/whole.hpp"
 
@@ -21,10 +22,7 @@ Loader::Loader(Scene& scene, Scheduler& scheduler, LoadSettings usual)
     : scene_(&scene), scheduler_(&scheduler), usual_(std::move(usual)) {}
 
 void Loader::open(Opening opening) {
-  if (opening.place == Place::instead_of_all) {
-    cancel();
-    awaited_.clear();
-  }
+  if (opening.place == Place::instead_of_all) abandon();
   openings_.push_back(std::move(opening));
   advance_openings(0);
 }
@@ -44,14 +42,26 @@ void Loader::cancel() {
   question_.reset();
 }
 
-Loader::Bookmark Loader::bookmark() const { return {.scene = *scene_, .data = all_data()}; }
+void Loader::abandon() {
+  cancel();
+  awaited_.clear();
+}
+
+void Loader::throw_if_failed() {
+  if (question_) throw InputError(question_->asked);
+  if (const Diagnostics failures = take_failures(); !failures.empty())
+    throw InputError(failures[0]);
+}
+
+Loader::Bookmark Loader::bookmark() const { return {*scene_, all_data(), awaited_}; }
 
 void Loader::return_to(const Bookmark& bookmark) {
   cancel();
+  awaited_ = bookmark.awaited;
   Loaded loaded;
   for (const LayerDataPtr& data : bookmark.data)
     loaded.layers.push_back({bookmark.scene.layers[loaded.layers.size()], data});
-  commit({.scene = bookmark.scene, .keeps_view = true}, loaded);
+  commit({.scene = bookmark.scene, .reason = Opening::Reason::step}, loaded);
 }
 
 std::vector<LayerDataPtr> Loader::all_data() const {
@@ -89,6 +99,12 @@ LoadSettings Loader::settings_for(const Opening& opening) const {
   return settings;
 }
 
+void Loader::ask(Question question) {
+  question.source = source_of(openings_.front());
+  question.is_another_layer = openings_.front().place != Place::instead_of_all;
+  question_ = std::move(question);
+}
+
 void Loader::advance_openings(double milliseconds) {
   if (loading_.is_done(milliseconds)) {
     try {
@@ -97,16 +113,14 @@ void Loader::advance_openings(double milliseconds) {
       opened_.push_back(std::move(openings_.front()));
       openings_.pop_front();
       add_companions(opened_.back(), loaded.layers);
+    } catch (const ChoiceNeeded& error) {
+      ask({.asked = error.diagnostic, .choices = error.choices});
+    } catch (const ConsentNeeded& error) {
+      ask({.asked = error.diagnostic, .urls = error.urls});
     } catch (const std::exception& error) {
-      const bool can_be_answered = dynamic_cast<const RawLayoutNeeded*>(&error) != nullptr ||
-                                   dynamic_cast<const ChoiceNeeded*>(&error) != nullptr ||
-                                   dynamic_cast<const ConsentNeeded*>(&error) != nullptr;
-      if (can_be_answered) {
-        question_ = {std::current_exception(), source_of(openings_.front()),
-                     openings_.front().place != Place::instead_of_all};
-      } else {
-        pass_over(openings_.front(), std::current_exception());
-      }
+      Diagnostic cause = diagnostic_of(error);
+      if (cause.source.empty()) cause.source = source_of(openings_.front()).path;
+      cause.code == Code::layout_needed ? ask({cause}) : pass_over(openings_.front(), cause);
     }
   }
   if (openings_.empty() || loading_.is_pending() || question_) return;
@@ -124,39 +138,44 @@ void Loader::add_companions(const Opening& opening, const std::vector<LoadedLaye
   const std::size_t count = std::min(datasets.size(), max_layers - scene_->layers.size());
   for (const std::string& dataset : std::views::reverse(std::span(datasets).first(count))) {
     openings_.push_front(layer_opening({.path = source_of(opening).path, .dataset = dataset}));
-    openings_.front().is_chosen = false;
-    openings_.front().is_companion = true;
+    openings_.front().reason = Opening::Reason::companion;
   }
 }
 
 void Loader::answer(const std::optional<Source>& source) {
   if (!std::exchange(question_, std::nullopt)) return;
-  if (!source) return pass_over(openings_.front(), nullptr);
+  if (!source) return pass_over(openings_.front(), std::nullopt);
   // Its consent is the first thing that a load asks for.
-  openings_.front().needs_consent = false;
+  openings_.front().urls_to_approve.clear();
   const Source asked = source_of(openings_.front());
   for (Layer& layer : openings_.front().scene.layers) {
     if (layer.source.reads_same_as(asked)) layer.source = *source;
   }
 }
 
-void Loader::pass_over(Opening opening, const std::exception_ptr& error) {
+void Loader::pass_over(Opening opening, const std::optional<Diagnostic>& error) {
   openings_.pop_front();
   const bool is_watched = settings_for(opening).is_watched;
   // The next file takes the place of one that was to become the scene.
   if (opening.place == Place::instead_of_all && !openings_.empty()) {
     Opening& next = openings_.front();
-    Layer layer = next.scene.layer();
-    layer.twin = Twin::none;
-    layer.blend = Blend::over;
-    next.scene = opening.scene;
-    next.scene.layers = {layer};
-    next.scene.chosen = next.scene.reference = 0;
+    // A volume takes over the settings of the view. A saved scene has its own, and more layers.
+    if (next.defaults.look || next.scene.layers[0].twin != Twin::none) {
+      Layer layer = next.scene.layer();
+      layer.twin = Twin::none;
+      layer.blend = Blend::over;
+      next.scene = opening.scene;
+      next.scene.layers = {layer};
+      next.scene.chosen = next.scene.reference = 0;
+    }
     next.place = std::exchange(opening.place, Place::on_top);
   }
-  if (error && is_watched) awaited_.push_back({opening, text_of(error)});
-  if (error && !is_watched) failures_.push_back(error);
   files_have_changed_ = true;
+  if (error && is_watched) return awaited_.push_back({opening, *error});
+  if (error) failures_.add(*error);
+  if (const std::string& table = opening.scene.layer().labels.table; !table.empty())
+    failures_.add(
+        a_warning(Code::not_opened, "It is not opened, since its volume is not.").about(table));
 }
 
 void Loader::commit(const Opening& opening, Loaded loaded) {
@@ -172,7 +191,7 @@ void Loader::commit(const Opening& opening, Loaded loaded) {
     if (data)
       slots_[layer.id] = {.stored = data->recipe.stored, .data = data, .fed = data->recipe.stored};
   }
-  failures_.insert(failures_.end(), loaded.failures.begin(), loaded.failures.end());
+  failures_.add(loaded.failures);
   files_have_changed_ = true;
 }
 
@@ -199,7 +218,7 @@ void Loader::reload(std::vector<Source> sources) {
             if (!source.reads_same_as(reference)) own.scan = scan;
             readings.push_back({.source = source, .stored = read_source(source, own, progress)});
           } catch (const InputError& error) {
-            readings.push_back({.source = source, .problem = error.what()});
+            readings.push_back({.source = source, .problem = error.diagnostic});
           }
         }
         return readings;
@@ -272,6 +291,12 @@ bool Loader::is_filling() const {
                              [](const Slot& slot) { return slot.filled_fraction.has_value(); });
 }
 
+void Loader::wait_for_filling() const {
+  fillings_.for_each([](const std::optional<ChunkWish>& wish) {
+    if (wish) wish->wait_until_done(Progress());
+  });
+}
+
 std::optional<double> Loader::filled_fraction(const Layer& layer) const {
   return slots_.at(layer.id).filled_fraction;
 }
@@ -306,8 +331,8 @@ void Loader::advance_preparing(double milliseconds) {
             try {
               results.push_back(
                   {.data = known.emplace_back(prepare(recipe, known, measures, progress))});
-            } catch (const InputError&) {
-              results.push_back({.failure = std::current_exception()});
+            } catch (const InputError& error) {
+              results.push_back({.failure = error.diagnostic});
             }
           }
           return results;
@@ -323,7 +348,7 @@ void Loader::advance_preparing(double milliseconds) {
       continue;
     }
     // Back to what worked.
-    failures_.push_back(results[i].failure);
+    failures_.add(results[i].failure);
     slot.stored = slot.data->recipe.stored;
     Layer& layer = scene_->layers[index_of(*scene_, recipes[i].first).value()];
     layer.source = slot.data->recipe.source;
@@ -360,10 +385,10 @@ void Loader::watch() {
 }
 
 void Loader::update(double milliseconds) {
-  if (has_data()) keep_twins_alike(*scene_);
+  if (has_data()) share_edits(*scene_);
   advance_openings(milliseconds);
   if (has_data()) {
-    keep_twins_alike(*scene_);
+    share_edits(*scene_);
     advance_reload(milliseconds);
     match_slots();
     follow_feeds();
@@ -385,13 +410,14 @@ std::optional<Shown::Loading> Loader::slow_load() const {
                         std::max(reloading_.fraction(), preparing_.fraction())};
 }
 
-std::vector<std::string> Loader::standing_problems() const {
-  std::vector<std::string> problems;
+Diagnostics Loader::standing_problems() const {
+  Diagnostics problems;
   for (const auto& [id, slot] : slots_) {
-    if (!slot.reload_problem.empty()) problems.push_back(slot.reload_problem);
+    if (slot.reload_problem) problems.add(*slot.reload_problem);
   }
   for (const Awaited& it : awaited_)
-    problems.push_back(it.problem + ". It opens as soon as it can.");
+    problems.add(an_error(Code::awaited, "{}. It opens as soon as it can.", it.problem.text)
+                     .about(it.problem.source));
   return problems;
 }
 

@@ -18,15 +18,24 @@ class Loader {
  public:
   /// A file that cannot be opened without knowing more. Later openings wait for the answer.
   struct Question {
-    std::exception_ptr error;  ///< A RawLayoutNeeded, a ChoiceNeeded or a ConsentNeeded.
+    Diagnostic asked;               ///< It needs a layout, a choice or consent:
+    std::vector<Choice> choices;    ///< among these,
+    std::vector<std::string> urls;  ///< or for these.
     Source source;
-    bool is_another_layer;
+    bool is_another_layer = false;
+  };
+
+  /// A watched file that has never opened.
+  struct Awaited {
+    Opening opening;
+    Diagnostic problem;
   };
 
   /// The scene and its data, to come back to.
   struct Bookmark {
     Scene scene;
     std::vector<LayerDataPtr> data;
+    std::vector<Awaited> awaited;
   };
 
   /// `usual` is what the settings of every load start from.
@@ -38,6 +47,8 @@ class Loader {
   void open_now(const Scene& scene);
   void reload();
   void cancel();
+  /// Also stops waiting for watched files that have never opened.
+  void abandon();
   /// Without a source, the file is passed over.
   void answer(const std::optional<Source>& source);
   [[nodiscard]] Bookmark bookmark() const;
@@ -48,6 +59,7 @@ class Loader {
   [[nodiscard]] bool is_busy() const;
   /// Whether a volume in chunks, which can be shown already, is being read whole.
   [[nodiscard]] bool is_filling() const;
+  void wait_for_filling() const;
   /// How much of a layer is then there.
   [[nodiscard]] std::optional<double> filled_fraction(const Layer& layer) const;
   /// Waits for all of a layer's chunks, whatever the cache's budget. Throws InputError.
@@ -64,11 +76,13 @@ class Loader {
   [[nodiscard]] const std::optional<Question>& question() const { return question_; }
   [[nodiscard]] std::optional<Shown::Loading> slow_load() const;
   /// Why files that are watched or reloaded cannot be read at present.
-  [[nodiscard]] std::vector<std::string> standing_problems() const;
+  [[nodiscard]] Diagnostics standing_problems() const;
   /// Every file that the scene names or that was read, none of which may be written.
   [[nodiscard]] std::vector<Path> input_files() const;
 
-  std::vector<std::exception_ptr> take_failures() { return std::exchange(failures_, {}); }
+  Diagnostics take_failures() { return std::exchange(failures_, {}); }
+  /// For a command, which can ask nobody. Throws InputError for a question or a failure.
+  void throw_if_failed();
   /// Those that have succeeded since the last call.
   std::vector<Opening> take_opened() { return std::exchange(opened_, {}); }
 
@@ -76,30 +90,27 @@ class Loader {
   struct Slot {
     std::shared_ptr<const Volume> stored;  ///< The newest reading of its file.
     LayerDataPtr data;
-    std::string reload_problem;
+    std::optional<Diagnostic> reload_problem;
     std::weak_ptr<const Volume> fed;  ///< The last of its feed to be tried, which may have failed.
     std::optional<double> filled_fraction;
   };
   struct Reading {
     Source source;
     std::shared_ptr<const Volume> stored;
-    std::string problem;
-  };
-  struct Awaited {
-    Opening opening;
-    std::string problem;
+    std::optional<Diagnostic> problem;
   };
   struct Prepared {
     LayerDataPtr data;
-    std::exception_ptr failure;
+    Diagnostic failure;
   };
   using Recipes = std::vector<std::pair<int, Recipe>>;
 
   /// Null before the first load.
   [[nodiscard]] FindScan reference_as_scan() const;
+  void ask(Question question);
   void advance_openings(double milliseconds);
   void commit(const Opening& opening, Loaded loaded);
-  void pass_over(Opening opening, const std::exception_ptr& error);
+  void pass_over(Opening opening, const std::optional<Diagnostic>& error);
   void reload(std::vector<Source> sources);
   void advance_reload(double milliseconds);
   void match_slots();
@@ -124,10 +135,10 @@ class Loader {
   WantedCache<std::shared_ptr<const Volume>, std::optional<ChunkWish>> fillings_;
   Recipes being_prepared_;
   Job<std::vector<Prepared>> preparing_;
-  std::vector<std::exception_ptr> failures_;
+  Diagnostics failures_;
   std::vector<Opening> opened_;
 
-  std::vector<Awaited> awaited_;  ///< Watched files that have never opened.
+  std::vector<Awaited> awaited_;
   std::optional<FileWatcher> watcher_;
   FileWatcher::Time read_at_;
   bool files_have_changed_ = true;

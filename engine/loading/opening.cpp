@@ -48,28 +48,12 @@ void add_files_below(const Path& folder, std::vector<Path>& files) {
     files.push_back(entry->path());
 }
 
-void ask_before_connecting(const Scene& scene) {
-  std::vector<std::string> urls;
-  const auto add = [&](const std::string& path) {
-    if (is_url(path) && std::ranges::count(urls, path) == 0) urls.push_back(path);
-  };
-  for (const Layer& layer : scene.layers) {
-    if (layer.source.is_file()) add(layer.source.path);
-    std::ranges::for_each(layer.mip_files, add);
-  }
-  if (urls.empty()) return;
-  throw ConsentNeeded(
-      fmt::format("the scene reads from a server. Give --connect to allow that:\n  {}",
-                  fmt::join(urls, "\n  ")),
-      urls);
-}
-
 Volume read_from_capture(const Source& source) {
   const std::shared_ptr<const capture::Capture> opened = capture::open_capture(source.path);
   try {
     return read_dataset(*opened, source.dataset);
   } catch (const InputError& error) {
-    refuse("{}: {}", source.path, error.what());
+    refuse_file(source.path, "{}", error.what());
   }
 }
 
@@ -128,6 +112,18 @@ std::vector<Path> files_named_by(const Layer& layer) {
   return files;
 }
 
+std::vector<std::string> urls_in(const Scene& scene) {
+  std::vector<std::string> urls;
+  const auto add = [&](const std::string& path) {
+    if (is_url(path) && std::ranges::count(urls, path) == 0) urls.push_back(path);
+  };
+  for (const Layer& layer : scene.layers) {
+    if (layer.source.is_file()) add(layer.source.path);
+    std::ranges::for_each(layer.mip_files, add);
+  }
+  return urls;
+}
+
 Opening layer_opening(const Source& source) {
   return {.scene = {.layers = {{.source = source, .sampler = {.filter = Filter::linear}}}},
           .place = Opening::Place::on_top,
@@ -156,7 +152,11 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
 }
 
 Loaded load(const Opening& opening, LoadSettings settings, Progress& progress) {
-  if (opening.needs_consent) ask_before_connecting(opening.scene);
+  if (const std::vector<std::string>& urls = opening.urls_to_approve; !urls.empty())
+    throw ConsentNeeded(
+        fmt::format("the scene reads from a server. Give --connect to allow that:\n  {}",
+                    fmt::join(urls, "\n  ")),
+        urls);
   const auto load_one = [&](const Layer& layer) {
     return load_with_defaults(layer, opening.defaults, settings, progress);
   };
@@ -169,9 +169,9 @@ Loaded load(const Opening& opening, LoadSettings settings, Progress& progress) {
     try {
       std::ranges::copy(&given == &reference ? first : load_one(given),
                         std::back_inserter(loaded.layers));
-    } catch (const InputError&) {
+    } catch (const InputError& error) {
       loaded.layers.push_back({.layer = given});
-      loaded.failures.push_back(std::current_exception());
+      loaded.failures.add(error.diagnostic);
     }
   }
   return loaded;

@@ -15,15 +15,28 @@ struct Opening {
     instead_of_volume  ///< Of the layer `beside`, and of its other channels.
   };
 
+  enum class Reason : std::uint8_t {
+    named,  ///< The user has asked for it, and the panels will act on it.
+    named_with_others,
+    companion,     ///< It is labels that came with another opening.
+    sent,          ///< By a program's show(),
+    updated,       ///< or by its update().
+    step,          ///< Undo, another case, or the way back from a lesson.
+    capture_item,  ///< The user has chosen it among a capture's events.
+  };
+
+  /// Then its positions are as shown, and not as in a scene's file.
+  [[nodiscard]] bool keeps_view() const {
+    return reason == Reason::updated || reason == Reason::step;
+  }
+
   Scene scene;  ///< Unless it becomes the scene, only its layers count.
   Place place = Place::instead_of_all;
+  Reason reason = Reason::named;
   int beside = 0;  ///< A layer's id, or 0 for the one that is chosen by then.
   Defaults defaults;
-  bool is_chosen = true;       ///< Whether the panels then act on it.
-  bool keeps_view = false;     ///< Even if it takes the place of the reference layer. Its positions
-                               ///< are then as shown, and not as in a scene's file.
-  bool needs_consent = false;  ///< It is from a file, which may not choose servers for the user.
-  bool is_companion = false;   ///< It is labels that came with another opening.
+  /// A scene from a file may not choose servers for the user.
+  std::vector<std::string> urls_to_approve;
   std::vector<LayerDataPtr> known;  ///< Their files are not read again.
 };
 
@@ -32,6 +45,9 @@ bool is_capture(const Source& source);
 
 /// Whether or not it reads them at present.
 std::vector<Path> files_named_by(const Layer& layer);
+
+/// Of the servers that it reads from.
+std::vector<std::string> urls_in(const Scene& scene);
 
 /// One more layer, with default settings.
 Opening layer_opening(const Source& source);
@@ -42,8 +58,8 @@ struct LoadedLayer {
 };
 
 struct Loaded {
-  std::vector<LoadedLayer> layers;           ///< Without data if one could not be read,
-  std::vector<std::exception_ptr> failures;  ///< and why.
+  std::vector<LoadedLayer> layers;  ///< Without data if one could not be read,
+  Diagnostics failures;             ///< and why.
 };
 
 /// What a load needs to know of the engine.

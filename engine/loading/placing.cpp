@@ -36,7 +36,7 @@ Scene scene_of(const Opening& opening, const std::vector<LoadedLayer>& layers) {
   if (opening.defaults.look && is_turned && first.layout.dims[2] == 1)
     scene.view.orientation = Orientation::storage;
   if (const auto& uneven = layers[opening.scene.reference].data->uneven;
-      uneven && !opening.keeps_view)
+      uneven && !opening.keeps_view())
     return with_positions_moved(scene, uneven->in_file, uneven->shown);
   return scene;
 }
@@ -51,7 +51,7 @@ void insert_layers(Scene& target, const Opening& opening, const std::vector<Load
   std::size_t index = first;
   for (const LoadedLayer& loaded : layers) insert_layer(scene, index++, loaded.layer);
   // The user goes on working with A.
-  scene.chosen = opening.is_chosen && layers[0].layer.twin == Twin::none
+  scene.chosen = opening.reason == Opening::Reason::named && layers[0].layer.twin == Twin::none
                      ? first
                      : index_of(scene, chosen).value();
   if (opening.place == Place::instead_of_volume && beside) {
@@ -63,7 +63,7 @@ void insert_layers(Scene& target, const Opening& opening, const std::vector<Load
       if (is_new || layer.source != old || layer.twin == Twin::other_sampler) continue;
       if (i == scene.reference) {
         scene.reference = index_of(scene, layers[0].layer.id).value();
-        if (!opening.keeps_view) forget_positions(scene);
+        if (!opening.keeps_view()) forget_positions(scene);
       }
       const Twin twin = i + 1 < scene.layers.size() ? scene.layers[i + 1].twin : Twin::none;
       remove_layer(scene, i);

@@ -52,7 +52,8 @@ void take_steps_of(const Scan& scan, Volume& volume) {
     }
   }
   if (are_even(own.steps)) return;
-  volume.notices.emplace_back(
+  volume.notices.warn(
+      Code::geometry,
       "It has as many slices as the scan below, whose steps are uneven, so it is laid slice on "
       "slice.");
 }

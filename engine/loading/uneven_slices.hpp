@@ -4,6 +4,7 @@
 
 #include "scene/scene.hpp"
 #include "scene/world.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "sampling/explain/explain.hpp"
 #include "scene/ray_setup.hpp"
 #include "volume/chunks/whole.hpp"
@@ -152,8 +151,8 @@ void note_what_is_left_out(const MeasuredLayer& values, const MeasuredLayer& lab
                        [&](Label it) { return !found.contains(it); });
   const auto note = [&](const std::vector<Label>& these, std::string_view what) {
     if (!these.empty())
-      result.notices.push_back(fmt::format("{}: {}.", fmt::format(fmt::runtime(what), values.name),
-                                           listed(these, segments)));
+      result.notices.warn(Code::labels, "{}: {}.", fmt::format(fmt::runtime(what), values.name),
+                          listed(these, segments));
   };
   note(beyond, "These labels lie outside {}, and have no row");
   note(cut, "These labels reach outside {}, and only the part inside is measured");

@@ -71,7 +71,7 @@ struct Measurement {
   std::string caption;  ///< What the rows are of, or what the steps are.
   int labels_layer = 0;
   std::vector<Label> missed_labels;  ///< They have voxels, but no row.
-  std::vector<std::string> notices;
+  Diagnostics notices;
   std::vector<double> steps;
   std::vector<Curve> curves;
 };

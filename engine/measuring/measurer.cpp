@@ -17,14 +17,14 @@ void Measurer::update(std::optional<Measure> kind, const Scene& scene, const Sho
     request = measure_request(*kind, scene, shown);
   } catch (const InputError& error) {
     *this = {};
-    outcome_ = {.problem = error.what(), .is_current = true};
+    outcome_ = {.problem = diagnostic_of(error), .is_current = true};
     return;
   }
   if (!started_) outcome_ = {};
   try {
     if (job_.is_done()) outcome_ = {.measurement = std::make_shared<Measurement>(job_.take())};
   } catch (const std::exception& error) {
-    outcome_ = {.problem = error.what()};
+    outcome_ = {.problem = diagnostic_of(error)};
   }
   const bool may_start = !job_.is_pending() ||
                          (since_start_.milliseconds() > patience_milliseconds && !shown.is_live());

@@ -11,7 +11,7 @@ class Measurer {
  public:
   struct Outcome {
     std::shared_ptr<const Measurement> measurement;  ///< Null if there is a problem, or none yet.
-    std::string problem;
+    std::optional<Diagnostic> problem;
     bool is_current = false;  ///< Otherwise it is of the scene as it was a moment ago.
   };
 

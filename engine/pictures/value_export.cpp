@@ -6,7 +6,6 @@
 #include "engine/pictures/regions/region_choice.hpp"
 #include "sampling/explain/explain.hpp"
 #include "volume/chunks/gathering.hpp"
-#include "volume/chunks/whole.hpp"
 #include "voxscope/texture_unit/texel.hpp"
 
 namespace voxscope {
@@ -115,7 +114,7 @@ VoxelView read_for_slice(const VoxelView& view, std::size_t axis, SliceJob& job,
   plan.dims[axis] = inside(std::ceil(index + outer_layers)) + 1 - plan.first[axis];
   constexpr std::int64_t most_chunks = 1 << 20;
   if (blocks_of(plan, most_chunks).empty())
-    refuse("{}: the slice is over the limit of {} chunks", plan.level.array->path, most_chunks);
+    refuse_file(plan.level.array->path, "the slice is over the limit of {} chunks", most_chunks);
   job.plane.origin = job.plane.origin - to_float3(plan.first);
   job.sampling = sampling_in(plan, job.sampling);
   return read_regions(std::array{std::pair(view, plan)}, Urgency::one_pass, progress)[0];

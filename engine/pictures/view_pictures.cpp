@@ -3,7 +3,6 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
-#include "scene/layer_edits.hpp"
 #include "scene/shading.hpp"
 
 namespace voxscope {

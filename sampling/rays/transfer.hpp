@@ -2,7 +2,7 @@
 
 #include "sampling/rays/ray_job.hpp"
 #include "volume/analysis/statistics.hpp"
-#include "volume/volume.hpp"
+#include "volume/segments.hpp"
 
 namespace voxscope {
 

@@ -69,7 +69,7 @@ auto reading(const Path& path, const auto& read) {
   try {
     return read(MappedFile(path).text());
   } catch (const InputError& error) {
-    refuse("{}: {}", path.string(), error.what());
+    refuse_file(path, "{}", error.what());
   }
 }
 
@@ -156,7 +156,7 @@ Scene load_scene(const Path& path) {
 
 std::optional<Scene> scene_saved_in(const Source& source) {
   if (source.raw || !is_scene_path(source.path)) return std::nullopt;
-  if (is_url(source.path)) refuse("{}: a scene must be downloaded first", source.path);
+  if (is_url(source.path)) refuse_file(source.path, "a scene must be downloaded first");
   return load_scene(source.path);
 }
 

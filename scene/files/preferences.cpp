@@ -61,8 +61,8 @@ StoredPreferences update_preferences(const Preferences& before, const Preference
       stored.values = preferences_from_json(text);
     } catch (const InputError& error) {
       if (text.empty() || dynamic_cast<const LaterVersion*>(&error) != nullptr)
-        refuse("{}: {}", path.string(), error.what());
-      stored.notice = set_aside(path, text, error.what());
+        refuse_file(path, "{}", error.what());
+      stored.notice = a_warning(Code::preferences, "{}", set_aside(path, text, error.what()));
       is_damaged = true;
     }
   }

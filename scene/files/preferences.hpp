@@ -27,7 +27,7 @@ Path preferences_path();
 
 struct StoredPreferences {
   Preferences values;
-  std::string notice;  ///< If the file was damaged, and has been replaced.
+  std::optional<Diagnostic> notice;  ///< If the file was damaged, and has been replaced.
 };
 
 /// Carries what has changed from `before` to `after` into the file, which keeps what other windows

@@ -2,12 +2,12 @@
 // No key may be removed or change its meaning.
 #pragma once
 
+#include "scene/comparison.hpp"
 #include "scene/files/scene_fields.hpp"
-#include "scene/layer_edits.hpp"
 
 namespace voxscope::version_1 {
 
-struct Comparison {
+struct SecondSide {
   CompareMode mode = CompareMode::off;
   Sampler sampler = other_sampler_of({}).sampler;
   std::optional<Source> second;
@@ -21,11 +21,11 @@ struct Rendering {
 
 struct Scene {
   voxscope::Scene shared;
-  Comparison comparison;
+  SecondSide comparison;
   Rendering rendering;
 };
 
-void fields(auto& visit, Comparison& comparison) {
+void fields(auto& visit, SecondSide& comparison) {
   visit("mode", comparison.mode);
   visit("sampler", comparison.sampler);
   visit("second", comparison.second);
@@ -63,7 +63,7 @@ inline voxscope::Scene migrated(const Scene& old) {
 
   const auto& [mode, sampler, second, split] = old.comparison;
   Layer other_sampler = other_sampler_of(first);
-  const bool has_own_sampler = sampler != Comparison{}.sampler;
+  const bool has_own_sampler = sampler != SecondSide{}.sampler;
   if (has_own_sampler) other_sampler.sampler = sampler;
   if (second) {
     scene.layers.push_back(other_volume_of(first, *second));

@@ -48,7 +48,7 @@ std::vector<Place> siblings_of(const Place& place) {
         entry->is_directory(dangling) == is_folder && !dangling)
       found.push_back(other);
   }
-  if (error) refuse("{}: cannot list it: {}", place.folder.string(), error.message());
+  if (error) refuse_file(place.folder, "cannot list it: {}", error.message());
   std::ranges::sort(found, is_naturally_before, &Place::stem);
   return found;
 }

@@ -135,7 +135,7 @@ void Cases::start_reading(Engine& engine, const CaseList::Case& wanted) {
       });
 }
 
-std::vector<std::string> Cases::open_target(Engine& engine) {
+Diagnostics Cases::open_target(Engine& engine) {
   const std::size_t index = *target_;
   const CaseList::Case& wanted = list_.cases[index];
   unreadable_ = wanted.path;
@@ -147,15 +147,15 @@ std::vector<std::string> Cases::open_target(Engine& engine) {
   }
   auto [scene, absent] = scene_of(with_fixed_contrast(engine.scene(), engine.shown()), wanted);
   fit_to_case(scene, engine, read.data);
-  std::vector<std::string> notes;
+  Diagnostics notes;
   for (const Absent& it : absent)
-    notes.push_back(fmt::format("This case has no {}.", file_name(it.layer.source.path)));
+    notes.warn(Code::case_step, "This case has no {}.", file_name(it.layer.source.path));
   for (const Layer& layer : engine.scene().layers) {
     if (!wanted.files.contains(layer.source.path) && place_.empty())
-      notes.push_back(fmt::format("{} stays, since its name does not follow that of the case.",
-                                  file_name(layer.source.path)));
+      notes.warn(Code::case_step, "{} stays, since its name does not follow that of the case.",
+                 file_name(layer.source.path));
   }
-  engine.loader().open({.scene = scene, .keeps_view = true, .known = read.data});
+  engine.loader().open({.scene = scene, .reason = Opening::Reason::step, .known = read.data});
 
   target_.reset();
   const std::size_t next = direction_ > 0 ? index + 1 : index - 1;
@@ -167,7 +167,7 @@ std::vector<std::string> Cases::open_target(Engine& engine) {
   return notes;
 }
 
-std::vector<std::string> Cases::update(Engine& engine) try {
+Diagnostics Cases::update(Engine& engine) try {
   if (engine.shown().layers.empty() || engine.loader().is_busy()) return {};
   if (const std::string& path = leading_source(engine.scene()).path; path != shown_path_) {
     Cases fresh;
@@ -179,8 +179,9 @@ std::vector<std::string> Cases::update(Engine& engine) try {
   if (steps_ != 0 && !listing_.is_pending()) start_listing(engine);
   if (target_ && !listing_.is_pending() && reading_.is_done()) return open_target(engine);
   return {};
-} catch (const InputError&) {
+} catch (InputError& error) {
   cancel();
+  error.diagnostic.code = Code::case_step;
   throw;
 }
 

@@ -13,7 +13,7 @@ class Cases {
   void step(int count);
   void cancel();
   /// Returns what the user should be told. Throws InputError for a step that cannot be taken.
-  std::vector<std::string> update(Engine& engine);
+  Diagnostics update(Engine& engine);
 
   /// Whether a step is under way.
   [[nodiscard]] bool is_busy() const { return steps_ != 0 || target_; }
@@ -40,7 +40,7 @@ class Cases {
   void start_listing(Engine& engine);
   void choose_target(Engine& engine);
   void start_reading(Engine& engine, const CaseList::Case& wanted);
-  std::vector<std::string> open_target(Engine& engine);
+  Diagnostics open_target(Engine& engine);
 
   int steps_ = 0;
   int direction_ = 1;

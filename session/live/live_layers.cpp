@@ -79,9 +79,8 @@ void LiveLayers::change_in_place(Sent& sent, const live::Update& update) {
 void LiveLayers::replace_keeping_look(const Sent& sent, const std::vector<std::size_t>& layers) {
   const Scene& scene = session_->engine.scene();
   Opening opening{.place = Opening::Place::instead_of_volume,
-                  .beside = scene.layers[layers[0]].id,
-                  .is_chosen = false,
-                  .keeps_view = true};
+                  .reason = Opening::Reason::updated,
+                  .beside = scene.layers[layers[0]].id};
   opening.scene.layers.clear();
   for (const std::size_t i : layers) {
     if (scene.layers[i].twin != Twin::other_sampler)
@@ -92,8 +91,9 @@ void LiveLayers::replace_keeping_look(const Sent& sent, const std::vector<std::s
 
 void LiveLayers::open(const Sent& sent, const std::vector<std::size_t>& replaced) {
   Engine& engine = session_->engine;
+  Diagnostics none;
   Opening opening =
-      sent.source.feed ? layer_opening(sent.source) : openings_for({&sent.source, 1})[0];
+      sent.source.feed ? layer_opening(sent.source) : openings_for({&sent.source, 1}, none)[0];
   const bool is_all = replaced.size() == engine.scene().layers.size();
   // The loader is busy only with an earlier layer of ours.
   if (is_all || (!session_->has_own_volume() && !engine.loader().is_busy())) {
@@ -116,7 +116,7 @@ void LiveLayers::open(const Sent& sent, const std::vector<std::size_t>& replaced
     opening.scene.view.show_outside = true;
   }
   if (is_capture(sent.source)) return session_->open({opening});
-  opening.is_chosen = false;
+  opening.reason = Opening::Reason::sent;
   engine.loader().open(opening);
 }
 

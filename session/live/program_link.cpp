@@ -44,11 +44,11 @@ void ProgramLink::take_news() {
     is_holding_still_ = false;
     // Views that are playing would never settle.
     was_playing_ |= std::exchange(session_->state.playing, false);
-    if (session_->state.lesson) session_->commands.emplace_back(command::CloseLesson{});
+    if (session_->lesson()) session_->commands.emplace_back(command::CloseLesson{});
   }
   // A lesson has put the layers aside.
   has_updates_ =
-      news.has_updates && !is_holding_still_ && (!session_->state.lesson || !screenshots_.empty());
+      news.has_updates && !is_holding_still_ && (!session_->lesson() || !screenshots_.empty());
   needs_gpu_ = news.needs_gpu;
   has_hung_up_ = news.has_hung_up;
   is_asked_to_close_ = news.asks_to_close;
@@ -83,14 +83,15 @@ void ProgramLink::apply(Collected collected) {
     try {
       layers_.apply(update);
     } catch (const InputError& error) {
-      collected.problems.emplace_back(error.what());
+      collected.problems.add(error.diagnostic);
     }
   }
-  for (const std::string& problem : collected.problems) {
-    session_->state.tell(problem, true);
+  for (const Diagnostic& problem : collected.problems) {
+    session_->state.log.tell(problem);
     tell_problem(problem);
   }
-  if (!collected.updates.empty() || !collected.problems.empty()) session_->awaits_array = false;
+  if (LiveMode* mode = session_->live())
+    mode->awaits_array &= collected.updates.empty() && collected.problems.empty();
   session_->engine.loader().update(prepare_milliseconds);
 }
 
@@ -100,7 +101,7 @@ void ProgramLink::update(bool is_drawn) {
   Engine& engine = session_->engine;
   // Layers are found by their place, which a command or a load may be about to change.
   const bool is_steady =
-      !engine.loader().is_busy() && session_->commands.empty() && !session_->state.lesson;
+      !engine.loader().is_busy() && session_->commands.empty() && !session_->lesson();
   const bool starts = has_updates_ && is_steady && is_drawn && !collecting_.is_pending() &&
                       !(needs_gpu_ && engine.backends().is_starting());
   if (starts) start_collecting();
@@ -108,7 +109,8 @@ void ProgramLink::update(bool is_drawn) {
     apply(collecting_.take());
     take_news();
   }
-  const bool came_to_nothing = has_hung_up_ && session_->awaits_array && !is_busy();
+  const bool came_to_nothing =
+      has_hung_up_ && session_->live() && session_->live()->awaits_array && !is_busy();
   if (is_asked_to_close_ || came_to_nothing)
     session_->state.quitting = session_->state.may_lose_measures = true;
   std::erase_if(writing_, [](const Job<bool>& job) { return job.is_done(); });

@@ -17,8 +17,8 @@ class ProgramLink {
   ProgramLink(Session& session, std::function<void()> wake);
 
   void tell_started() const { inbox_->reply(live::MessageType::started); }
-  void tell_problem(const std::string& text) const {
-    inbox_->reply(live::MessageType::problem, text);
+  void tell_problem(const Diagnostic& problem) const {
+    inbox_->reply(live::MessageType::problem, problem.full_text());
   }
 
   /// Call it for each frame. It takes new arrays only once the last ones have been drawn.
@@ -34,7 +34,7 @@ class ProgramLink {
  private:
   struct Collected {
     std::vector<live::Update> updates;
-    std::vector<std::string> problems;
+    Diagnostics problems;
   };
 
   void take_news();

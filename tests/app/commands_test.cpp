@@ -215,7 +215,7 @@ TEST(CommandLine, TheProgramCompiles) {
 }
 
 TEST(CommandLine, TheProgramPrintsWhatTheProbeShows) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   for_each_program([](const std::string& program, const std::string& expected) {
     const auto numbers = [](const std::string& text) {
       std::vector<float> all;

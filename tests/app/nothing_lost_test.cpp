@@ -7,8 +7,6 @@
 
 #include "scene/files/documents.hpp"
 #include "tests/support/support.hpp"
-#include "volume/readers/reader.hpp"
-#include "volume/writers.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -147,7 +145,7 @@ TEST_F(StoredSettings, Version1OpensWhole) {
 TEST_F(StoredSettings, DamagedOnesAreKeptAsideAndRepaired) {
   for (const std::string text : {"", "{\"recent\": [", "[]", "{\"scale\": \"big\"}"}) {
     store(text);
-    EXPECT_EQ(update_preferences({}, {}).notice.empty(), text.empty());
+    EXPECT_EQ(update_preferences({}, {}).notice.has_value(), !text.empty());
     EXPECT_EQ(preferences_from_json(read_file(preferences_path())), Preferences{});
   }
   EXPECT_EQ(read_file(folder / "voxscope/preferences.json.damaged"), "{\"recent\": [");

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "scene/layer_edits.hpp"
+#include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
 #include "session/lesson_facts.hpp"
 #include "tests/fuzz/mutations.hpp"

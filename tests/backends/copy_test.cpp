@@ -83,7 +83,7 @@ TEST_P(Copies, TheAnalysisEqualsWhatRuns) {
 }
 
 TEST(BlockSearch, TimesEveryLegalShapeAndSortsThem) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   const VoxelView view = counting_volume({64, 48, 40}).view();
   Progress unwatched;
   const auto timings =

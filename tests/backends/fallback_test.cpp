@@ -39,7 +39,7 @@ TEST(Fallback, AnOldDriverIsNamed) {
 }
 
 TEST(Fallback, AnAxisOverTheLimitAndTooManyBytesGoToTheCpu) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   Scheduler scheduler;
   Backends backends(BackendChoice::automatic, scheduler);
   const VoxelView view = counting_volume({1, 16385, 2}).view();
@@ -72,7 +72,7 @@ bool survives_a_sticky_error() {
 }
 
 TEST(Fallback, AStickyErrorLeavesThePictureUnchanged) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(std::_Exit(survives_a_sticky_error() ? 0 : 1), testing::ExitedWithCode(0), "");
 }

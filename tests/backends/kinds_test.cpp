@@ -4,6 +4,7 @@
 #include "sampling/explain/advice.hpp"
 #include "sampling/explain/explanation_text.hpp"
 #include "sampling/explain/verify.hpp"
+#include "sampling/texture_source.hpp"
 #include "tests/support/support.hpp"
 #include "volume/analysis/mipmaps.hpp"
 

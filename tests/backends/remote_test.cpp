@@ -7,6 +7,7 @@
 #ifdef VOXSCOPE_HAS_CUDA
 #include <cuda_runtime_api.h>
 
+#include "sampling/texture_source.hpp"
 #include "voxscope/show/driver.hpp"
 
 namespace voxscope::test {
@@ -46,7 +47,7 @@ std::vector<Results> all_texels(const Volume& volume, const Sampler& sampler, in
 }
 
 TEST(RemoteVoxels, EveryTypeAndLayoutGivesTheHostsTexelsAndStatistics) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   const Int3 dims{300, 7, 5};
   const std::shared_ptr<const Storage> host = random_bytes(voxel_count(dims) * 3 * 8 + 8);
   const std::shared_ptr<const Storage> remote = on_gpu(*host);
@@ -87,7 +88,7 @@ TEST(RemoteVoxels, EveryTypeAndLayoutGivesTheHostsTexelsAndStatistics) {
 }
 
 TEST(RemoteVoxels, Bfloat16IsWidened) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   const std::shared_ptr<const Storage> halves = random_bytes(2 * 1001);
   std::string expected;
   for (std::size_t i = 0; i < halves->text().size(); i += 2)

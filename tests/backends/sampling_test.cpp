@@ -1,4 +1,3 @@
-#include "sampling/explain/explain.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

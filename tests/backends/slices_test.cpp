@@ -198,7 +198,7 @@ TEST_P(Slices, CubicIsTheBSplineAndExactIsTrilinear) {
 }
 
 TEST(BothBackends, CompoundSlicesAreIdentical) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   Random random(5);
   for (const TexelType type : all_values<TexelType>()) {
     for (const Interpolation interpolation : all_values<Interpolation>()) {

@@ -13,7 +13,6 @@
 #include "tests/benchmarks/gpu_baselines.hpp"
 #include "volume/readers/open.hpp"
 #include "volume/readers/raw/raw_layout.hpp"
-#include "volume/writers.hpp"
 
 namespace voxscope {
 namespace {

@@ -20,6 +20,7 @@
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "engine/workloads.hpp"
+#include "scene/comparison.hpp"
 #include "scene/layer_edits.hpp"
 #include "scene/navigation.hpp"
 #include "volume/workers/serve.hpp"
@@ -30,7 +31,10 @@ namespace {
 /// The window on volumes that have been written to temporary files.
 class Bench {
  public:
-  Bench(const std::vector<Volume>& volumes, Options options) {
+  Bench(const std::vector<Volume>& volumes, std::array<int, 2> size,
+        const VolumeOptions& given = {}) {
+    WindowOptions options{{given}};
+    options.size = size;
     create_directories(folder_);
     for (const Volume& volume : volumes) {
       const Layout& layout = volume.layout;
@@ -41,7 +45,7 @@ class Bench {
           {.path = path,
            .raw = RawLayout{.dims = layout.dims, .dtype = layout.dtype, .frames = layout.frames}});
     }
-    app.emplace(options);
+    app.emplace(options, desktop());
     settle();
     for (Layer& layer : scene().layers) layer.placement.alignment = Alignment::stretch;
     settle();
@@ -56,7 +60,7 @@ class Bench {
   void frame() {
     glfwPollEvents();
     app->draw_frame();
-    glfwSwapBuffers(app->window().handle());
+    app->screen().show_frame();
   }
   void settle() {
     for (frame(); !app->is_settled();) frame();
@@ -95,10 +99,10 @@ void time_changes(Bench& bench, const std::function<void(int)>& change) {
     before_gl.push_back(stopwatch.milliseconds());
     glFinish();
     if (round >= 20) times.push_back(stopwatch.milliseconds());
-    glfwSwapBuffers(bench.app->window().handle());
+    bench.app->screen().show_frame();
     glFinish();
     // Asking the display server something waits until it, too, is done with the swap.
-    glfwGetWindowPos(bench.app->window().handle(), nullptr, nullptr);
+    glfwGetWindowPos(glfwGetCurrentContext(), nullptr, nullptr);
   }
   const SliceJob job = bench.app->views().readings().job.value_or(SliceJob{});
   fmt::print(
@@ -116,13 +120,13 @@ void change_sampler_or_slice(Bench& bench, int round, double index) {
 }
 
 void latency(int width) {
-  Bench bench({noise_volume(1024, DType::float32)}, {.size = std::array{width, width * 9 / 16}});
+  Bench bench({noise_volume(1024, DType::float32)}, {width, width * 9 / 16});
   bench.scene().view.tilt = {20, 30, 0};
   time_changes(bench, [&](int round) { change_sampler_or_slice(bench, round, 300 + round * 0.5); });
 }
 
 void layers(int width) {
-  Bench bench(three_layers(256), {.size = std::array{width, width * 9 / 16}});
+  Bench bench(three_layers(256), {width, width * 9 / 16});
   Scene& scene = bench.scene();
   if (!scene.layers.at(2).is_labels || !scene.view.shows_3d())
     refuse("it is not the scene that was meant");
@@ -137,7 +141,7 @@ void layers(int width) {
 void play() {
   Volume series = noise_volume(1024, DType::float32);
   series.layout = packed_layout({256, 256, 256}, DType::float32, 64);
-  Bench bench({series}, {.size = std::array{1920, 1080}});
+  Bench bench({series}, {1920, 1080});
   bench.scene().view.play_rate = 1000;
   bench.app->session().state.playing = true;
   std::int64_t steps = 0;
@@ -170,8 +174,10 @@ double longest_frame(Bench& bench, const std::function<void(int)>& change) {
 }
 
 void input() {
-  const Options options{.backend = BackendChoice::cpu, .size = std::array{1280, 720}};
-  std::optional<Bench> bench(std::in_place, std::vector{noise_volume(512, DType::uint16)}, options);
+  const std::array size{1280, 720};
+  const VolumeOptions options{.backend = BackendChoice::cpu};
+  std::optional<Bench> bench(std::in_place, std::vector{noise_volume(512, DType::uint16)}, size,
+                             options);
   const auto step = [&](int /*round*/) {
     scrub(bench->scene(), bench->space(), bench->scene().view.axis, 1);
   };
@@ -183,7 +189,7 @@ void input() {
   bench->scene().layer().sampler.interpolation = Interpolation::cubic;
   const double slab = longest_frame(*bench, step);
   bench.emplace(std::vector{Volume{.layout = packed_layout({4096, 4096, 2048}, DType::uint16)}},
-                options);
+                size, options);
   bench->scene().view.axis = 0;
   fmt::print(R"({{"reloads_ms": {:.0f}, "cubic_slab_ms": {:.0f}, "across_64_gib_ms": {:.0f}}})"
              "\n",
@@ -191,8 +197,8 @@ void input() {
 }
 
 void busy() {
-  Bench bench({noise_volume(1024, DType::float32)},
-              {.arrangement = Arrangement::four, .size = std::array{3840, 2160}});
+  Bench bench({noise_volume(1024, DType::float32)}, {3840, 2160},
+              {.arrangement = Arrangement::four});
   Scene& scene = bench.scene();
   scene.rendering.mode = RayMode::composite;
   scene.layer().material.transfer = {{-1e9, 0.001}, {1e9, 0.001}};
@@ -211,9 +217,8 @@ void busy() {
 }
 
 void drag() {
-  Bench bench({vessel_volume(512)}, {.backend = BackendChoice::cpu,
-                                     .arrangement = Arrangement::volume,
-                                     .size = std::array{1920, 1080}});
+  Bench bench({vessel_volume(512)}, {1920, 1080},
+              {.backend = BackendChoice::cpu, .arrangement = Arrangement::volume});
   const int before = std::stoi(shown(bench, "view.3d.images"));
   const Stopwatch stopwatch;
   while (stopwatch.milliseconds() < 5000) {
@@ -224,7 +229,7 @@ void drag() {
   fmt::print(R"({{"pictures_a_second": {:.1f}, "opengl": "{}"}})"
              "\n",
              1000 * (std::stoi(shown(bench, "view.3d.images")) - before) / stopwatch.milliseconds(),
-             Window::gl_renderer());
+             bench.app->screen().renderer());
 }
 
 void change_at_random(Bench& bench, std::mt19937& random) {
@@ -252,8 +257,7 @@ void change_at_random(Bench& bench, std::mt19937& random) {
     case 12: scene.view.tilt[random() % 3] = below(90); return;
     case 13: scene.view.zoom[random() % 3] = 0.5 + below(20); return;
     case 14: scene.view.axis = random() % 3; return;
-    case 15:
-      return glfwSetWindowSize(bench.app->window().handle(), 480 + below(560), 320 + below(200));
+    case 15: return glfwSetWindowSize(glfwGetCurrentContext(), 480 + below(560), 320 + below(200));
     case 16: return bench.engine().loader().reload();
     case 17:
       return bench.app->session().state.reveal(
@@ -277,7 +281,7 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
   bench.settle();
   bench.scene() = plain;
   bench.engine().loader().reload();
-  glfwSetWindowSize(bench.app->window().handle(), 800, 500);
+  glfwSetWindowSize(glfwGetCurrentContext(), 800, 500);
   for (int i = 0; i < 10; ++i) bench.settle();
   int gl_objects = 0;
   for (GLuint name = 1; name < 200'000; ++name)
@@ -298,7 +302,7 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
 }
 
 void soak(int changes) {
-  Bench bench(three_layers(48), {.size = std::array{800, 500}});
+  Bench bench(three_layers(48), {800, 500});
   const Scene plain = bench.scene();
   std::mt19937 random(1);
   // The first round fills what is made once: shaders, glyphs and thread pools.

@@ -1,5 +1,4 @@
 // The programs of tests/programs, from their stored captures and, on a GPU, from new ones.
-#include <fmt/ranges.h>
 
 #include <set>
 
@@ -135,7 +134,7 @@ Report report_on(const Capture& capture) {
 class Programs : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (is_live()) SKIP_WITHOUT_GPU();
+    if (is_live()) NEEDS_GPU();
   }
   static bool is_live() { return GetParam() == "live"; }
 
@@ -205,8 +204,8 @@ TEST_P(Programs, EachMistakeIsFoundAndItsMendedTwinIsClean) {
 }
 
 TEST_P(Programs, TheSameHoldsInPythonWithItsLines) {
-  if (is_live() && run({"sh", "-c", "python -c 'import cupy, numba, torch'"}).status != 0)
-    GTEST_SKIP() << "needs a Python with CuPy, Numba and PyTorch";
+  NEEDS(!is_live() || run({"sh", "-c", "python -c 'import cupy, numba, torch'"}).status == 0,
+        "a Python with CuPy, Numba and PyTorch");
   for (const auto& [name, text] : {std::pair("cupy_row", "cp.RawKernel("),
                                    {"cupy_pool", "cp.RawKernel("},
                                    {"numba_row", "fill[6, "},
@@ -235,9 +234,10 @@ TEST_P(Programs, RightOnesGetNoWarningAndPrintWhatTheyAlwaysDo) {
 }
 
 TEST_P(Programs, WhatIsNotFollowedIsStated) {
-  EXPECT_THAT(report_on(*opened("graph")).notices, ElementsAre(HasSubstr("cudaGraphLaunch")));
-  EXPECT_THAT(report_on(*opened("handshake")).notices, ElementsAre(HasSubstr("2 s")));
-  EXPECT_THAT(report_on(*opened("streams")).notices, IsEmpty());
+  EXPECT_THAT(texts_of(report_on(*opened("graph")).notices),
+              ElementsAre(HasSubstr("cudaGraphLaunch")));
+  EXPECT_THAT(texts_of(report_on(*opened("handshake")).notices), ElementsAre(HasSubstr("2 s")));
+  EXPECT_THAT(texts_of(report_on(*opened("streams")).notices), IsEmpty());
   std::set<std::int64_t> processes;
   const auto children = opened("children");
   for (const Event& event : children->events) processes.insert(event.process);
@@ -347,7 +347,7 @@ TEST_P(Programs, TheProbeGivesWhatEachTracedFetchGave) {
 }
 
 TEST(LiveCapture, ALongRunIsCutShortAndSurvivesBeingKilled) {
-  SKIP_WITHOUT_GPU();
+  NEEDS_GPU();
   const Folder folder;
   const std::string program = Path(voxscope_binary()).parent_path() / "programs/long_run";
   EXPECT_EQ(run_voxscope(
@@ -358,7 +358,7 @@ TEST(LiveCapture, ALongRunIsCutShortAndSurvivesBeingKilled) {
   EXPECT_EQ(capture->events.size(), 100'000);
   EXPECT_EQ(std::ranges::count_if(capture->events, &Event::was_awaited), 1001);
   EXPECT_THAT(
-      report_on(*capture).notices,
+      texts_of(report_on(*capture).notices),
       ElementsAre(HasSubstr("signal 9"), HasSubstr("1,000 launches"), HasSubstr("50,002 more")));
 }
 
@@ -366,7 +366,7 @@ TEST(StoredCaptures, LimitsAndEndingsAreStated) {
   const auto stored = [](const std::string& name) {
     return open_capture(source_path("tests/data/captures") / (name + ".vxcap"));
   };
-  EXPECT_THAT(report_on(*stored("crash")).notices, ElementsAre(HasSubstr("signal 11")));
+  EXPECT_THAT(texts_of(report_on(*stored("crash")).notices), ElementsAre(HasSubstr("signal 11")));
   EXPECT_EQ(stored("crash")->events.size(), 6);
 
   std::string awaited;
@@ -377,13 +377,14 @@ TEST(StoredCaptures, LimitsAndEndingsAreStated) {
   EXPECT_EQ(awaited, "00111000");
 
   const Report over_budget = report_on(*stored("over_budget"));
-  EXPECT_THAT(over_budget.notices, ElementsAre(HasSubstr("budget of 0 MiB")));
+  EXPECT_THAT(texts_of(over_budget.notices), ElementsAre(HasSubstr("budget of 0 MiB")));
   EXPECT_THAT(over_budget.findings.at(0).text, HasSubstr("20 of 24"));
   EXPECT_THAT(refusal([&] { read_dataset(*stored("over_budget"), "3/buffer-2/after"); }),
               HasSubstr("was not saved"));
 
   EXPECT_THAT(report_on(*stored("no_marker")).findings, IsEmpty());
-  EXPECT_THAT(report_on(*stored("no_marker")).notices, ElementsAre(HasSubstr("not marked")));
+  EXPECT_THAT(texts_of(report_on(*stored("no_marker")).notices),
+              ElementsAre(HasSubstr("not marked")));
   EXPECT_THAT(report_on(*stored("fault_not_awaited")).findings.at(0).text,
               HasSubstr("it cannot tell which"));
   EXPECT_EQ(report_on(*stored("null_pointer")).findings.at(0).event, 2);

@@ -1,5 +1,4 @@
 // The edges of the findings' rules, on captures that are made up for them.
-#include <cstring>
 
 #include "capture/findings/findings.hpp"
 #include "capture/reading/boxes.hpp"
@@ -313,10 +312,10 @@ TEST(KernelNames, GiveTheirParametersAndAShortName) {
   const std::vector<ParameterType> types = parameter_types(name);
   ASSERT_EQ(types.size(), 5);
   EXPECT_TRUE(types[0].is_pointer && types[0].is_const);
-  EXPECT_EQ(types[0].value, (NumberType{DType::float32, 4}));
+  EXPECT_EQ(types[0].value, (ElementType{DType::float32, 4}));
   EXPECT_FALSE(types[1].value || types[4].value);
-  EXPECT_EQ(types[2].value, NumberType{DType::uint64});
-  EXPECT_EQ(types[3].value, NumberType{DType::int16});
+  EXPECT_EQ(types[2].value, ElementType{DType::uint64});
+  EXPECT_EQ(types[3].value, ElementType{DType::int16});
   EXPECT_THAT(parameter_types("k()"), IsEmpty());
 }
 

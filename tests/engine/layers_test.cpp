@@ -1,6 +1,7 @@
 // Where layers lie, and the colours that they get.
 #include <set>
 
+#include "scene/comparison.hpp"
 #include "scene/files/documents.hpp"
 #include "scene/layer_edits.hpp"
 #include "tests/support/engine_rig.hpp"
@@ -95,7 +96,7 @@ TEST_F(Layers, OneThatDoesNotOverlapIsNamedAndCanBeAlignedByIndex) {
   const Volume volume = counting_volume({6, 5, 4});
   open({folder.write("a.nii", nifti_of(volume, upright)),
         folder.write("b.nii", nifti_of(volume, {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 50}}}))});
-  EXPECT_EQ(shown.notices.at(0).offer, Notice::Offer::align_by_index);
+  EXPECT_EQ(shown.notices.at(0).code, Code::placement);
   EXPECT_EQ(shown.space(scene).index_range(2), (Range{0, 53}));
   scene.layers[1].placement.alignment = Alignment::index;
   EXPECT_EQ(difference().compared, 120);

@@ -66,7 +66,7 @@ class Live : public testing::Test {
   live::FileNumber programs_socket;
   std::optional<live::Inbox> inbox;
   std::optional<live::ViewerProcess> window;
-  std::vector<std::string> problems;
+  Diagnostics problems;
 };
 
 TEST_F(Live, OnlyTheNewestUpdateOfEachLayerArrives) {
@@ -167,7 +167,7 @@ TEST_F(Live, AnArrayMustFitItsSlot) {
   array.description.lengths[0] = 1000;
   window->send(array);
   EXPECT_THAT(collect(), testing::IsEmpty());
-  EXPECT_THAT(problems, ElementsAre(HasSubstr("larger than its slot")));
+  EXPECT_THAT(texts_of(problems), ElementsAre(HasSubstr("larger than its slot")));
 }
 
 TEST_F(Live, ALayerFollowsItsFeed) {

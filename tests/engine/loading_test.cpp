@@ -1,7 +1,6 @@
 // Loads that fail, overtake one another, or meet edits; files that change; and the GPU's coming and
 // going.
 #include "engine/pictures/canvas.hpp"
-#include "scene/layer_edits.hpp"
 #include "session/playback.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/stand_in_gpu.hpp"
@@ -26,8 +25,7 @@ class Loading : public testing::Test, protected EngineRig {
   }
   std::string failures() {
     std::string all;
-    for (const std::exception_ptr& failure : engine.loader().take_failures())
-      all += text_of(failure);
+    for (const Diagnostic& failure : engine.loader().take_failures()) all += failure.full_text();
     return all;
   }
 };

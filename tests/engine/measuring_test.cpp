@@ -91,7 +91,7 @@ TEST_F(Measuring, EachLabelHasARowThatLeadsIntoIt) {
     return std::max(std::abs(at[0] - 4), std::abs(at[1] - 4)) == 4 ? 7 : 0;
   });
   open({folder.write("a.nii", nifti_of(counting_volume({9, 9, 3}), upright))});
-  EXPECT_THAT(measured(Measure::labels).problem, HasSubstr("No layer has labels"));
+  EXPECT_THAT(measured(Measure::labels).problem.value().text, HasSubstr("No layer has labels"));
   open({folder / "a.nii", folder.write("ring.nii", nifti_of(ring, upright))});
   scene.layers[1].is_labels = true;
   scene.layers[1].labels.table = folder.write("names.txt", "7 =1+1\n");
@@ -105,7 +105,7 @@ TEST_F(Measuring, EachLabelHasARowThatLeadsIntoIt) {
 TEST_F(Measuring, AProfileGoesThroughEachLayersOwnSampler) {
   open({folder.write("a.nii", nifti_of(counting_volume({4, 4, 4}),
                                        {{{3, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}))});
-  EXPECT_THAT(measured(Measure::profile).problem, HasSubstr("Ruler"));
+  EXPECT_THAT(measured(Measure::profile).problem.value().text, HasSubstr("Ruler"));
   scene.view.ruler = {{{0.5, 0.5, 0.5}, {4.5, 0.5, 0.5}}};
   const Measurement linear = *measured(Measure::profile).measurement;
   EXPECT_EQ(linear.steps.back(), 12);

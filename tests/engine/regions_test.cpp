@@ -5,7 +5,6 @@
 #include "engine/pictures/regions/view_regions.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/chunks/cache.hpp"
-#include "volume/chunks/whole.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "scene/files/documents.hpp"
 #include "tests/fuzz/targets.hpp"

@@ -15,6 +15,7 @@
 #include "sampling/explain/explain.hpp"
 #include "sampling/launch/coverage.hpp"
 #include "sampling/launch/paste/pasted_launch.hpp"
+#include "sampling/texture_source.hpp"
 #include "scene/files/documents.hpp"
 #include "volume/axes.hpp"
 #include "volume/chunks/chunked_view.hpp"
@@ -26,6 +27,7 @@
 #include "volume/readers/file_geometry.hpp"
 #include "volume/readers/hdf5/hdf5_filters.hpp"
 #include "volume/readers/numpy/npy_header.hpp"
+#include "volume/readers/open.hpp"
 #include "volume/readers/tiff/numbered_names.hpp"
 #include "volume/readers/tiff/tiff_stack.hpp"
 

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Makes tests/data/captures and the example anew. It needs a GPU, and a Python with CuPy, Numba and
-# PyTorch. Run it from the top of the checkout: tests/programs/record.sh build
+# Adds what is missing to tests/data/captures. Those that are there show that old files still open.
+# It needs a GPU, and a Python with CuPy, Numba and PyTorch. Run it from the top of the checkout:
+#   tests/programs/record.sh build
 set -euo pipefail
 PATH=$1:$1/programs:$PATH
 captures=tests/data/captures
 mkdir -p $captures
 
 # Some of the programs fail, as they are meant to.
-record() { voxscope capture --no-window -o "$captures/$1.vxcap" "${@:2}" || true; }
+record() { [[ -e $captures/$1.vxcap ]] || voxscope capture --no-window -o "$captures/$1.vxcap" "${@:2}" || true; }
 
 for source in tests/programs/{sampling,launches,memory}/*.cu; do
   name=$(basename "$source" .cu)
@@ -29,4 +30,3 @@ record over_count --skip 2 --count 3 -- long_run 8
 record over_budget --budget 0 -- comma_operator
 record no_marker --no-marker -- comma_operator
 record fault_not_awaited --count 0 -- null_pointer
-cp $captures/blur.vxcap assets/example.vxcap

@@ -145,7 +145,7 @@ def test_an_mp4_holds_the_same_pictures_whatever_its_name(tmp_path, steps, side)
 def test_a_missing_or_failing_ffmpeg_is_named_and_loses_nothing(tmp_path, steps):
     movie = tmp_path / "m.mp4"
     movie.write_text("old")
-    assert "cannot run ffmpeg" in figure(steps, "-o", movie, PATH=str(tmp_path)).stderr
+    assert "ffmpeg: cannot run it" in figure(steps, "-o", movie, PATH=str(tmp_path)).stderr
     (tmp_path / "ffmpeg").write_text("#!/bin/sh\necho no encoder >&2\nexit 1\n")
     (tmp_path / "ffmpeg").chmod(0o755)
     assert "ffmpeg failed: no encoder" in figure(steps, "-o", movie, PATH=str(tmp_path)).stderr

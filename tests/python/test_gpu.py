@@ -1,6 +1,8 @@
-"""Arrays on a GPU. These skip without one, or without the library that they are about."""
+"""Arrays on a GPU. Without one, or the library that a test is about, it skips, or fails if
+VOXSCOPE_REQUIRE_GPU is 1."""
 
-import shutil
+import importlib
+import os
 import subprocess
 from pathlib import Path
 
@@ -10,12 +12,27 @@ from conftest import PROGRAM, wait_until
 
 import voxscope
 
-pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+
+def lack(what):
+    (pytest.fail if os.environ.get("VOXSCOPE_REQUIRE_GPU") == "1" else pytest.skip)(f"needs {what}")
+
+
+def library(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        lack(f"{name}: {error}")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def gpu():
+    if subprocess.run([PROGRAM, "doctor", "--backend", "cuda"]).returncode != 0:
+        lack("an NVIDIA GPU")
 
 
 @pytest.fixture
 def torch():
-    return pytest.importorskip("torch")
+    return library("torch")
 
 
 def assert_same_pictures(desktop, ramp, arrays):
@@ -67,7 +84,7 @@ def test_torch_kinds(desktop, ramp, torch):
 
 
 def test_cupy(desktop, ramp):
-    cupy = pytest.importorskip("cupy")
+    cupy = library("cupy")
     array = cupy.asarray(ramp)
     flipped = array[::-1, :, ::-1].copy()[::-1, :, ::-1]
     assert_same_pictures(desktop, ramp, [array, flipped, cupy.asfortranarray(array)])
@@ -75,7 +92,7 @@ def test_cupy(desktop, ramp):
 
 def test_jax(desktop, ramp, monkeypatch):
     monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    array = pytest.importorskip("jax.numpy").asarray(ramp % 127)
+    array = library("jax.numpy").asarray(ramp % 127)
     halves = array.astype("bfloat16")
     assert_same_pictures(desktop, ramp % 127, [array, halves, np.asarray(halves)])
 
@@ -83,7 +100,7 @@ def test_jax(desktop, ramp, monkeypatch):
 def test_numba(desktop, ramp, monkeypatch):
     # numba-cuda still refers to this, which NumPy 2.5 has dropped.
     monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
-    cuda = pytest.importorskip("numba.cuda")
+    cuda = library("numba.cuda")
     arrays = [cuda.to_device(ramp), cuda.to_device(ramp, stream=cuda.stream())]
     assert_same_pictures(desktop, ramp, arrays)
 

@@ -12,6 +12,14 @@ test -s share/icons/hicolor/scalable/apps/voxscope.svg
 [[ $(bin/voxscope lessons) == *comma-operator* ]]
 [[ $(bin/voxscope sample builtin:ramp --at 3,2,1) == 123 ]]
 test -s include/voxscope/trace.cuh
+# No program may look for libraries in the user's present folder.
+for program in bin/voxscope "$1"/{voxscope,libvoxscope_*.so}; do
+  [[ $(readelf -d "$program" | grep PATH) =~ \[[/$][^:]*(:[/$][^:]*)*\] ]]
+done
+# A reader's plugin is found, and it is the installed one.
+[[ $(bin/voxscope info "$tests/data/volumes/signed-rle.dcm") == *int16* ]]
+rm lib/voxscope/libvoxscope_dicom.so
+[[ $(bin/voxscope info "$tests/data/volumes/signed-rle.dcm" 2>&1) == *"a part of voxscope is missing"* ]]
 if [[ -d $1/capture/recorder ]]; then
   test -s lib/voxscope/libcupti.so
   [[ $(bin/voxscope capture --no-window -o empty.vxcap -- echo ran) == ran ]]

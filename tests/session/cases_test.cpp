@@ -38,7 +38,7 @@ class Stepping : public testing::Test, protected EngineRig {
     cases.step(count);
     update_until([&] {
       told += refusal([&] {
-        for (const std::string& note : cases.update(engine)) told += note;
+        for (const Diagnostic& note : cases.update(engine)) told += note.text;
       });
       return !cases.is_busy();
     });

@@ -20,7 +20,7 @@ Blockade::Blockade(Scheduler& scheduler, Priority priority) {
 void EngineRig::start_opening(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     Opening opening = layer_opening({.path = path});
-    opening.is_chosen = false;
+    opening.reason = Opening::Reason::named_with_others;
     if (&path == paths.data()) opening.place = Opening::Place::instead_of_all;
     engine.loader().open(opening);
   }
@@ -46,7 +46,7 @@ std::vector<std::string> EngineRig::names() const {
 
 std::string EngineRig::notices() const {
   std::string all;
-  for (const Notice& notice : shown.notices) all += notice.text;
+  for (const Notice& notice : shown.notices) all += notice.full_text();
   return all;
 }
 

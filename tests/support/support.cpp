@@ -100,6 +100,12 @@ std::string refusal(const std::function<void()>& action) {
   return "";
 }
 
+std::vector<std::string> texts_of(const Diagnostics& diagnostics) {
+  std::vector<std::string> texts;
+  std::ranges::transform(diagnostics, std::back_inserter(texts), &Diagnostic::full_text);
+  return texts;
+}
+
 ChildProcess spawn(const std::vector<std::string>& command, const std::string& out,
                    const std::string& error) {
   return ChildProcess(
@@ -120,11 +126,17 @@ Finished run_voxscope(std::vector<std::string> arguments) {
   return run(arguments);
 }
 
+std::string& why_no_gpu() {
+  static std::string why;
+  return why;
+}
+
 std::shared_ptr<Backend> gpu() {
   static const std::shared_ptr<Backend> backend = []() -> std::shared_ptr<Backend> {
     try {
       return make_cuda_backend();
-    } catch (const BackendError&) {
+    } catch (const BackendError& error) {
+      why_no_gpu() = error.what();
       return nullptr;
     }
   }();

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "base/os/child_process.hpp"
+#include "base/os/system.hpp"
 #include "sampling/backend.hpp"
 #include "volume/readers/open.hpp"
 
@@ -44,6 +45,8 @@ std::vector<double> values_of(const VoxelView& view);
 /// The message of the InputError that `action` throws; empty if it throws none.
 std::string refusal(const std::function<void()>& action);
 
+std::vector<std::string> texts_of(const Diagnostics& diagnostics);
+
 struct Finished {
   int status;
   std::string out;
@@ -60,6 +63,7 @@ ChildProcess spawn(const std::vector<std::string>& command, const std::string& o
 
 /// Null without a GPU.
 std::shared_ptr<Backend> gpu();
+std::string& why_no_gpu();
 Backend& cpu();
 std::unique_ptr<Texture> upload(Backend& backend, const VoxelView& view);
 std::vector<std::uint32_t> sample_bits(const Texture& texture, const Descriptor& descriptor,
@@ -72,14 +76,21 @@ struct RayImages {
 };
 RayImages ray_images(const Texture& texture, const RayJob& job);
 
-#define SKIP_WITHOUT_GPU() \
-  if (!::voxscope::test::gpu()) GTEST_SKIP() << "needs an NVIDIA GPU"
+/// For what only a machine with a GPU has. With VOXSCOPE_REQUIRE_GPU=1 its lack is a failure.
+#define NEEDS(condition, what)                                               \
+  if (!(condition)) {                                                        \
+    ASSERT_NE(::voxscope::environment_variable("VOXSCOPE_REQUIRE_GPU"), "1") \
+        << "needs " << (what);                                               \
+    GTEST_SKIP() << "needs " << (what);                                      \
+  }
+#define NEEDS_GPU() \
+  NEEDS(::voxscope::test::gpu(), "an NVIDIA GPU: " + ::voxscope::test::why_no_gpu())
 
 /// Tests of this fixture run on each back end.
 class OnBackend : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (GetParam() == "cuda") SKIP_WITHOUT_GPU();
+    if (GetParam() == "cuda") NEEDS_GPU();
   }
   [[nodiscard]] static Backend& backend() { return GetParam() == "cuda" ? *gpu() : cpu(); }
   /// Once on a GPU, and with each instruction set on the CPU.

@@ -165,7 +165,8 @@ TEST_P(DamagedFiles, ATruncatedOneIsRefusedByNameOrIsWhole) {
         const Volume volume = open({.path = path});
         if (volume.choices.size() < intact.choices.size() &&
             values_of(volume.view()) != values_of(intact.view())) {
-          EXPECT_THAT(volume.notices, testing::Contains(HasSubstr("truncated"))) << path << size;
+          EXPECT_THAT(texts_of(volume.notices), testing::Contains(HasSubstr("truncated")))
+              << path << size;
         } else {
           EXPECT_EQ(values_of(volume.view()), values_of(intact.view())) << path << size;
         }
@@ -297,7 +298,7 @@ TEST_F(Series, StrayFilesAndCopiesAreIgnored) {
 
 TEST_F(Series, AMissingSliceIsPointedOut) {
   std::filesystem::remove(folder / "IM2");
-  EXPECT_THAT(open({.path = folder.path()}).notices,
+  EXPECT_THAT(texts_of(open({.path = folder.path()}).notices),
               ElementsAre(HasSubstr("a slice may be missing")));
 }
 
@@ -318,7 +319,9 @@ TEST_F(Series, ADamagedFileOfAnotherSeriesOrOfNoneIsOnlyNamed) {
   const std::string other = read_file(fixtures() / "rescaled/x0.DCM");
   for (const std::size_t size : {std::size_t{0}, std::size_t{150}, other.size() - 10}) {
     folder.write("other.dcm", other.substr(0, size));
-    EXPECT_THAT(open({.path = folder.path()}).notices, ElementsAre(HasSubstr("other.dcm"))) << size;
+    EXPECT_THAT(texts_of(open({.path = folder.path()}).notices),
+                ElementsAre(HasSubstr("other.dcm")))
+        << size;
   }
 }
 

@@ -3,7 +3,6 @@
 #include "volume/analysis/statistics.hpp"
 #include "volume/readers/builtin.hpp"
 #include "volume/readers/raw/raw_guess.hpp"
-#include "volume/writers.hpp"
 
 namespace voxscope::test {
 namespace {

@@ -30,7 +30,7 @@ TEST(Workers, ACrashIsAnErrorThatNamesItsFile) {
 }
 
 TEST(Workers, AFileThatCrashesOneIsKeptFromTheNext) {
-  EXPECT_THAT(read_unruly("crash-on-one").notices, ElementsAre("odd one"));
+  EXPECT_THAT(texts_of(read_unruly("crash-on-one").notices), ElementsAre("odd one"));
 }
 
 TEST(Workers, AnEndlessLoopIsAnErrorAndAWaitCanBeCancelled) {

@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "volume/chunks/whole.hpp"
 #include "volume/dtype_visit.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 namespace {

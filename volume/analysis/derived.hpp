@@ -1,10 +1,12 @@
 // Magnitude and phase, of complex numbers or of vectors.
 #pragma once
 
+#include "base/enum_names.hpp"
 #include "base/progress.hpp"
-#include "volume/volume.hpp"
 
 namespace voxscope {
+
+struct Volume;
 
 enum class Derived : std::uint8_t { none, magnitude, phase };
 constexpr auto enum_names(Derived /*tag*/) { return name_list("none", "magnitude", "phase"); }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "volume/volume.hpp"
+#include "volume/geometry.hpp"
+#include "volume/voxel_view.hpp"
 
 namespace voxscope {
 

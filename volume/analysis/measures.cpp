@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "volume/chunks/cache.hpp"
 #include "volume/chunks/gathering.hpp"
-#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {

@@ -82,7 +82,7 @@ std::vector<Volume> read_mipmaps(const Volume& volume, unsigned axes,
   Layout wanted = volume.layout;
   for (const std::string& path : paths) {
     if (wanted.dims == halved(wanted.dims, axes))
-      refuse("{}: it is one level too many, since the one before is a single texel", path);
+      refuse_file(path, "it is one level too many, since the one before is a single texel");
     wanted.dims = halved(wanted.dims, axes);
     Source source{.path = path};
     const Volume stored = read_stored(source, progress);
@@ -90,11 +90,11 @@ std::vector<Volume> read_mipmaps(const Volume& volume, unsigned axes,
     const Volume& level =
         levels.emplace_back(snapshot(read_whole(arrange(stored, source, progress), progress)));
     if (describe(level.layout) != describe(wanted)) {
-      refuse("{}: level {} must be {}, and this is {}", path, levels.size(), describe(wanted),
-             describe(level.layout));
+      refuse_file(path, "level {} must be {}, and this is {}", levels.size(), describe(wanted),
+                  describe(level.layout));
     }
     if (level.scale != volume.scale)
-      refuse("{}: its values are scaled unlike those of level 0", path);
+      refuse_file(path, "its values are scaled unlike those of level 0");
   }
   return levels;
 }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "base/progress.hpp"
-#include "volume/volume.hpp"
+#include "volume/voxel_view.hpp"
 
 namespace voxscope {
+
+struct Volume;
 
 struct Range {
   double low = 0;

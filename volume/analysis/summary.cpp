@@ -6,6 +6,7 @@
 #include "volume/chunks/chunked_view.hpp"
 #include "volume/chunks/wish.hpp"
 #include "volume/dtype_visit.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 namespace {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/byte_range.hpp"
+#include "base/diagnostic.hpp"
 #include "base/progress.hpp"
 
 namespace voxscope {
@@ -68,7 +69,7 @@ class ChunkReader {
   /// Whether it mostly waits for a server.
   [[nodiscard]] virtual bool is_remote() const { return false; }
   /// What the user should know about the chunks read so far, if anything.
-  [[nodiscard]] virtual std::optional<std::string> notice() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<Diagnostic> notice() const { return std::nullopt; }
 };
 
 }  // namespace voxscope

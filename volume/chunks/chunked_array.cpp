@@ -128,7 +128,7 @@ void ChunkedArray::read(std::int64_t offset, std::span<std::byte> out) {
   ChunkPtr chunk = find(number);
   if (!chunk) chunk = NoWaiting::ask_for(shared_from_this(), number);
   if (!chunk) chunk = wait_for_chunk(shared_from_this(), number);
-  if (!chunk->first) throw ValueMissing(fmt::format("{}: {}", path, chunk->failure), false);
+  if (!chunk->first) throw ValueMissing({.source = path, .text = chunk->failure}, false);
   std::copy_n(chunk->first.get() +
                   std::inner_product(within.begin(), within.end(), chunk->strides.begin(), offset),
               out.size(), out.data());

@@ -35,7 +35,7 @@ class ChunkedArray final : public std::enable_shared_from_this<ChunkedArray> {
 
   [[nodiscard]] const ChunkGrid& grid() const { return grid_; }
   [[nodiscard]] bool is_remote() const { return reader_->is_remote(); }
-  [[nodiscard]] std::optional<std::string> notice() const { return reader_->notice(); }
+  [[nodiscard]] std::optional<Diagnostic> notice() const { return reader_->notice(); }
   /// Null unless it has been read and is still in memory.
   [[nodiscard]] ChunkPtr find(std::int64_t number);
   /// Waits for it. Others ask through a ChunkWish, which calls this. Throws Cancelled.

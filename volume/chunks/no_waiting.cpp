@@ -31,7 +31,7 @@ ChunkPtr NoWaiting::ask_for(const std::shared_ptr<ChunkedArray>& array, std::int
     const std::int64_t most =
         std::clamp<std::int64_t>(cache::budget() / 8 / array->grid().chunk_bytes(), 8, 64);
     if (std::ranges::count(asked, true, &Asked::is_wanted) >= most)
-      throw ValueMissing("it has not been read", true);
+      throw ValueMissing({.text = "it has not been read"}, true);
     const auto chunk = std::make_shared<ChunkPtr>();
     ChunkWish wish(array, {number}, Urgency::probe,
                    [chunk](std::int64_t /*number*/, const ChunkPtr& read) { *chunk = read; });
@@ -40,7 +40,7 @@ ChunkPtr NoWaiting::ask_for(const std::shared_ptr<ChunkedArray>& array, std::int
   same->is_wanted = true;
   if (same->wish.is_done()) return *same->chunk;
   of_this_thread->is_missing_ = true;
-  throw ValueMissing("it is still being read", true);
+  throw ValueMissing({.text = "it is still being read"}, true);
 }
 
 }  // namespace voxscope

@@ -68,7 +68,7 @@ class FromArray : public ChunkReader {
   explicit FromArray(ArrayPtr source) : source_(std::move(source)) {}
 
   [[nodiscard]] bool is_remote() const override { return source_->is_remote(); }
-  [[nodiscard]] std::optional<std::string> notice() const override { return source_->notice(); }
+  [[nodiscard]] std::optional<Diagnostic> notice() const override { return source_->notice(); }
 
  protected:
   [[nodiscard]] const ChunkGrid& source_grid() const { return source_->grid(); }
@@ -236,7 +236,8 @@ Volume repeat_to_scale(Volume volume) {
   const std::array rulings{ruling_of(uneven.steps[0], dims[0]), ruling_of(uneven.steps[1], dims[1]),
                            ruling_of(uneven.steps[2], dims[2])};
   if (!is_worth_repeating(volume, rulings)) {
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::geometry,
         "The views show its uneven steps as even ones. Positions and measurements are true.");
     return volume;
   }

@@ -22,10 +22,11 @@ bool is_worth_reading_whole(const ChunkedArray& array) {
 ChunkWish wish_for_whole(const std::shared_ptr<ChunkedArray>& array, Urgency urgency) {
   const ChunkGrid& grid = array->grid();
   if (grid.bytes() > physical_memory() || grid.count() > most_chunks) {
-    refuse(
-        "{}: this needs all of it in memory, and its {} bytes in {} chunks are over the limit of "
+    refuse_file(
+        array->path,
+        "this needs all of it in memory, and its {} bytes in {} chunks are over the limit of "
         "this machine's memory, {} bytes, or of {} chunks{}",
-        array->path, grid.bytes(), grid.count(), physical_memory(), most_chunks,
+        grid.bytes(), grid.count(), physical_memory(), most_chunks,
         array->coarser.empty() ? "" : ". --level chooses a smaller copy");
   }
   array->start_whole();
@@ -42,7 +43,7 @@ VoxelView read_whole(VoxelView view, Progress& progress) {
 Volume as_whole(Volume volume) {
   const std::shared_ptr<ChunkedArray> array = chunks_of(*volume.storage);
   volume.storage = array->whole();
-  if (const auto notice = array->notice()) volume.notices.push_back(*notice);
+  if (const auto notice = array->notice()) volume.notices.add(*notice);
   return volume;
 }
 

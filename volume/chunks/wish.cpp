@@ -207,7 +207,14 @@ bool ChunkWish::wait_a_little() const {
     return state.delivered == state.count || !state.failure.empty();
   });
   if (state.failure.empty()) return has_settled;
-  refuse("{}{}{}", state.array->path, state.array->path.empty() ? "" : ": ", state.failure);
+  refuse_file(state.array->path, "{}", state.failure);
+}
+
+void ChunkWish::wait_until_done(const Progress& progress) const {
+  std::unique_lock lock(state_->mutex);
+  while (!state_->settled.wait_for(lock, std::chrono::milliseconds(20),
+                                   [this] { return state_->delivered == state_->count; }))
+    progress.check();
 }
 
 void ChunkWish::wait(const Progress& progress) const {

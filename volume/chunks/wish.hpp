@@ -35,6 +35,8 @@ class ChunkWish {
   /// Whether each has been delivered, read or failed.
   [[nodiscard]] bool is_done() const;
   [[nodiscard]] double fraction() const;
+  /// Throws only Cancelled.
+  void wait_until_done(const Progress& progress) const;
   /// These throw InputError, with the array's path, as soon as one fails.
   void wait(const Progress& progress) const;
   void wait_and_report(Progress& progress) const;

@@ -49,8 +49,9 @@ void read_caret_labels(std::string_view xml, Volume& volume) {
   xml = trimmed(xml);
   pugi::xml_document document;
   if (const auto parsed = document.load_buffer(xml.data(), xml.size()); !parsed) {
-    volume.notices.push_back(fmt::format(
-        "The XML in its header, which may name its labels, is corrupt: {}.", parsed.description()));
+    volume.notices.warn(Code::labels,
+                        "The XML in its header, which may name its labels, is corrupt: {}.",
+                        parsed.description());
     return;
   }
   const pugi::xml_node table =
@@ -78,8 +79,8 @@ void read_bids_table(const Path& file, Volume& volume) {
   try {
     volume.segments.table = parse_label_table(MappedFile(*table).text());
   } catch (const InputError& error) {
-    volume.notices.push_back(fmt::format("Its table of names is not used. {}: {}.",
-                                         table->filename().string(), error.what()));
+    volume.notices.warn(Code::labels, "Its table of names is not used. {}: {}.",
+                        table->filename().string(), error.what());
   }
 }
 

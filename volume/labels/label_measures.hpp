@@ -5,6 +5,7 @@
 
 #include "volume/analysis/difference.hpp"
 #include "volume/analysis/measures.hpp"
+#include "volume/segments.hpp"
 
 namespace voxscope {
 

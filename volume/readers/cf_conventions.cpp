@@ -51,9 +51,9 @@ Coordinates coordinates_of(const Dimension& dimension, std::int64_t length, Volu
   };
   if (std::ssize(values) != length || !std::isfinite(values.back() - values[0]) ||
       !(goes(std::less()) || goes(std::greater()))) {
-    volume.notices.push_back(
-        fmt::format("Its coordinates {} do not rise or fall along their axis, and are ignored.",
-                    excerpt(dimension.name)));
+    volume.notices.warn(Code::geometry,
+                        "Its coordinates {} do not rise or fall along their axis, and are ignored.",
+                        excerpt(dimension.name));
     return {.dimension = &dimension};
   }
   found.rounding =
@@ -83,8 +83,8 @@ void note_uneven_steps(const std::array<Coordinates, 3>& all, Volume& volume) {
     if (!volume.geometry.steps[i].is_even()) names.push_back(excerpt(all[i].dimension->name));
   }
   if (names.empty()) return;
-  volume.notices.push_back(fmt::format("Its steps along {} are uneven. The spacing is their mean.",
-                                       fmt::join(names, " and ")));
+  volume.notices.warn(Code::geometry, "Its steps along {} are uneven. The spacing is their mean.",
+                      fmt::join(names, " and "));
 }
 
 }  // namespace
@@ -131,12 +131,12 @@ void place(Volume& volume, std::span<const Dimension> dimensions) {
     geometry.steps[i] = steps_through(values, 2e-3 * std::abs(step) / ratio + rounding);
     if (converts || volume.layout.dims[i] == 1) continue;
     geometry.stretch[world[i]] = usual_step / std::abs(step);
-    volume.notices.push_back(
-        fmt::format("Its axis {} {}, so the views make its steps as long as those of {}.",
-                    excerpt(dimension->name),
-                    values.empty() ? "has no coordinates"
-                                   : "is in " + (unit.empty() ? "no unit" : excerpt(unit)),
-                    excerpt(leader.dimension->name)));
+    volume.notices.warn(Code::geometry,
+                        "Its axis {} {}, so the views make its steps as long as those of {}.",
+                        excerpt(dimension->name),
+                        values.empty() ? "has no coordinates"
+                                       : "is in " + (unit.empty() ? "no unit" : excerpt(unit)),
+                        excerpt(leader.dimension->name));
   }
   note_uneven_steps(all, volume);
 }

@@ -39,9 +39,8 @@ std::optional<double> unit_ratio(std::string_view from, std::string_view to) {
 
 double in_unit_of(Volume& volume, double length, std::string_view unit) {
   if (const auto ratio = unit_ratio(unit, volume.geometry.unit)) return length * *ratio;
-  volume.notices.push_back(fmt::format("One axis is measured in {}, and is shown as if in {}.",
-                                       excerpt(standard_unit(unit)),
-                                       excerpt(volume.geometry.unit)));
+  volume.notices.warn(Code::geometry, "One axis is measured in {}, and is shown as if in {}.",
+                      excerpt(standard_unit(unit)), excerpt(volume.geometry.unit));
   return length;
 }
 
@@ -92,8 +91,8 @@ void drop_unusable_geometry(Volume& volume) {
   if (!geometry.is_known()) geometry = {};
   if (is_usable(geometry)) return;
   geometry = Geometry::of_spacing(geometry.spacing(), geometry.unit);
-  volume.notices.push_back(fmt::format("The {} in the file is not usable, and is ignored.",
-                                       is_usable(geometry) ? "orientation" : "voxel size"));
+  volume.notices.warn(Code::geometry, "The {} in the file is not usable, and is ignored.",
+                      is_usable(geometry) ? "orientation" : "voxel size");
   if (!is_usable(geometry)) geometry = {};
 }
 

@@ -133,9 +133,10 @@ Path header_of(const Path& path) {
 Volume read_file(ReadRequest request) {
   request.path = header_of(request.path);
   if (const Reader read = reader_for(MappedFile(request.path))) return read(request);
-  throw RawLayoutNeeded(
+  throw InputError(
       "it is in no format that voxscope knows. If it is a headerless file, give --dims x,y,z and "
-      "--dtype");
+      "--dtype",
+      Code::layout_needed);
 }
 
 Volume make_inline(const InlineVolume& given) {
@@ -214,20 +215,15 @@ Volume read_source(const Source& source, Progress& progress, const FindScan& sca
 
 /// Puts the source's path before any error.
 Volume naming(const Source& source, const auto& work) {
-  const auto named = [&](const std::exception& error) {
-    const std::string start = source.path + ": ";
-    return std::string_view(error.what()).starts_with(start) ? error.what() : start + error.what();
-  };
   try {
     return work();
-  } catch (const ChoiceNeeded& error) {
-    throw ChoiceNeeded(named(error), error.choices);
-  } catch (const RawLayoutNeeded& error) {
-    throw RawLayoutNeeded(named(error));
+  } catch (InputError& error) {
+    error.blame(source.path);
+    throw;
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError(named(error));
+    refuse_file(source.path, "{}", error.what());
   }
 }
 

@@ -26,7 +26,7 @@ class Part {
     try {
       file_ = map_file(payload_.file);
     } catch (const InputError& error) {
-      refuse("{}: {}", subject_, error.what());
+      refuse_file(subject_, "{}", error.what());
     }
     if (payload_.start < 0 || payload_.skip < Payload::tail) refuse("the data offset is negative");
     check_can_hold();
@@ -184,10 +184,10 @@ void read_payload(Volume& volume, const std::vector<Payload>& parts, const ReadR
     if (parts[0].encoding == Encoding::text) volume.layout.byte_order = ByteOrder::little;
   }
   if (extra > unremarkable_extra && !parts[0].may_go_on) {
-    volume.notices.push_back(
-        fmt::format("{} bytes follow the {} that the header describes, and are ignored. If the "
-                    "picture is wrong, so is the header.",
-                    extra, size));
+    volume.notices.warn(Code::left_out,
+                        "{} bytes follow the {} that the header describes, and are ignored. If the "
+                        "picture is wrong, so is the header.",
+                        extra, size);
   }
 }
 

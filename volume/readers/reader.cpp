@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <ranges>
 
@@ -36,10 +35,11 @@ std::size_t choose_or(std::size_t usual, Volume& volume, const std::string& key,
     if (&choice != &choices[usual] && others.size() < most_listed)
       others.push_back(fmt::format("{} ({})", choice.key, choice.description));
   }
-  volume.notices.push_back(fmt::format(
+  volume.notices.warn(
+      Code::dataset,
       "It holds {} {}, and this is {} ({}). --dataset or the View tab chooses another: {}{}.",
       choices.size(), plural, choices[usual].key, choices[usual].description,
-      fmt::join(others, "; "), others.size() + 1 < choices.size() ? "; and more" : ""));
+      fmt::join(others, "; "), others.size() + 1 < choices.size() ? "; and more" : "");
   return usual;
 }
 

@@ -55,7 +55,7 @@ auto naming_file(const Path& file, const ReadRequest& request, Work work) {
     return work();
   } catch (const InputError& error) {
     if (file == request.path) throw;
-    refuse("{}: {}", file.filename().string(), error.what());
+    refuse_file(file.filename(), "{}", error.what());
   }
 }
 

@@ -17,7 +17,12 @@ struct ZipMember {
   [[nodiscard]] std::int64_t start_in(const MappedFile& file) const;
 };
 
-/// Through minizip. Throws InputError.
+/// The object of the plugin "minizip".
+struct Minizip {
+  std::vector<ZipMember> (*list_members)(const Path& path);
+};
+
+/// Throws InputError.
 std::vector<ZipMember> zip_members(const Path& path);
 
 }  // namespace voxscope

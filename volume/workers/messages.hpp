@@ -11,6 +11,7 @@ namespace voxscope {
 void wire_fields(auto& wire, AxesDoubt& it) { wire(it.reason, it.other_roles); }
 void wire_fields(auto& wire, Channel& it) { wire(it.name, it.colour); }
 void wire_fields(auto& wire, Choice& it) { wire(it.key, it.description); }
+void wire_fields(auto& wire, Diagnostic& it) { wire(it.code, it.level, it.source, it.text); }
 void wire_fields(auto& wire, UnreadableFile& it) { wire(it.file, it.cause); }
 void wire_fields(auto& wire, Payload& it) {
   wire(it.file, it.encoding, it.start, it.skip, it.may_go_on, it.crc);
@@ -68,7 +69,7 @@ enum class MessageKind : std::uint8_t {
   scanning,  ///< file, fraction
   planned,   ///< plan
   decoded,
-  refused,        ///< message
+  refused,        ///< diagnostic
   choice_needed,  ///< message, choices
   // From it, as it ends:
   too_much_memory,

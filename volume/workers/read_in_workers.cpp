@@ -49,7 +49,7 @@ std::pair<Plan, WorkerPtr> make_plan(const std::string& format, ReadRequest& req
     } catch (const Lost& error) {
       if (last_file.empty() || last_file == request.path) throw;
       if (!error.is_due_to_the_file || request.unreadable.size() == most_unreadable_files)
-        refuse("{}: {}", last_file.filename().string(), error.what());
+        refuse_file(last_file.filename(), "{}", error.what());
       request.unreadable.push_back({last_file, error.what()});
     }
   }
@@ -80,7 +80,7 @@ class Crew final : public ChunkReader {
         refuse("it changed while it was being read");
       return chunk;
     } catch (const InputError& error) {
-      if (stamps_.size() > 1) refuse("{}: {}", piece.file.filename().string(), error.what());
+      if (stamps_.size() > 1) refuse_file(piece.file.filename(), "{}", error.what());
       if (grid.count() == 1) throw;
       refuse("the chunk at ({}): {}", fmt::join(grid.first_of(number), ", "), error.what());
     }

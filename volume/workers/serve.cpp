@@ -58,12 +58,12 @@ class Server {
     } catch (const ChoiceNeeded& error) {
       say(MessageKind::choice_needed, pack(std::string(error.what()), error.choices));
     } catch (const InputError& error) {
-      say(MessageKind::refused, pack(std::string(error.what())));
+      say(MessageKind::refused, pack(error.diagnostic));
     } catch (const std::filesystem::filesystem_error& error) {
       say(MessageKind::refused,
-          pack(fmt::format("{}: {}", error.path1().string(), error.code().message())));
+          pack(Diagnostic{.source = error.path1(), .text = error.code().message()}));
     } catch (const std::exception& error) {
-      say(MessageKind::refused, pack(fmt::format("corrupt: {}", error.what())));
+      say(MessageKind::refused, pack(an_error(Code::bad_input, "corrupt: {}", error.what())));
     }
   }
 

@@ -40,10 +40,11 @@ void Worker::ask(MessageKind kind, std::string_view content) { send(socket_.get(
 WorkerMessage Worker::answer() {
   std::optional<WorkerMessage> message = receive(socket_.get());
   if (!message) report_end(process_.wait().signal);
+  Diagnostic refusal;
   std::string text;
   std::vector<Choice> choices;
   switch (message->kind) {
-    case MessageKind::refused: message->unpack(text); throw InputError(text);
+    case MessageKind::refused: message->unpack(refusal); throw InputError(refusal);
     case MessageKind::choice_needed:
       message->unpack(text, choices);
       throw ChoiceNeeded(text, choices);

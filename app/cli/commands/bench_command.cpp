@@ -9,6 +9,10 @@
 namespace voxscope {
 namespace {
 
+struct BenchOptions : VolumeOptions {
+  bool json = false;
+};
+
 constexpr std::int64_t side = 512;
 
 void time_slices(Backend& backend, DType dtype, Json& report) {
@@ -73,9 +77,7 @@ void time_rays(Backend& backend, const std::string& name, const Volume& volume, 
   report["render_ms"][name] = percentile(times);
 }
 
-}  // namespace
-
-int run_bench(const Options& options) {
+int run_bench(const BenchOptions& options) {
   Scheduler scheduler;
   Backends backends(options.backend, scheduler);
   backends.wait();
@@ -99,6 +101,13 @@ int run_bench(const Options& options) {
     }
   }
   return 0;
+}
+
+}  // namespace
+
+void declare_bench(CommandSetup& add) {
+  auto& options = add.runs<BenchOptions>(run_bench);
+  add.flag("--json", options.json, "Print JSON");
 }
 
 }  // namespace voxscope

@@ -1,7 +1,7 @@
 // `capture` and `report`.
 #include <fmt/ranges.h>
 
-#include "app/cli/json_text.hpp"
+#include "app/application.hpp"
 #include "app/cli/subject.hpp"
 #include "base/os/process.hpp"
 #include "capture/findings/findings.hpp"
@@ -13,6 +13,19 @@ namespace voxscope {
 namespace {
 
 using namespace capture;
+
+struct CaptureOptions : VolumeOptions {
+  std::vector<std::string> program;
+  Settings settings;
+  Path output;
+  Path screenshot;
+  bool has_no_window = false;
+};
+
+struct ReportOptions : VolumeOptions {
+  bool json = false;
+  bool is_strict = false;
+};
 
 constexpr std::size_t most_events_in_text = 200;
 
@@ -66,7 +79,7 @@ std::string report_text(const Capture& capture, const Report& report) {
       fmt::format("{}: {}, {}, exit status {}\n", fmt::join(capture.run.command, " "),
                   amount(std::ssize(report.findings), "finding"),
                   amount(std::ssize(capture.events), "event"), capture.run.status);
-  for (const std::string& notice : report.notices) text += notice + "\n";
+  for (const Diagnostic& notice : report.notices) text += notice.text + "\n";
   for (const Finding& finding : report.findings) text += "\n" + finding_text(capture, finding);
   const std::size_t listed = std::min(capture.events.size(), most_events_in_text);
   if (listed > 0) text += "\nEvents\n";
@@ -120,7 +133,7 @@ Json event_json(const Capture& capture, const Report& report, std::size_t index)
 Json report_json(const Capture& capture, const Report& report) {
   Json json{{"command", capture.run.command},
             {"status", capture.run.status},
-            {"notices", report.notices},
+            {"notices", texts_json(report.notices)},
             {"findings", Json::array()},
             {"events", Json::array()}};
   for (const Finding& finding : report.findings) {
@@ -140,7 +153,7 @@ Report report_on(const Capture& capture, const std::string& path) try {
   Progress unwatched;
   return examine(capture, unwatched);
 } catch (const InputError& error) {
-  refuse("{}: {}", path, error.what());
+  refuse_file(path, "{}", error.what());
 }
 
 /// A right program's streams get nothing of ours, unless the capture's name is news.
@@ -152,42 +165,82 @@ void tell_of(const std::string& path, bool is_name_known) {
     if (finding.level != Level::note) text += "voxscope: " + finding_text(*capture, finding);
   }
   if (capture->events.empty()) {
-    for (const std::string& notice : report.notices) text += fmt::format("voxscope: {}\n", notice);
+    for (const Diagnostic& notice : report.notices)
+      text += fmt::format("voxscope: {}\n", notice.text);
   }
   if (!text.empty() || !is_name_known)
     text += fmt::format("voxscope: the capture is in {}\n", path);
   print_error(printable(text));
 }
 
-}  // namespace
-
-int run_capture(const Options& options) {
+int run_capture(const CaptureOptions& options) {
+  if (options.program.empty())
+    refuse_usage("capture needs a program after --, as in: voxscope capture -- ./a.out");
   const Path output = options.output.empty() ? unused_name_for(options.program) : options.output;
   ProgramEnd end;
   {
     SignalRelay signals;
-    end = record(signals, options.program, options.capture_settings, output);
+    end = record(signals, options.program, options.settings, output);
     if (signals.was_told_to_end()) return end.status;
   }
   // The capture is saved, so nothing from here on may hide the program's own exit status.
   try {
     tell_of(output, !options.output.empty());
-    if (!options.has_no_window)
-      run_window({.sources = {{.path = output}}, .screenshot = options.screenshot});
+    if (!options.has_no_window) run_window({{{.sources = {{.path = output}}}}, options.screenshot});
   } catch (const std::exception& error) {
-    print_notice(output.native(),
-                 fmt::format("it is saved, but cannot be shown here: {}", error.what()));
+    tell(a_warning(Code::not_opened, "it is saved, but cannot be shown here: {}", error.what())
+             .about(output));
   }
   return end.status;
 }
 
-int run_report(const Options& options) {
+int run_report(const ReportOptions& options) {
   const std::string& path = options.sources[0].path;
   const std::shared_ptr<const Capture> capture = open_capture(path);
   const Report report = report_on(*capture, path);
-  fmt::print("{}", options.json ? json_text(report_json(*capture, report)) + "\n"
-                                : printable(report_text(*capture, report)));
+  if (options.json) print_json(report_json(*capture, report), report.notices);
+  if (!options.json) fmt::print("{}", printable(report_text(*capture, report)));
   return options.is_strict && report.has_warnings() ? exit_check_failed : 0;
+}
+
+}  // namespace
+
+void declare_capture(CommandSetup& add) {
+  auto& options = add.runs<CaptureOptions>(run_capture);
+  options.program = add.program;
+  Settings& settings = options.settings;
+  constexpr std::int64_t most = 1'000'000'000;
+  add.output(options.output, "OUT.vxcap", {".vxcap"},
+             "Where to save it; by default here, under the program's name");
+  const Option no_window = add.flag("--no-window", options.has_no_window, "Do not open it");
+  add.value("--screenshot", "OUT.png", options.screenshot, ending_in({".png"}),
+            "Save the window that opens, and exit")
+      .excludes(no_window);
+  add.value(
+      "--budget", "MIB", settings.budget,
+      [](const std::string& text) { return between<std::int64_t>(0, 1 << 20)(text) << 20; },
+      fmt::format("How much memory to save from each process; by default {}",
+                  settings.budget >> 20));
+  add.add(
+         "--kernel", "TEXT",
+         [&settings](const std::string& text) { settings.kernels.push_back(text); },
+         "Save memory only around kernels whose name holds this; may be repeated")
+      .repeatable();
+  add.value("--skip", "N", settings.skip, between<std::int64_t>(0, most),
+            "Pass over this many launches of each kernel first");
+  add.value("--count", "N", settings.count, between<std::int64_t>(0, most),
+            fmt::format("Save memory around this many launches of each kernel; by default {}",
+                        settings.count));
+  add.toggle(
+      "--no-marker", [&settings](bool is_on) { settings.marks = !is_on; },
+      "Leave fresh memory as it is; unwritten memory then does not show");
+}
+
+void declare_report(CommandSetup& add) {
+  auto& options = add.runs<ReportOptions>(run_report);
+  add.file("CAPTURE", "A .vxcap file").required();
+  add.flag("--json", options.json, "Print JSON");
+  add.flag("--strict", options.is_strict, "Exit with 3 if there is an error or a warning");
 }
 
 }  // namespace voxscope

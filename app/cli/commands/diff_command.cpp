@@ -1,10 +1,15 @@
 // `voxscope diff`: whether two volumes hold the same values in the same places.
 #include "app/cli/subject.hpp"
 #include "base/text.hpp"
-#include "scene/files/json_fields.hpp"
 
 namespace voxscope {
 namespace {
+
+struct DiffOptions : VolumeOptions {
+  std::optional<double> tolerance;
+  bool by_index = false;
+  bool json = false;
+};
 
 struct DiffOutcome {
   Difference difference;
@@ -24,7 +29,7 @@ std::pair<std::int64_t, std::int64_t> range_of(std::optional<std::int64_t> given
   return {0, in_a};
 }
 
-Matching match(const ShownLayer& a, const ShownLayer& b, const Options& options) {
+Matching match(const ShownLayer& a, const ShownLayer& b, const DiffOptions& options) {
   const bool is_by_index =
       options.by_index || a.grid.kind == Grid::Kind::unknown || b.grid.kind == Grid::Kind::unknown;
   if (is_by_index && a.grid.dims != b.grid.dims) {
@@ -33,22 +38,21 @@ Matching match(const ShownLayer& a, const ShownLayer& b, const Options& options)
            options.by_index ? "" : ", and one has no geometry to place it by");
   }
   const Placed placed = place(b.grid, a.grid, is_by_index ? Alignment::index : Alignment::world);
-  if (placed.overlaps && !placed.doubt.empty())
-    print_notice(b.data->recipe.source.path, placed.doubt);
+  if (placed.overlaps && placed.doubt) tell(placed.doubt->about(b.data->recipe.source.path));
   Matching matching =
       is_by_index ? Matching{} : matching_between(a.grid, placed.from_reference, b.grid);
   matching.tolerance = options.tolerance.value_or(0);
   if (matching.is_exact()) return matching;
   Progress unwatched;
-  matching.takes_nearest = options.filter ? options.filter == Filter::point
-                                          : looks_like_labels(*b.data, true, unwatched);
-  print_notice("note", fmt::format("The grids differ, so {}.", matching.takes_nearest
-                                                                   ? "B's nearest voxel is taken"
-                                                                   : "B is interpolated linearly"));
+  matching.takes_nearest = options.sampler.filter ? options.sampler.filter == Filter::point
+                                                  : looks_like_labels(*b.data, true, unwatched);
+  tell(
+      a_note(Code::placement, "The grids differ, so {}.",
+             matching.takes_nearest ? "B's nearest voxel is taken" : "B is interpolated linearly"));
   return matching;
 }
 
-void print_verdict(const DiffOutcome& verdict, const Volume& a, const Options& options,
+void print_verdict(const DiffOutcome& verdict, const Volume& a, const DiffOptions& options,
                    bool passes) {
   const Difference& found = verdict.difference;
   const Int3 at = voxel_at(a.layout.dims, found.largest_at);
@@ -67,8 +71,7 @@ void print_verdict(const DiffOutcome& verdict, const Volume& a, const Options& o
                     {"mismatches", found.mismatches},
                     {"largest_finite", found.largest},
                     {"passes", options.tolerance ? Json(passes) : Json()}};
-    fmt::print("{}\n", json.dump(2));
-    return;
+    return print_json(json);
   }
   fmt::print("{} of {} values differ{}\n", counted(found.differing), counted(found.compared),
              options.tolerance > 0 ? fmt::format(" by more than {}", *options.tolerance) : "");
@@ -83,9 +86,7 @@ void print_verdict(const DiffOutcome& verdict, const Volume& a, const Options& o
              a.layout.components > 1 ? fmt::format(", component {}", verdict.component) : "");
 }
 
-}  // namespace
-
-int run_diff(const Options& options) {
+int run_diff(const DiffOptions& options) {
   Subject first(options, {});
   Subject second(options,
                  {.file = 1, .scan = [scan = first.shown().data->as_scan()] { return scan; }});
@@ -118,6 +119,18 @@ int run_diff(const Options& options) {
   const bool passes = verdict.difference.differing == 0 && verdict.difference.outside == 0;
   print_verdict(verdict, a, options, passes);
   return options.tolerance && !passes ? exit_check_failed : 0;
+}
+
+}  // namespace
+
+void declare_diff(CommandSetup& add) {
+  auto& options = add.runs<DiffOptions>(run_diff);
+  add.file("A", "Each of its voxels is compared").required();
+  add.file("B", "With its value at the same place in the world").required();
+  add.value("--tolerance", "T", options.tolerance, between(0.0, 1e300),
+            "Exit with 3 if they differ by more than this anywhere");
+  add.flag("--by-index", options.by_index, "Ignore where the files say that they lie");
+  add.flag("--json", options.json, "Print JSON");
 }
 
 }  // namespace voxscope

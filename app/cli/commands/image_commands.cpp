@@ -1,5 +1,4 @@
 // The commands that write an image.
-#include <algorithm>
 
 #include "app/cli/subject.hpp"
 #include "base/text.hpp"
@@ -11,7 +10,28 @@
 namespace voxscope {
 namespace {
 
-bool wants_npy(const Options& options) {
+struct ImageOptions : VolumeOptions {
+  Path output;
+  std::optional<std::size_t> axis;
+};
+
+struct SliceOptions : ImageOptions {
+  std::optional<double> index;
+  int zoom = 1;
+};
+
+struct RenderOptions : ImageOptions {
+  std::array<int, 2> size{1024, 1024};
+};
+
+void declare_image(CommandSetup& add, ImageOptions& options) {
+  add.file().required();
+  add.output(options.output, "OUT.png|.npy", {".png", ".npy"}, "Where to write it").required();
+  add.value("--axis", "x|y|z", options.axis, read_axis, "The storage axis to look along");
+  add.window_option("The values that are black and white in a PNG");
+}
+
+bool wants_npy(const ImageOptions& options) {
   return lower_case(options.output.extension().native()) == ".npy";
 }
 
@@ -21,14 +41,14 @@ bool is_small(const ChunkedArray& array) {
 }
 
 /// `sampled` stands for a volume that is in chunks.
-std::string encode(const ValueImage& image, const Options& options, const Subject& subject,
+std::string encode(const ValueImage& image, const ImageOptions& options, const Subject& subject,
                    const VoxelView& sampled) {
   if (wants_npy(options)) return image.to_npy();
   const Contrast& contrast = subject.scene().layer().contrast;
   if (contrast.window) return encode_png(image.to_grey(*contrast.window));
   const bool is_in_chunks = subject.shown().is_in_chunks();
   if (is_in_chunks)
-    print_notice("note", "The contrast is from this slice alone. --window sets another.");
+    tell(a_note(Code::partial, "The contrast is from this slice alone. --window sets another."));
   return encode_png(image.to_grey(window_of(
       contrast, is_in_chunks ? Statistics::quick(sampled)
                              : Statistics::quick(subject.shown().data->pooled_frames()))));
@@ -36,7 +56,7 @@ std::string encode(const ValueImage& image, const Options& options, const Subjec
 
 /// The storage axis and index that were asked for, or else those that a saved scene shows, or else
 /// the middle of z.
-std::pair<std::size_t, double> slice_to_take(const Options& options, const Subject& subject) {
+std::pair<std::size_t, double> slice_to_take(const SliceOptions& options, const Subject& subject) {
   const Scene& scene = subject.scene();
   const ShownLayer& layer = subject.shown();
   const Space space = subject.engine.shown().space(scene);
@@ -45,8 +65,8 @@ std::pair<std::size_t, double> slice_to_take(const Options& options, const Subje
   if (options.index) return {axis, *options.index};
   if (!subject.is_saved_scene()) return {axis, layer.view.dims()[axis] / 2};
   if (scene.view.tilt != Double3{})
-    print_notice("note",
-                 "The scene's plane is tilted. This is the stored slice through its crosshair.");
+    tell(a_note(Code::partial,
+                "The scene's plane is tilted. This is the stored slice through its crosshair."));
   return {axis, space.stored_index(axis, layer.from_reference)};
 }
 
@@ -66,9 +86,7 @@ std::string encode_colours(std::span<const std::uint32_t> pixels, const RayParam
   return encode_png(picture);
 }
 
-}  // namespace
-
-int run_slice(const Options& options) {
+int run_slice(const SliceOptions& options) {
   // One slice is ready on the CPU long before CUDA has started, and is the same.
   Subject subject(options,
                   {.backend = options.backend == BackendChoice::cuda ? BackendChoice::cuda
@@ -77,12 +95,12 @@ int run_slice(const Options& options) {
   const Int3 dims = subject.view().dims();
   const auto [axis, index] = slice_to_take(options, subject);
   // Outside the volume there is something to see only for someone who asks about address modes.
-  if (!options.address && !scene.view.show_outside &&
+  if (!options.sampler.address && !scene.view.show_outside &&
       (index < -0.5 || index >= static_cast<double>(dims[axis]) - 0.5)) {
-    refuse(
-        "{}: there is no slice {} along {}; they run from 0 to {}. Give --address to sample "
-        "outside",
-        subject.path(), index, axis_letters[axis], dims[axis] - 1);
+    refuse_file(subject.path(),
+                "there is no slice {} along {}; they run from 0 to {}. Give --address to sample "
+                "outside",
+                index, axis_letters[axis], dims[axis] - 1);
   }
   const auto [across, down] = slice_axes(axis);
   check_image_size(dims[across] * options.zoom, dims[down] * options.zoom);
@@ -110,17 +128,16 @@ int run_slice(const Options& options) {
     job.launch = scene.slice_launch.over({job.width, job.height, 1});
   require_valid(job.launch, subject.engine.backends().best().limits());
   if (!job.covers_image()) {
-    print_notice("note",
-                 fmt::format("The launch writes {}×{} of {}×{} pixels; the rest are NaN.",
-                             job.covered_width(), job.covered_height(), job.width, job.height));
+    tell(a_warning(Code::launch, "The launch writes {}×{} of {}×{} pixels; the rest are NaN.",
+                   job.covered_width(), job.covered_height(), job.width, job.height));
   }
   const ValueImage image = resident ? sample_slice(resident->textures(), view, job, unwatched)
                                     : exact_slice(view, job, unwatched);
-  subject.write_output(options, encode(image, options, subject, view));
+  subject.write_output(options.output, encode(image, options, subject, view));
   return 0;
 }
 
-int run_render(const Options& options) {
+int run_render(const RenderOptions& options) {
   Subject subject(options, {.backend = options.backend, .shows_to_scale = !options.axis});
   subject.read_whole();
   subject.print_late_notices();
@@ -131,7 +148,7 @@ int run_render(const Options& options) {
   Sampler smooth = layer.sampler;
   smooth.filter = Filter::linear;
   const TexelType type = texel_type(subject.view());
-  if (!options.filter && !subject.is_saved_scene() && mode != RayMode::mip &&
+  if (!options.sampler.filter && !subject.is_saved_scene() && mode != RayMode::mip &&
       validate(type, requested_descriptor(smooth, type)) == texture_unit::Status::success) {
     layer.sampler = smooth;
   }
@@ -147,7 +164,7 @@ int run_render(const Options& options) {
   subject.tell_of_narrowing();
   LayerValues values = static_cast<const LayerValues&>(subject.shown());
   values.statistics = statistics;
-  const auto [width, height] = options.size.value_or(std::array{1024, 1024});
+  const auto [width, height] = options.size;
   RayJob job = options.axis ? axis_ray_job(scene.rendering, layer, values, *options.axis)
                             : make_ray_job(scene, layer, values,
                                            subject.engine.shown().space(scene), {width, height});
@@ -182,8 +199,34 @@ int run_render(const Options& options) {
   } else {
     file = encode_colours(pixels, rays, wants_npy(options));
   }
-  subject.write_output(options, file);
+  subject.write_output(options.output, file);
   return 0;
+}
+
+}  // namespace
+
+void declare_slice(CommandSetup& add) {
+  auto& options = add.runs<SliceOptions>(run_slice);
+  declare_image(add, options);
+  add.value("--index", "N", options.index, read_finite,
+            "From 0, and may have a fraction; by default a scene's, or the middle");
+  add.value("--zoom", "N", options.zoom, between(1, 256), "Pixels a voxel");
+  add.setting(
+      "--slab", "N", [](Scene& scene) -> auto& { return scene.view.slab_layers; },
+      between(1, max_slab_layers), "Slices to combine");
+  add.setting(
+      "--slab-mode", choices_of<SlabMode>(),
+      [](Scene& scene) -> auto& { return scene.view.slab_mode; }, read_name<SlabMode>,
+      "How to combine them");
+  add.choice<Interpolation>("--interpolation", add.volume.sampler.interpolation,
+                            "cubic and exact are ours, not CUDA's");
+}
+
+void declare_render(CommandSetup& add) {
+  auto& options = add.runs<RenderOptions>(run_render);
+  declare_image(add, options);
+  add.ray_options("A scene's, or else composite");
+  add.value("--size", "W,H", options.size, read_pixels, "Of the image, without --axis");
 }
 
 }  // namespace voxscope

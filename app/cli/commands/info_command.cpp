@@ -1,7 +1,6 @@
 // The command that describes a volume.
 #include <fmt/ranges.h>
 
-#include "app/cli/json_text.hpp"
 #include "app/cli/subject.hpp"
 #include "base/os/system.hpp"
 #include "volume/analysis/measures.hpp"
@@ -11,13 +10,18 @@
 namespace voxscope {
 namespace {
 
+struct InfoOptions : VolumeOptions {
+  bool json = false;
+  std::vector<Int3> voxels;
+};
+
 constexpr std::int64_t most_chunks = 1 << 18;
 
 /// What was read of the values.
 struct Summaries {
   std::optional<Summary> summary;  ///< Of one frame and component,
   std::optional<Summary> whole;    ///< and of all.
-  std::string why_not;
+  std::optional<Diagnostic> why_not;
 };
 
 Summaries read_summaries(const Subject& subject) {
@@ -32,7 +36,8 @@ Summaries read_summaries(const Subject& subject) {
   if (subject.shown().is_in_chunks()) {
     const ChunkedView chunks = ChunkedView::levels_of(view)[0];
     if (const std::int64_t count = voxel_count(chunks.cells()); count > most_chunks) {
-      return {.why_not = fmt::format(
+      return {.why_not = a_warning(
+                  Code::partial,
                   "Its values are not read: they are in {} chunks, over the limit of {}.{}", count,
                   most_chunks, chunks.array->coarser.empty() ? "" : " --level chooses fewer.")};
     }
@@ -102,10 +107,10 @@ Json info_json(const Subject& subject, const Summaries& summaries,
   json.update(summary_json(summaries.summary.value_or(Summary{})));
   json.update({{"whole", summaries.whole ? summary_json(*summaries.whole) : Json()},
                {"voxels", Json::array()},
-               {"notices", volume.notices}});
+               {"notices", texts_json(volume.notices)}});
   if (!summaries.summary) {
     json["nan_count"] = json["inf_count"] = nullptr;
-    json["notices"].push_back(summaries.why_not);
+    json["notices"].push_back(summaries.why_not->text);
   }
   for (const Choice& choice : volume.choices) json["datasets"].push_back(choice.key);
   for (const Int3& at : voxels) json["voxels"].push_back(voxel_json(layer.exact_view(), at));
@@ -163,26 +168,39 @@ void print_info(const Subject& subject, const Summaries& summaries,
   }
 }
 
-}  // namespace
-
-int run_info(const Options& options) {
+int run_info(const InfoOptions& options) {
   const Subject subject(options, {});
   for (const Int3& at : options.voxels) {
     if (!contains(subject.view().dims(), at)) {
-      refuse("{}: voxel {} is outside its {}", subject.path(), fmt::join(at, ","),
-             dims_text(subject.view().dims()));
+      refuse_file(subject.path(), "voxel {} is outside its {}", fmt::join(at, ","),
+                  dims_text(subject.view().dims()));
     }
   }
   const Summaries summaries = read_summaries(subject);
-  if (!summaries.summary) print_notice(subject.path(), summaries.why_not);
+  if (summaries.why_not) subject.tell_about(*summaries.why_not);
   subject.print_late_notices();
   subject.tell_of_overlaps();
   if (options.json) {
-    fmt::print("{}\n", json_text(info_json(subject, summaries, options.voxels)));
+    print_json(info_json(subject, summaries, options.voxels));
   } else {
     print_info(subject, summaries, options.voxels);
   }
   return 0;
+}
+
+}  // namespace
+
+void declare_info(CommandSetup& add) {
+  auto& options = add.runs<InfoOptions>(run_info);
+  add.file().required();
+  add.flag("--json", options.json, "Print JSON");
+  add.add(
+         "--voxel", "x,y,z",
+         [&options](const std::string& text) {
+           options.voxels.push_back(list_of<3>(read_number<std::int64_t>)(text));
+         },
+         "Also print this voxel's value; may be repeated")
+      .repeatable();
 }
 
 }  // namespace voxscope

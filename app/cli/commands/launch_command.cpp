@@ -1,5 +1,4 @@
 // The command that says what a launch writes.
-#include "app/cli/json_text.hpp"
 #include "app/cli/subject.hpp"
 #include "base/text.hpp"
 #include "sampling/launch/coverage.hpp"
@@ -8,7 +7,16 @@
 namespace voxscope {
 namespace {
 
-PastedLaunch read_pasted(const Options& options) {
+struct LaunchOptions : VolumeOptions {
+  Int3 extent{1, 1, 1};
+  std::string pasted_launch;
+  std::map<std::string, std::string> given_names;
+  std::optional<Loop> loop;
+  bool unguarded = false;
+  bool json = false;
+};
+
+PastedLaunch read_pasted(const LaunchOptions& options) {
   PastedLaunch pasted = read_launch(options.pasted_launch, options.extent, options.given_names);
   if (!pasted.launch) {
     const bool lacks_names = paste::Remarks{.names = pasted.names}.lacks_names();
@@ -28,9 +36,9 @@ PastedLaunch read_pasted(const Options& options) {
   return pasted;
 }
 
-}  // namespace
-
-int run_launch(const Options& options) {
+int run_launch(const LaunchOptions& options) {
+  if (!options.block && options.pasted_launch.empty())
+    refuse_usage("--block or --paste is required");
   if (product(options.extent) > max_launch_voxels &&
       (!options.block || is_flat(options.loop.value_or(Loop{}))))
     refuse("--extent has more than {} voxels", counted(max_launch_voxels));
@@ -96,6 +104,32 @@ int run_launch(const Options& options) {
   if (const auto problem = shared_memory_problem(shape.shared_bytes))
     refuse("CUDA refuses it: {}", *problem);
   return 0;
+}
+
+}  // namespace
+
+void declare_launch(CommandSetup& add) {
+  auto& options = add.runs<LaunchOptions>(run_launch);
+  add.value("--extent", "x,y,z", options.extent, sizes_of(between<std::int64_t>(1, max_dim3)),
+            "The volume's size")
+      .required();
+  const Option paste = add.text("--paste", "TEXT", options.pasted_launch,
+                                "The lines around a launch, in CUDA C++, Numba, CuPy or PyCUDA")
+                           .excludes("--grid")
+                           .excludes("--block");
+  add.add(
+         "--set", "NAME=VALUE",
+         [&options](const std::string& text) {
+           const std::size_t sign = text.rfind('=');
+           if (sign == std::string::npos) throw std::invalid_argument("NAME=VALUE");
+           options.given_names[std::string(trimmed(text.substr(0, sign)))] = text.substr(sign + 1);
+         },
+         "For a name that those lines leave open; may be repeated")
+      .repeatable()
+      .needs(paste);
+  add.choice<Loop>("--loop", options.loop, "What each thread does");
+  add.flag("--no-guard", options.unguarded, "The kernel has no bounds check");
+  add.flag("--json", options.json, "Print JSON");
 }
 
 }  // namespace voxscope

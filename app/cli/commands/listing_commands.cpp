@@ -5,14 +5,19 @@
 #include "scene/navigation.hpp"
 
 namespace voxscope {
+namespace {
 
-int run_code(const Options& options) {
+struct CodeOptions : VolumeOptions {
+  std::vector<double> at;
+};
+
+int run_code(const CodeOptions& options) {
   const Subject subject(options, {.argument_count = options.at.size()});
   subject.tell_of_narrowing();
   const Sampling sampling = subject.strict_sampling();
   const Int3& dims = subject.view().dims();
   if (const auto problem = resource_problem(subject.shown().texture.resource()))
-    refuse("{}: {}", subject.path(), *problem);
+    refuse_file(subject.path(), "{}", *problem);
   require_valid(subject.scene().slice_launch.over({dims[0], dims[1], 1}), {});
   Scene scene = subject.scene();
   scene.view.orientation = Orientation::storage;
@@ -34,9 +39,20 @@ int run_code(const Options& options) {
   return 0;
 }
 
-int run_lessons(const Options& /*options*/) {
+int run_lessons(const VolumeOptions& /*options*/) {
   for (const Lesson& lesson : lessons()) fmt::print("{}\n", lesson.name);
   return 0;
 }
+
+}  // namespace
+
+void declare_code(CommandSetup& add) {
+  auto& options = add.runs<CodeOptions>(run_code);
+  add.file();
+  add.value("--at", "x[,y[,z]]", options.at, read_arguments,
+            "Where it samples; by default the middle voxel");
+}
+
+void declare_lessons(CommandSetup& add) { add.runs<VolumeOptions>(run_lessons); }
 
 }  // namespace voxscope

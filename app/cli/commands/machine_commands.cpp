@@ -1,22 +1,28 @@
 // The commands that examine this machine.
 #include "app/cli/subject.hpp"
+#include "app/ui/toolkit.hpp"
 #include "base/os/process.hpp"
 #include "base/text.hpp"
-#include "render/gl_objects.hpp"
-#include "render/window.hpp"
+#include "render/screen.hpp"
 #include "sampling/explain/verify.hpp"
 #include "scene/files/documents.hpp"
 
 namespace voxscope {
 namespace {
 
+struct VerifyOptions : VolumeOptions {
+  std::int64_t samples = 120'000'000;
+  std::optional<std::uint64_t> seed;
+};
+
 /// Prints what OpenGL is here, and returns how CUDA's images would reach it.
 std::string examine_display(Backend* gpu) {
   try {
-    const Window window(64, 64, 1, false);
-    fmt::print("OpenGL   {}\n", Window::gl_renderer());
-    const gl::Image image(16, 16);
-    if (gpu != nullptr) gpu->share(image.name());
+    const ui::Toolkit toolkit;
+    const std::unique_ptr<Screen> screen = desktop().open({{64, 64}, 1, false});
+    fmt::print("OpenGL   {}\n", screen->renderer());
+    const std::unique_ptr<Surface> surface = screen->make_surface(16, 16);
+    if (gpu != nullptr) gpu->share(surface->gl_texture().value());
     return "with CUDA-GL interop";
   } catch (const BackendError& error) {
     return fmt::format("with images copied through the host: {}", error.what());
@@ -37,9 +43,7 @@ void draw_progress(double fraction, int& drawn) {
                           redraws && filled < width ? "" : "\n"));
 }
 
-}  // namespace
-
-int run_doctor(const Options& options) {
+int run_doctor(const VolumeOptions& options) {
   Scheduler scheduler;
   Backends backends(
       options.backend == BackendChoice::cpu ? BackendChoice::cpu : BackendChoice::automatic,
@@ -59,7 +63,7 @@ int run_doctor(const Options& options) {
   return gpu || options.backend != BackendChoice::cuda ? 0 : exit_refused;
 }
 
-int run_verify(const Options& options) {
+int run_verify(const VerifyOptions& options) {
   Scheduler scheduler;
   Backends backends(options.backend, scheduler);
   backends.wait();
@@ -81,6 +85,17 @@ int run_verify(const Options& options) {
     fmt::print("  {:<14}{}\n", name_of(kind), counted(count));
   fmt::print("\nThe smallest failing case:\n{}", mismatch_text(*verdict.smallest));
   return exit_refused;
+}
+
+}  // namespace
+
+void declare_doctor(CommandSetup& add) { add.runs<VolumeOptions>(run_doctor); }
+
+void declare_verify(CommandSetup& add) {
+  auto& options = add.runs<VerifyOptions>(run_verify);
+  add.value("--samples", "N", options.samples, between<std::int64_t>(1, 10'000'000'000),
+            "At least this many");
+  add.value("--seed", "N", options.seed, read_number<std::uint64_t>, "To repeat a run");
 }
 
 }  // namespace voxscope

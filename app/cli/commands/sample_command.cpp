@@ -1,7 +1,6 @@
 // The command that says what a fetch returns.
 #include <fmt/ranges.h>
 
-#include "app/cli/json_text.hpp"
 #include "app/cli/subject.hpp"
 #include "sampling/explain/explanation_text.hpp"
 #include "volume/chunks/whole.hpp"
@@ -10,6 +9,14 @@
 
 namespace voxscope {
 namespace {
+
+struct SampleOptions : VolumeOptions {
+  std::vector<double> at;
+  Path coordinates;
+  Path output;
+  bool explain = false;
+  bool json = false;
+};
 
 /// A row for each fetch.
 VoxelView read_table(const Path& path) try {
@@ -33,7 +40,7 @@ VoxelView read_table(const Path& path) try {
                      .stride = header.fortran_order ? Int3{count * size, size, 0}
                                                     : Int3{size, columns * size, 0}}};
 } catch (const InputError& error) {
-  refuse("{}: {}", path.string(), error.what());
+  refuse_file(path, "{}", error.what());
 }
 
 std::vector<Arguments> calls_in(const VoxelView& table, const Subject& subject) {
@@ -89,7 +96,7 @@ Json explanation_json(const Explanation& about) {
   return json;
 }
 
-void print_sample(const Options& options, const Subject& subject, const Sampling& sampling,
+void print_sample(const SampleOptions& options, const Subject& subject, const Sampling& sampling,
                   const Arguments& call, const Results& results, const Backend& backend) {
   const Explanation about =
       explain(subject.shown().texture, sampling.descriptor, call, sampling.call.gathered);
@@ -111,7 +118,7 @@ void print_sample(const Options& options, const Subject& subject, const Sampling
     for (const std::uint32_t result : all)
       json["values"].push_back(number_json(type, result_value(type, result)));
     if (options.explain) json.update(explanation_json(about));
-    fmt::print("{}\n", json_text(json));
+    print_json(json);
   } else if (options.explain) {
     fmt::print("{}", explanation_text(about));
     if (backend.is_gpu())
@@ -121,20 +128,21 @@ void print_sample(const Options& options, const Subject& subject, const Sampling
   }
 }
 
-}  // namespace
-
-int run_sample(const Options& options) {
+int run_sample(const SampleOptions& options) {
+  if (options.at.empty() && options.coordinates.empty())
+    refuse_usage("--at or --coords is required");
   const std::optional<VoxelView> table =
       options.at.empty() ? std::optional(read_table(options.coordinates)) : std::nullopt;
   Subject subject(options, {.backend = options.backend,
                             .argument_count = table ? static_cast<std::size_t>(table->dims()[0])
-                                                    : options.at.size()});
+                                                    : options.at.size(),
+                            .other_input = options.coordinates});
   const Sampling sampling = subject.strict_sampling();
   subject.tell_of_narrowing();
   const std::vector<Arguments> calls =
       table ? calls_in(*table, subject) : std::vector{subject.arguments(options.at)};
   if (const auto problem = resource_problem(subject.shown().texture.resource()))
-    refuse("{}: CUDA refuses it: {}", subject.path(), *problem);
+    refuse_file(subject.path(), "CUDA refuses it: {}", *problem);
   if (const auto array = chunks_of(*subject.view().storage);
       array && (is_worth_reading_whole(*array) || options.backend == BackendChoice::cuda))
     subject.read_whole();
@@ -162,13 +170,28 @@ int run_sample(const Options& options) {
   for (const Results& result : results)
     bits.insert(bits.end(), result.begin(), result.begin() + data.result_count());
   std::vector<std::int64_t> shape{std::ssize(results)};
-  if (options.kind || options.channels || data.result_count() > 1)
+  if (options.sampler.kind || options.sampler.channels || data.result_count() > 1)
     shape.push_back(data.result_count());
   const auto type = static_cast<std::size_t>(
       result_type(texel_type(subject.view()), sampling.descriptor.read_mode));
   const DType dtype = std::array{DType::float32, DType::int32, DType::uint32}[type];
-  subject.write_output(options, encode_npy(std::as_bytes(std::span(bits)), dtype, shape));
+  subject.write_output(options.output, encode_npy(std::as_bytes(std::span(bits)), dtype, shape));
   return 0;
+}
+
+}  // namespace
+
+void declare_sample(CommandSetup& add) {
+  auto& options = add.runs<SampleOptions>(run_sample);
+  add.file().required();
+  const Option at = add.value("--at", "x[,y[,z]]", options.at, read_arguments,
+                              "The coordinates, and then any layer, index or level of detail");
+  add.flag("--explain", options.explain, "Show each step").needs(at);
+  add.flag("--json", options.json, "Print JSON").needs(at);
+  const Option many =
+      add.text("--coords", "IN.npy", options.coordinates, "A row like --at for each fetch")
+          .excludes(at);
+  many.needs(add.output(options.output, "OUT.npy", {".npy"}, "For their results").needs(many));
 }
 
 }  // namespace voxscope

@@ -1,20 +1,29 @@
 // `voxscope stats`: figures of a volume's values, in all, in a region or for each label.
 #include <future>
 
-#include "app/cli/json_text.hpp"
 #include "app/cli/subject.hpp"
 #include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
-#include "scene/files/documents.hpp"
 #include "volume/labels/masks.hpp"
 
 namespace voxscope {
 namespace {
 
+struct StatsOptions : VolumeOptions {
+  std::string labels_dataset;
+  Path label_names;
+  bool are_masks = false;
+  bool by_index = false;
+  std::optional<Box> box;
+  std::optional<Sphere> sphere;
+  Path output;
+  bool json = false;
+};
+
 using Row = Measurement::Row;
 
 /// The volume's data as labels. Throws InputError if its values cannot be such.
-MeasuredLayer as_labels(const Subject& subject, const Options& options,
+MeasuredLayer as_labels(const Subject& subject, const StatsOptions& options,
                         const std::optional<Scan>& scan) {
   Layer layer = subject.scene().layer();
   const LayerDataPtr& values = subject.shown().data;
@@ -28,33 +37,36 @@ MeasuredLayer as_labels(const Subject& subject, const Options& options,
   if (follows_channels) layer.component = options.component.value_or(layer.component);
   ShownLayer shown = subject.shown();
   shown.data = prepare({values->recipe.stored, layer}, {&values, 1}, false, unwatched);
-  if (!shown.data->label_problem.empty())
-    refuse("{}: {}", subject.path(), shown.data->label_problem);
+  if (const Diagnostic* problem = shown.data->notices.find(Code::labels_failed))
+    refuse_file(subject.path(), "{}", problem->text);
   const std::int64_t frames = shown.volume().layout.frames;
   shown.is_labels = true;
   shown.frame = frames > 1 ? options.frame.value_or(subject.scene().frame) : 0;
-  if (shown.frame >= frames) refuse("{}: there is no frame {}", subject.path(), shown.frame);
+  if (shown.frame >= frames) refuse_file(subject.path(), "there is no frame {}", shown.frame);
   const bool is_a_part =
       (frames > 1 && !options.frame) || (shown.volume().layout.components > 1 && !follows_channels);
   if (scan && is_a_part) {
-    print_notice(subject.path(), fmt::format("The labels are those of frame {}, component {}. If "
-                                             "each is one segment's mask, give --masks.",
-                                             shown.frame, shown.data->component));
+    subject.tell_about(a_warning(Code::partial,
+                                 "The labels are those of frame {}, component {}. If "
+                                 "each is one segment's mask, give --masks.",
+                                 shown.frame, shown.data->component));
   }
   return {layer, shown};
 }
 
 using Labelling = std::pair<MeasuredLayer, std::vector<Path>>;
 
-Labelling read_labels(const Options& options, const std::shared_future<Scan>& scan) {
-  Subject subject({.sources = {*options.labels}, .may_connect = options.may_connect},
+Labelling read_labels(const StatsOptions& options, const std::shared_future<Scan>& scan) {
+  Source source = *options.second;
+  source.dataset = options.labels_dataset;
+  Subject subject({.sources = {source}, .may_connect = options.may_connect},
                   {.scan = [scan] { return scan.get(); }, .fits_axes = true});
   subject.read_whole();
   subject.print_late_notices();
   return {as_labels(subject, options, scan.get()), subject.input_files()};
 }
 
-Mapping lay_on(const MeasuredLayer& labels, const Grid& grid, const Options& options) {
+Mapping lay_on(const MeasuredLayer& labels, const Grid& grid, const StatsOptions& options) {
   const bool is_by_index = options.by_index || grid.kind == Grid::Kind::unknown ||
                            labels.grid.kind == Grid::Kind::unknown;
   if (is_by_index && grid.dims != labels.grid.dims) {
@@ -65,7 +77,7 @@ Mapping lay_on(const MeasuredLayer& labels, const Grid& grid, const Options& opt
   const Placed placed = place(labels.grid, grid, is_by_index ? Alignment::index : Alignment::world);
   if (!placed.overlaps)
     refuse("the labels do not overlap the volume. --by-index matches them voxel by voxel");
-  if (!placed.doubt.empty()) print_notice(labels.name, placed.doubt);
+  if (placed.doubt) tell(placed.doubt->about(labels.name));
   return placed.from_reference;
 }
 
@@ -83,7 +95,7 @@ Json json_of(const Row& row, Json json) {
   return json;
 }
 
-void print_json(const Measurement& regions, const Measurement& labels, const std::string& unit) {
+void print_stats(const Measurement& regions, const Measurement& labels, const std::string& unit) {
   Json json{{"labels", Json::array()}, {"volume_unit", unit.empty() ? Json() : Json(unit + "^3")}};
   for (const Row& row : labels.rows) {
     json["labels"].push_back(json_of(row, {{"label", JsonWriter::write(row.label)},
@@ -92,7 +104,7 @@ void print_json(const Measurement& regions, const Measurement& labels, const std
   for (const Label label : labels.missed_labels)
     json["labels_without_a_row"].push_back(JsonWriter::write(label));
   for (const Row& row : regions.rows) json[row.region] = json_of(row, Json::object());
-  fmt::print("{}\n", json_text(json));
+  print_json(json);
 }
 
 void print_table(const Measurement& table) {
@@ -118,17 +130,15 @@ void print_table(const Measurement& table) {
   }
 }
 
-}  // namespace
-
-int run_stats(const Options& options) {
+int run_stats(const StatsOptions& options) {
   // The two files are read side by side. If the first fails, the promise goes first, which ends the
   // wait for it.
   std::future<Labelling> labelling;
   std::promise<Scan> scan;
-  if (options.labels)
+  if (options.second)
     labelling =
         std::async(std::launch::async, read_labels, std::cref(options), scan.get_future().share());
-  Subject subject(options, {.leaves_out_unwritten = true});
+  Subject subject(options, {.leaves_out_unwritten = true, .other_input = options.label_names});
   scan.set_value(subject.shown().data->as_scan());
   const Scene& scene = subject.scene();
   const bool has_region = options.box || options.sphere;
@@ -140,11 +150,11 @@ int run_stats(const Options& options) {
                          .reference = shown.reference(scene).grid,
                          .box = has_region ? options.box : scene.view.box,
                          .sphere = has_region ? options.sphere : scene.view.sphere};
-  const Measurement regions = options.labels ? Measurement{} : measure(request, unwatched);
+  const Measurement regions = options.second ? Measurement{} : measure(request, unwatched);
 
   std::optional<MeasureRequest> of_labels;
   std::vector<Path> inputs;
-  if (options.labels) {
+  if (options.second) {
     auto [labels, files] = labelling.get();
     labels.from_reference = values.from_reference.then(lay_on(labels, values.grid, options));
     of_labels = {.kind = Measure::labels, .layers = {values, labels}};
@@ -164,18 +174,40 @@ int run_stats(const Options& options) {
   const Measurement labels = of_labels ? measure(*of_labels, unwatched) : Measurement{};
   const Measurement& table = of_labels ? labels : regions;
   subject.print_late_notices();
-  for (const std::string& notice : labels.notices) print_notice("note", notice);
+  std::ranges::for_each(labels.notices, tell);
   // Masks that have been put together are all in the table.
   const Layout& layout =
-      (of_labels && !options.labels ? of_labels->layers[1] : values).data->volume.layout;
+      (of_labels && !options.second ? of_labels->layers[1] : values).data->volume.layout;
   if (!subject.is_saved_scene() &&
       ((layout.frames > 1 && !options.frame) || (layout.components > 1 && !options.component)))
-    print_notice(subject.path(), fmt::format("These figures are of frame {}, component {}.",
-                                             scene.frame, scene.layer().component));
-  if (!options.output.empty()) subject.write_output(options, to_csv(table), inputs);
-  if (options.json) print_json(regions, labels, values.unit());
+    subject.tell_about(a_note(Code::partial, "These figures are of frame {}, component {}.",
+                              scene.frame, scene.layer().component));
+  if (!options.output.empty()) subject.write_output(options.output, to_csv(table), inputs);
+  if (options.json) print_stats(regions, labels, values.unit());
   if (!options.json && options.output.empty()) print_table(table);
   return 0;
+}
+
+}  // namespace
+
+void declare_stats(CommandSetup& add) {
+  auto& options = add.runs<StatsOptions>(run_stats);
+  add.file().required();
+  const Option labels =
+      add.text("--labels", "FILE", add.files.second, "Each voxel takes the nearest of these");
+  add.text("--labels-dataset", "PATH", options.labels_dataset, "One of several in that file")
+      .needs(labels);
+  add.text("--names", "FILE", options.label_names, "A table of the labels' names");
+  add.flag("--masks", options.are_masks,
+           "Each frame or component of the labels is one segment's mask");
+  add.flag("--by-index", options.by_index, "Ignore where the files say that they lie");
+  add.value("--box", "x,y,z,x,y,z", options.box, read_box, "Its first voxel and its last")
+      .excludes(labels);
+  add.value("--sphere", "x,y,z,RADIUS", options.sphere, read_sphere,
+            "Around a voxel, with the radius in the file's unit of length")
+      .excludes(labels);
+  add.flag("--json", options.json, "Print JSON");
+  add.output(options.output, "OUT.csv", {".csv"}, "Where to write the table");
 }
 
 }  // namespace voxscope

@@ -30,7 +30,7 @@ void draw_code_panel(const PanelContext& context) {
   if (ui::button({"code.copy", "A whole program, which prints the value that the probe shows"},
                  "Copy the program", ui::share_of_row(2))) {
     ImGui::SetClipboardText(program.c_str());
-    context.state.tell("The program is on the clipboard.");
+    context.state.log.tell(a_note(Code::copied, "The program is on the clipboard."));
   }
   ui::next_in_row();
   if (ui::button({"code.save", "As a .cu file for nvcc"}, "Save…", -1))

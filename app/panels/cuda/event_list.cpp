@@ -77,7 +77,7 @@ void follow_choice(std::size_t row) {
 
 }  // namespace
 
-ImU32 colour_of(capture::Level level) {
+ImU32 colour_of(Level level) {
   return std::array{ui::danger, ui::warning, ui::muted}[static_cast<std::size_t>(level)];
 }
 

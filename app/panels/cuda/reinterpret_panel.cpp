@@ -11,10 +11,10 @@ void draw_reinterpret_panel(const PanelContext& context) {
   raw.allow_extra_bytes = true;
   ui::heading("Read the same bytes as");
   if (edit_raw_layout("layout", raw)) scene.layer().reinterpretation = raw;
-  const std::string& problem = context.chosen().data->layout_problem;
-  if (!problem.empty())
+  if (const auto& problem = context.chosen().data->layout_problem)
     ui::advice("layout.problem",
-               "Not copied: " + problem + ". The views keep the last layout that fit.", ui::danger);
+               "Not copied: " + problem->text + ". The views keep the last layout that fit.",
+               ui::danger);
   if (ui::button({"layout.guess", "Find the row pitch from how the bytes repeat"}, "Find the pitch",
                  ui::share_of_row(2))) {
     context.ask(command::FindPitch{raw});

@@ -22,7 +22,8 @@ void draw_resource_notes(const ShownLayer& layer) {
   if (const std::string part = part_taken(texture, layer.view.dims()); !part.empty())
     ui::advice("sampler.part", fmt::format("The texture is the {}, at the crosshair.", part),
                ui::muted);
-  if (const auto notice = padding_notice(texture)) ui::advice("sampler.padded", *notice, ui::muted);
+  if (const auto notice = padding_notice(texture))
+    ui::advice("sampler.padded", notice->text, ui::muted);
 }
 
 void draw_mipmaps(const PanelContext& context, const SamplerEditor& editor) {
@@ -64,7 +65,7 @@ void draw_sampler_panel(const PanelContext& context) {
   editor.normalized();
   if (!is_labels) editor.read_mode();
   if (const auto notice = narrowing_notice(dtype))
-    ui::advice("sampler.narrowed", *notice, ui::muted);
+    ui::advice("sampler.narrowed", notice->text, ui::muted);
   ui::label("");
   ui::checkbox({"sampler.outside", "Show the space around the volume, where addressMode acts (O)"},
                "Show the outside", scene.view.show_outside);

@@ -16,7 +16,7 @@ struct DialogLook {
 };
 
 // In the order of Dialog.
-constexpr std::array<DialogLook, 21> kinds{{{"", nullptr, 0},
+constexpr std::array<DialogLook, 22> kinds{{{"", nullptr, 0},
                                             {"Open a volume or a scene", nullptr, 620},
                                             {"Add a layer", nullptr, 620},
                                             {"Open a second volume", nullptr, 620},
@@ -36,6 +36,7 @@ constexpr std::array<DialogLook, 21> kinds{{{"", nullptr, 0},
                                             {"Quit without saving?", nullptr, 480},
                                             {"Type a texture", nullptr, 520},
                                             {"Capture a program", nullptr, 560},
+                                            {"Messages so far", nullptr, 720},
                                             {"Mouse and keys", nullptr, 960}}};
 
 const char* suffix_for(Dialog kind) {
@@ -67,22 +68,17 @@ const DialogLook& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>
 void Dialogs::ask(const PanelContext& context, const Loader::Question& question) {
   if (shown_ != Dialog::none || was_drawn_) return;
   owes_answer_ = true;
-  try {
-    std::rethrow_exception(question.error);
-  } catch (const ChoiceNeeded& error) {
-    choices_ = error.choices;
-    choosing_in_ = question.source;
-    context.state.wanted_dialog = Dialog::choose;
-  } catch (const ConsentNeeded& error) {
-    urls_ = error.urls;
-    choosing_in_ = question.source;
-    context.state.wanted_dialog = Dialog::connect;
-  } catch (const RawLayoutNeeded&) {
+  choosing_in_ = question.source;
+  choices_ = question.choices;
+  urls_ = question.urls;
+  context.state.wanted_dialog =
+      question.asked.code == Code::choice_needed ? Dialog::choose : Dialog::connect;
+  if (question.asked.code == Code::layout_needed) {
     std::optional<RawLayout> likely;
     if (question.is_another_layer)
       likely = RawLayout{.dims = context.chosen().view.dims(),
                          .dtype = context.chosen().view.layout.dtype};
-    raw_ = std::make_unique<RawDialog>(question.source.path, likely);
+    raw_ = std::make_unique<RawDialog>(question.source.path, likely, *screen_);
     context.state.wanted_dialog = Dialog::import_raw;
   }
 }
@@ -165,12 +161,10 @@ bool Dialogs::draw_quit(const PanelContext& context) {
   return quits;
 }
 
-bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
-                           std::optional<SaveRequest>& request) {
-  if (shown_ == Dialog::keys) {
-    draw_key_list();
-    return false;
-  }
+bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveRequest>& request) {
+  if (shown_ == Dialog::keys) draw_key_list();
+  if (shown_ == Dialog::log) draw_log(context.state.log);
+  if (shown_ >= Dialog::log) return false;
   if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
   if (shown_ == Dialog::how_to_capture) return draw_how_to_capture(context);
   if (shown_ == Dialog::connect) return draw_consent(context);
@@ -182,7 +176,7 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
     return texels.has_value();
   }
   if (shown_ == Dialog::import_raw) {
-    const std::optional<Source> source = raw_->draw(presenter);
+    const std::optional<Source> source = raw_->draw();
     if (source) accept(context, *source);
     ImGui::SameLine();
     return source.has_value();
@@ -207,8 +201,7 @@ bool Dialogs::draw_content(const PanelContext& context, Presenter& presenter,
   return true;
 }
 
-std::optional<Dialogs::SaveRequest> Dialogs::draw(const PanelContext& context,
-                                                  Presenter& presenter) {
+std::optional<Dialogs::SaveRequest> Dialogs::draw(const PanelContext& context) {
   std::optional<SaveRequest> request;
   if (context.state.wanted_dialog != Dialog::none)
     start(context, std::exchange(context.state.wanted_dialog, Dialog::none));
@@ -224,7 +217,7 @@ std::optional<Dialogs::SaveRequest> Dialogs::draw(const PanelContext& context,
   if (!was_drawn_) return request;
   ui::name_area("dialog", ImGui::GetWindowPos(), ImGui::GetWindowPos() + ImGui::GetWindowSize(),
                 kind_of(shown_).title);
-  const bool is_done = draw_content(context, presenter, request);
+  const bool is_done = draw_content(context, request);
   if (ui::button({"dialog.cancel", ""}, shown_ >= Dialog::how_to_capture ? "Close" : "Cancel",
                  ui::px(90)) ||
       is_done || ImGui::IsKeyPressed(ImGuiKey_Escape)) {

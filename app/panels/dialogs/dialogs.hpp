@@ -15,8 +15,10 @@ class Dialogs {
     Path path;
   };
 
+  explicit Dialogs(Screen& screen) : screen_(&screen) {}
+
   /// Returns a file that the user wants written.
-  std::optional<SaveRequest> draw(const PanelContext& context, Presenter& presenter);
+  std::optional<SaveRequest> draw(const PanelContext& context);
   /// Asks the user for what a load lacked.
   void ask(const PanelContext& context, const Loader::Question& question);
   /// Whether the last frame had a dialog in it.
@@ -25,13 +27,13 @@ class Dialogs {
 
  private:
   void start(const PanelContext& context, Dialog kind);
-  bool draw_content(const PanelContext& context, Presenter& presenter,
-                    std::optional<SaveRequest>& request);
+  bool draw_content(const PanelContext& context, std::optional<SaveRequest>& request);
   bool draw_choices(const PanelContext& context);
   bool draw_consent(const PanelContext& context);
   bool draw_quit(const PanelContext& context);
   void accept(const PanelContext& context, const Source& source);
 
+  Screen* screen_;
   Dialog shown_ = Dialog::none;
   bool was_drawn_ = false;
   bool quits_after_saving_ = false;

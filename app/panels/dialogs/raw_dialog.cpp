@@ -6,7 +6,6 @@
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
 #include "engine/pictures/view_pictures.hpp"
-#include "render/window.hpp"
 #include "volume/readers/raw/raw_guess.hpp"
 
 namespace voxscope {
@@ -28,11 +27,11 @@ std::vector<RawLayout> guesses_for(const Path& path, const std::optional<RawLayo
 
 }  // namespace
 
-RawDialog::RawDialog(const Path& path, const std::optional<RawLayout>& likely)
+RawDialog::RawDialog(const Path& path, const std::optional<RawLayout>& likely, Screen& screen)
     : path_(path),
       size_(stamp_of(path).size),
-      engine_({.backend = BackendChoice::cpu, .wake = Window::wake}),
-      image_(engine_.scheduler(), engine_.backends().cpu()),
+      engine_({.backend = BackendChoice::cpu, .wake = screen.waker()}),
+      image_(engine_.scheduler(), engine_.backends().cpu(), screen),
       guessing_(engine_.scheduler().start(
           Priority::loading,
           [path, likely](Progress& /*progress*/) { return guesses_for(path, likely); })) {
@@ -63,7 +62,7 @@ void RawDialog::draw_guesses() {
   }
 }
 
-void RawDialog::draw_preview(Presenter& presenter, const Area& area) {
+void RawDialog::draw_preview(const Area& area) {
   Scene& scene = engine_.scene();
   // The first update may replace the scene.
   engine_.update();
@@ -76,17 +75,16 @@ void RawDialog::draw_preview(Presenter& presenter, const Area& area) {
               area);
   image_.canvas().collect(10);
   ViewImage::upload(std::array{&image_});
-  if (const auto painting = image_.painting();
-      painting && shown.layers[0].data->layout_problem.empty())
-    return paint_in_panel(presenter, *painting);
+  if (const auto painting = image_.painting(); painting && !shown.layers[0].data->layout_problem)
+    return paint_in_panel(*painting, area);
   ImGui::GetWindowDrawList()->AddRectFilled(area.low, area.high(), ui::faded(ui::well, 0.5F));
 }
 
 bool RawDialog::draw_verdict() const {
   const std::vector<ShownLayer>& layers = engine_.shown().layers;
-  const std::string& problem = layers.empty() ? failure_ : layers[0].data->layout_problem;
-  if (layers.empty() || !problem.empty()) {
-    ui::paragraph(problem, ui::danger);
+  const auto& problem = layers.empty() ? failure_ : layers[0].data->layout_problem;
+  if (layers.empty() || problem) {
+    ui::paragraph(problem ? problem->full_text() : "", ui::danger);
     return false;
   }
   const std::int64_t unused = unused_bytes();
@@ -103,18 +101,17 @@ std::int64_t RawDialog::unused_bytes() const {
 
 void RawDialog::take_guesses() {
   try {
-    for (const std::exception_ptr& failure : engine_.loader().take_failures())
-      std::rethrow_exception(failure);
+    engine_.loader().throw_if_failed();
     if (!guessing_.is_done()) return;
     const std::vector<RawLayout> found = guessing_.take();
     if (!found.empty()) raw_ = found.front();
     if (guesses_.empty()) guesses_ = found;
   } catch (const InputError& error) {
-    failure_ = error.what();
+    failure_ = error.diagnostic;
   }
 }
 
-std::optional<Source> RawDialog::draw(Presenter& presenter) {
+std::optional<Source> RawDialog::draw() {
   take_guesses();
   ui::paragraph(
       fmt::format("{} has {} bytes and no header. Change these until the picture looks right.",
@@ -139,7 +136,7 @@ std::optional<Source> RawDialog::draw(Presenter& presenter) {
   const Area area{
       .low = ImGui::GetCursorScreenPos(),
       .size = {ImGui::GetContentRegionAvail().x, height - ImGui::GetFrameHeightWithSpacing()}};
-  draw_preview(presenter, area);
+  draw_preview(area);
   ImGui::Dummy(area.size);
   ui::name_item("import.preview");
   ImGui::SetNextItemWidth(-FLT_MIN);

@@ -9,16 +9,16 @@ namespace voxscope {
 /// scene in an engine of its own.
 class RawDialog {
  public:
-  RawDialog(const Path& path, const std::optional<RawLayout>& likely);
+  RawDialog(const Path& path, const std::optional<RawLayout>& likely, Screen& screen);
 
   /// Returns the source once the user accepts.
-  std::optional<Source> draw(Presenter& presenter);
+  std::optional<Source> draw();
   [[nodiscard]] bool is_busy() const;
 
  private:
   void take_guesses();
   void draw_guesses();
-  void draw_preview(Presenter& presenter, const Area& area);
+  void draw_preview(const Area& area);
   /// Returns whether the layout fits.
   [[nodiscard]] bool draw_verdict() const;
   [[nodiscard]] std::int64_t unused_bytes() const;
@@ -28,7 +28,7 @@ class RawDialog {
   std::vector<RawLayout> guesses_;
   RawLayout raw_;
   double depth_ = 0.5;
-  std::string failure_;
+  std::optional<Diagnostic> failure_;
   Engine engine_;
   ViewImage image_;
   Job<std::vector<RawLayout>> guessing_;  ///< The first is the one to take.

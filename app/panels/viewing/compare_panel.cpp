@@ -1,7 +1,7 @@
 #include "app/panels/cuda/sampler_editor.hpp"
 #include "app/panels/panels.hpp"
 #include "base/text.hpp"
-#include "scene/layer_edits.hpp"
+#include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
 
 namespace voxscope {
@@ -35,11 +35,7 @@ void draw_volumes(const PanelContext& context, const ShownLayer& first,
     place_crosshair(context.scene, first.from_reference.inverse()(to_vec(at) + 0.5));
 }
 
-void draw_second_volume(const PanelContext& context, std::size_t second) {
-  const Scene& scene = context.scene;
-  const std::size_t first = scene.layers[second].twin != Twin::none
-                                ? second - 1
-                                : layer_below(scene, second).value_or(second - 1);
+void draw_second_volume(const PanelContext& context, std::size_t first, std::size_t second) {
   const ShownLayer& shown = context.shown.layers[second];
   ui::readout("compare.first", "A", context.shown.layers[first].name);
   ui::readout("compare.second", "B", shown.name);
@@ -86,12 +82,11 @@ void draw_compare_panel(const PanelContext& context) {
     ui::text("In this view", ui::muted);
     draw_difference("compare.view", *difference);
   }
-  const std::optional<std::size_t> second = compared_layer(scene);
-  if (second && scene.layers[*second].twin != Twin::other_sampler)
-    return draw_second_volume(context, *second);
-  if (second)
-    return edit_second_sampler(context, scene.layers[*second - 1].sampler,
-                               scene.layers[*second].sampler);
+  if (const auto comparison = chosen_comparison(scene)) {
+    const auto [a, b, twin] = *comparison;
+    if (twin != Twin::other_sampler) return draw_second_volume(context, a, b);
+    return edit_second_sampler(context, scene.layers[a].sampler, scene.layers[b].sampler);
+  }
   // B becomes a layer once it is first changed.
   Layer twin = other_sampler_of(scene.layer());
   const Sampler before = twin.sampler;

@@ -65,7 +65,7 @@ void draw_file_panel(const PanelContext& context) {
         fmt::format("{} to {}{}", readable(summary.min, 6), readable(summary.max, 6), covered));
   if (layer.summary && summary.nan_count + summary.inf_count > 0)
     ui::readout("file.not_finite", "And", not_finite_text(summary), ui::warning);
-  for (const std::string& notice : layer.data->notices) ui::paragraph(notice, ui::warning);
+  for (const Diagnostic& notice : layer.data->notices) ui::paragraph(notice.text, ui::warning);
 }
 
 }  // namespace voxscope

@@ -3,7 +3,6 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
-#include "base/text.hpp"
 #include "engine/measuring/landmarks.hpp"
 #include "scene/navigation.hpp"
 
@@ -81,7 +80,7 @@ void draw_go_to(const PanelContext& context) {
                      is_in_world && grid.kind == Grid::Kind::anatomical ? "R, A, S" : "x, y, z",
                      state.typed_position,
                      ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
-    state.attempt([&] {
+    state.log.attempt([&] {
       show_position(context.scene, context.space(),
                     typed_position(state.typed_position, is_in_world, context.chosen(), grid));
     });
@@ -110,9 +109,9 @@ void draw_measure_panel(const PanelContext& context) {
                state.measure, name_list("Region", "Labels", "Profile", "Time"));
   if (state.measure == Measure::region) edit_regions(context);
 
-  const Measurer::Outcome& outcome = state.measured;
-  if (!outcome.problem.empty()) {
-    ui::advice("measure.problem", outcome.problem, ui::muted);
+  const Measurer::Outcome& outcome = context.session.measured();
+  if (outcome.problem) {
+    ui::advice("measure.problem", outcome.problem->full_text(), ui::muted);
     return;
   }
   const bool has_figures = outcome.measurement && outcome.measurement->kind == state.measure;

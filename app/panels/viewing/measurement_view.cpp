@@ -125,8 +125,8 @@ void draw_labels(const PanelContext& context, const Measurement& measurement) {
   const ui::Font font(ui::Face::text, 13);
   ui::paragraph(measurement.caption + (measurement.rows.empty() ? " None has one." : ""));
   ui::name_item("measure.caption", measurement.caption);
-  for (std::size_t i = 0; const std::string& notice : measurement.notices)
-    ui::advice(fmt::format("measure.notice.{}", i++), notice);
+  for (std::size_t i = 0; const Diagnostic& notice : measurement.notices)
+    ui::advice(fmt::format("measure.notice.{}", i++), notice.text);
   if (measurement.rows.empty() ||
       !ImGui::BeginTable("labels", 7,
                          ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollX |

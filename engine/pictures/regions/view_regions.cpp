@@ -6,7 +6,6 @@
 
 #include "scene/layer_edits.hpp"
 #include "volume/chunks/cache.hpp"
-#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {
@@ -170,6 +169,12 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
   if (is_cut) detail_ += detail_.empty() ? "the middle only" : ", the middle only";
   end_round();
   return picture;
+}
+
+void ViewRegions::wait(const Progress& progress) const {
+  for (const auto& [id, entry] : entries_) {
+    for (const ChunkWish& wish : entry.wishes) wish.wait_until_done(progress);
+  }
 }
 
 std::optional<double> ViewRegions::loading() const {

@@ -21,6 +21,8 @@ class ViewRegions {
 
   /// Of the last picture: how much of its chunks there is, unless that is all,
   [[nodiscard]] std::optional<double> loading() const;
+  /// For the chunks that the last picture asked for.
+  void wait(const Progress& progress) const;
   /// and how it falls short of the volume's own voxels.
   [[nodiscard]] const std::string& detail() const { return detail_; }
 

@@ -1,6 +1,5 @@
 #include "sampling/launch/paste/launch_sites.hpp"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 

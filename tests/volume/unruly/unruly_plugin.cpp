@@ -41,7 +41,8 @@ Plan plan(const ReadRequest& request) {
   misbehave(request.dataset, request);
   Plan plan{{.grid = {.lengths = {3, 4096, 4096}, .chunk = {1, 4096, 4096}}},
             {.layout = packed_layout({4096, 4096, 3}, DType::uint8)}};
-  for (const UnreadableFile& file : request.unreadable) plan.volume.notices.push_back(file.file);
+  for (const UnreadableFile& file : request.unreadable)
+    plan.volume.notices.warn(Code::left_out, "{}", file.file.string());
   for (std::int64_t z = 0; z < 3; ++z)
     plan.pieces.push_back(
         {.file = fmt::format("plane {}", z), .index = z, .dataset = request.dataset});

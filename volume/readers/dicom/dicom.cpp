@@ -76,7 +76,7 @@ std::vector<Group> groups_of(const Files& scanned) {
   allow_work_on(1000 * std::ssize(images));
   if (!images.empty()) return group_images(std::move(images));
   for (const ScannedFile& file : scanned) {
-    if (!file.problem.empty()) refuse("{}: {}", file.file.filename().string(), file.problem);
+    if (!file.problem.empty()) refuse_file(file.file.filename(), "{}", file.problem);
   }
   refuse("the folder holds no DICOM images or TIFF slices");
 }
@@ -131,8 +131,8 @@ void weigh_other_files(const Files& scanned, const DicomImage& chosen, const Rea
                                     ? name_pattern(file.file) == name_pattern(chosen.file)
                                     : file.series == chosen.series;
     if (may_be_same_class && is_same_series) {
-      refuse("{}: {}", file.file.filename().string(),
-             file.problem.empty() ? "truncated: it ends before its pixels" : file.problem);
+      refuse_file(file.file.filename(), "{}",
+                  file.problem.empty() ? "truncated: it ends before its pixels" : file.problem);
     }
     const bool is_of_interest = file.series.empty() || is_directory(request.path);
     const bool is_damaged = !file.problem.empty() || (file.series.empty() && may_be_same_class);
@@ -140,13 +140,13 @@ void weigh_other_files(const Files& scanned, const DicomImage& chosen, const Rea
   }
   if (left_out.empty()) return;
   const ScannedFile& first = *left_out[0];
-  volume.notices.push_back(fmt::format(
-      "{}{} cannot be read, and {} left out ({}).", first.file.filename().string(),
+  volume.notices.warn(
+      Code::left_out, "{}{} cannot be read, and {} left out ({}).", first.file.filename().string(),
       left_out.size() > 1 ? fmt::format(" and {} more", left_out.size() - 1) : "",
-      left_out.size() > 1 ? "are" : "is", first.problem.empty() ? "truncated" : first.problem));
+      left_out.size() > 1 ? "are" : "is", first.problem.empty() ? "truncated" : first.problem);
 }
 
-void plan_pixels(const SliceStack& stack, Plan& plan) {
+void plan_pixels(const DicomStack& stack, Plan& plan) {
   Volume& volume = plan.volume;
   const DicomImage& first = stack.images[0];
   const bool uniform = std::ranges::all_of(stack.images, [&](const DicomImage& image) {
@@ -155,7 +155,8 @@ void plan_pixels(const SliceStack& stack, Plan& plan) {
   if (uniform) {
     volume.scale = first.scale;
   } else {
-    volume.notices.emplace_back("Its slices are scaled differently, so they are held as float32.");
+    volume.notices.warn(Code::values,
+                        "Its slices are scaled differently, so they are held as float32.");
   }
   volume.layout = packed_layout({first.columns, first.rows, stack.depth},
                                 uniform ? first.dtype : DType::float32,
@@ -190,9 +191,9 @@ Plan plan_dicom(const ReadRequest& request) {
                                                                            request.scan(), plan);
     return plan;
   }
-  const SliceStack stack = stack_images(group.images);
+  const DicomStack stack = stack_images(group.images);
   volume.geometry = stack.geometry;
-  volume.notices.insert(volume.notices.end(), stack.notices.begin(), stack.notices.end());
+  volume.notices.add(stack.notices);
   volume.meaning = group.images[0].meaning;
   plan_pixels(stack, plan);
   return plan;

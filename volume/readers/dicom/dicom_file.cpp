@@ -196,8 +196,8 @@ PixelFormat File::pixel_format() const {
                          format.columns % 2 == 0 && std::ssize(pixels_) + missing_bytes_ < whole;
   const std::int64_t needed = format.is_subsampled ? whole / 3 * 2 : whole;
   if (needed > std::ssize(pixels_)) {
-    refuse("{}: its pixels need {} bytes, but it holds {}",
-           missing_bytes_ > 0 ? "truncated" : "inconsistent", needed, pixels_.size());
+    refuse_file(missing_bytes_ > 0 ? "truncated" : "inconsistent",
+                "its pixels need {} bytes, but it holds {}", needed, pixels_.size());
   }
   return format;
 }

@@ -69,7 +69,8 @@ void note_real_world_mapping(const Set& set, DicomImage& image) {
     const auto is_near = [](double a, double b) { return std::abs(a - b) <= 1e-4 * std::abs(b); };
     if (slope && is_near(*slope, image.scale.slope) && is_near(intercept, image.scale.intercept))
       return;
-    image.notices.emplace_back(
+    image.notices.warn(
+        Code::values,
         "It also maps its stored values to real-world units (tag 00409096), which is not applied.");
   });
 }
@@ -89,7 +90,7 @@ void read_functional_groups(const Set& groups, DicomImage& image) {
 void note_appearance(const File& file, DicomImage& image) {
   const Set& set = file.set();
   const auto note = [&](bool applies, const char* text) {
-    if (applies) image.notices.emplace_back(text);
+    if (applies) image.notices.warn(Code::values, "{}", text);
   };
   const std::string photometric = text_of(set, Tag::photometric);
   const bool is_ycbcr =
@@ -116,10 +117,11 @@ void note_extra_pixels(const File& file, const PixelFormat& format, DicomImage& 
   const std::int64_t frame_bytes = divide_up(format.values() * format.bits_allocated, 8);
   const std::int64_t extra = std::ssize(file.pixels()) - frame_bytes * format.frames;
   if (file.is_compressed() || extra < std::max<std::int64_t>(frame_bytes / format.rows, 8)) return;
-  image.notices.push_back(fmt::format(
+  image.notices.warn(
+      Code::left_out,
       "{} bytes follow the pixels that its header describes, and are ignored. If the picture is "
       "wrong, so is the header.",
-      extra));
+      extra);
 }
 
 bool frames_step_by(const Set& set, Tag tag) {
@@ -185,7 +187,8 @@ void place_frames(const Set& set, std::vector<DicomImage>& images) {
     const bool varies_otherwise = image.dimensions != images[0].dimensions;
     if (!image.position || !image.orientation) {
       if (varies_otherwise) {
-        image.notices.emplace_back(
+        image.notices.warn(
+            Code::axes,
             "Its frames are of several detectors, energy windows or times, which are run together "
             "along z.");
       }

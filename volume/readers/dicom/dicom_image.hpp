@@ -42,7 +42,7 @@ struct DicomImage {
   std::array<double, 4> moment{};  ///< Trigger delay, time in the series, date, time of day.
   double number = 0;
 
-  std::vector<std::string> notices;
+  Diagnostics notices;
 
   [[nodiscard]] bool is_structure_set() const { return columns == 0; }
   /// Sorts the images at one position into frames.

@@ -234,10 +234,10 @@ void plan_segments(const std::vector<DicomImage>& frames, const std::optional<Sc
     }
   }
   if (has(file.set(), Tag::concatenation))
-    volume.notices.emplace_back("It is one part of a segmentation that is split over files.");
+    volume.notices.warn(Code::labels, "It is one part of a segmentation that is split over files.");
   if (has_fractions)
-    volume.notices.emplace_back(
-        "Its voxels are fractions. Those of a half or more are in their segment.");
+    volume.notices.warn(Code::labels,
+                        "Its voxels are fractions. Those of a half or more are in their segment.");
 }
 
 std::string to_utf8(const std::string& text, const gdcm::DataSet& file) {

@@ -186,9 +186,9 @@ std::vector<Group> split(Images images) {
   return {{.images = std::move(images)}};
 }
 
-SliceStack stack_by_number(Images images) {
+DicomStack stack_by_number(Images images) {
   std::ranges::stable_sort(images, {}, &DicomImage::number);
-  SliceStack stack{.images = std::move(images)};
+  DicomStack stack{.images = std::move(images)};
   stack.depth = std::ssize(stack.images);
   const DicomImage& first = stack.images[0];
   if (const auto size = first.pixel_size) {
@@ -197,7 +197,8 @@ SliceStack stack_by_number(Images images) {
   }
   const auto is_placed = [](const DicomImage& image) { return image.position.has_value(); };
   if (stack.depth > 1 && std::ranges::any_of(stack.images, is_placed)) {
-    stack.notices.emplace_back(
+    stack.notices.warn(
+        Code::geometry,
         "Not every slice has a position and an orientation, so they are in the order of their "
         "numbers.");
   }
@@ -205,7 +206,7 @@ SliceStack stack_by_number(Images images) {
 }
 
 /// Frames are taken for time points, unless the user is told otherwise.
-void note_what_frames_are(const Places& places, SliceStack& stack) {
+void note_what_frames_are(const Places& places, DicomStack& stack) {
   const auto& place = places[0];
   const auto varies = [&](auto DicomImage::* field) {
     return std::ranges::any_of(
@@ -213,18 +214,19 @@ void note_what_frames_are(const Places& places, SliceStack& stack) {
   };
   const auto note = [&](bool applies, std::string_view what) {
     if (applies)
-      stack.notices.push_back(fmt::format("Its {} frames hold different {}.", place.size(), what));
+      stack.notices.warn(Code::axes, "Its {} frames hold different {}.", place.size(), what);
   };
   note(varies(&DicomImage::part), "segments or stacks");
   note(varies(&DicomImage::kind), "types of image, such as magnitude and phase");
   note(varies(&DicomImage::echo), "echoes");
   note(varies(&DicomImage::acquisition) && place[0]->modality == "CT", "acquisitions");
   if (place.size() == 1 && are_interleaved(places))
-    stack.notices.emplace_back(
+    stack.notices.warn(
+        Code::geometry,
         "Its slices come from several acquisitions in turn, and are shown as one stack.");
 }
 
-SliceStack stack_by_position(const Images& images) {
+DicomStack stack_by_position(const Images& images) {
   const Places places = by_position(images);
   for (const auto& place : places) {
     if (place.size() == places[0].size()) continue;
@@ -234,7 +236,7 @@ SliceStack stack_by_position(const Images& images) {
         place.size(), place[0]->file.filename().string(), places[0].size(),
         places[0][0]->file.filename().string());
   }
-  SliceStack stack{.depth = std::ssize(places)};
+  DicomStack stack{.depth = std::ssize(places)};
   for (std::size_t time = 0; time < places[0].size(); ++time) {
     for (const auto& place : places) stack.images.push_back(*place[time]);
   }
@@ -247,21 +249,22 @@ SliceStack stack_by_position(const Images& images) {
                                      first.pixel_size ? "mm" : "");
   stack.geometry.steps[2] = steps_of(places);
   for (const auto& notice : {uneven_spacing(places), misalignment(places)}) {
-    if (notice) stack.notices.push_back(*notice);
+    if (notice) stack.notices.warn(Code::geometry, "{}", *notice);
   }
   note_what_frames_are(places, stack);
   return stack;
 }
 
-void note_mixed_pixel_sizes(SliceStack& stack) {
+void note_mixed_pixel_sizes(DicomStack& stack) {
   const auto [width, height] = pixel_size_of(stack.images[0]);
   for (const DicomImage& image : stack.images) {
     const auto [own_width, own_height] = pixel_size_of(image);
     if (std::abs(own_width - width) + std::abs(own_height - height) <= 1e-3 * width) continue;
-    stack.notices.push_back(
-        fmt::format("The pixel spacing is mixed: {:g} × {:g} mm in {}, but all are shown with the "
-                    "first slice's, {:g} × {:g} mm.",
-                    own_width, own_height, image.file.filename().string(), width, height));
+    stack.notices.warn(
+        Code::geometry,
+        "The pixel spacing is mixed: {:g} × {:g} mm in {}, but all are shown with the "
+        "first slice's, {:g} × {:g} mm.",
+        own_width, own_height, image.file.filename().string(), width, height);
     return;
   }
 }
@@ -292,14 +295,12 @@ std::vector<Group> group_images(Images images) {
   return groups;
 }
 
-SliceStack stack_images(Images images) {
-  SliceStack stack =
+DicomStack stack_images(Images images) {
+  DicomStack stack =
       are_placed(images) ? stack_by_position(images) : stack_by_number(std::move(images));
   note_mixed_pixel_sizes(stack);
   for (const DicomImage& image : stack.images) {
-    for (const std::string& notice : image.notices) {
-      if (std::ranges::count(stack.notices, notice) == 0) stack.notices.push_back(notice);
-    }
+    stack.notices.add(image.notices);
   }
   return stack;
 }

@@ -15,14 +15,14 @@ struct Group {
 /// A series gives several groups if its images differ in size or orientation, or overlap in part.
 std::vector<Group> group_images(std::vector<DicomImage> images);
 
-struct SliceStack {
+struct DicomStack {
   std::vector<DicomImage> images;  ///< z fastest, rising along the slice normal, then time.
   std::int64_t depth = 1;
   Geometry geometry;
-  std::vector<std::string> notices;
+  Diagnostics notices;
 };
 
 /// Throws InputError if the images do not make whole volumes.
-SliceStack stack_images(std::vector<DicomImage> images);
+DicomStack stack_images(std::vector<DicomImage> images);
 
 }  // namespace voxscope::dicom

@@ -282,10 +282,10 @@ class Filler {
 void note(Volume& volume, const std::vector<std::string>& names, std::string_view what) {
   constexpr std::size_t most_listed = 4;
   if (names.empty()) return;
-  volume.notices.push_back(fmt::format(
-      "{}: {}{}.", what,
+  volume.notices.warn(
+      Code::labels, "{}: {}{}.", what,
       fmt::join(std::span(names).first(std::min(names.size(), most_listed)), ", "),
-      names.size() > most_listed ? fmt::format(" and {} more", names.size() - most_listed) : ""));
+      names.size() > most_listed ? fmt::format(" and {} more", names.size() - most_listed) : "");
 }
 
 }  // namespace
@@ -299,11 +299,12 @@ void plan_structures(const std::vector<DicomImage>& images, const std::optional<
   std::optional<Scan> grid = scan ? along_contours(*scan, normal) : std::nullopt;
   if (!grid) {
     grid = own_grid(structures, normal, gap);
-    volume.notices.push_back(
-        fmt::format("Its contours are filled on a grid of their own, with pixels of {:.3g} mm. {}",
-                    grid->geometry.spacing()[0],
-                    scan ? "They do not lie in the scan's slices."
-                         : "Open it after its scan, to fill that one's voxels."));
+    volume.notices.warn(
+        Code::labels,
+        "Its contours are filled on a grid of their own, with pixels of {:.3g} mm. {}",
+        grid->geometry.spacing()[0],
+        scan ? "They do not lie in the scan's slices."
+             : "Open it after its scan, to fill that one's voxels.");
   }
   volume.geometry = grid->geometry;
   volume.layout = packed_layout(grid->layout.dims, DType::uint32);
@@ -327,7 +328,8 @@ void plan_structures(const std::vector<DicomImage>& images, const std::optional<
     }
   }
   if (filler.has_traced)
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::labels,
         "Contours run from one voxel's centre to another's, as if traced from a mask. The voxels "
         "on them count as inside.");
   note(volume, cut, "These structures reach outside the scan, and are cut off there");

@@ -147,9 +147,8 @@ Plan plan_dataset(const Handle& file, const ReadRequest& request) {
       refuse("its link {} leads nowhere", link);
   }
   if (!catalogue.broken_links.empty() && wanted.empty()) {
-    volume.notices.push_back(
-        fmt::format("Its link {} leads nowhere{}.", catalogue.broken_links[0],
-                    catalogue.broken_links.size() > 1 ? ", and so do others" : ""));
+    volume.notices.warn(Code::left_out, "Its link {} leads nowhere{}.", catalogue.broken_links[0],
+                        catalogue.broken_links.size() > 1 ? ", and so do others" : "");
   }
   const NamedArray& chosen =
       catalogue.datasets[choose_array(catalogue.datasets, volume, wanted, "datasets")];

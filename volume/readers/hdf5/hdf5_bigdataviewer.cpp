@@ -168,8 +168,9 @@ DatasetStack stack_of(hid_t file, const std::vector<Setup>& setups, const std::v
   }
   if (const auto absent =
           std::ranges::count(stack.levels[0].parts, "", &DatasetStack::Part::dataset)) {
-    volume.notices.push_back(
-        fmt::format("{} of its views are missing. They show zeros, which are not data.", absent));
+    volume.notices.warn(Code::missing_data,
+                        "{} of its views are missing. They show zeros, which are not data.",
+                        absent);
   }
   return stack;
 }
@@ -223,7 +224,8 @@ std::optional<Plan> plan_views(hid_t file, const ReadRequest& request, const aut
         const Geometry own = description.geometry_of(time, leader.number);
         return own.kind == leader.geometry.kind && own != leader.geometry;
       }))
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::geometry,
         "Its time points are registered differently, and all are shown where the first lies.");
   return plan;
 }

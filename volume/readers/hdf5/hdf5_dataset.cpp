@@ -136,10 +136,11 @@ void check_virtual_sources(hid_t properties, const Path& own, Volume& volume) {
   if (missing.size() == count && count > 0)
     refuse("it is a virtual dataset, and its source {} cannot be opened", missing[0]);
   if (missing.empty()) return;
-  volume.notices.push_back(
-      fmt::format("{} of its {} sources cannot be opened, such as {}. Those parts show the fill "
-                  "value, which is not data.",
-                  missing.size(), count, missing[0]));
+  volume.notices.warn(
+      Code::missing_data,
+      "{} of its {} sources cannot be opened, such as {}. Those parts show the fill "
+      "value, which is not data.",
+      missing.size(), count, missing[0]);
 }
 
 }  // namespace
@@ -178,7 +179,8 @@ void check_values_exist(hid_t dataset, Volume& volume) {
   if (status == H5D_SPACE_STATUS_NOT_ALLOCATED)
     refuse("the dataset claims {} bytes, but nothing was ever written to it", bytes);
   if (status == H5D_SPACE_STATUS_PART_ALLOCATED)
-    volume.notices.emplace_back("Some of its chunks were never written, and show the fill value.");
+    volume.notices.warn(Code::missing_data,
+                        "Some of its chunks were never written, and show the fill value.");
 }
 
 }  // namespace voxscope::hdf5

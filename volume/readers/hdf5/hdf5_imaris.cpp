@@ -108,7 +108,7 @@ std::optional<Plan> plan_imaris(hid_t file, const ReadRequest& request) {
   volume.meaning = Meaning::channels;
   for (const std::int64_t channel : channels) volume.channels.push_back(channel_of(file, channel));
   if (open_object(file, "/DataSet1"))
-    volume.notices.emplace_back("It holds several images, and this is the first.");
+    volume.notices.warn(Code::dataset, "It holds several images, and this is the first.");
   return plan;
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "volume/readers/file_geometry.hpp"
 #include "volume/readers/hdf5/hdf5_conventions.hpp"
 
 namespace voxscope::hdf5 {
@@ -124,7 +123,7 @@ Plan plan_record(hid_t file, const std::vector<std::string>& folders, const std:
   for (std::size_t i = 0; components.size() > 1 && !has_modes && i < components.size(); ++i)
     volume.channels.push_back({name + components[i]});
   const auto note = [&](bool applies, const std::string& text) {
-    if (applies) volume.notices.push_back(text);
+    if (applies) volume.notices.warn(Code::geometry, "{}", text);
   };
   note(!mesh.empty() && mesh != "cartesian",
        fmt::format("Its mesh is {}, and is shown as a plain grid{}.", excerpt(mesh),

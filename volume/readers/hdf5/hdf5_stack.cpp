@@ -80,7 +80,6 @@ void plan_stack(hid_t file, const DatasetStack& stack, std::size_t level, Plan& 
   const DatasetStack::Level& chosen = stack.levels[level];
   const bool is_uniform = examine(file, stack, chosen, volume);
   drop_repeats(volume.files);
-  drop_repeats(volume.notices);
   static_cast<PlannedArray&>(plan) = stacked_array_of(file, stack, chosen, volume, is_uniform);
   for (std::size_t i = 0; i < stack.levels.size() && stack.levels.size() > 1; ++i) {
     const DatasetStack::Level& other = stack.levels[i];

@@ -68,10 +68,10 @@ void read_metaimage_geometry(MetaImageHeader& header, Volume& volume) {
   }
   const std::string letters = header.AnatomicalOrientationAcronym();
   if (!has_matrix && letters.find('?') == std::string::npos && !letters.starts_with("RAI")) {
-    volume.notices.push_back(
-        fmt::format("It has the AnatomicalOrientation {} but no TransformMatrix. Like ITK, the "
-                    "views ignore it.",
-                    letters));
+    volume.notices.warn(Code::geometry,
+                        "It has the AnatomicalOrientation {} but no TransformMatrix. Like ITK, the "
+                        "views ignore it.",
+                        letters);
   }
   volume.geometry.is_unit_assumed = header.DistanceUnits() == MET_DISTANCE_UNITS_UNKNOWN;
   volume.geometry.unit = volume.geometry.is_unit_assumed ? "mm" : header.DistanceUnitsName();

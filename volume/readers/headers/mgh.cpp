@@ -46,7 +46,8 @@ void read_mgh_geometry(const std::string& header, Volume& volume) {
     for (std::size_t i = 0; i < 3; ++i)
       steps[i] = triple(at_directions + 12 * i) * triple(at_spacing)[i];
   } else {
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::geometry,
         "It has no geometry. As in FreeSurfer, it is taken for coronal slices with voxels of 1 "
         "mm.");
   }

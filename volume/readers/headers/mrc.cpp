@@ -58,14 +58,16 @@ DType byte_type(const MrcHeader& header, Volume& volume) {
       header.word(word_version) / 10 >= 2014 && header.word(word_version) < 22000;
   if (least >= 0 && least <= greatest && greatest > 127 && greatest <= 255) {
     if (is_standard) {
-      volume.notices.push_back(fmt::format(
+      volume.notices.warn(
+          Code::values,
           "Its bytes should be signed, but are read as unsigned: its header says they reach {}.",
-          greatest));
+          greatest);
     }
     return DType::uint8;
   }
   if (!is_standard && !(least < greatest && least >= -128 && greatest <= 127)) {
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::values,
         "Its header does not say whether its bytes are signed. They are read as signed, so any "
         "value over 127 shows as negative.");
   }
@@ -105,7 +107,8 @@ void read_mrc_geometry(const MrcHeader& header, Volume& volume) {
   std::array<std::int32_t, 3> axes{header.word(word_cell_axes), header.word(word_cell_axes + 1),
                                    header.word(word_cell_axes + 2)};
   if (axes[1] == -2)
-    volume.notices.emplace_back("Its rows are stored from the top down, against the MRC custom.");
+    volume.notices.warn(Code::geometry,
+                        "Its rows are stored from the top down, against the MRC custom.");
   constexpr std::array<std::int32_t, 3> usual{1, 2, 3};
   if (!std::ranges::is_permutation(axes, usual)) axes = usual;
 
@@ -167,7 +170,8 @@ Volume read_mrc(const ReadRequest& request) {
   volume.geometry.unit = "angstrom";
   if (header.word<std::int16_t>(word_priism_stamp) == priism_stamp) {
     volume.geometry = {};
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::axes,
         "It is a DeltaVision file. Its wavelengths and time points are run together along z.");
   }
   read_payload(volume, {payload_at(*file, std::int64_t{mrc_header_size} + extended)}, request);

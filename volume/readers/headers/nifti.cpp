@@ -174,7 +174,8 @@ void note_analyze_orientation(const NiftiHeader& header, const Path& path, Volum
   const auto is_flipped = [&](int axis) { return header.real(header.version.pixdim, axis) < 0; };
   if (is_flipped(1) || is_flipped(2) || is_flipped(3) ||
       (!header.is_nifti() && (header.bytes[orient] != 0 || companion_file(path, ".mat")))) {
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::geometry,
         "It has an orientation in the manner of Analyze or SPM, which is not applied: left and "
         "right are unknown.");
   }
@@ -184,17 +185,18 @@ void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qf
                         const Double3& pixdim, Volume& volume) {
   const bool is_mirrored = qform && is_right_handed(sform) != is_right_handed(*qform);
   if (is_mirrored) {
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::geometry,
         "Its sform and qform disagree about left and right. The views follow the sform.");
   }
   const Int3& dims = volume.layout.dims;
   const Double3 sizes = sform.spacing();
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (dims[axis] == 1 || !(std::abs(sizes[axis] / pixdim[axis] - 1) > 0.01)) continue;
-    volume.notices.push_back(
-        fmt::format("Along {}, its sform makes a voxel {:.6g} long, and its pixdim {:.6g}. The "
-                    "views follow the sform.",
-                    axis_letters[axis], sizes[axis], pixdim[axis]));
+    volume.notices.warn(Code::geometry,
+                        "Along {}, its sform makes a voxel {:.6g} long, and its pixdim {:.6g}. The "
+                        "views follow the sform.",
+                        axis_letters[axis], sizes[axis], pixdim[axis]);
     return;
   }
   double farthest = 0;
@@ -204,10 +206,11 @@ void note_disagreements(const Geometry& sform, const std::optional<Geometry>& qf
     farthest = std::max(farthest, length(sform.place_of(corner) - qform->place_of(corner)));
   }
   if (farthest > std::ranges::min(sizes) / 2) {
-    volume.notices.push_back(
-        fmt::format("Its sform and qform disagree: they put its voxels up to {:.3g} {} apart. The "
-                    "views follow the sform.",
-                    farthest, sform.unit));
+    volume.notices.warn(
+        Code::geometry,
+        "Its sform and qform disagree: they put its voxels up to {:.3g} {} apart. The "
+        "views follow the sform.",
+        farthest, sform.unit);
   }
 }
 
@@ -235,7 +238,8 @@ void read_nifti_geometry(const NiftiHeader& header, const Path& path, Volume& vo
   for (unsigned i = 0; has_sform && i < 12; ++i)
     form.affine[i / 4][i % 4] = header.real(at.srow, i);
   if (!is_usable(form)) {
-    volume.notices.emplace_back("The orientation in the file is not usable, and is ignored.");
+    volume.notices.warn(Code::geometry,
+                        "The orientation in the file is not usable, and is ignored.");
     return;
   }
   geometry = form;
@@ -290,9 +294,8 @@ Volume read_nifti(const ReadRequest& request) {
   volume.is_complex = datatype == DT_COMPLEX64 || datatype == DT_COMPLEX128;
   if (header.length(6) > 1 || header.length(7) > 1 ||
       (header.length(5) > 1 && nifti_voxel_type(datatype).second > 1)) {
-    volume.notices.push_back(
-        fmt::format("Its axes beyond the fourth are run together as {}.",
-                    nifti_voxel_type(datatype).second > 1 ? "frames" : "components"));
+    volume.notices.warn(Code::axes, "Its axes beyond the fourth are run together as {}.",
+                        nifti_voxel_type(datatype).second > 1 ? "frames" : "components");
   }
   read_nifti_geometry(header, request.path, volume);
   read_extensions(header, *file, volume);

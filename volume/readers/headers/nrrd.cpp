@@ -233,14 +233,16 @@ void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
     if (axis.kind > nrrdKindVector) volume.meaning = is_rgb ? Meaning::rgb : Meaning::parts;
   }
   if (kind_of(volume.layout.dtype) != 'f' && nrrd.oldMin < nrrd.oldMax) {
-    volume.notices.push_back(fmt::format(
+    volume.notices.warn(
+        Code::values,
         "Its integers were made from values between {:g} and {:g}, and are shown as stored.",
-        nrrd.oldMin, nrrd.oldMax));
+        nrrd.oldMin, nrrd.oldMax);
   }
   bool is_turned = false;
   for (unsigned i = 0; i < nrrd.spaceDim; ++i) is_turned |= nrrd.measurementFrame[i][i] < 1 - 1e-6;
   if (is_turned && volume.layout.components > 1) {
-    volume.notices.emplace_back(
+    volume.notices.warn(
+        Code::values,
         "Its components are in a measurement frame of their own, which is not applied.");
   }
 }

@@ -52,7 +52,7 @@ Plan plan_npz(const ReadRequest& request) {
   Plan plan{.volume = describe_npy(header)};
   plan.volume.choices = listing.choices;
   for (const std::string& problem : problems)
-    plan.volume.notices.push_back(fmt::format("Its {}. It is left out.", problem));
+    plan.volume.notices.warn(Code::left_out, "Its {}. It is left out.", problem);
   const std::int64_t needed = checked_sum({header.data_offset, span_bytes(plan.volume.layout)});
   if (needed > member.size) {
     refuse("truncated, or the header is wrong: {} needs {} bytes, but its array {} has {}",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "volume/readers/raw/raw_layout.hpp"
+#include "volume/volume.hpp"
 
 namespace voxscope {
 

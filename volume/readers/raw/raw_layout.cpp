@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "volume/volume.hpp"
+
 namespace voxscope {
 
 std::array<std::size_t, 3> axes_of(AxisOrder order) {

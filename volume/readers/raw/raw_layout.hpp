@@ -1,8 +1,10 @@
 #pragma once
 
-#include "volume/volume.hpp"
+#include "volume/layout.hpp"
 
 namespace voxscope {
+
+struct Volume;
 
 /// The axes from fastest to slowest in memory. A C array indexed [x][y][z] is zyx.
 enum class AxisOrder : std::uint8_t { xyz, xzy, yxz, yzx, zxy, zyx };

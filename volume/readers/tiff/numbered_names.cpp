@@ -97,9 +97,9 @@ void note_gaps(const Field& field, const std::vector<Path>& files, NumberedFiles
   for (std::size_t i = 2; field.role != 'c' && i < values.size(); ++i) {
     if (values[i] - values[i - 1] == values[1] - values[0]) continue;
     const auto near = std::ranges::find(field.values, values[i - 1]) - field.values.begin();
-    result.notices.push_back(
-        fmt::format("The numbering is uneven near {}: a slice may be missing.",
-                    files[static_cast<std::size_t>(near)].filename().string()));
+    result.notices.warn(Code::missing_data,
+                        "The numbering is uneven near {}: a slice may be missing.",
+                        files[static_cast<std::size_t>(near)].filename().string());
     return;
   }
 }
@@ -138,7 +138,8 @@ NumberedFiles arrange_by_numbers(const std::vector<Path>& files) {
   }
   result.lengths = {std::ssize(files)};
   result.roles = "z";
-  result.notices.emplace_back(
+  result.notices.warn(
+      Code::axes,
       "Several numbers vary in the files' names, and make no grid. All are shown as slices, in the "
       "order of their names.");
   return result;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/diagnostic.hpp"
 #include "base/os/storage.hpp"
 
 namespace voxscope {
@@ -13,7 +14,7 @@ struct NumberedFiles {
   /// From the word before each number, such as "ch" or "t". Unnamed where that says nothing.
   std::string roles;
   std::vector<Path> files;  ///< In that order.
-  std::vector<std::string> notices;
+  Diagnostics notices;
 };
 
 /// The files share a name_pattern(). Throws InputError if their names promise one that is missing.

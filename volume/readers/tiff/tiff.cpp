@@ -45,26 +45,29 @@ std::vector<TiffPage> choose_pages(const std::vector<TiffPage>& pages, const std
 void note_appearance(const TiffStack& stack, Volume& volume) {
   const TiffDetails& details = stack.details;
   if (details.photometric == PHOTOMETRIC_MINISWHITE && !details.is_one_bit)
-    volume.notices.emplace_back("It is meant to be shown inverted, with 0 as white.");
+    volume.notices.warn(Code::values, "It is meant to be shown inverted, with 0 as white.");
   if (details.photometric == PHOTOMETRIC_PALETTE)
-    volume.notices.emplace_back("Its values are indices into a palette, which is not applied.");
+    volume.notices.warn(Code::values,
+                        "Its values are indices into a palette, which is not applied.");
   const bool is_rgb =
       details.photometric == PHOTOMETRIC_RGB || details.photometric == PHOTOMETRIC_YCBCR;
   volume.meaning = is_rgb ? Meaning::rgb : Meaning::channels;
   if (details.photometric == PHOTOMETRIC_SEPARATED || details.photometric > PHOTOMETRIC_YCBCR) {
     volume.meaning = Meaning::parts;
-    volume.notices.emplace_back("Its components are of another colour space than RGB.");
+    volume.notices.warn(Code::values, "Its components are of another colour space than RGB.");
   }
   if (details.orientation > ORIENTATION_TOPLEFT) {
-    volume.notices.push_back(fmt::format(
+    volume.notices.warn(
+        Code::geometry,
         "Its Orientation tag, {}, flips or turns the pages. They are shown as they are stored.",
-        details.orientation));
+        details.orientation);
   }
   const auto [across, down] = details.resolution;
   if (!volume.geometry.is_known() && across > 0 && down > 0 && std::abs(across / down - 1) > 0.01) {
-    volume.notices.push_back(
-        fmt::format("Its pixels are {:.4g} times as high as they are wide, but are shown square.",
-                    across / down));
+    volume.notices.warn(
+        Code::geometry,
+        "Its pixels are {:.4g} times as high as they are wide, but are shown square.",
+        across / down);
   }
 }
 
@@ -158,8 +161,9 @@ Plan plan_pages(const TiffStack& stack) {
         wanted, listed);
   }
   if (wanted < listed) {
-    volume.notices.push_back(fmt::format(
-        "Its description covers {} of its {} pages; the rest are ignored.", wanted, listed));
+    volume.notices.warn(Code::left_out,
+                        "Its description covers {} of its {} pages; the rest are ignored.", wanted,
+                        listed);
   }
   plan.grid = make_planar(stack, volume);
   divide_pages(plan.grid, stack.details.tile);

@@ -90,9 +90,9 @@ void read_imagej_calibration(const Fields& fields, TiffStack& stack) {
     stack.volume.scale = scale;
     return;
   }
-  stack.volume.notices.push_back(
-      fmt::format("Its ImageJ calibration (function {}) is not applied: values are as stored.",
-                  excerpt(function)));
+  stack.volume.notices.warn(
+      Code::values, "Its ImageJ calibration (function {}) is not applied: values are as stored.",
+      excerpt(function));
 }
 
 /// The first block lists the kinds and counts of the others. A colour map is 256 reds, greens and
@@ -190,7 +190,8 @@ bool read_tifffile_shape(std::string_view description, TiffStack& stack) {
   const std::int64_t wanted = described.wanted_pages();
   if (wanted < std::ssize(stack.pages)) {
     if (wanted <= 1) return false;
-    stack.volume.notices.emplace_back(
+    stack.volume.notices.warn(
+        Code::axes,
         "It was written as several arrays. Their pages are shown one after another along z.");
     return false;
   }

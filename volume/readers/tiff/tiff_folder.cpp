@@ -44,8 +44,8 @@ void settle_roles(NumberedFiles& names, bool files_are_stacks, Volume& volume) {
   std::string& roles = names.roles;
   if (files_are_stacks) {
     if (roles.empty() || roles.find_first_not_of("ct") != std::string::npos)
-      refuse("{}: it is a stack, not a slice; open it by itself",
-             names.files[0].filename().string());
+      refuse_file(names.files[0].filename().string(),
+                  "it is a stack, not a slice; open it by itself");
     return;
   }
   if (roles.empty()) names.lengths = {1};
@@ -120,8 +120,8 @@ TiffStack read_tiff_folder(const ReadRequest& request) {
   stack.lengths.insert(stack.lengths.begin(), names.lengths.begin(), names.lengths.end());
   stack.roles.insert(0, names.roles);
   volume.choices = listing.choices;
-  for (const auto* notices : {&listing.notices, &names.notices})
-    volume.notices.insert(volume.notices.end(), notices->begin(), notices->end());
+  volume.notices.add(listing.notices);
+  volume.notices.add(names.notices);
   return stack;
 }
 

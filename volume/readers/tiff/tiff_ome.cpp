@@ -170,9 +170,10 @@ class ImageReader {
     const auto absent = std::ranges::count(stack_->pages, 0, &PageInFile::directory);
     if (absent == planes) refuse("its OME-XML names no page for this image");
     if (absent == 0) return;
-    stack_->volume.notices.push_back(
-        fmt::format("{} of its {} planes were never recorded. They show zeros, which are not data.",
-                    absent, planes));
+    stack_->volume.notices.warn(
+        Code::missing_data,
+        "{} of its {} planes were never recorded. They show zeros, which are not data.", absent,
+        planes);
   }
 
  private:
@@ -304,15 +305,16 @@ std::optional<TiffStack> read_ome(TiffFile& file, const std::vector<TiffPage>& p
   read_channels(pixels, stack.volume);
   if (!metadata.companion.empty()) stack.volume.files.push_back(metadata.companion);
   if (description.find("<ModuloAlong") != std::string::npos) {
-    stack.volume.notices.emplace_back(
+    stack.volume.notices.warn(
+        Code::axes,
         "It has further axes (OME Modulo), which are run together with z, time or the channels.");
   }
   const auto is_page = [](const TiffPage& page) { return !page.is_thumbnail; };
   const std::int64_t listed = std::ranges::count_if(pages, is_page);
   if (images.size() == 1 && stack.wanted_pages() < listed) {
-    stack.volume.notices.push_back(
-        fmt::format("Its description covers {} of its {} pages; the rest are ignored.",
-                    stack.wanted_pages(), listed));
+    stack.volume.notices.warn(Code::left_out,
+                              "Its description covers {} of its {} pages; the rest are ignored.",
+                              stack.wanted_pages(), listed);
   }
   return stack;
 }

@@ -84,7 +84,8 @@ bool read_lsm(const MappedFile& file, TiffStack& stack) {
   const std::int64_t slices = number_at(file, info->offset + 16);
   const std::int64_t frames = number_at(file, info->offset + 24);
   if (checked_product({slices, frames}) != std::ssize(stack.pages)) {
-    stack.volume.notices.emplace_back(
+    stack.volume.notices.warn(
+        Code::axes,
         "It is a line scan, or has several positions. Its pages are run together along z.");
     return false;
   }
@@ -99,17 +100,18 @@ bool read_lsm(const MappedFile& file, TiffStack& stack) {
 }
 
 void note_foreign_metadata(const MappedFile& file, std::string_view description, TiffStack& stack) {
-  std::vector<std::string>& notices = stack.volume.notices;
+  Diagnostics& notices = stack.volume.notices;
   const bool is_scanimage = stack.details.software.starts_with("SI.") ||
                             description.starts_with("state.") ||
                             description.starts_with("scanimage.");
   if (stack.pages.size() > 1 && (is_scanimage || find_tag(file, stack, fluoview_tag))) {
-    notices.push_back(
-        fmt::format("It is a {} file. Any channels and time points in it are run together along z.",
-                    is_scanimage ? "ScanImage" : "FluoView"));
+    notices.warn(Code::axes,
+                 "It is a {} file. Any channels and time points in it are run together along z.",
+                 is_scanimage ? "ScanImage" : "FluoView");
   }
   if (find_tag(file, stack, molecular_dynamics_tag))
-    notices.emplace_back("It is a gel scan whose scale is not applied: values are as stored.");
+    notices.warn(Code::values,
+                 "It is a gel scan whose scale is not applied: values are as stored.");
 }
 
 }  // namespace voxscope

@@ -130,7 +130,7 @@ class Reader {
     grid_.direction = numbers_in<double, 9>(image, "Direction").value_or(grid_.direction);
     chosen_ = describe_vtk_image(grid_, arrays_, request_->dataset, volume_);
     if (grid_.extent != extent_in(image, "WholeExtent"))
-      volume_.notices.emplace_back("It holds only a part of its whole extent.");
+      volume_.notices.warn(Code::missing_data, "It holds only a part of its whole extent.");
 
     std::vector<std::pair<VtkExtent, VoxelView>> boxes;
     for_each_part([&](const XmlFile& file, const VtiPart& part) {

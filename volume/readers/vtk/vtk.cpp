@@ -72,7 +72,7 @@ class VtkParser {
                    .may_go_on = true}},
                  request);
     if (!problem.empty())
-      volume.notices.push_back(fmt::format("The rest of the file cannot be read: {}.", problem));
+      volume.notices.warn(Code::left_out, "The rest of the file cannot be read: {}.", problem);
     return volume;
   }
 

@@ -1,7 +1,5 @@
 #include "volume/readers/zarr/n5.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 
 namespace voxscope::zarr {

@@ -22,7 +22,7 @@ std::optional<Json> read_json(Store& store, const std::string& key, const Progre
 } catch (const Unreachable& error) {
   throw Unreachable(fmt::format("{}: {}", key, error.what()));
 } catch (const InputError& error) {
-  refuse("{}: {}", key, error.what());
+  refuse_file(key, "{}", error.what());
 }
 
 /// The files that one node may have.
@@ -50,7 +50,7 @@ class NodeFiles {
   Node node() {
     if (std::optional<Json> json = take(version_3_)) {
       if (member(*json, "zarr_format") != 3)
-        refuse("{}: it is not of Zarr's version 3", joined(path_, "zarr.json"));
+        refuse_file(joined(path_, "zarr.json"), "it is not of Zarr's version 3");
       const bool is_array = text_in(*json, "node_type") == "array";
       Json attributes = member(*json, "attributes");
       return {path_, StoreFormat::zarr_3, is_array, std::move(*json), std::move(attributes)};

@@ -111,12 +111,11 @@ void place_pyramid(Volume& volume, const Json& pyramid, const std::string& syste
     try {
       Transform whole = transform;
       whole.apply(step);
-      volume.notices.push_back(fmt::format("It is placed in its coordinate system {}.",
-                                           excerpt(system_name(step, "output"))));
+      volume.notices.warn(Code::geometry, "It is placed in its coordinate system {}.",
+                          excerpt(system_name(step, "output")));
       return set_geometry(volume, axes, whole);
     } catch (const InputError& error) {
-      volume.notices.push_back(
-          fmt::format("It is placed by its own scale alone: {}.", error.what()));
+      volume.notices.warn(Code::geometry, "It is placed by its own scale alone: {}.", error.what());
     }
   }
   set_geometry(volume, axes_in(pyramid, system), transform);
@@ -272,14 +271,14 @@ Volume read_ome_image(const std::shared_ptr<Store>& store, const Node& image, in
       chunks->coarser.push_back(std::move(*coarser));
     } catch (const InputError& error) {
       volume.pyramid.resize(i + 1);
-      volume.notices.push_back(fmt::format("Its level {} is not used: {}.", i, error.what()));
+      volume.notices.warn(Code::left_out, "Its level {} is not used: {}.", i, error.what());
     }
   }
   for (const Json& name : member(ome_attributes(parts.back()), "labels")) {
     if (name.is_string()) volume.label_datasets.push_back(path_below(parts.back().path, name));
   }
   if (ome_attributes(image)["multiscales"].size() > 1)
-    volume.notices.emplace_back("It describes several pyramids, and this is the first.");
+    volume.notices.warn(Code::dataset, "It describes several pyramids, and this is the first.");
   return volume;
 }
 

@@ -2,8 +2,6 @@
 
 #include <itksys/Base64.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "volume/chunks/whole.hpp"
 #include "volume/readers/cf_conventions.hpp"
@@ -77,7 +75,7 @@ Volume read_array(const std::shared_ptr<Store>& store, const Node& node, const P
         {may_be_there ? joined(Path(node.path).parent_path().native(), name) : node.path,
          node.format, true, true, true});
   }
-  std::vector<std::string> notices;
+  Diagnostics notices;
   const std::vector<Node> variables =
       node.path.empty() ? std::vector<Node>() : read_nodes(*store, beside, progress);
   for (std::size_t i = 0; i < variables.size(); ++i) {
@@ -87,8 +85,8 @@ Volume read_array(const std::shared_ptr<Store>& store, const Node& node, const P
       try {
         return read_coordinates(store, variables[i], progress);
       } catch (const InputError& error) {
-        notices.push_back(fmt::format("Its coordinates {} are ignored: {}.",
-                                      excerpt(dimensions[i].name), error.what()));
+        notices.warn(Code::geometry, "Its coordinates {} are ignored: {}.",
+                     excerpt(dimensions[i].name), error.what());
         return std::vector<double>();
       }
     };
@@ -97,7 +95,7 @@ Volume read_array(const std::shared_ptr<Store>& store, const Node& node, const P
   volume.storage = storage_of(open_array(store, array));
   cf::place(volume, dimensions);
   cf::read_coding(volume, attributes_of(node));
-  volume.notices.insert(volume.notices.end(), notices.begin(), notices.end());
+  volume.notices.add(notices);
   return volume;
 }
 

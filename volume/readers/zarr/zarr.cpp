@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/net/url.hpp"
 #include "base/net/web.hpp"
 #include "base/text.hpp"
 #include "volume/readers/reader.hpp"

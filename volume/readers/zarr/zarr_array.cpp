@@ -74,11 +74,13 @@ class ArrayReader final : public ChunkReader {
     }
   }
 
-  [[nodiscard]] std::optional<std::string> notice() const override {
+  [[nodiscard]] std::optional<Diagnostic> notice() const override {
     if (has_found_one_ || absent_ == 0 || (absent_ < array_.grid.count() && lists_chunks_))
       return std::nullopt;
-    return "No chunk of it was found, so what is shown is only its fill value. It may be empty, or "
-           "have been copied without its chunks.";
+    return a_warning(
+        Code::missing_data,
+        "No chunk of it was found, so what is shown is only its fill value. It may be empty, or "
+        "have been copied without its chunks.");
   }
 
  private:

@@ -1,7 +1,8 @@
-// Runs the real binary on a virtual display, sends it real clicks and keys, and reads its pixels.
+// Sends clicks and keys to the application, and reads its controls and its pixels.
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "tests/support/support.hpp"
 
@@ -15,13 +16,33 @@ struct Point {
 /// Red, green and blue, a byte each.
 using Colour = std::uint32_t;
 
-/// The display in VOXSCOPE_TEST_DISPLAY, or else an Xvfb of our own.
-std::string test_display();
+/// A running application.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// In the words of xdotool.
+  virtual void send(const std::vector<std::string>& words) = 0;
+  /// Lets it work for a moment.
+  virtual void pause() = 0;
+  [[nodiscard]] virtual bool has_ended() const = 0;
+  [[nodiscard]] virtual std::vector<Colour> grab(int left, int top, int width,
+                                                 int height) const = 0;
+};
+
+using StartStage = std::unique_ptr<Stage> (*)(std::vector<std::string> arguments,
+                                              const Path& config);
+
+/// In this process, on a screen that is only memory.
+std::unique_ptr<Stage> without_display(std::vector<std::string> arguments, const Path& config);
 
 class Viewer {
  public:
-  explicit Viewer(const std::vector<std::string>& arguments, const Folder* config = nullptr);
+  explicit Viewer(std::vector<std::string> arguments, const Folder* config = nullptr,
+                  StartStage start = without_display);
 
+  /// It does not wait.
+  void send(const std::vector<std::string>& words) { stage_->send(words); }
   /// Each of these returns once the window has settled.
   void key(const std::string& keys);
   void click(const std::string& control, int button = 1);
@@ -30,13 +51,13 @@ class Viewer {
   void drag(Point from, Point to, int button = 1, const std::string& modifier = "");
   /// Clicks a field, replaces its text and presses Return.
   void fill(const std::string& control, const std::string& text);
-  void xdotool(const std::vector<std::string>& arguments);
+  void input(const std::vector<std::string>& words);
   /// Throws if it does not come true in time.
   void wait_until(const std::function<bool()>& condition);
   /// The same, whether the window has settled or not.
   void wait_for(const std::function<bool()>& condition);
 
-  [[nodiscard]] bool has_ended() const { return process_->has_ended(); }
+  [[nodiscard]] bool has_ended() const { return stage_->has_ended(); }
   [[nodiscard]] bool has(const std::string& control) const { return controls_.contains(control); }
   [[nodiscard]] std::string text(const std::string& control) const { return find(control).text; }
   /// A point in a control, by fractions of its size.
@@ -54,12 +75,9 @@ class Viewer {
   void read_report();
 
   Folder folder_;
-  std::optional<ChildProcess> process_;
+  std::unique_ptr<Stage> stage_;
   std::map<std::string, Control> controls_;
 };
-
-/// Runs xdotool on the test display, and does not wait for any window.
-void send_input(const std::vector<std::string>& arguments);
 
 /// The share of pixels that differ.
 double changed(const std::vector<Colour>& a, const std::vector<Colour>& b);

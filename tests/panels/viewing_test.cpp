@@ -1,12 +1,11 @@
 // The window as someone with a scan or a simulation uses it.
-#include "tests/window/viewer_driver.hpp"
+#include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {
 
 constexpr Colour white = 0xFFFFFF;
 constexpr Colour black = 0;
-constexpr Colour background = 0x0B0D10;
 
 Volume bright_where(const std::function<bool(const Int3&)>& is_bright, double brightness = 100) {
   return volume_of({100, 100, 6}, DType::float32,
@@ -18,7 +17,7 @@ void through_dialog(Viewer& viewer, const std::string& keys, const std::string& 
   viewer.fill("dialog.name", path);
 }
 
-TEST(Viewing, ThePatientsRightIsWhereItsLabelSays) {
+TEST(Panels, ThePatientsRightIsWhereItsLabelSays) {
   const Folder folder;
   for (const double direction : {1, -1}) {
     const Volume right_is_bright =
@@ -38,7 +37,7 @@ TEST(Viewing, ThePatientsRightIsWhereItsLabelSays) {
   }
 }
 
-TEST(Viewing, NaNAndInfinitiesHaveTheirOwnColours) {
+TEST(Panels, NaNAndInfinitiesHaveTheirOwnColours) {
   const Folder folder;
   const Volume volume = volume_of({100, 100, 1}, DType::float32, [](const Int3& at) {
     return std::array<double, 5>{NAN, INFINITY, -INFINITY, 0,
@@ -51,48 +50,7 @@ TEST(Viewing, NaNAndInfinitiesHaveTheirOwnColours) {
   EXPECT_THAT(found, ElementsAre(0xD926BF, 0xFF8C00, 0x00BFF2, black, white));
 }
 
-TEST(Viewing, TheMouseZoomsPansMeasuresAndSetsContrast) {
-  const Folder folder;
-  Viewer viewer({folder.write("a.nii", nifti_of(counting_volume({100, 100, 6}),
-                                                {{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 0}}}))});
-  const Point corner = viewer.in("view.z", 0.3, 0.3);
-  const auto voxel_at_corner = [&] {
-    viewer.hover(corner);
-    return viewer.text("status.voxel").substr(0, 20);
-  };
-  const std::string voxel = voxel_at_corner();
-  viewer.xdotool({"keydown", "ctrl", "click", "4", "click", "4", "sleep", "0.2", "keyup", "ctrl"});
-  EXPECT_THAT(viewer.text("status.timing"), HasSubstr("zoom 156%"));
-  EXPECT_EQ(voxel_at_corner(), voxel);
-  viewer.drag(viewer.in("view.z"), corner, 2);
-  EXPECT_NE(voxel_at_corner(), voxel);
-  const Colour before = viewer.pixel("view.z", 0.6, 0.6);
-  viewer.drag(corner, {corner.x, corner.y + 60}, 3);
-  EXPECT_GT(viewer.pixel("view.z", 0.6, 0.6), before);
-
-  viewer.key("r m");
-  const Point bar = viewer.in("view.z.scale", 0, 0);
-  viewer.drag(corner, {corner.x + viewer.in("view.z.scale", 1, 0).x - bar.x, corner.y});
-  EXPECT_NEAR(std::stod(viewer.text("ruler")), std::stod(viewer.text("view.z.scale")), 0.6);
-  EXPECT_THAT(viewer.text("ruler"), testing::EndsWith(" mm"));
-}
-
-TEST(Viewing, AResizedWindowIsLaidOutAndPaintedAnew) {
-  const Folder folder;
-  Viewer viewer(
-      {folder.write("a.npy", npy_of(bright_where([](const Int3& at) { return at[0] > 0; })))});
-  viewer.xdotool({"search", "--class", "voxscope", "windowsize", "1000", "600"});
-  viewer.wait_until([&] { return viewer.in("status.backend").y < 600; });
-  EXPECT_EQ(viewer.pixel("view.z", 0.6, 0.4), white);
-
-  // The gap between two views lies where the picture was white.
-  viewer.hover(viewer.in("view.z"));
-  viewer.key("2");
-  const double gap = 1 + 1.0 / (viewer.in("view.z", 0, 1).y - viewer.in("view.z", 0, 0).y);
-  EXPECT_EQ(viewer.pixel("view.z", 0.4, gap), background);
-}
-
-TEST(Viewing, TheBarUnderTheViewsTakesClicks) {
+TEST(Panels, TheBarUnderTheViewsTakesClicks) {
   Viewer viewer({"builtin:planet"});
   viewer.click("scrub.x");
   viewer.click(viewer.in("scrub.slice", 0.99));
@@ -106,7 +64,7 @@ TEST(Viewing, TheBarUnderTheViewsTakesClicks) {
   viewer.wait_until([&] { return viewer.text("view.x.title") != "x 143, outside"; });
 }
 
-TEST(Viewing, HandlesOnTheHistogramsChangeThePictures) {
+TEST(Panels, HandlesOnTheHistogramsChangeThePictures) {
   Viewer viewer({"builtin:planet", "--view", "pair"});
   const auto drag_left = [&](const std::string& handle, const std::string& view) {
     const std::vector<Colour> before = viewer.pixels(view);
@@ -119,7 +77,7 @@ TEST(Viewing, HandlesOnTheHistogramsChangeThePictures) {
   EXPECT_GT(drag_left("rendering.point.0", "view.3d"), 0.05);
 }
 
-TEST(Viewing, TheSameBytesAreReadAnotherWayOrDiagnosed) {
+TEST(Panels, TheSameBytesAreReadAnotherWayOrDiagnosed) {
   Viewer viewer({"builtin:ramp"});
   viewer.click("tab.memory");
   viewer.click("layout.byte_order.big");
@@ -130,7 +88,7 @@ TEST(Viewing, TheSameBytesAreReadAnotherWayOrDiagnosed) {
   EXPECT_THAT(viewer.text("status.voxel"), testing::EndsWith("= 234"));
 }
 
-TEST(Viewing, LinkedViewsFollowAClickInASliceOrOnASurface) {
+TEST(Panels, LinkedViewsFollowAClickInASliceOrOnASurface) {
   Viewer viewer({"builtin:planet", "--view", "four"});
   viewer.click(viewer.in("view.z", 0.4, 0.5));
   EXPECT_EQ(viewer.text("view.x.title"), "x 23");
@@ -148,7 +106,7 @@ TEST(Viewing, LinkedViewsFollowAClickInASliceOrOnASurface) {
   EXPECT_TRUE(viewer.has("tile.11"));
 }
 
-TEST(Viewing, AWatchedFileIsReloadedAndAHalfWrittenOneIsSurvived) {
+TEST(Panels, AWatchedFileIsReloadedAndAHalfWrittenOneIsSurvived) {
   const Folder folder;
   const std::string left = npy_of(bright_where([](const Int3& at) { return at[0] < 50; }));
   const std::string right = npy_of(bright_where([](const Int3& at) { return at[0] >= 50; }));
@@ -165,7 +123,7 @@ TEST(Viewing, AWatchedFileIsReloadedAndAHalfWrittenOneIsSurvived) {
   EXPECT_EQ(viewer.text("view.z.title"), "z 4");
 }
 
-TEST(Viewing, AMappedFileThatIsCutShortIsNotShownAsZeros) {
+TEST(Panels, AMappedFileThatIsCutShortIsNotShownAsZeros) {
   const Folder folder;
   Viewer viewer({folder.write("a.npy", npy_of(counting_volume({100, 100, 6})))});
   folder.write("a.npy", "");
@@ -173,7 +131,7 @@ TEST(Viewing, AMappedFileThatIsCutShortIsNotShownAsZeros) {
   EXPECT_THAT(viewer.text("view.truncated"), HasSubstr("a.npy"));
 }
 
-TEST(Viewing, ASecondVolumeShowsItsLargestError) {
+TEST(Panels, ASecondVolumeShowsItsLargestError) {
   const Folder folder;
   Viewer viewer(
       {folder.write("gpu.npy",
@@ -187,7 +145,7 @@ TEST(Viewing, ASecondVolumeShowsItsLargestError) {
   EXPECT_THAT(viewer.text("status.voxel"), testing::EndsWith("= 0"));
 }
 
-TEST(Viewing, ARawDumpWithAnUnknownPitchIsImported) {
+TEST(Panels, ARawDumpWithAnUnknownPitchIsImported) {
   const Folder folder;
   Viewer viewer({folder.write("dump.bin", open({.path = "builtin:pitched"}).storage->text())});
   EXPECT_EQ(viewer.text("import.row_pitch"), "1024");
@@ -199,7 +157,7 @@ TEST(Viewing, ARawDumpWithAnUnknownPitchIsImported) {
   EXPECT_EQ(viewer.text("volume.details"), "160×120×9 float32");
 }
 
-TEST(Viewing, AFailedLoadKeepsTheVolumeAndAChoiceIsOffered) {
+TEST(Panels, AFailedLoadKeepsTheVolumeAndAChoiceIsOffered) {
   const Folder folder;
   Viewer viewer({"builtin:ramp"});
   through_dialog(viewer, "ctrl+o", folder.write("bad.nii", "not a scan"));
@@ -212,7 +170,7 @@ TEST(Viewing, AFailedLoadKeepsTheVolumeAndAChoiceIsOffered) {
   EXPECT_EQ(std::stod(viewer.text("probe.value")), std::stod(first_frame) + 1);
 }
 
-TEST(Viewing, ScenesExportsAndRecentFilesAreSaved) {
+TEST(Panels, ScenesExportsAndRecentFilesAreSaved) {
   const Folder folder;
   const std::string input = folder.write("a.npy", npy_of(counting_volume({4, 3, 2})));
   {
@@ -233,16 +191,6 @@ TEST(Viewing, ScenesExportsAndRecentFilesAreSaved) {
   viewer.click("menu.file");
   viewer.click("menu.recent");
   EXPECT_EQ(viewer.text("menu.recent.0"), input);
-}
-
-TEST(Viewing, AScreenshotAtTwiceTheScaleHasTwiceThePixels) {
-  const Folder folder;
-  ASSERT_EQ(run({"env", "DISPLAY=" + test_display(), voxscope_binary(), "--size", "900,500",
-                 "--scale", "2", "--screenshot", folder / "a.png"})
-                .status,
-            0);
-  // A PNG has its width and height here, big-endian: 1800 and 1000.
-  EXPECT_EQ(read_file(folder / "a.png").substr(16, 8), std::string("\0\0\x07\x08\0\0\x03\xE8", 8));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// A capture in the real window.
-#include "tests/window/viewer_driver.hpp"
+// A capture in the panels.
+#include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -29,7 +29,7 @@ int hatched_in(Viewer& viewer, const std::string& tile) {
   return count;
 }
 
-TEST(Viewing, ACaptureOpensAtItsFindingWithTheUnwrittenValuesHatched) {
+TEST(Panels, ACaptureOpensAtItsFindingWithTheUnwrittenValuesHatched) {
   Viewer viewer({stored("comma_operator")});
   EXPECT_EQ(viewer.text("capture.chosen"), "capture.finding.0");
   EXPECT_EQ(viewer.text("capture.title"), "3  copy");
@@ -49,7 +49,7 @@ TEST(Viewing, ACaptureOpensAtItsFindingWithTheUnwrittenValuesHatched) {
   EXPECT_EQ(viewer.text("volume.name"), "buffer 2, before event 3");
 }
 
-TEST(Viewing, ABuffersShapeCanBeCorrectedAndHoldsForItsDifference) {
+TEST(Panels, ABuffersShapeCanBeCorrectedAndHoldsForItsDifference) {
   Viewer viewer({stored("new_nan")});
   EXPECT_EQ(viewer.text("status.voxel"), "voxel (5, 2, 0) = nan");
   viewer.click("capture.item.0");
@@ -67,7 +67,7 @@ TEST(Viewing, ABuffersShapeCanBeCorrectedAndHoldsForItsDifference) {
   EXPECT_EQ(viewer.text("capture.chosen"), "capture.finding.0");
 }
 
-TEST(Viewing, ACapturedTextureBringsItsDescriptorAndItsFetches) {
+TEST(Panels, ACapturedTextureBringsItsDescriptorAndItsFetches) {
   Viewer viewer({stored("index_as_coordinate")});
   EXPECT_EQ(viewer.text("sampler.filter.linear"), "on");
   viewer.click("capture.dot");
@@ -77,7 +77,7 @@ TEST(Viewing, ACapturedTextureBringsItsDescriptorAndItsFetches) {
   EXPECT_EQ(viewer.text("probe.value"), "1.5");
 }
 
-TEST(Viewing, TheExampleCaptureIsInTheLessonsMenuAndAnotherFileEndsIt) {
+TEST(Panels, TheExampleCaptureIsInTheLessonsMenuAndAnotherFileEndsIt) {
   Viewer viewer({stored("axis_too_long")});
   EXPECT_THAT(viewer.text("view.empty"), HasSubstr("no saved memory"));
   EXPECT_FALSE(viewer.has("probe.value"));

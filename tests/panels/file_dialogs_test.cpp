@@ -1,5 +1,5 @@
-// Opening arrays and saving files, in the real window.
-#include "tests/window/viewer_driver.hpp"
+// Opening arrays and saving files, in the panels.
+#include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -8,7 +8,7 @@ using testing::EndsWith;
 
 std::string fixture(const std::string& name) { return source_path("tests/data/volumes") / name; }
 
-TEST(Viewing, ANoticeOffersOtherAxesAndTheViewTabSetsAny) {
+TEST(Panels, ANoticeOffersOtherAxesAndTheViewTabSetsAny) {
   Viewer viewer({fixture("channels-last.npy")});
   EXPECT_EQ(viewer.text("volume.details"), "3×7×6 uint8, 5 frames");
   viewer.click("message.0.axes");
@@ -22,7 +22,18 @@ TEST(Viewing, ANoticeOffersOtherAxesAndTheViewTabSetsAny) {
   EXPECT_EQ(viewer.text("volume.details"), "3×7×6 uint8, 5 frames");
 }
 
-TEST(Viewing, ComplexDataShowsEitherPartItsMagnitudeOrItsPhase) {
+TEST(Panels, ADismissedNoticeCanBeReadAgain) {
+  Viewer viewer({fixture("channels-last.npy")});
+  const std::string notice = viewer.text("message.0");
+  viewer.click("message.0.close");
+  EXPECT_FALSE(viewer.has("message.0"));
+  viewer.click("menu.help");
+  viewer.click("menu.log");
+  EXPECT_EQ(viewer.text("log.0"), "channels-last.npy: " + notice);
+  EXPECT_FALSE(viewer.has("log.1"));
+}
+
+TEST(Panels, ComplexDataShowsEitherPartItsMagnitudeOrItsPhase) {
   Viewer viewer({fixture("wave.npy")});
   const auto shown = [&](const std::string& choice) {
     viewer.click("scrub.derived");
@@ -39,27 +50,27 @@ TEST(Viewing, ComplexDataShowsEitherPartItsMagnitudeOrItsPhase) {
   EXPECT_DOUBLE_EQ(phase, std::atan2(imaginary, real));
 }
 
-TEST(Viewing, SavesHappenWhileAVolumePlaysAndBeforeQuitting) {
+TEST(Panels, SavesHappenWhileAVolumePlaysAndBeforeQuitting) {
   const Folder folder;
   const std::string frames =
       folder.write("a.raw", open({.path = "builtin:planet"}).storage->text());
   Viewer viewer({frames, "--dims", "72,56,5", "--frames", "4", "--dtype", "uint8",
                  "--allow-extra-bytes", "--view", "four"});
-  send_input({"key", "space"});
+  viewer.send({"key", "space"});
   for (const auto& [keys, name] : {std::pair("ctrl+s", "scene.json"), {"ctrl+e", "view.png"}}) {
-    send_input({"key", keys});
+    viewer.send({"key", keys});
     viewer.wait_for([&] { return viewer.has("dialog.name"); });
-    send_input({"sleep", "1", "type", folder / name});
-    send_input({"key", "Return"});
+    viewer.send({"sleep", "0.2", "type", folder / name});
+    viewer.send({"key", "Return"});
     viewer.wait_for([&] { return !viewer.has("dialog.name"); });
   }
-  send_input({"key", "ctrl+q"});
+  viewer.send({"key", "ctrl+q"});
   viewer.wait_for([&] { return viewer.has_ended(); });
   EXPECT_THAT(read_file(folder / "scene.json"), HasSubstr("\"four\""));
   EXPECT_THAT(read_file(folder / "view.png"), testing::StartsWith("\x89PNG"));
 }
 
-TEST(Viewing, AFailedSaveSaysSo) {
+TEST(Panels, AFailedSaveSaysSo) {
   const Folder folder;
   Viewer viewer({"builtin:ramp"});
   viewer.key("ctrl+s");
@@ -68,7 +79,7 @@ TEST(Viewing, AFailedSaveSaysSo) {
               AllOf(HasSubstr("Not saved"), EndsWith("No such file or directory")));
 }
 
-TEST(Viewing, DamagedPreferencesAreRepairedAndUsedAgain) {
+TEST(Panels, DamagedPreferencesAreRepairedAndUsedAgain) {
   const Folder folder;
   folder.write("voxscope/preferences.json", "{\"rec");
   const Viewer viewer({fixture("flat.npy")}, &folder);

@@ -1,12 +1,9 @@
 // The window names what it shows truly, and loses no work.
-#include "tests/window/viewer_driver.hpp"
+#include "tests/panels/driver/viewer_driver.hpp"
 #include "volume/writers.hpp"
 
 namespace voxscope::test {
 namespace {
-
-using testing::AllOf;
-using testing::HasSubstr;
 
 std::string ordinary(const std::string& path) {
   return source_path("tests/data/ordinary-files/" + path);
@@ -17,7 +14,7 @@ void draw_ruler(Viewer& viewer) {
   viewer.drag(viewer.in("view.z", 0.4, 0.5), viewer.in("view.z", 0.6, 0.5));
 }
 
-TEST(Viewing, QuittingAsksAboutMeasuresUntilTheyAreSaved) {
+TEST(Panels, QuittingAsksAboutMeasuresUntilTheyAreSaved) {
   const Folder folder;
   Viewer viewer({"builtin:ramp"});
   draw_ruler(viewer);
@@ -28,17 +25,17 @@ TEST(Viewing, QuittingAsksAboutMeasuresUntilTheyAreSaved) {
   viewer.key("ctrl+q");
   viewer.click("dialog.save_first");
   viewer.key("ctrl+a");
-  viewer.xdotool({"type", folder / "a.json"});
-  send_input({"key", "Return"});
+  viewer.input({"type", folder / "a.json"});
+  viewer.send({"key", "Return"});
   viewer.wait_for([&] { return viewer.has_ended(); });
 
   Viewer again({folder / "a.json"});
   EXPECT_TRUE(again.has("ruler"));
-  send_input({"key", "ctrl+q"});
+  again.send({"key", "ctrl+q"});
   again.wait_for([&] { return again.has_ended(); });
 }
 
-TEST(Viewing, UndoOutlastsALesson) {
+TEST(Panels, UndoOutlastsALesson) {
   Viewer viewer({"builtin:ramp"});
   draw_ruler(viewer);
   viewer.click("menu.lessons");
@@ -49,7 +46,7 @@ TEST(Viewing, UndoOutlastsALesson) {
   EXPECT_FALSE(viewer.has("ruler"));
 }
 
-TEST(Viewing, ANaNIsFoundInAnyComponent) {
+TEST(Panels, ANaNIsFoundInAnyComponent) {
   const Folder folder;
   std::vector<float> values(std::size_t{3} * 5 * 6 * 7, -1);
   values[2 * 5 * 6 * 7 + 42 + 7 + 3] = NAN;
@@ -60,7 +57,7 @@ TEST(Viewing, ANaNIsFoundInAnyComponent) {
   EXPECT_THAT(viewer.text("status.voxel"), HasSubstr("(3, 1, 1) = nan"));
 }
 
-TEST(Viewing, UnevenSlicesKeepTheirNumbers) {
+TEST(Panels, UnevenSlicesKeepTheirNumbers) {
   Viewer viewer({ordinary("dicom-uneven-steps/series")});
   viewer.key("Home");
   for (int slice = 0; slice < 10; ++slice) {
@@ -71,7 +68,7 @@ TEST(Viewing, UnevenSlicesKeepTheirNumbers) {
   EXPECT_EQ(viewer.text("view.axis.0.length"), "10");
 }
 
-TEST(Viewing, AVoxelInTwoSegmentsNamesBoth) {
+TEST(Panels, AVoxelInTwoSegmentsNamesBoth) {
   Viewer viewer(
       {ordinary("seg-nrrd-layers/scan.nrrd"), ordinary("seg-nrrd-layers/overlapping.seg.nrrd")});
   viewer.key("i");

@@ -1,6 +1,6 @@
-// Several layers in the real window.
+// Several layers in the panels.
+#include "tests/panels/driver/viewer_driver.hpp"
 #include "tests/support/engine_rig.hpp"
-#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -16,7 +16,7 @@ struct Files {
   std::string names = folder.write("names.txt", "7 255 0 0 1 1 1 \"Right half\"\n");
 };
 
-TEST(Viewing, LayersAreReadReorderedHiddenAndRemoved) {
+TEST(Panels, LayersAreReadReorderedHiddenAndRemoved) {
   const Files files;
   Viewer viewer({files.scan, files.mask, files.names, "--workspace", "cuda"});
   viewer.hover(viewer.in("view.z", 0.3, 0.4));
@@ -37,7 +37,7 @@ TEST(Viewing, LayersAreReadReorderedHiddenAndRemoved) {
   EXPECT_EQ(viewer.text("volume.name"), "scan.nii");
 }
 
-TEST(Viewing, ALayerFromTheMenuThatLiesElsewhereIsAlignedByOneClick) {
+TEST(Panels, ALayerFromTheMenuThatLiesElsewhereIsAlignedByOneClick) {
   const Files files;
   Viewer viewer({files.scan, "--workspace", "cuda"});
   viewer.click("menu.file");
@@ -54,28 +54,14 @@ TEST(Viewing, ALayerFromTheMenuThatLiesElsewhereIsAlignedByOneClick) {
   EXPECT_EQ(viewer.text("status.layer.1"), "7");
 }
 
-TEST(Viewing, TheWindowShowsTheEnginesOwnPicture) {
-  const Files files;
-  Viewer viewer({files.scan, files.mask, "--view", "single"});
-  viewer.key("h");
-  EngineRig rig;
-  rig.open({files.scan, files.mask});
-  const Point low = viewer.in("view.z", 0, 0);
-  const Point high = viewer.in("view.z", 1, 1);
-  std::vector<Colour> expected = rig.pixels_of(rig.slice_job({high.x - low.x, high.y - low.y}));
-  for (Colour& colour : expected) colour = solid(colour & ~opaque) & ~opaque;
-  // But for the line around the volume.
-  EXPECT_LT(changed(viewer.pixels("view.z"), expected), 0.015);
-}
-
-TEST(Viewing, ARefusedSecondVolumeKeepsTheFirst) {
+TEST(Panels, ARefusedSecondVolumeKeepsTheFirst) {
   const Files files;
   const Viewer viewer({files.scan, "--compare", files.folder / "absent.nii"});
   EXPECT_EQ(viewer.text("volume.name"), "scan.nii");
   EXPECT_THAT(viewer.text("message.0"), HasSubstr("absent.nii"));
 }
 
-TEST(Viewing, ClosingALessonBringsBackTheUsersLayers) {
+TEST(Panels, ClosingALessonBringsBackTheUsersLayers) {
   const Files files;
   Viewer viewer({files.scan, files.mask});
   viewer.key("End");

@@ -1,8 +1,6 @@
 // The window as a CUDA programmer uses it.
-#include <thread>
-
 #include "scene/files/documents.hpp"
-#include "tests/window/viewer_driver.hpp"
+#include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -16,7 +14,7 @@ double hatched(const Viewer& viewer) {
          static_cast<double>(pixels.size());
 }
 
-TEST(Window, EveryToggleChangesThePictureAndChangesItBack) {
+TEST(Panels, EveryToggleChangesThePictureAndChangesItBack) {
   Viewer viewer({});
   const std::vector<Colour> start = viewer.pixels("view.z");
   const std::vector<std::pair<std::string, std::string>> toggles{
@@ -36,24 +34,7 @@ TEST(Window, EveryToggleChangesThePictureAndChangesItBack) {
   }
 }
 
-TEST(Window, OnAGpuInteropDrawsWhatTheCpuDraws) {
-  SKIP_WITHOUT_GPU();
-  const auto picture = [](const std::string& backend, const std::string& status) {
-    Viewer viewer({"builtin:planet", "builtin:marschner-lobb", "--backend", backend, "--view",
-                   "pair", "--workspace", "cuda"});
-    viewer.drag(viewer.in("view.z"), viewer.in("view.z", 0.7, 0.6), 1, "shift");
-    viewer.click("tab.probe");
-    EXPECT_THAT(viewer.text("status.backend"), HasSubstr(status));
-    if (backend == "cuda") EXPECT_THAT(viewer.text("probe.hardware"), HasSubstr("the same bits"));
-    return std::pair(viewer.pixels("view.z"), viewer.pixels("view.3d"));
-  };
-  const auto [slice, rays] = picture("cuda", "· interop");
-  const auto [cpu_slice, cpu_rays] = picture("cpu", "CPU");
-  EXPECT_EQ(changed(slice, cpu_slice), 0);
-  EXPECT_EQ(changed(rays, cpu_rays), 0);
-}
-
-TEST(Window, ARefusedSettingIsExplainedAndBlanksNothing) {
+TEST(Panels, ARefusedSettingIsExplainedAndBlanksNothing) {
   Viewer viewer({"builtin:checkerboard", "--filter", "linear"});
   const std::vector<Colour> start = viewer.pixels("view.z");
   viewer.click("sampler.read_mode.element");
@@ -67,7 +48,7 @@ TEST(Window, ARefusedSettingIsExplainedAndBlanksNothing) {
   EXPECT_FALSE(viewer.has("slice.advice"));
 }
 
-TEST(Window, PixelsThatNoThreadWroteAreHatched) {
+TEST(Panels, PixelsThatNoThreadWroteAreHatched) {
   Viewer viewer({"--grid", "20,100,1"});
   const int width = viewer.in("view.z", 1, 0).x - viewer.in("view.z", 0, 0).x;
   EXPECT_NEAR(hatched(viewer), 1 - 320.0 / width, 0.02);
@@ -75,7 +56,7 @@ TEST(Window, PixelsThatNoThreadWroteAreHatched) {
   EXPECT_LT(hatched(viewer), 0.001);
 }
 
-TEST(Window, TheProbeFollowsThePointerOrATypedCoordinate) {
+TEST(Panels, TheProbeFollowsThePointerOrATypedCoordinate) {
   Viewer viewer({"builtin:ramp", "--address", "clamp"});
   viewer.hover(viewer.in("view.z", 0.47, 0.53));
   EXPECT_THAT(viewer.text("status.voxel"), HasSubstr("(3, 3, 2) = 233"));
@@ -93,7 +74,7 @@ TEST(Window, TheProbeFollowsThePointerOrATypedCoordinate) {
   EXPECT_THAT(viewer.text("layout.device"), HasSubstr("× 512 +"));
 }
 
-TEST(Window, SamplersAreComparedAndPickedFromTheGallery) {
+TEST(Panels, SamplersAreComparedAndPickedFromTheGallery) {
   Viewer viewer({"builtin:checkerboard", "--filter", "linear"});
   viewer.key("c c c");
   // Eight-bit weights on steps of 255 are off by about one.
@@ -106,7 +87,7 @@ TEST(Window, SamplersAreComparedAndPickedFromTheGallery) {
   EXPECT_TRUE(viewer.has("view.z"));
 }
 
-TEST(Window, APastedLaunchShowsWhatItWrites) {
+TEST(Panels, APastedLaunchShowsWhatItWrites) {
   Viewer viewer({"builtin:ramp"});
   viewer.key("o Home");
   viewer.click("tab.launch");
@@ -123,7 +104,7 @@ TEST(Window, APastedLaunchShowsWhatItWrites) {
   EXPECT_EQ(viewer.text("launch.writers"), "blockIdx (1, 0, 0)  threadIdx (1, 2, 0)");
 }
 
-TEST(Window, APasteAsksForItsNamesAndLeavesNoStaleResult) {
+TEST(Panels, APasteAsksForItsNamesAndLeavesNoStaleResult) {
   Viewer viewer({"builtin:ramp"});
   viewer.click("tab.launch");
   viewer.fill("launch.paste", "k<<<(n + 63) / 64, 64>>>");
@@ -139,10 +120,10 @@ TEST(Window, APasteAsksForItsNamesAndLeavesNoStaleResult) {
   EXPECT_THAT(viewer.text("launch.written"), HasSubstr("64 of 2,400"));
 }
 
-TEST(Window, ATypedTextureIsReadByEveryKind) {
+TEST(Panels, ATypedTextureIsReadByEveryKind) {
   Viewer viewer({});
   viewer.key("ctrl+t");
-  viewer.xdotool({"type", "1 2;3 8"});
+  viewer.input({"type", "1 2;3 8"});
   viewer.click("typed.open");
   EXPECT_EQ(viewer.text("sampler.kind"), "tex2D");
   viewer.fill("probe.x", "1");
@@ -164,8 +145,8 @@ TEST(Window, ATypedTextureIsReadByEveryKind) {
   EXPECT_GT(changed(sharp, viewer.pixels("view.z")), 0.1);
 }
 
-TEST(Window, TheFastestBlockIsFoundAndApplied) {
-  SKIP_WITHOUT_GPU();
+TEST(Panels, TheFastestBlockIsFoundAndApplied) {
+  NEEDS_GPU();
   Viewer viewer({});
   viewer.click("tab.launch");
   viewer.fill("launch.block.x", "3");
@@ -180,7 +161,7 @@ TEST(Window, TheFastestBlockIsFoundAndApplied) {
             fastest);
 }
 
-TEST(Window, EveryLessonHighlightsItsControlAndHasTwoStates) {
+TEST(Panels, EveryLessonHighlightsItsControlAndHasTwoStates) {
   Viewer viewer({});
   EXPECT_TRUE(viewer.has("welcome.lesson"));
   for (const Lesson& lesson : lessons()) {
@@ -192,18 +173,6 @@ TEST(Window, EveryLessonHighlightsItsControlAndHasTwoStates) {
     viewer.click("lesson.fixed");
     EXPECT_NE(viewer.text("lesson.outcome"), broken);
   }
-}
-
-TEST(Window, AnIdleWindowDrawsNoFrames) {
-  Viewer viewer({"--view", "four"});
-  const auto frames_after_a_while = [&] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(900));
-    viewer.wait_until([] { return true; });
-    return viewer.text("frames");
-  };
-  frames_after_a_while();  // A tooltip may still be due.
-  const std::string before = frames_after_a_while();
-  EXPECT_EQ(frames_after_a_while(), before);
 }
 
 }  // namespace

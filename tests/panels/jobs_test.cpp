@@ -1,6 +1,6 @@
-// Finishing a job in the real window: workspaces, measuring, cases, undo and figures.
+// Finishing a job in the panels: workspaces, measuring, cases, undo and figures.
+#include "tests/panels/driver/viewer_driver.hpp"
 #include "tests/support/engine_rig.hpp"
-#include "tests/window/viewer_driver.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -25,7 +25,7 @@ struct Study {
   std::string mask = folder / "mask1.nii";
 };
 
-TEST(Viewing, AScanOpensInViewUntilTheUserChoosesOtherwise) {
+TEST(Panels, AScanOpensInViewUntilTheUserChoosesOtherwise) {
   const Study study;
   const Folder config;
   {
@@ -46,7 +46,7 @@ TEST(Viewing, AScanOpensInViewUntilTheUserChoosesOtherwise) {
   EXPECT_EQ(Viewer({study.scan, "--workspace", "view"}, &config).text("workspace.view"), "on");
 }
 
-TEST(Viewing, TheFirstScreenOffersTheThreeWaysIn) {
+TEST(Panels, TheFirstScreenOffersTheThreeWaysIn) {
   Viewer viewer({});
   EXPECT_EQ(viewer.text("workspace.cuda"), "on");
   for (const auto& [way, title] : {std::pair("welcome.open", "Open a volume or a scene"),
@@ -61,7 +61,7 @@ TEST(Viewing, TheFirstScreenOffersTheThreeWaysIn) {
   EXPECT_FALSE(viewer.has("menu.half-texel"));
 }
 
-TEST(Viewing, LabelsAreMeasuredCaseByCaseAndExported) {
+TEST(Panels, LabelsAreMeasuredCaseByCaseAndExported) {
   const Study study;
   Viewer viewer({study.scan, study.mask});
   viewer.key("i");
@@ -82,7 +82,7 @@ TEST(Viewing, LabelsAreMeasuredCaseByCaseAndExported) {
   EXPECT_EQ(viewer.text("layers.1"), "mask2.nii");
 }
 
-TEST(Viewing, ADragMeasuresAndIsUndoneInOneStep) {
+TEST(Panels, ADragMeasuresAndIsUndoneInOneStep) {
   const Study study;
   Viewer viewer({study.scan, "--view", "single"});
   viewer.key("i");
@@ -103,7 +103,7 @@ TEST(Viewing, ADragMeasuresAndIsUndoneInOneStep) {
   EXPECT_TRUE(viewer.has("measure.plot.0"));
 }
 
-TEST(Viewing, NaNAreCountedAndVisitedAndAPositionIsTyped) {
+TEST(Panels, NaNAreCountedAndVisitedAndAPositionIsTyped) {
   const Folder folder;
   const Volume volume = volume_of({9, 9, 9}, DType::float32, [](const Int3& at) {
     return at == Int3{1, 2, 3} || at == Int3{8, 8, 7} ? NAN : static_cast<double>(at[0]);
@@ -115,12 +115,12 @@ TEST(Viewing, NaNAreCountedAndVisitedAndAPositionIsTyped) {
   viewer.key("j");
   EXPECT_EQ(viewer.text("status.voxel"), "voxel (1, 2, 3) = nan");
   viewer.key("ctrl+g");
-  viewer.xdotool({"type", "6 5 4"});
+  viewer.input({"type", "6 5 4"});
   viewer.key("Return");
   EXPECT_EQ(viewer.text("status.voxel"), "voxel (6, 5, 4) = 6");
 }
 
-TEST(Viewing, TheWindowAndTheCommandMakeTheSameFigure) {
+TEST(Panels, TheWindowAndTheCommandMakeTheSameFigure) {
   const Study study;
   Viewer viewer({study.scan, study.mask});
   viewer.key("ctrl+f");
@@ -140,24 +140,24 @@ TEST(Viewing, TheWindowAndTheCommandMakeTheSameFigure) {
   EXPECT_EQ(read_file(study.folder / "window.png"), read_file(study.folder / "b.png"));
 }
 
-TEST(Viewing, ACancelledMovieLeavesTheOldFile) {
+TEST(Panels, ACancelledMovieLeavesTheOldFile) {
   const Study study;
   Viewer viewer({study.scan});
   viewer.key("ctrl+f");
   viewer.click("figure.movie.turn");
   viewer.fill("figure.steps", "90000");
   viewer.fill("dialog.name", study.folder.write("turn.mp4", "old"));
-  send_input({"key", "Return"});
+  viewer.send({"key", "Return"});
   viewer.wait_for(
       [&] { return viewer.has("writing.close") && viewer.in("writing.close").x > 1000; });
   const Point cancel = viewer.in("writing.close");
-  viewer.xdotool({"mousemove", std::to_string(cancel.x), std::to_string(cancel.y), "sleep", "0.5",
-                  "click", "1"});
+  viewer.input({"mousemove", std::to_string(cancel.x), std::to_string(cancel.y), "sleep", "0.5",
+                "click", "1"});
   EXPECT_THAT(viewer.text("message.0"), HasSubstr("Cancelled"));
   EXPECT_EQ(read_file(study.folder / "turn.mp4"), "old");
 }
 
-TEST(Viewing, TheProbeIsInRealUnits) {
+TEST(Panels, TheProbeIsInRealUnits) {
   const Folder folder;
   const Volume steps =
       volume_of({4, 1, 1}, DType::int16, [](const Int3& at) { return at[0] < 2 ? -704 : -777; });
@@ -171,7 +171,7 @@ TEST(Viewing, TheProbeIsInRealUnits) {
   EXPECT_EQ(viewer.text("probe.exact"), "-740.5, off by -36.5");
 }
 
-TEST(Viewing, ABlownUpFieldReadsWell) {
+TEST(Panels, ABlownUpFieldReadsWell) {
   const Folder folder;
   const std::array<double, 4> values{-1.234567e-30, 1.234567e30, INFINITY, NAN};
   const Volume field = volume_of({4, 1, 1}, DType::float32, [&](const Int3& at) {
@@ -185,7 +185,7 @@ TEST(Viewing, ABlownUpFieldReadsWell) {
   EXPECT_EQ(viewer.text("contrast.low"), "-1.23457e-30");  // One more digit would not fit.
 }
 
-TEST(Viewing, AHalfTypedNumberIsNotApplied) {
+TEST(Panels, AHalfTypedNumberIsNotApplied) {
   Viewer viewer({"builtin:planet"});
   viewer.click("tab.memory");
   const std::string before = viewer.text("volume.details");
@@ -193,13 +193,13 @@ TEST(Viewing, AHalfTypedNumberIsNotApplied) {
   EXPECT_TRUE(viewer.has("layout.problem"));
   EXPECT_EQ(viewer.text("volume.details"), before);
   viewer.click("contrast.low");
-  viewer.xdotool({"type", "--", "-5"});
+  viewer.input({"type", "-5"});
   EXPECT_NE(viewer.text("contrast.low"), "-5");
   viewer.click("tab.sampler");
   EXPECT_EQ(viewer.text("contrast.low"), "-5");
 }
 
-TEST(Viewing, MarksShowOnWhiteAndTheColourBarHidesNothing) {
+TEST(Panels, MarksShowOnWhiteAndTheColourBarHidesNothing) {
   const Folder folder;
   const Volume bright =
       volume_of({50, 50, 1}, DType::uint16, [](const Int3& at) { return at[1] < 10 ? 0 : 21041; });
@@ -212,11 +212,11 @@ TEST(Viewing, MarksShowOnWhiteAndTheColourBarHidesNothing) {
   EXPECT_LT(darkest, 0xA00000);
 }
 
-TEST(Viewing, TheFileDialogFiltersCompletesAndSelects) {
+TEST(Panels, TheFileDialogFiltersCompletesAndSelects) {
   const Study study;
   Viewer viewer({study.scan, "--view", "single"});
   viewer.key("ctrl+o");
-  viewer.xdotool({"type", "MA"});
+  viewer.input({"type", "MA"});
   EXPECT_FALSE(viewer.has("dialog.entry.scan2.nii"));
   viewer.key("Tab");
   EXPECT_EQ(viewer.text("dialog.name"), "mask");
