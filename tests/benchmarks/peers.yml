@@ -23,10 +23,11 @@ dependencies:
   - zarr
   - netcdf4
   - xarray
-  - openpmd-api
   - pip
   - pip:
-      # conda-forge does not have these.
+      # conda-forge does not have these, or not beside the rest.
+      - numpy<2.6  # For Numba, which napari needs.
+      - openpmd-api
       - ngff-zarr
       - npy2bdv
       - pyjpegls
