@@ -123,7 +123,7 @@ void Saving::follow_figure(UiState& state) {
     state.writing_figure = {taken_.front().path, *taken_.front().figure_fraction};
     return;
   }
-  state.log.tell(a_note(Code::saved, "Cancelled {}", taken_.front().path.string()));
+  state.log.tell(a_note(Code::not_saved, "Cancelled {}", taken_.front().path.string()));
   writing_ = {};
   taken_.pop_front();
 }

@@ -6,6 +6,13 @@
 
 namespace voxscope {
 
+/// The base of what can be neither copied nor moved.
+struct Immovable {
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+};
+
 template <auto Release>
 struct ReleaseWith {
   template <class T>

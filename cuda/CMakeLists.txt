@@ -1,9 +1,8 @@
 if(VOXSCOPE_HAS_CUDA)
-  find_package(glad REQUIRED)
   add_library(voxscope_cuda STATIC kernels.cu voxel_kernels.cu)
   add_sources(voxscope_cuda *.cpp EXCEPT /no_cuda)
   # The static runtime opens the driver itself, so the program starts without one.
-  target_link_libraries(voxscope_cuda PUBLIC CUDA::cudart_static PRIVATE glad::glad voxscope::show)
+  target_link_libraries(voxscope_cuda PUBLIC CUDA::cudart_static PRIVATE voxscope::show)
 else()
   add_library(voxscope_cuda STATIC no_cuda.cpp)
 endif()

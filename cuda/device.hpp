@@ -52,11 +52,8 @@ std::vector<T> copy_from_device(const void* device, std::size_t count) {
 }
 
 /// Times the work that is queued on stream() between start() and stop().
-class KernelTimer {
+class KernelTimer : Immovable {
  public:
-  KernelTimer() = default;
-  KernelTimer(const KernelTimer&) = delete;
-  KernelTimer& operator=(const KernelTimer&) = delete;
   /// Waits for that work.
   ~KernelTimer();
 

@@ -1,9 +1,6 @@
-// clang-format off
-#include <glad/glad.h>
-#include <cuda_gl_interop.h>
-// clang-format on
-
 #include "cuda/interop.hpp"
+
+#include <cuda_gl_interop.h>
 
 namespace voxscope::cuda {
 namespace {
@@ -22,14 +19,12 @@ bool gl_runs_on_our_gpu() {
 }
 
 /// Lends GL textures to CUDA. GL must not touch them while this lives.
-class MappedImages {
+class MappedImages : Immovable {
  public:
   explicit MappedImages(std::vector<cudaGraphicsResource_t> resources)
       : resources_(std::move(resources)) {
     check(cudaGraphicsMapResources(count(), resources_.data(), stream_), "mapping a GL texture");
   }
-  MappedImages(const MappedImages&) = delete;
-  MappedImages& operator=(const MappedImages&) = delete;
   ~MappedImages() {
     check_release(cudaGraphicsUnmapResources(count(), resources_.data(), stream_));
   }

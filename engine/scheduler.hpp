@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/handles.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
 
@@ -73,12 +74,10 @@ class Job {
 };
 
 /// Any thread may call it.
-class Scheduler {
+class Scheduler : Immovable {
  public:
   /// `wake` is called on a worker's thread after each job.
   explicit Scheduler(std::function<void()> wake = [] {});
-  Scheduler(const Scheduler&) = delete;
-  Scheduler& operator=(const Scheduler&) = delete;
   /// Cancels all jobs, and waits for them.
   ~Scheduler();
 

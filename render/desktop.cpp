@@ -29,7 +29,7 @@ void wake_window() {
   if (library_is_up) glfwPostEmptyEvent();
 }
 
-struct GlfwLibrary {
+struct GlfwLibrary : Immovable {
   GlfwLibrary() {
     // Left to itself, GLFW tries Wayland first, whose library then complains on standard error.
     if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
@@ -42,8 +42,6 @@ struct GlfwLibrary {
     const std::scoped_lock lock(library_mutex);
     library_is_up = true;
   }
-  GlfwLibrary(const GlfwLibrary&) = delete;
-  GlfwLibrary& operator=(const GlfwLibrary&) = delete;
   ~GlfwLibrary() {
     const std::scoped_lock lock(library_mutex);
     library_is_up = false;

@@ -13,11 +13,9 @@
 namespace voxscope {
 
 /// Where a screen keeps a picture: RGBA bytes, with the top row first.
-class Surface {
+class Surface : Immovable {
  public:
   Surface(int columns, int rows) : width(columns), height(rows) {}
-  Surface(const Surface&) = delete;
-  Surface& operator=(const Surface&) = delete;
   virtual ~Surface() = default;
 
   /// Into its top left corner.
@@ -39,7 +37,7 @@ struct Painting {
 };
 
 /// For the thread that has the Dear ImGui context, which must outlive it.
-class Screen {
+class Screen : Immovable {
  public:
   /// What the user has asked for outside Dear ImGui.
   struct Requests {
@@ -47,9 +45,6 @@ class Screen {
     std::vector<Path> dropped;
   };
 
-  Screen() = default;
-  Screen(const Screen&) = delete;
-  Screen& operator=(const Screen&) = delete;
   virtual ~Screen() = default;
 
   /// Takes what has come, or waits for it: this long at most, if a time is given.

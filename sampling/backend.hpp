@@ -28,11 +28,9 @@ constexpr std::int64_t usual_pitch(std::int64_t row_bytes) {
 class Backend;
 
 /// Texels that a back end holds. It never changes, so any thread may use it.
-class Texture {
+class Texture : Immovable {
  public:
   explicit Texture(std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {}
-  Texture(const Texture&) = delete;
-  Texture& operator=(const Texture&) = delete;
   virtual ~Texture() = default;
 
   [[nodiscard]] Backend& backend() const { return *backend_; }
@@ -42,11 +40,8 @@ class Texture {
 };
 
 /// A GL texture that a back end has registered, and can fill without a copy through the host.
-class SharedImage {
+class SharedImage : Immovable {
  public:
-  SharedImage() = default;
-  SharedImage(const SharedImage&) = delete;
-  SharedImage& operator=(const SharedImage&) = delete;
   virtual ~SharedImage() = default;
 };
 
@@ -57,11 +52,8 @@ struct Handover {
 };
 
 /// A buffer that another process has on a GPU.
-class ImportedMemory {
+class ImportedMemory : Immovable {
  public:
-  ImportedMemory() = default;
-  ImportedMemory(const ImportedMemory&) = delete;
-  ImportedMemory& operator=(const ImportedMemory&) = delete;
   virtual ~ImportedMemory() = default;
 
   /// Of its first bytes; bfloat16 becomes float32. Null if the GPU has no room.
@@ -73,11 +65,9 @@ class ImportedMemory {
 /// Any thread may call it, and several at once, but for the three calls that involve OpenGL. A call
 /// returns when its work is done, unless it gives a KernelRun. Textures and images must be its own,
 /// and descriptors and launches valid.
-class Backend : public std::enable_shared_from_this<Backend> {
+class Backend : public std::enable_shared_from_this<Backend>, Immovable {
  public:
   explicit Backend(MemoryPool::Allocate allocate) : pool_(std::move(allocate)) {}
-  Backend(const Backend&) = delete;
-  Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual bool is_gpu() const = 0;

@@ -13,8 +13,9 @@ void MessageLog::record(const Diagnostic& diagnostic) {
 void MessageLog::tell(const Diagnostic& message) {
   constexpr std::size_t most_messages = 3;
   record(message);
-  if (message.level == Level::note) withdraw(message.code);
-  std::erase(messages_, message);
+  std::erase_if(messages_, [&](const Diagnostic& it) {
+    return it == message || (it.level == Level::note && it.code == message.code);
+  });
   messages_.add(message);
   if (messages_.size() > most_messages) messages_.erase(messages_.begin());
 }

@@ -48,7 +48,13 @@ struct DrawnMeasures {
 /// What the window keeps that is no part of the scene.
 struct UiState {
   /// Brings a control's tab forward.
-  void reveal(std::string control);
+  void reveal(std::string control) {
+    revealed = std::move(control);
+    reveal_frames = 3;
+    panels_hidden = false;
+    // It would cover the tabs on the right.
+    if (workspace == Workspace::cuda) shows_measures = false;
+  }
 
   void toggle_tool(Tool wanted) { tool = tool == wanted ? Tool::none : wanted; }
 

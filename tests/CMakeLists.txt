@@ -47,6 +47,8 @@ add_sources(voxscope_window_bench benchmarks/window_bench.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app glad::glad glfw)
 target_compile_definitions(voxscope_window_bench PRIVATE GLFW_INCLUDE_NONE)
 
+add_executable(model_sample package/sample.cpp)
+target_link_libraries(model_sample PRIVATE voxscope::texture_unit)
 add_executable(show_host package/show.cpp)
 target_link_libraries(show_host PRIVATE voxscope::show)
 set_target_properties(show_host PROPERTIES CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)

@@ -44,7 +44,7 @@ class OptionGroup {
   Option flag(const std::string& name, bool& value, const std::string& help) const {
     return toggle(name, [&value](bool is_on) { value = is_on; }, help);
   }
-  Option value(const std::string& name, const std::string& form, auto& value, auto read,
+  Option value(const std::string& name, const std::string& form, auto& value, const auto& read,
                const std::string& help) const {
     return add(name, form, [&value, read](const std::string& text) { value = read(text); }, help);
   }
@@ -81,7 +81,7 @@ class CommandSetup : public OptionGroup {
 
   /// Returns the options that `run` will get. Their base is filled from `volume`.
   template <class Options>
-  Options& runs(std::function<int(const Options&)> run) {
+  Options& runs(const std::function<int(const Options&)>& run) {
     const auto options = std::make_shared<Options>();
     run_ = [this, options, run] {
       static_cast<VolumeOptions&>(*options) = volume;

@@ -5,12 +5,13 @@
 #include <string_view>
 
 #include "app/ui/style.hpp"
+#include "base/handles.hpp"
 
 namespace voxscope::ui {
 
 /// Draws the marks that the window and figures have in common. Widths and the sizes of text are in
 /// the layout's lengths, and places are in those of the surface.
-class Pen {
+class Pen : Immovable {
  public:
   struct Lettering {
     Face face = Face::text;
@@ -18,8 +19,6 @@ class Pen {
   };
 
   Pen(float scale, ImU32 ink, ImU32 rim) : scale_(scale), ink_(ink), rim_(rim) {}
-  Pen(const Pen&) = delete;
-  Pen& operator=(const Pen&) = delete;
   virtual ~Pen() = default;
 
   [[nodiscard]] float px(float length) const { return length * scale_; }

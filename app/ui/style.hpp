@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "base/handles.hpp"
 #include "sampling/slices/pixel_colours.hpp"
 
 namespace voxscope::ui {
@@ -35,11 +36,9 @@ enum class Face : std::uint8_t { text, heading, code };
 /// Its TrueType file.
 std::string_view font_file(Face face);
 
-class Font {
+class Font : Immovable {
  public:
   explicit Font(Face face, float size = 0);
-  Font(const Font&) = delete;
-  Font& operator=(const Font&) = delete;
   ~Font();
 };
 

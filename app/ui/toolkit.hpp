@@ -1,13 +1,13 @@
 #pragma once
 
+#include "base/handles.hpp"
+
 namespace voxscope::ui {
 
 /// Dear ImGui and ImPlot.
-class Toolkit {
+class Toolkit : Immovable {
  public:
   Toolkit();
-  Toolkit(const Toolkit&) = delete;
-  Toolkit& operator=(const Toolkit&) = delete;
   ~Toolkit();
 
   /// Rebuilds the style if the scale has changed.

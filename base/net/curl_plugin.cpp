@@ -66,7 +66,7 @@ bool may_pass(CURLcode code) {
          code != CURLE_TOO_MANY_REDIRECTS && code != CURLE_COULDNT_RESOLVE_HOST;
 }
 
-class Transfer {
+class Transfer : Immovable {
  public:
   Transfer(const WebAddress& address, const ByteRange& range, const TakeBody& take) : take_(take) {
     if (!session_ || !handle_) throw std::bad_alloc();
@@ -95,8 +95,6 @@ class Transfer {
     }
     if (curl_multi_add_handle(session_.get(), handle_.get()) != CURLM_OK) throw std::bad_alloc();
   }
-  Transfer(const Transfer&) = delete;
-  Transfer& operator=(const Transfer&) = delete;
   ~Transfer() {
     curl_multi_remove_handle(session_.get(), handle_.get());
     idle_.put_back(std::move(session_));
@@ -211,8 +209,12 @@ UrlParts split(const std::string& url) {
   const Owned<CURLU, curl_url_cleanup> parsed(curl_url());
   if (const CURLUcode code = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(),
                                           CURLU_ALLOW_SPACE | CURLU_PATH_AS_IS);
-      code != CURLUE_OK)
-    refuse("the URL cannot be read: {}", curl_url_strerror(code));
+      code != CURLUE_OK) {
+    const std::size_t rest = url.find("://") + 3;
+    return {.scheme = lower_case(url.substr(0, rest)),
+            .user = url.substr(rest, url.find('#') - rest),
+            .problem = curl_url_strerror(code)};
+  }
   const auto part = [&](CURLUPart which, const std::string& sign = "") {
     char* text = nullptr;
     curl_url_get(parsed.get(), which, &text, 0);

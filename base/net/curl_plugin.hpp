@@ -35,6 +35,8 @@ struct UrlParts {
   std::string host;
   std::string path;
   std::string query;
+  std::string
+      problem;  ///< Why it cannot be read. All after the scheme is then `user`, as a secret.
 
   [[nodiscard]] std::string joined() const { return scheme + user + host + path + query; }
 };
@@ -42,7 +44,6 @@ struct UrlParts {
 struct Curl {
   /// Throws Cancelled.
   Response (*request)(const WebAddress&, const ByteRange&, const TakeBody&, const Progress&);
-  /// Throws InputError, which does not repeat the URL, since that may hold secrets.
   UrlParts (*split)(const std::string& url);
   /// As %XX, unless it is a letter, a digit or one of - . _ ~
   std::string (*escape)(char letter);

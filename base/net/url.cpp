@@ -133,6 +133,7 @@ std::string file_name_in(const std::string& url) {
 
 WebAddress address_of(const std::string& url, std::string_view key, const std::string& region) {
   web::UrlParts parts = parts_of(with_credentials(url));
+  if (!parts.problem.empty()) refuse("the URL cannot be read: {}", parts.problem);
   if (parts.host.empty()) refuse("the URL names no server or bucket");
   if (!key.empty() && !parts.path.ends_with('/')) parts.path += '/';
   if (parts.scheme == "s3://") return s3_address(parts.host, parts.path + std::string(key), region);

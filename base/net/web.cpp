@@ -11,11 +11,8 @@
 
 namespace voxscope {
 
-class WebFolder::Receiver {
+class WebFolder::Receiver : Immovable {
  public:
-  Receiver() = default;
-  Receiver(const Receiver&) = delete;
-  Receiver& operator=(const Receiver&) = delete;
   virtual ~Receiver() = default;
 
   /// Before each try.

@@ -42,11 +42,9 @@ class ChildProcess {
 };
 
 /// While it lives, Ctrl+C and its like do not end this process. For a process with one thread.
-class SignalRelay {
+class SignalRelay : Immovable {
  public:
   SignalRelay();
-  SignalRelay(const SignalRelay&) = delete;
-  SignalRelay& operator=(const SignalRelay&) = delete;
   ~SignalRelay();
 
   /// Runs a program to its end, and passes such signals on to it. Throws InputError.

@@ -54,12 +54,10 @@ FileDescriptor lock_folder(const Path& folder);
 FileDescriptor open_for_writing(const Path& path);
 
 /// A new folder that only this user can enter. It goes with the object, with all that it holds.
-class TemporaryFolder {
+class TemporaryFolder : Immovable {
  public:
   /// Throws InputError.
   explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
   [[nodiscard]] const Path& path() const { return path_; }

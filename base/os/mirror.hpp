@@ -11,11 +11,8 @@
 namespace voxscope {
 
 /// They never change. Any thread may call it.
-class RemoteBytes {
+class RemoteBytes : Immovable {
  public:
-  RemoteBytes() = default;
-  RemoteBytes(const RemoteBytes&) = delete;
-  RemoteBytes& operator=(const RemoteBytes&) = delete;
   virtual ~RemoteBytes() = default;
 
   /// Returns false if they are lost.

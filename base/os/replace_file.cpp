@@ -19,7 +19,7 @@ namespace {
 std::atomic<int> held_signal = 0;
 
 /// Puts off the signals that ask a program to end, so that a draft can be removed first.
-class HeldSignals {
+class HeldSignals : Immovable {
  public:
   HeldSignals() {
     const std::scoped_lock lock(mutex);
@@ -32,8 +32,6 @@ class HeldSignals {
       if (before[i].sa_handler != SIG_IGN) sigaction(signals[i], &hold, nullptr);
     }
   }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
   ~HeldSignals() {
     const std::scoped_lock lock(mutex);
     if (--holders > 0) return;
@@ -54,7 +52,7 @@ void check(bool succeeded) {
 
 /// The new file. It has no name until it is whole, where the file system allows, so that not even
 /// a kill leaves it behind.
-class Draft {
+class Draft : Immovable {
  public:
   Draft(const Path& folder, mode_t mode)
       : name_(folder / fmt::format(".voxscope-{}.part", std::random_device()())),
@@ -63,8 +61,6 @@ class Draft {
     file_ = FileDescriptor(open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     check(is_named_ = static_cast<bool>(file_));
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
   ~Draft() {
     if (is_named_) unlink(name_.c_str());
   }

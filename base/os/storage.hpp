@@ -13,10 +13,8 @@
 namespace voxscope {
 
 /// At least a page past the end is readable, so SIMD code may load a whole word at the last texel.
-class Storage {
+class Storage : Immovable {
  public:
-  Storage(const Storage&) = delete;
-  Storage& operator=(const Storage&) = delete;
   virtual ~Storage() = default;
 
   /// Bytes that lie elsewhere are all fetched for this.

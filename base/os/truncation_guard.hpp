@@ -3,15 +3,15 @@
 #include <cstddef>
 #include <span>
 
+#include "base/handles.hpp"
+
 namespace voxscope {
 
 /// Reading a mapped file after another program has shortened it raises SIGBUS. While a guard
 /// lives, such a read yields zeros instead, and tripped() says not to trust what was read.
-class TruncationGuard {
+class TruncationGuard : Immovable {
  public:
   explicit TruncationGuard(std::span<std::byte> mapping);
-  TruncationGuard(const TruncationGuard&) = delete;
-  TruncationGuard& operator=(const TruncationGuard&) = delete;
   ~TruncationGuard();
 
   [[nodiscard]] bool tripped() const;

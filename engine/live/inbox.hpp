@@ -10,12 +10,10 @@ namespace voxscope::live {
 
 /// A thread of its own takes the messages and watches the slots, so that the program never waits
 /// for the window. Values are copied only when they are asked for. Any thread may call it.
-class Inbox {
+class Inbox : Immovable {
  public:
   /// `wake` is called on that thread when there is news.
   Inbox(FileNumber socket, FileNumber bell, std::function<void()> wake);
-  Inbox(const Inbox&) = delete;
-  Inbox& operator=(const Inbox&) = delete;
   ~Inbox();
 
   struct Screenshot {

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scene/files/documents.hpp"
+#include "scene/files/json_fields.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/writers.hpp"
 
@@ -114,6 +115,18 @@ TEST(Agreement, CommandsShowAScenesFrameAxisSlabAndMode) {
   EXPECT_EQ(std::ranges::max(rendered, {},
                              [](double value) { return std::isnan(value) ? 0 : value; }) > 90,
             true);
+}
+
+TEST(Diagnostics, JsonHasWhatStandardErrorSaysWithItsCode) {
+  const std::string path = source_path("tests/data/volumes/channels-last.npy");
+  const Finished result = run_voxscope({"info", path, "--json"});
+  const Json told = Json::parse(result.out)["diagnostics"];
+  ASSERT_EQ(told.size(), 1);
+  EXPECT_EQ(told[0]["code"], "axes-in-doubt");
+  EXPECT_EQ(told[0]["level"], "warning");
+  EXPECT_EQ(told[0]["source"], path);
+  EXPECT_EQ(result.error,
+            fmt::format("voxscope: {}: {}\n", path, told[0]["text"].get<std::string>()));
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "sampling/explain/explain.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

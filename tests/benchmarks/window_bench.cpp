@@ -29,7 +29,7 @@ namespace voxscope {
 namespace {
 
 /// The window on volumes that have been written to temporary files.
-class Bench {
+class Bench : Immovable {
  public:
   Bench(const std::vector<Volume>& volumes, std::array<int, 2> size,
         const VolumeOptions& given = {}) {
@@ -50,8 +50,6 @@ class Bench {
     for (Layer& layer : scene().layers) layer.placement.alignment = Alignment::stretch;
     settle();
   }
-  Bench(const Bench&) = delete;
-  Bench& operator=(const Bench&) = delete;
   ~Bench() {
     std::error_code ignored;
     remove_all(folder_, ignored);

@@ -42,14 +42,12 @@ void require(bool holds, const std::string& input) {
 }
 
 /// In a folder of its own, for readers that look beside the file.
-class InputFile {
+class InputFile : Immovable {
  public:
   explicit InputFile(const std::string& content) {
     create_directories(folder_);
     std::ofstream(request.path, std::ios::binary) << content;
   }
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
   ~InputFile() {
     std::error_code ignored;
     remove_all(folder_, ignored);

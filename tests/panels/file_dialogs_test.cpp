@@ -70,6 +70,16 @@ TEST(Panels, SavesHappenWhileAVolumePlaysAndBeforeQuitting) {
   EXPECT_THAT(read_file(folder / "view.png"), testing::StartsWith("\x89PNG"));
 }
 
+TEST(Panels, AUrlThatCannotBeReadIsRefusedWithoutItsSecret) {
+  Viewer viewer({"builtin:ramp"});
+  for (const char* url : {"https://me:secret@[oops/a.nii", "http://me:secret@host:port/a.nii"}) {
+    viewer.key("ctrl+o");
+    viewer.fill("dialog.name", url);
+    EXPECT_THAT(viewer.text("message.0"),
+                AllOf(HasSubstr("URL cannot be read"), testing::Not(HasSubstr("secret"))));
+  }
+}
+
 TEST(Panels, AFailedSaveSaysSo) {
   const Folder folder;
   Viewer viewer({"builtin:ramp"});

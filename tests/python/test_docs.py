@@ -11,7 +11,9 @@ from conftest import PROGRAM
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-COMMANDS = "info sample slice render figure diff stats launch report code lessons doctor verify bench"
+COMMANDS = (
+    "info sample slice render figure diff stats launch report code lessons doctor verify bench"
+)
 
 
 def examples_in(page):
@@ -46,7 +48,9 @@ def test_examples_run(page, desktop, tmp_path):
         start = "voxscope capture" if first == "capture" else "voxscope"
         command = line.replace(start, f"{start} --screenshot shot.png", 1) if opens_window else line
         script = f'voxscope() {{ "{PROGRAM}" "$@"; }}; {command}'
-        result = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+        result = subprocess.run(
+            ["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True
+        )
         assert result.returncode == 0, f"{line}\n{result.stderr}"
         for output in re.findall(r"(?:-o|--screenshot) (\S+)", command):
             assert (tmp_path / output).stat().st_size > 0, line

@@ -220,8 +220,8 @@ TEST(PastedLaunch, ItsArithmeticIsTheCompilers) {
   const std::string source =
       folder.write("a.cpp", "#include <cstdio>\n" + program + "int main() {}\n");
   // -fwrapv gives signed overflow the result that the notes promise.
-  const Finished compiled =
-      run({VOXSCOPE_COMPILER, "-std=c++20", "-w", "-fwrapv", source, "-o", folder / "a"});
+  const Finished compiled = run({VOXSCOPE_COMPILER, "-std=c++20", "-w", "-Wno-parentheses",
+                                 "-fwrapv", source, "-o", folder / "a"});
   ASSERT_EQ(compiled.status, 0) << compiled.error.substr(0, 2000);
   const Finished ran = run({folder / "a"});
   ASSERT_EQ(ran.status, 0);

@@ -12,11 +12,9 @@ namespace voxscope::test {
 inline constexpr Affine upright{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
 /// Keeps every thread of a priority busy, so that its jobs wait until this goes.
-class Blockade {
+class Blockade : Immovable {
  public:
   Blockade(Scheduler& scheduler, Priority priority);
-  Blockade(const Blockade&) = delete;
-  Blockade& operator=(const Blockade&) = delete;
   ~Blockade() { lifted_.set_value(); }
 
  private:

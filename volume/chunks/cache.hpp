@@ -14,11 +14,9 @@ void set_budget(std::int64_t bytes);
 bool has_room_for(std::int64_t bytes);
 
 /// Sets bytes aside for as long as it lives.
-class Reservation {
+class Reservation : Immovable {
  public:
   explicit Reservation(std::int64_t bytes);
-  Reservation(const Reservation&) = delete;
-  Reservation& operator=(const Reservation&) = delete;
   ~Reservation();
 
  private:

@@ -7,6 +7,7 @@
 
 #include "base/byte_range.hpp"
 #include "base/diagnostic.hpp"
+#include "base/handles.hpp"
 #include "base/progress.hpp"
 
 namespace voxscope {
@@ -57,11 +58,8 @@ void copy_box(const std::byte* from, const PerAxis& from_strides, std::byte* to,
               const PerAxis& to_strides, const PerAxis& lengths);
 
 /// Any thread may call it, and several at once.
-class ChunkReader {
+class ChunkReader : Immovable {
  public:
-  ChunkReader() = default;
-  ChunkReader(const ChunkReader&) = delete;
-  ChunkReader& operator=(const ChunkReader&) = delete;
   virtual ~ChunkReader() = default;
 
   /// Throws InputError, which names the chunk.

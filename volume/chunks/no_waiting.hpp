@@ -8,11 +8,9 @@ namespace voxscope {
 
 /// While one lives, its thread does not wait for the chunk of a single value. The chunk is asked
 /// for, and the read throws ValueMissing.
-class NoWaiting {
+class NoWaiting : Immovable {
  public:
   NoWaiting();
-  NoWaiting(const NoWaiting&) = delete;
-  NoWaiting& operator=(const NoWaiting&) = delete;
   ~NoWaiting();
 
   /// Drops the chunks that have not been asked for since the last call.

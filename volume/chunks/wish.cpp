@@ -51,7 +51,7 @@ struct Flight {
   Progress progress;
 };
 
-class Fetcher {
+class Fetcher : Immovable {
  public:
   /// The remote one is first used after libcurl has started, so it ends before that does.
   static Fetcher& of(const ChunkedArray& array) {
@@ -66,8 +66,6 @@ class Fetcher {
 
   Fetcher(int threads, int in_background)
       : most_threads_(threads), most_in_background_(in_background) {}
-  Fetcher(const Fetcher&) = delete;
-  Fetcher& operator=(const Fetcher&) = delete;
   ~Fetcher() {
     const std::scoped_lock lock(mutex_);
     is_ending_ = true;

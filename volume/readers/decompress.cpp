@@ -66,8 +66,6 @@ class Inflater final : public Decompressor {
 class Bunzipper final : public Decompressor {
  public:
   explicit Bunzipper(std::span<const std::byte> input) : Decompressor(input) { start(); }
-  Bunzipper(const Bunzipper&) = delete;
-  Bunzipper& operator=(const Bunzipper&) = delete;
   ~Bunzipper() override { BZ2_bzDecompressEnd(&stream_); }
 
  private:

@@ -5,13 +5,15 @@
 #include <optional>
 #include <span>
 
+#include "base/handles.hpp"
+
 namespace voxscope {
 
 /// No deflated bytes unpack to more than this many times their size.
 inline constexpr std::int64_t best_deflate_ratio = 1032;
 
 /// Streams the content of compressed bytes. Throws InputError if they are corrupt.
-class Decompressor {
+class Decompressor : Immovable {
  public:
   /// gzip, with any number of members, or zlib.
   static std::unique_ptr<Decompressor> deflate(std::span<const std::byte> input);
@@ -20,8 +22,6 @@ class Decompressor {
                                                     std::optional<std::uint32_t> crc);
   static std::unique_ptr<Decompressor> bzip2(std::span<const std::byte> input);
 
-  Decompressor(const Decompressor&) = delete;
-  Decompressor& operator=(const Decompressor&) = delete;
   virtual ~Decompressor() = default;
 
   /// Fills `out`, which must be under 4 GiB, unless the content ends first; returns how much.

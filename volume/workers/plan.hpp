@@ -43,11 +43,8 @@ struct Plan : PlannedArray {
 };
 
 /// An open file, which a worker keeps for as long as pieces come from it.
-class Decoder {
+class Decoder : Immovable {
  public:
-  Decoder() = default;
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
   virtual ~Decoder() = default;
 
   /// The part of a chunk that lies in the array, with no gaps. Throws InputError.

@@ -88,7 +88,7 @@ class Crew final : public ChunkReader {
 
  private:
   /// The use of one worker. A worker that is busy when this ends is ended too.
-  struct Turn {
+  struct Turn : voxscope::Immovable {
     explicit Turn(Crew& owner) : crew(owner) {
       std::unique_lock lock(crew.mutex_);
       crew.freed_.wait(lock, [this] { return crew.free_places_ > 0; });
@@ -97,8 +97,6 @@ class Crew final : public ChunkReader {
       worker = std::move(crew.idle_.back());
       crew.idle_.pop_back();
     }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
     ~Turn() {
       const std::scoped_lock lock(crew.mutex_);
       if (is_idle) crew.idle_.push_back(std::move(worker));

@@ -193,7 +193,7 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
   if (!path) return false;
   if (!is_url(path->native())) folder_ = path->parent_path();
   if (kind_of(shown_).ending == nullptr) {
-    accept(context, {.path = source_path_for(*path)});
+    context.state.log.attempt([&] { accept(context, {.path = source_path_for(*path)}); });
   } else {
     request = {.kind = shown_, .path = *path};
     context.state.quitting |= quits_after_saving_;

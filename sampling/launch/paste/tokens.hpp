@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/handles.hpp"
+
 namespace voxscope::paste {
 
 enum class Language : std::uint8_t { cpp, python };
@@ -46,11 +48,9 @@ std::size_t find_outside(Tokens tokens, std::string_view list);
 std::vector<Tokens> split_at_commas(Tokens tokens);
 
 /// Counts one level of nesting while it lives, and refuses too many.
-class Nesting {
+class Nesting : Immovable {
  public:
   explicit Nesting(int& depth);
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
   ~Nesting() { --*depth_; }
 
  private:

@@ -112,7 +112,8 @@ class MemoryStage final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> without_display(std::vector<std::string> arguments, const Path& config) {
+std::unique_ptr<Stage> without_display(const std::vector<std::string>& arguments,
+                                       const Path& config) {
   setenv("XDG_CONFIG_HOME", config.c_str(), 1);
   return std::make_unique<MemoryStage>(arguments);
 }

@@ -30,11 +30,12 @@ class Stage {
                                                  int height) const = 0;
 };
 
-using StartStage = std::unique_ptr<Stage> (*)(std::vector<std::string> arguments,
+using StartStage = std::unique_ptr<Stage> (*)(const std::vector<std::string>& arguments,
                                               const Path& config);
 
 /// In this process, on a screen that is only memory.
-std::unique_ptr<Stage> without_display(std::vector<std::string> arguments, const Path& config);
+std::unique_ptr<Stage> without_display(const std::vector<std::string>& arguments,
+                                       const Path& config);
 
 class Viewer {
  public:

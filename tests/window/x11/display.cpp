@@ -34,6 +34,7 @@ class DisplayStage final : public Stage {
         XGetImage(display.get(), XDefaultRootWindow(display.get()), left, top,
                   static_cast<unsigned>(width), static_cast<unsigned>(height), AllPlanes, ZPixmap));
     std::vector<Colour> pixels;
+    pixels.reserve(static_cast<std::size_t>(width * height));
     for (int i = 0; i < width * height; ++i)
       pixels.push_back(
           static_cast<Colour>(XGetPixel(image.get(), i % width, i / width) & 0xFFFFFF));
@@ -70,10 +71,15 @@ std::string test_display() {
   return ":" + std::string(trimmed(read_file(own.folder / "number")));
 }
 
-std::unique_ptr<Stage> on_display(std::vector<std::string> arguments, const Path& config) {
-  arguments.insert(arguments.begin(), {"env", "-u", "WAYLAND_DISPLAY", "DISPLAY=" + test_display(),
-                                       "XDG_CONFIG_HOME=" + config.string(), voxscope_binary()});
-  return std::make_unique<DisplayStage>(arguments);
+std::unique_ptr<Stage> on_display(const std::vector<std::string>& arguments, const Path& config) {
+  std::vector<std::string> command{"env",
+                                   "-u",
+                                   "WAYLAND_DISPLAY",
+                                   "DISPLAY=" + test_display(),
+                                   "XDG_CONFIG_HOME=" + config.string(),
+                                   voxscope_binary()};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return std::make_unique<DisplayStage>(command);
 }
 
 }  // namespace voxscope::test

@@ -8,6 +8,6 @@ namespace voxscope::test {
 std::string test_display();
 
 /// The real program in a window there, with real clicks and keys.
-std::unique_ptr<Stage> on_display(std::vector<std::string> arguments, const Path& config);
+std::unique_ptr<Stage> on_display(const std::vector<std::string>& arguments, const Path& config);
 
 }  // namespace voxscope::test

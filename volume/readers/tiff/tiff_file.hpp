@@ -42,11 +42,9 @@ struct TiffDetails {
 };
 
 /// A TIFF file through libtiff, whose errors become InputError.
-class TiffFile {
+class TiffFile : Immovable {
  public:
   explicit TiffFile(const Path& path);
-  TiffFile(const TiffFile&) = delete;
-  TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
 
   [[nodiscard]] const Path& path() const { return path_; }

@@ -6,11 +6,8 @@
 namespace voxscope::zarr {
 
 /// Bytes under keys such as "0/c/1/2". Any thread may call it, and several at once.
-class Store {
+class Store : Immovable {
  public:
-  Store() = default;
-  Store(const Store&) = delete;
-  Store& operator=(const Store&) = delete;
   virtual ~Store() = default;
 
   /// Empty only if there is no such key. Throws InputError.
