@@ -116,6 +116,18 @@ TEST(CaptureFile, VersionOneOpensWithItsEventsAndDatasetsAndKeepsThemInVersionTw
   }
 }
 
+TEST(CaptureFile, VersionTwoOpensAsItWasRecorded) {
+  ASSERT_EQ(read_file(stored("texture_kinds-2"))[8], 2);
+  const auto calls = [](const std::string& name) {
+    std::vector<std::string> names;
+    const Capture capture(map_file(stored(name)));
+    for (const Event& event : capture.events) names.push_back(event.call);
+    return names;
+  };
+  EXPECT_EQ(calls("texture_kinds-2").size(), 38);
+  EXPECT_EQ(calls("texture_kinds-2"), calls("texture_kinds"));
+}
+
 // Records as a later release might have them, and one as an earlier release might have.
 struct Novelty {
   std::vector<std::string> notes{"a", "b"};
