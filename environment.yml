@@ -13,6 +13,8 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cupti-dev
+  - cuda-nvrtc-dev
+  - cuda-sanitizer-api
   # Window
   - imgui=1.92.3
   - implot=0.17

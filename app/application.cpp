@@ -105,9 +105,9 @@ void Application::draw_frame() {
   const double scale = options_.scale.value_or(state.preferences.scale);
   toolkit_.begin_frame(scale > 0 ? std::max(static_cast<float>(scale), 0.5F)
                                  : screen_->desktop_scale());
-  const PanelContext context{engine.scene(),   state,          session_.capture(),
-                             session_,         engine.shown(), layout_.views().readings(),
-                             session_.commands};
+  const PanelContext context{
+      engine.scene(), state,          session_.capture(),         session_.replay(),
+      session_,       engine.shown(), layout_.views().readings(), session_.commands};
   if (const auto& question = engine.loader().question()) layout_.dialogs().ask(context, *question);
   const std::optional<Dialogs::SaveRequest> request = layout_.draw(context);
   if (ImGui::IsKeyPressed(ImGuiKey_F12, false)) ++marks_;

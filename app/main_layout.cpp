@@ -96,14 +96,24 @@ void MainLayout::draw_left(const PanelContext& context) {
     draw_event_list(*browser, ImGui::GetContentRegionAvail().y * event_list_share);
   }
   if (!context.has_volume()) return;
-  draw_layer_list(context);
+  // The banner of a replay has the controls for its two layers.
+  if (context.capture == nullptr || !context.session.replayed_layer() ||
+      context.scene.layers.size() > 2)
+    draw_layer_list(context);
   if (context.state.workspace == Workspace::view) return draw_view_tabs(context);
-  if (!ImGui::BeginTabBar("left", ImGuiTabBarFlags_DrawSelectedOverline)) return;
-  tab(context, "Sampler", "sampler slice", 0, [&] {
-    draw_sampler_panel(context);
-    draw_slice_launch_panel(context);
-  });
-  tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
+  if (!ImGui::BeginTabBar(context.replay != nullptr ? "left of a kernel" : "left",
+                          ImGuiTabBarFlags_DrawSelectedOverline))
+    return;
+  if (context.replay != nullptr) {
+    tab(context, "Kernel", "kernel sampler launch", 0,
+        [&] { draw_kernel_panel(context, *context.replay); });
+  } else {
+    tab(context, "Sampler", "sampler slice", 0, [&] {
+      draw_sampler_panel(context);
+      draw_slice_launch_panel(context);
+    });
+    tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
+  }
   tab(context, "Memory", "layout record", 0, [&] {
     if (!context.session.lesson() || !context.state.revealed.starts_with("record"))
       draw_reinterpret_panel(context);
@@ -118,7 +128,10 @@ void MainLayout::draw_right(const PanelContext& context) {
   if (!context.has_volume()) return;
   if (context.state.shows_measures) return draw_measure_panel(context);
   if (!ImGui::BeginTabBar("right", ImGuiTabBarFlags_DrawSelectedOverline)) return;
-  tab(context, "Probe", "sampler launch", px(contrast_height), [&] { draw_probe_panel(context); });
+  tab(context, "Probe", "sampler launch", px(contrast_height), [&] {
+    context.session.replayed_layer() ? draw_voxel_history(context, *context.replay)
+                                     : draw_probe_panel(context);
+  });
   tab(context, "Layer", "layer", px(contrast_height), [&] { draw_layer_panel(context); });
   tab(context, "Layout", "layout", px(contrast_height), [&] { draw_layout_panel(context); });
   tab(context, "Code", "code", px(contrast_height), [&] { draw_code_panel(context); });
@@ -135,7 +148,8 @@ void MainLayout::draw_centre(const PanelContext& context, Area area) {
     region("scrubber", {.low = {area.low.x, area.high().y}, .size = {area.size.x, height}},
            {px(10), px(7)}, 0, [&] { draw_scrubber(context); });
   }
-  if (has_volume && context.state.workspace == Workspace::view && !context.state.panels_hidden) {
+  if (has_volume && context.state.workspace == Workspace::view && !context.state.panels_hidden &&
+      context.replay == nullptr) {
     const float height = ImGui::GetFrameHeight() + px(12);
     region("sampler", {.low = area.low, .size = {area.size.x, height}}, {px(10), px(6)}, 0,
            [&] { draw_sampler_bar(context); });

@@ -140,7 +140,7 @@ void Capture::add(Event event) {
   const std::vector<Kernel::Parameter>& parameters = kernel(launch ? launch->kernel : 0).parameters;
   if (launch != nullptr) {
     require(kernel(launch->kernel).id != 0);
-    for (const Int3& sizes : {launch->grid, launch->block}) {
+    for (const Int3& sizes : {launch->grid, launch->block, launch->cluster}) {
       require_sizes({launch->shared_bytes}, sizes);
       require(std::ranges::max(sizes) <= UINT32_MAX);
     }
@@ -172,6 +172,15 @@ void Capture::add(Event event) {
 void Capture::add(ErrorCheck check) {
   const auto failure = last_failures_.find(check.code);
   if (failure != last_failures_.end()) checked_.insert(failure->second);
+}
+
+void Capture::add(BadAccess access) {
+  require(access.event < events.size() && events[access.event].as<KernelLaunch>() != nullptr &&
+          (access.memory == 0 ||
+           std::ranges::count(events[access.event].uses, access.memory, &Use::memory) > 0) &&
+          access.threads.size() == (access.kind == BadAccess::Kind::race ? 2 : 1) &&
+          access.offset > -largest_size && access.offset < largest_size);
+  bad_accesses.push_back(std::move(access));
 }
 
 const Memory& Capture::memory(Id id) const { return found_in(memories_, id); }

@@ -39,6 +39,7 @@ class Capture {
   ProgramRun run;
   std::vector<Event> events;  ///< Process by process.
   std::vector<Gap> gaps;
+  std::vector<BadAccess> bad_accesses;
 
  private:
   void add(ProgramRun given) { run = std::move(given); }
@@ -51,6 +52,7 @@ class Capture {
   void add(Event event);
   void add(ErrorCheck check);
   void add(Gap gap) { gaps.push_back(std::move(gap)); }
+  void add(BadAccess access);
   void give_label(Id id, const std::string& noun);
 
   std::map<Id, Memory> memories_;

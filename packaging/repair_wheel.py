@@ -70,7 +70,8 @@ def add_licences(libraries: Path, folder: Path) -> None:
 def main(plain: Path, folder: Path, scratch: Path) -> None:
     relax_policy(scratch)
     # conda-forge's start-up code is marked as x86-64-v2, which processors have had since 2009.
-    options = ["--strip", "--disable-isa-ext-check", *(f"--exclude={name}" for name in UNUSED)]
+    left_out = (*UNUSED, "libcuda.so.1")
+    options = ["--strip", "--disable-isa-ext-check", *(f"--exclude={name}" for name in left_out)]
     sys.argv = ["auditwheel", "repair", *options, "--wheel-dir", str(scratch), str(plain)]
     if status := auditwheel.main.main():
         sys.exit(status)

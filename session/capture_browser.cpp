@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "replay/saved_launch.hpp"
 #include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
 
@@ -61,6 +62,7 @@ void CaptureBrowser::choose_finding(std::size_t index) {
 
 void CaptureBrowser::choose_event(std::size_t index) {
   event_ = index;
+  is_asking = false;
   finding_.reset();
   items_ = items_of(*capture_, index);
   // Of several pointers into one block, the first is more often the output.
@@ -75,6 +77,7 @@ void CaptureBrowser::choose_item(std::size_t index) {
   fetches_ =
       item() != nullptr ? fetches_of(*capture_, *item()) : std::vector<capture::TracedFetch>();
   fetch_.reset();
+  replayed_.reset();
   is_view_fitted_ = false;
   choose_phase(has(Phase::after) ? Phase::after : Phase::before);
 }
@@ -84,12 +87,56 @@ void CaptureBrowser::choose_phase(Phase phase) {
   is_load_due_ = true;
 }
 
+bool CaptureBrowser::can_replay() const {
+  return replay::why_not_replayable(*capture_, event_).empty();
+}
+
+bool CaptureBrowser::choose_output() {
+  const auto is_output = [&](const Item& it) {
+    return it.use.before != 0 &&
+           (it.use.after != 0 && !capture_->events[event_].failure()
+                ? has_changed(it)
+                : capture::CallArguments(*capture_, capture_->events[event_]).may_write(it.use));
+  };
+  const auto is_buffer = [](const Item& it) { return it.use.texture == 0; };
+  if (item() != nullptr && (is_buffer(*item()) || is_output(*item()))) return false;
+  auto output = std::ranges::find_if(items_, is_output);
+  if (output == items_.end()) output = std::ranges::find_if(items_, is_buffer);
+  if (output != items_.end()) choose_item(static_cast<std::size_t>(output - items_.begin()));
+  return output != items_.end();
+}
+
+bool CaptureBrowser::choose_replayable() {
+  for (std::size_t index = capture_->events.size(); index-- > 0 && !can_replay();)
+    if (replay::why_not_replayable(*capture_, index).empty()) choose_event(index);
+  return can_replay();
+}
+
+void CaptureBrowser::show_replay(const std::shared_ptr<Feed>& feed) {
+  if (std::exchange(replayed_, feed) != feed || phase_ != Phase::replay)
+    choose_phase(Phase::replay);
+}
+
+void CaptureBrowser::show_fetches(std::vector<capture::TracedFetch> fetches, std::size_t chosen) {
+  const std::uint64_t handle = fetches.at(chosen).handle;
+  const auto owner = std::ranges::find(
+      items_, handle, [&](const Item& it) { return capture_->texture(it.use.texture).handle; });
+  if (owner == items_.end()) return;
+  choose_item(static_cast<std::size_t>(owner - items_.begin()));
+  fetch_ =
+      std::ranges::count(std::span(fetches).first(chosen), handle, &capture::TracedFetch::handle);
+  std::erase_if(fetches, [&](const capture::TracedFetch& it) { return it.handle != handle; });
+  fetches_ = std::move(fetches);
+}
+
 bool CaptureBrowser::has(Phase phase) const {
+  if (phase == Phase::replay) return replayed_ != nullptr;
   return item() != nullptr && (phase == Phase::after || item()->use.before != 0) &&
          (phase == Phase::before || item()->use.after != 0);
 }
 
 Source CaptureBrowser::source(Phase phase) const {
+  if (phase == Phase::replay) return {.path = item()->name + ", replayed", .feed = replayed_};
   return {.path = path_,
           .dataset = dataset_key(
               event_, *item(),
@@ -130,11 +177,18 @@ std::optional<Opening> CaptureBrowser::take_opening(const Scene& present) {
     scene.layers.push_back(other_volume_of(layer, source(Phase::before)));
     scene.layers[1].reinterpretation = layer.reinterpretation;
   }
+  if (phase_ == Phase::replay && has(Phase::after)) {
+    Layer& recorded = scene.layers.emplace_back(other_volume_of(layer, source(Phase::after)));
+    recorded.reinterpretation = layer.reinterpretation;
+    recorded.visible = false;
+  }
   return Opening{.scene = scene, .reason = Opening::Reason::capture_item};
 }
 
-void CaptureBrowser::fit_view(Scene& scene, const Int3& dims) {
+void CaptureBrowser::fit_view(Scene& scene, const ShownLayer& layer) {
   if (item() == nullptr || std::exchange(is_view_fitted_, true)) return;
+  if (fetch_) choose_fetch(*fetch_, scene, layer);
+  const Int3& dims = layer.view.dims();
   if (item()->use.texture == 0 && dims[2] > 1 && dims[2] <= most_slices_side_by_side)
     scene.view.arrangement = Arrangement::montage;
   const capture::Finding* finding = finding_ ? &report_.findings[*finding_] : nullptr;
@@ -146,8 +200,8 @@ void CaptureBrowser::fit_view(Scene& scene, const Int3& dims) {
 std::optional<std::size_t> CaptureBrowser::layer_in(const Scene& scene) const {
   for (std::size_t i = 0; item() != nullptr && i < scene.layers.size(); ++i) {
     const Source& shown = scene.layers[i].source;
-    if (shown.reads_same_as(source(Phase::before)) || shown.reads_same_as(source(Phase::after)))
-      return i;
+    for (const Phase phase : {Phase::before, Phase::after, Phase::replay})
+      if (shown.reads_same_as(source(phase))) return i;
   }
   return std::nullopt;
 }

@@ -11,7 +11,7 @@ namespace voxscope {
 /// is for the engine's thread.
 class CaptureBrowser {
  public:
-  enum class Phase : std::uint8_t { before, after, difference };
+  enum class Phase : std::uint8_t { before, after, difference, replay };
 
   /// It starts at the gravest finding, or else at the last launch. Throws InputError.
   CaptureBrowser(std::string path, Progress& progress);
@@ -20,18 +20,27 @@ class CaptureBrowser {
   void choose_row(std::size_t row);
   void choose_item(std::size_t index);
   void choose_phase(Phase phase);
+  /// These two return whether they have chosen: what the launch changes, if that is not shown,
+  bool choose_output();
+  /// and the last launch that can be replayed, unless this one can.
+  bool choose_replayable();
+  void show_replay(const std::shared_ptr<Feed>& feed);
+  /// Shows its texture, with this one in the probe.
+  void show_fetches(std::vector<capture::TracedFetch> fetches, std::size_t chosen);
   /// Puts it into the probe.
   void choose_fetch(std::size_t index, Scene& scene, const ShownLayer& layer);
 
   /// What is to be loaded, once after each choice that has something to show.
   std::optional<Opening> take_opening(const Scene& present);
   /// After that load, when the volume's size is known.
-  void fit_view(Scene& scene, const Int3& dims);
+  void fit_view(Scene& scene, const ShownLayer& layer);
   /// The layer that has the chosen item.
   [[nodiscard]] std::optional<std::size_t> layer_in(const Scene& scene) const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const capture::Capture& capture() const { return *capture_; }
+  [[nodiscard]] const auto& shared_capture() const { return capture_; }
+  [[nodiscard]] bool can_replay() const;
   [[nodiscard]] const capture::Report& report() const { return report_; }
   [[nodiscard]] std::size_t row() const {
     return finding_.value_or(report_.findings.size() + event_);
@@ -49,6 +58,10 @@ class CaptureBrowser {
   [[nodiscard]] const std::vector<capture::TracedFetch>& fetches() const { return fetches_; }
   [[nodiscard]] std::optional<std::size_t> fetch() const { return fetch_; }
 
+  bool may_run_code = false;  ///< The user has agreed, or has just made this capture.
+  bool is_replay_wanted = false;
+  bool is_asking = false;  ///< For that agreement.
+
  private:
   void choose_finding(std::size_t index);
   void choose_event(std::size_t index);
@@ -65,12 +78,13 @@ class CaptureBrowser {
   Phase phase_ = Phase::after;
   std::vector<capture::TracedFetch> fetches_;
   std::optional<std::size_t> fetch_;
+  std::shared_ptr<Feed> replayed_;
   bool is_load_due_ = false;
   bool is_view_fitted_ = false;
 };
 
 constexpr auto enum_names(CaptureBrowser::Phase /*tag*/) {
-  return name_list("before", "after", "difference");
+  return name_list("before", "after", "difference", "replay");
 }
 
 /// Where a fetch reads with this sampling, in texels.

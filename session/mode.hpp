@@ -10,11 +10,15 @@
 #include "session/cases/cases.hpp"
 #include "session/history.hpp"
 #include "session/lesson_facts.hpp"
+#include "session/replay/live_replay.hpp"
 
 namespace voxscope {
 
 /// The user's files, or an example.
-struct FilesMode {};
+struct FilesMode {
+  Path kernel;  ///< The user's own, to run on the reference layer.
+  LaunchSettings launch;
+};
 
 /// What a program sends.
 struct LiveMode {
@@ -24,6 +28,10 @@ struct LiveMode {
 struct CaptureMode {
   CaptureBrowser browser;
   bool is_volume_hidden = true;  ///< The scene is not of the chosen event.
+  Path source;                   ///< To put in the chosen kernel's place.
+  std::shared_ptr<SharedReplayer> replayer = std::make_shared<SharedReplayer>();
+  std::optional<Range> recorded_window;  ///< The contrast of the chosen item after its event.
+  bool is_contrast_due = false;
 };
 
 struct Mode;
@@ -54,6 +62,7 @@ struct PendingWork {
 struct Mode {
   std::variant<FilesMode, LiveMode, CaptureMode, LessonMode> kind;
   History history;
+  std::optional<LiveReplay> replay;
   PendingWork pending;
   Cases cases;
   Measurer measurer;

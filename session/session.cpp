@@ -62,7 +62,8 @@ void Session::run(command::StartLesson start) {
     next.before = lesson()->before;
     next.bookmark = lesson()->bookmark;
   } else {
-    next.before = std::make_shared<Mode>(std::move(mode_.kind), std::move(mode_.history));
+    next.before = std::make_shared<Mode>(std::move(mode_.kind), std::move(mode_.history),
+                                         std::move(mode_.replay));
     if (engine.loader().has_data()) next.bookmark = engine.loader().bookmark();
   }
   mode_ = {std::move(next)};
@@ -160,6 +161,14 @@ void Session::follow_capture() {
   try {
     if (mode_.pending.opening_capture.is_done()) {
       mode_ = {CaptureMode{mode_.pending.opening_capture.take()}};
+      if (const auto start = std::exchange(start_, std::nullopt);
+          start && start->sources[0].path == capture()->path()) {
+        capture()->may_run_code = start->may_run_code || !start->kernel.empty();
+        get<CaptureMode>(mode_.kind).source = start->kernel;
+        if (!start->kernel.empty() && !capture()->choose_replayable())
+          unopened_.add(an_error(Code::capture, "it has no launch that can be replayed")
+                            .about(capture()->path()));
+      }
       engine.loader().abandon();
       state.workspace = usual_workspace();
       state.is_inviting = false;
@@ -169,6 +178,7 @@ void Session::follow_capture() {
   } catch (const InputError& error) {
     unopened_.add(error.diagnostic);
   }
+  follow_replay();
   if (CaptureBrowser* browser = capture()) {
     Scene& scene = engine.scene();
     if (auto opening = browser->take_opening(scene)) engine.loader().open(std::move(*opening));
@@ -186,7 +196,7 @@ void Session::note_opened(const Opening& opening) {
   if (opening.reason == Reason::capture_item) {
     mode_.history = {};
     if (capture() != nullptr && capture()->layer_in(scene))
-      capture()->fit_view(scene, engine.shown().reference(scene).view.dims());
+      capture()->fit_view(scene, engine.shown().reference(scene));
     return;
   }
   Source source = opening.scene.layers[opening.scene.reference].source;
@@ -195,6 +205,9 @@ void Session::note_opened(const Opening& opening) {
     Mode& own = lesson() != nullptr ? *lesson()->before : mode_;
     History history = holds_alternative<CaptureMode>(own.kind) ? History{} : std::move(own.history);
     mode_ = {.history = std::move(history)};
+    if (const auto start = std::exchange(start_, std::nullopt); start && !start->kernel.empty())
+      mode_.kind = FilesMode{start->kernel,
+                             {start->block.value_or(VolumeLaunch{}.launch.block), start->grid}};
     if (opening.reason == Reason::sent) mode_.kind = LiveMode{};
     state.saved_measures = DrawnMeasures::in(scene);
     state.is_inviting &= source.path == Source{}.path;

@@ -10,6 +10,8 @@ namespace voxscope {
 struct StartOptions : VolumeOptions {
   std::string lesson;
   bool is_live = false;
+  Path kernel;  ///< A file to run on the volume, or in the place of a capture's kernel.
+  bool may_run_code = false;  ///< That of the capture among the sources.
   std::optional<Workspace> workspace;
 };
 
@@ -38,6 +40,10 @@ class Session {
   [[nodiscard]] const LessonMode* lesson() const { return std::get_if<LessonMode>(&mode_.kind); }
   [[nodiscard]] LiveMode* live() { return std::get_if<LiveMode>(&mode_.kind); }
   [[nodiscard]] CaptureBrowser* capture();
+  /// Null unless there is a launch whose code may be run.
+  [[nodiscard]] LiveReplay* replay() { return mode_.replay ? &*mode_.replay : nullptr; }
+  /// The one that shows its result.
+  [[nodiscard]] std::optional<std::size_t> replayed_layer() const;
   /// Whether there is anything for the views to show,
   [[nodiscard]] bool has_volume() const;
   /// and whether that is the user's own data, which more files are added to.
@@ -83,6 +89,12 @@ class Session {
   void follow_pending();
   void open_capture(const std::string& path);
   void follow_capture();
+  [[nodiscard]] std::optional<Int3> voxel_to_explain() const;
+  void choose_replay(CaptureBrowser& browser);
+  void fit_replay_contrast(std::size_t index);
+  void follow_captured_launch(CaptureMode& mode);
+  void follow_own_kernel(FilesMode& mode);
+  void follow_replay();
   void update_engine();
   void note_opened(const Opening& opening);
   void note_history();
@@ -95,7 +107,8 @@ class Session {
   Scheduler scheduler_;
   Mode mode_;
   Diagnostics unopened_;
-  bool keeps_arrangement_ = false;  ///< It was asked for, with the files that are being opened.
+  std::optional<StartOptions> start_;  ///< Until what it names has opened.
+  bool keeps_arrangement_ = false;     ///< It was asked for, with the files that are being opened.
   bool has_lost_gpu_ = false;
 };
 

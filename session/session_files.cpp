@@ -27,7 +27,11 @@ void Session::start(const StartOptions& options) {
   if (options.is_live) {
     mode_.kind = LiveMode{.awaits_array = true};
   } else if (options.lesson.empty()) {
-    open(first_openings(options, state.preferences.orientation, unopened_));
+    StartOptions for_views = options;
+    // With a kernel, those are its launch.
+    if (!options.kernel.empty()) for_views.block = for_views.grid = std::nullopt;
+    open(first_openings(for_views, state.preferences.orientation, unopened_));
+    if (!options.sources.empty()) start_ = options;
   } else {
     commands.emplace_back(command::StartLesson{&lesson_named(options.lesson)});
     commands.emplace_back(
@@ -39,6 +43,7 @@ void Session::start(const StartOptions& options) {
 void Session::open(std::vector<Opening> openings) {
   state.log.withdraw_errors();
   const bool starts_anew = openings[0].place == Opening::Place::instead_of_all;
+  if (starts_anew) start_.reset();
   if (const Source& first = openings[0].scene.layer().source; is_whole_capture(first))
     return open_capture(first.path);
   starts_anew ? cancel_pending() : mode_.cases.cancel();

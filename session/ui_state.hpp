@@ -13,6 +13,7 @@ enum class Dialog : std::uint8_t {
   open_second,
   label_table,
   mip_level,
+  kernel_source,
   save_scene,
   export_picture,
   export_view_values,

@@ -62,8 +62,11 @@ struct Volume {
   bool is_complex = false;        ///< Components are pairs of a real and an imaginary part.
   bool is_column_major = false;   ///< Its owner lists the axes fastest first.
   std::int64_t derived_from = 0;  ///< How many components made each magnitude or phase.
-  bool has_marker = false;        ///< What was never written holds the marker of marker.hpp.
-  std::string layout_origin;      ///< ", from its pitch", if the layout had to be worked out.
+  /// Its bytes with the marker of marker.hpp for what was never written, if that is known.
+  std::shared_ptr<const Storage> marked;
+  /// How often a replay wrote each value of its storage, in 32 bits, if that was traced.
+  std::shared_ptr<const Storage> write_counts;
+  std::string layout_origin;  ///< ", from its pitch", if the layout had to be worked out.
   /// Its own mipmaps in the same storage, from level 1 on.
   std::optional<std::vector<Layout>> coarser_levels;
   std::uint64_t update_number = 0;  ///< Counts from 1 for an array that a program has sent.

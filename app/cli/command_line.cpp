@@ -15,7 +15,7 @@ struct Subcommand {
   bool has_shared_options = true;
 };
 
-constexpr std::array<Subcommand, 15> subcommands{{
+constexpr std::array<Subcommand, 16> subcommands{{
     {"info", "Describe a volume", declare_info},
     {"sample", "What a texture fetch returns, and why", declare_sample},
     {"slice", "Save one slice", declare_slice},
@@ -27,6 +27,7 @@ constexpr std::array<Subcommand, 15> subcommands{{
     {"capture", "Run a CUDA program, and see its textures, buffers and launches", declare_capture,
      false},
     {"report", "List a capture's findings and events", declare_report, false},
+    {"replay", "Run a captured launch again, with or without an edit", declare_replay, false},
     {"code", "Print a CUDA program for the settings", declare_code},
     {"lessons", "List the lessons", declare_lessons},
     {"doctor", "Say what this machine offers", declare_doctor},

@@ -135,6 +135,7 @@ void declare_stats(CommandSetup& add);
 void declare_launch(CommandSetup& add);
 void declare_capture(CommandSetup& add);
 void declare_report(CommandSetup& add);
+void declare_replay(CommandSetup& add);
 void declare_code(CommandSetup& add);
 void declare_lessons(CommandSetup& add);
 void declare_doctor(CommandSetup& add);

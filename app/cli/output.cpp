@@ -18,6 +18,13 @@ void tell(const Diagnostic& diagnostic) {
   told.add(diagnostic);
 }
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return (letter < ' ' && letter != '\n') || letter == 127; },
+      ' ');
+  return text;
+}
+
 std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }

@@ -1,5 +1,6 @@
 #include "app/cli/shared_options.hpp"
 
+#include "capture/capture.hpp"
 #include "scene/files/documents.hpp"
 #include "volume/chunks/cache.hpp"
 #include "volume/labels/tables.hpp"
@@ -35,17 +36,28 @@ void check_kind(const VolumeOptions& options) {
 
 }  // namespace
 
+void add_descriptor_options(const OptionGroup& add, SamplerOptions& sampler) {
+  add.choice<Filter>("--filter", sampler.filter, "filterMode");
+  add.value("--address", "MODE[,MODE,MODE]", sampler.address, read_address,
+            "addressMode: wrap, clamp, mirror or border");
+  add.choice<ReadMode>("--read-mode", sampler.read_mode,
+                       "readMode; by default whichever the filter needs");
+  add.value("--border", "VALUE[,...]", sampler.border, list_up_to(4, read_argument),
+            "borderColor: one for each channel, or one for all");
+}
+
+void add_mipmap_options(const OptionGroup& add, SamplerOptions& sampler) {
+  add.choice<Filter>("--mip-filter", sampler.mip_filter, "mipmapFilterMode");
+  add.value("--lod-bias", "LEVELS", sampler.lod_bias, read_finite, "mipmapLevelBias");
+  add.value("--lod-clamp", "MIN,MAX", sampler.lod_clamp, list_of<2>(read_finite),
+            "minMipmapLevelClamp and maxMipmapLevelClamp");
+}
+
 void add_shared_options(CLI::App& app, VolumeOptions& options, CommandSetup::Files& files) {
   const OptionGroup sampling(app, "SAMPLING");
   sampling.choice<BackendChoice>("--backend", options.backend, "Where to sample");
-  sampling.choice<Filter>("--filter", options.sampler.filter, "filterMode");
-  sampling.value("--address", "MODE[,MODE,MODE]", options.sampler.address, read_address,
-                 "addressMode: wrap, clamp, mirror or border");
+  add_descriptor_options(sampling, options.sampler);
   sampling.flag("--normalized", options.sampler.normalized, "normalizedCoords");
-  sampling.choice<ReadMode>("--read-mode", options.sampler.read_mode,
-                            "readMode; by default whichever the filter needs");
-  sampling.value("--border", "VALUE[,...]", options.sampler.border, list_up_to(4, read_argument),
-                 "borderColor: one for each channel, or one for all");
   sampling.value("--block", "x,y,z", options.block, read_dim3, "Threads in a block");
   sampling.value("--grid", "x,y,z", options.grid, read_dim3,
                  "Blocks in the grid; by default just enough");
@@ -64,12 +76,9 @@ void add_shared_options(CLI::App& app, VolumeOptions& options, CommandSetup::Fil
          },
          "The next mipmap level; may be repeated. Without it, the levels are built")
       .repeatable();
-  add.choice<Filter>("--mip-filter", options.sampler.mip_filter, "mipmapFilterMode");
+  add_mipmap_options(add, options.sampler);
   add.value("--lod", "LEVEL", options.sampler.lod, read_finite,
             "The level of detail, where no coordinate gives it");
-  add.value("--lod-bias", "LEVELS", options.sampler.lod_bias, read_finite, "mipmapLevelBias");
-  add.value("--lod-clamp", "MIN,MAX", options.sampler.lod_clamp, list_of<2>(read_finite),
-            "minMipmapLevelClamp and maxMipmapLevelClamp");
 
   const OptionGroup file(app, "FILE");
   file.value("--frame", "N", options.frame, read_number<std::int64_t>, "Of a 4D volume, from 0");
@@ -134,7 +143,9 @@ void finish_shared_options(VolumeOptions& options, CommandSetup::Files files) {
     options.second = options.sources.back();
     options.sources.pop_back();
   }
-  if (options.sampler.kind || paths.empty() || !is_scene_path(paths[0])) check_kind(options);
+  if (options.sampler.kind || paths.empty() ||
+      !(is_scene_path(paths[0]) || capture::is_capture_path(paths[0])))
+    check_kind(options);
 }
 
 }  // namespace voxscope

@@ -154,7 +154,7 @@ void draw_notice(const PanelContext& context, const std::string& name, const Not
       notice.layer && !is_about_the_file(notice) &&
       notice.source == context.shown.reference(context.scene).volume().name;
   if (banner(name, is_about_reference ? notice.text : notice.full_text(), colour_of(notice.level),
-             "OK", "You can read it again under Help (Ctrl+L)"))
+             "OK", "You can read it again under Help (Ctrl+M)"))
     context.state.log.dismiss(notice);
   if (notice.layer) draw_offer(context, name, notice);
 }
@@ -162,7 +162,7 @@ void draw_notice(const PanelContext& context, const std::string& name, const Not
 }  // namespace
 
 bool has_banners(const PanelContext& context) {
-  return context.session.lesson() || context.capture || context.shown.loading ||
+  return context.session.lesson() || context.capture || context.replay || context.shown.loading ||
          !path_being_opened(context.session.mode()).empty() || !notices_of(context).empty() ||
          offers_lessons(context) || is_inviting(context) || context.state.writing_figure;
 }
@@ -172,6 +172,7 @@ void draw_banners(const PanelContext& context) {
   if (context.session.lesson() && context.has_volume())
     draw_lesson(context, *context.session.lesson());
   if (context.capture != nullptr) draw_event_banner(context, *context.capture);
+  if (context.replay != nullptr) draw_replay_banner(context, *context.replay);
   if (is_inviting(context)) draw_invitation(state);
   if (const std::string path = path_being_opened(context.session.mode());
       !path.empty() && banner("loading", "Opening " + path, ui::bright, "Cancel"))

@@ -24,6 +24,11 @@ void draw_event_list(CaptureBrowser& browser, float most_height);
 void draw_event_banner(const PanelContext& context, CaptureBrowser& browser);
 /// In place of the views.
 std::string why_nothing_is_shown(const CaptureBrowser& browser);
+/// The controls of a user's own kernel, how its replay went, and who wrote the voxel at the
+/// crosshair.
+void draw_kernel_panel(const PanelContext& context, LiveReplay& replay);
+void draw_replay_banner(const PanelContext& context, LiveReplay& replay);
+void draw_voxel_history(const PanelContext& context, const LiveReplay& replay);
 ImU32 colour_of(Level level);
 
 void draw_layer_list(const PanelContext& context);

@@ -12,7 +12,7 @@ namespace {
 std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full) try {
   const VoxelView& view = layer.view;
   if (layer.data->unwritten && view == layer.data->view(0) && layer.data->unwritten->holds(voxel))
-    return "never written";
+    return layer.volume().write_counts ? "not written" : "never written";
   if (layer.is_labels) {
     std::vector<std::string> titles;
     for (const Label label : layer.labels_at(voxel))

@@ -117,15 +117,12 @@ void add_switches(std::vector<Action>& all) {
     all.push_back(
         {name, Group::switches, {key}, title, [value](Context c) { value(c) = !value(c); }, value});
   };
-  add("", ImGuiKey_F, "Filter", [](Context c) {
-    c.scene.layer().sampler.filter = next_value(c.scene.layer().sampler.filter);
-  });
-  add("", ImGuiKey_A, "Address mode", [](Context c) {
-    const Address mode = next_value(c.scene.layer().sampler.address[0]);
-    c.scene.set_address({mode, mode, mode});
-  });
+  add("", ImGuiKey_F, "Filter",
+      [](Context c) { c.sampler().filter = next_value(c.sampler().filter); });
+  add("", ImGuiKey_A, "Address mode",
+      [](Context c) { c.set_address(next_value(c.sampler().address[0])); });
   toggle("", ImGuiKey_N, "Normalized coordinates",
-         [](Context c) -> bool& { return c.scene.layer().sampler.normalized; });
+         [](Context c) -> bool& { return c.sampler().normalized; });
   toggle("", ImGuiKey_O, "Show the outside",
          [](Context c) -> bool& { return c.scene.view.show_outside; });
   add("", ImGuiKey_P, "Pin the probe", [](Context c) {
@@ -213,7 +210,7 @@ void add_files(std::vector<Action>& all) {
                  [](Context c) { c.state.quitting = true; }, nullptr, false});
   for (const Shortcut shortcut : {typed('?'), Shortcut{ImGuiKey_F1}})
     dialog("keys", shortcut, "Mouse and keys", Dialog::keys).needs_volume = false;
-  dialog("log", ctrl(ImGuiKey_L), "Messages so far", Dialog::log).needs_volume = false;
+  dialog("log", ctrl(ImGuiKey_M), "Messages so far", Dialog::log).needs_volume = false;
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ struct PanelContext {
   Scene& scene;
   UiState& state;
   CaptureBrowser* capture;  ///< Null in any other mode.
+  LiveReplay* replay;       ///< Null unless a kernel of the user's may be run.
   const Session& session;
   const Shown& shown;
   const Readings& readings;
@@ -67,6 +68,12 @@ struct PanelContext {
     return readings.pointer ? to_vec(readings.pointer->position_in(layer.from_reference))
                             : layer.from_reference(space().crosshair());
   }
+  /// The one that the keys change: the user's kernel's, or else the chosen layer's.
+  [[nodiscard]] Sampler& sampler() const {
+    return replay != nullptr && replay->sampler() != nullptr ? *replay->sampler()
+                                                             : scene.layer().sampler;
+  }
+  void set_address(Address mode) const;
   void ask(Command command) const;
 };
 

@@ -2,6 +2,7 @@
 
 #include "app/ui/widgets.hpp"
 #include "app/views/overlays.hpp"
+#include "app/views/stray_marks.hpp"
 #include "app/views/traced_fetches.hpp"
 
 namespace voxscope {
@@ -38,6 +39,7 @@ void annotate_slice(const PanelContext& context, const PlacedCell& placed, const
     }
   }
   if (scene.view.annotations) draw_traced_fetches(context, placed);
+  draw_stray_marks(context, placed);
   draw_slice_overlays(context, placed);
   ImGui::PopClipRect();
 }

@@ -1,11 +1,10 @@
 #include "capture/file/capture_file.hpp"
 
 #include <zstd.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include "base/error.hpp"
 #include "capture/file/capture_version_1.hpp"
+#include "capture/file/hashes.hpp"
 
 namespace voxscope::capture {
 namespace {
@@ -67,6 +66,31 @@ FileHeader checked_header(std::string_view file) {
 }  // namespace
 
 FileWriter::FileWriter() : file_(sizeof(FileHeader), 0) {}
+
+void FileWriter::add_file(std::shared_ptr<const Storage> file,
+                          const std::function<void(Record&)>& change) {
+  const FileReader reader(std::move(file), [&](Record record) {
+    change(record);
+    add_to_index(record);
+  });
+  for (const auto& [hash, frame] : reader.frames()) {
+    if (!known_pieces_.insert(hash).second) continue;
+    pieces_.push_back({hash, frame.size()});
+    file_ += frame;
+  }
+}
+
+Hash FileWriter::add_piece(std::string bytes) {
+  const Hash hash = hash_of_piece(bytes);
+  add(MemoryPiece{hash, std::move(bytes)});
+  return hash;
+}
+
+Hash FileWriter::add_content(std::vector<Hash> pieces) {
+  const Hash hash = hash_of_content(pieces);
+  if (added_contents_.insert(hash).second) add(Content{hash, std::move(pieces)});
+  return hash;
+}
 
 void FileWriter::add(Record record) {
   const MemoryPiece* piece = std::get_if<MemoryPiece>(&record);

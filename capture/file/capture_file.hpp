@@ -20,6 +20,11 @@ class FileWriter {
   FileWriter();
 
   void add(Record record);
+  /// All that another file holds, with a change to each record but for the pieces.
+  void add_file(std::shared_ptr<const Storage> file, const std::function<void(Record&)>& change);
+  /// These return the hash of what they add.
+  Hash add_piece(std::string bytes);
+  Hash add_content(std::vector<Hash> pieces);
   /// A Record, or a variant with the same first alternatives.
   void add_to_index(auto& record) { records_.whole(record); }
   /// The whole file.
@@ -28,6 +33,7 @@ class FileWriter {
  private:
   std::string file_;
   std::unordered_set<Hash> known_pieces_;
+  std::unordered_set<Hash> added_contents_;
   std::vector<std::array<std::uint64_t, 2>> pieces_;  ///< Hash and compressed size, in order.
   IndexWire<true> records_;
 };
@@ -39,6 +45,8 @@ class FileReader {
   FileReader(std::shared_ptr<const Storage> file, const std::function<void(Record)>& take);
 
   [[nodiscard]] std::string piece(Hash hash) const;
+  /// Each piece as it lies in the file.
+  [[nodiscard]] const std::unordered_map<Hash, std::string_view>& frames() const { return pieces_; }
 
  private:
   void read_index(auto wire, std::string_view frames, const std::function<void(Record)>& take);

@@ -66,6 +66,7 @@ inline void wire_fields(Version1Wire& wire, Event& it) {
   wire(it.call, it.process, it.thread, it.stream, it.site, it.details, it.uses, it.refusal,
        it.fault, it.was_awaited, it.has_company, it.is_in_graph);
 }
+inline void wire_fields(Version1Wire& /*wire*/, BadAccess& /*later*/) { throw GarbledBytes(); }
 inline void wire_fields(Version1Wire& wire, ErrorCheck& it) { wire(it.code); }
 inline void wire_fields(Version1Wire& wire, Gap& it) { wire(it.kind, it.detail); }
 inline void wire_fields(Version1Wire& wire, Settings& it) {

@@ -58,12 +58,14 @@ struct Memory {
   std::int64_t levels = 0;  ///< 0 unless it is mipmapped.
   bool is_layered = false;
   bool is_cube_map = false;
-  bool is_marked = false;  ///< It began filled with the marker.
+  bool is_marked = false;  ///< In its contents, the marker stands for what was never written.
   std::string name;        ///< Of a variable.
+  std::uint32_t array_flags = 0;  ///< The driver's.
+  Hash fresh = 0;  ///< What its content's hash would have been at the start, if that was taken.
 };
 void wire_fields(auto& wire, Memory& it) {
   wire(it.id, it.kind, it.address, it.size, it.extent, it.pitch, it.format, it.levels,
-       it.is_layered, it.is_cube_map, it.is_marked, it.name);
+       it.is_layered, it.is_cube_map, it.is_marked, it.name, it.array_flags, it.fresh);
 }
 
 enum class Backing : std::uint8_t { array, mipmapped_array, linear, pitched };
@@ -85,10 +87,13 @@ struct TextureObject {
   std::int64_t pitch = 0;
   Descriptor descriptor;
   bool is_modelled = true;  ///< Not with sRGB, anisotropy or a view of another format.
+  std::uint32_t flags = 0;  ///< These three are the driver's, and only a replay needs them.
+  std::uint32_t max_anisotropy = 0;
+  std::string view;  ///< A CUDA_RESOURCE_VIEW_DESC, or empty.
 };
 void wire_fields(auto& wire, TextureObject& it) {
   wire(it.id, it.handle, it.is_surface, it.backing, it.memory, it.level, it.offset, it.format,
-       it.extent, it.pitch, it.descriptor, it.is_modelled);
+       it.extent, it.pitch, it.descriptor, it.is_modelled, it.flags, it.max_anisotropy, it.view);
 }
 
 struct Kernel {
@@ -102,10 +107,11 @@ struct Kernel {
   std::vector<Parameter> parameters;  ///< As far as they are known.
   std::int64_t most_threads = 0;      ///< In a block, given its registers. 0 if unknown.
   std::int64_t most_shared_bytes = 0;
+  std::string symbol;  ///< Its name in its code.
 };
 void wire_fields(auto& wire, Kernel::Parameter& it) { wire(it.offset, it.size); }
 void wire_fields(auto& wire, Kernel& it) {
-  wire(it.id, it.name, it.parameters, it.most_threads, it.most_shared_bytes);
+  wire(it.id, it.name, it.parameters, it.most_threads, it.most_shared_bytes, it.symbol);
 }
 
 /// Where the program made a call. The recorder gives a Python line or the frames of the stack, and
@@ -158,12 +164,19 @@ struct Use {
   Id texture = 0;
   Hash before = 0;  ///< 0 if it was not saved.
   Hash after = 0;
+  /// Where a check has put the marker into those two: the bytes that the program had.
+  Hash unmarked_before = 0;
+  Hash unmarked_after = 0;
+
+  [[nodiscard]] Hash real_before() const { return unmarked_before != 0 ? unmarked_before : before; }
+  [[nodiscard]] Hash real_after() const { return unmarked_after != 0 ? unmarked_after : after; }
 };
 constexpr auto enum_names(Use::Route /*tag*/) {
   return name_list("source", "destination", "argument", "stored");
 }
 void wire_fields(auto& wire, Use& it) {
-  wire(it.route, it.argument, it.byte, it.memory, it.offset, it.texture, it.before, it.after);
+  wire(it.route, it.argument, it.byte, it.memory, it.offset, it.texture, it.before, it.after,
+       it.unmarked_before, it.unmarked_after);
 }
 
 /// One end of a copy.
@@ -242,6 +255,15 @@ struct Fill {
   Int3 extent{0, 1, 1};
   std::uint32_t value = 0;
 };
+/// A __device__ or __constant__ one in a kernel's module, around a launch.
+struct ModuleVariable {
+  std::string name;
+  std::uint64_t address = 0;
+  Hash before = 0;
+  Hash after = 0;
+};
+void wire_fields(auto& wire, ModuleVariable& it) { wire(it.name, it.address, it.before, it.after); }
+
 struct KernelLaunch {
   Id kernel = 0;
   Int3 grid{};
@@ -249,6 +271,10 @@ struct KernelLaunch {
   std::int64_t shared_bytes = 0;
   std::string arguments;  ///< Their bytes, at the offsets of the kernel's parameters.
   std::vector<TracedFetch> fetches;
+  Hash code = 0;  ///< The content that is its module's cubin, if that was saved.
+  std::vector<ModuleVariable> variables;
+  bool is_cooperative = false;
+  Int3 cluster{};  ///< In blocks, if the call gave one.
 };
 void wire_fields(auto& /*wire*/, OtherCall& /*call*/) {}
 void wire_fields(auto& /*wire*/, UnfollowedCall& /*call*/) {}
@@ -259,7 +285,8 @@ void wire_fields(auto& wire, TextureDestruction& it) { wire(it.texture); }
 void wire_fields(auto& wire, Copy& it) { wire(it.from, it.to, it.extent, it.unwritten); }
 void wire_fields(auto& wire, Fill& it) { wire(it.to, it.extent, it.value); }
 void wire_fields(auto& wire, KernelLaunch& it) {
-  wire(it.kernel, it.grid, it.block, it.shared_bytes, it.arguments, it.fetches);
+  wire(it.kernel, it.grid, it.block, it.shared_bytes, it.arguments, it.fetches, it.code,
+       it.variables, it.is_cooperative, it.cluster);
 }
 
 struct Failure {
@@ -316,7 +343,8 @@ struct Gap {
     too_many_events,    ///< `detail` is how many are not listed.
     disk_full,
     recorder_failed,  ///< `detail` says how.
-    later_records     ///< Of kinds that this release does not know.
+    later_records,    ///< Of kinds that this release does not know.
+    unchecked         ///< `detail` is a sentence that says what, and why.
   };
 
   Kind kind = Kind::no_callbacks;
@@ -325,7 +353,7 @@ struct Gap {
 constexpr auto enum_names(Gap::Kind /*tag*/) {
   return name_list("no-callbacks", "over-budget", "over-count", "still-running", "no-arguments",
                    "reached-otherwise", "too-many-events", "disk-full", "recorder-failed",
-                   "later-records");
+                   "later-records", "unchecked");
 }
 void wire_fields(auto& wire, Gap& it) { wire(it.kind, it.detail); }
 
@@ -335,10 +363,11 @@ struct Settings {
   std::int64_t skip = 0;                          ///< Launches of each kernel to pass over,
   std::int64_t count = 1000;                      ///< and how many to save then.
   std::vector<std::string> kernels;               ///< Only those whose name holds one of these.
-  bool marks = true;
+  bool marks = false;                             ///< Fresh memory is filled with the marker.
+  bool checks = false;  ///< Launches are replayed once the program has ended.
 };
 void wire_fields(auto& wire, Settings& it) {
-  wire(it.budget, it.skip, it.count, it.kernels, it.marks);
+  wire(it.budget, it.skip, it.count, it.kernels, it.marks, it.checks);
 }
 
 /// The first record of a capture.
@@ -352,8 +381,44 @@ void wire_fields(auto& wire, ProgramRun& it) {
   wire(it.command, it.settings, it.status, it.signal);
 }
 
+/// One thread's access to global memory.
+struct Accessor {
+  enum class Action : std::uint8_t { read, write, atomic };
+
+  Int3 block{};
+  Int3 thread{};
+  Action action = Action::read;
+  std::string place;  ///< "blur.cu:12", if its code has line information.
+};
+constexpr auto enum_names(Accessor::Action /*tag*/) { return name_list("read", "write", "atomic"); }
+void wire_fields(auto& wire, Accessor& it) { wire(it.block, it.thread, it.action, it.place); }
+
+/// The first of its kind that the traced replay of a launch made in some memory.
+struct BadAccess {
+  enum class Kind : std::uint8_t {
+    race,
+    out_of_bounds,
+    uninitialized_read,
+    uninitialized_copy  ///< The values are only passed on.
+  };
+
+  Kind kind = Kind::race;
+  std::uint64_t event = 0;
+  Id memory = 0;
+  std::string variable;           ///< In its place, one of the kernel's module.
+  std::int64_t offset = 0;        ///< Out of bounds, it is negative or too large.
+  std::vector<Accessor> threads;  ///< Two for a race, and otherwise one.
+  std::int64_t count = 0;  ///< Of the addresses that are affected, as far as they were traced.
+};
+constexpr auto enum_names(BadAccess::Kind /*tag*/) {
+  return name_list("race", "out-of-bounds", "uninitialized-read", "uninitialized-copy");
+}
+void wire_fields(auto& wire, BadAccess& it) {
+  wire(it.kind, it.event, it.memory, it.variable, it.offset, it.threads, it.count);
+}
+
 using Record = std::variant<ProgramRun, Memory, TextureObject, Kernel, Site, MemoryPiece, Content,
-                            Event, ErrorCheck, Gap>;
+                            Event, ErrorCheck, Gap, BadAccess>;
 inline void take_unknown_alternative(Record& record) { record = Gap{Gap::Kind::later_records}; }
 
 }  // namespace voxscope::capture

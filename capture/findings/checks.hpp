@@ -40,6 +40,7 @@ void find_unwritten(Examination& examination);
 void find_unread(Examination& examination);
 void find_new_nans(Examination& examination);
 void find_texture_mistakes(Examination& examination);
+void find_bad_accesses(Examination& examination);
 void find_fetch_mistakes(Examination& examination);
 
 /// A cause with its fix, and the lesson that shows it.

@@ -32,7 +32,7 @@ std::string as_sentence(std::string text) {
 Report examine(const Capture& capture, Progress& progress) {
   Examination examination(capture, progress);
   for (const auto find : {find_refusals, find_faults, find_texture_mistakes, find_fetch_mistakes,
-                          find_unwritten, find_unread, find_new_nans})
+                          find_bad_accesses, find_unwritten, find_unread, find_new_nans})
     find(examination);
   Report& report = examination.report;
   std::ranges::stable_sort(report.findings, {},

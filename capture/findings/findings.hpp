@@ -17,11 +17,15 @@ enum class FindingKind : std::uint8_t {
   kernel_fault,
   new_nan,
   half_texel,
-  coordinate_units
+  coordinate_units,
+  race,
+  out_of_bounds,
+  uninitialized_read
 };
 constexpr auto enum_names(FindingKind /*tag*/) {
   return name_list("refused-call", "refused-launch", "unwritten", "unread", "ignored-setting",
-                   "freed", "kernel-fault", "new-nan", "half-texel", "coordinate-units");
+                   "freed", "kernel-fault", "new-nan", "half-texel", "coordinate-units", "race",
+                   "out-of-bounds", "uninitialized-read");
 }
 
 struct Finding {

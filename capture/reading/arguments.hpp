@@ -62,4 +62,9 @@ constexpr bool looks_like_float(std::uint32_t bits) {
   return exponent > 127 - 40 && exponent < 127 + 60;
 }
 
+constexpr bool looks_like_double(std::uint64_t bits) {
+  const std::uint64_t exponent = bits >> 52 & 2047;
+  return exponent > 1023 - 100 && exponent < 1023 + 100;
+}
+
 }  // namespace voxscope::capture

@@ -77,8 +77,7 @@ std::string number_text(const Argument& argument, const ElementType& type) {
 
 /// Eight bytes with no type are a pointer if they look like one, and otherwise a number.
 std::string long_text(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 52 & 2047) - 1023;
-  if (std::abs(exponent) < 100) return fmt::format("{}", std::bit_cast<double>(bits));
+  if (looks_like_double(bits)) return fmt::format("{}", std::bit_cast<double>(bits));
   const auto number = static_cast<std::int64_t>(bits);
   return number >= (std::int64_t{1} << 40) ? fmt::format("{:#x}", bits) : std::to_string(number);
 }
@@ -111,6 +110,7 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
           "failures of each kind.",
           with_commas(gap.detail), counted(max_events));
     case Gap::Kind::later_records: return "A later voxscope recorded more than this one can show.";
+    case Gap::Kind::unchecked: return gap.detail;
     case Gap::Kind::disk_full:
       return "The disk was full, so the capture ends before the program did.";
     default: return fmt::format("The recorder failed, so events may be missing: {}.", gap.detail);
@@ -230,7 +230,7 @@ std::vector<std::uint32_t> results_of(const TracedFetch& fetch, const TextureObj
   return results;
 }
 
-std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture) {
+std::string fetch_call_text(const TracedFetch& fetch, const TextureObject& texture) {
   std::vector<std::string> arguments;
   for (const double value : argument_values(fetch.function, fetch.arguments)) {
     const bool is_float =
@@ -239,10 +239,13 @@ std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture) {
   }
   const ResultType type =
       result_type(texture.format.type.value_or(TexelType::float32), texture.descriptor.read_mode);
-  return fmt::format("block ({}), thread ({}): {}({}) = {}", fmt::join(fetch.block, ", "),
-                     fmt::join(fetch.thread, ", "), function_name(fetch.function),
-                     fmt::join(arguments, ", "),
+  return fmt::format("{}({}) = {}", function_name(fetch.function), fmt::join(arguments, ", "),
                      results_text(type, results_of(fetch, texture), ", "));
+}
+
+std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture) {
+  return fmt::format("block ({}), thread ({}): {}", fmt::join(fetch.block, ", "),
+                     fmt::join(fetch.thread, ", "), fetch_call_text(fetch, texture));
 }
 
 Diagnostics notices_of(const Capture& capture) {
@@ -253,8 +256,9 @@ Diagnostics notices_of(const Capture& capture) {
   for (const Gap& gap : capture.gaps) add(gap_text(gap, capture.run.settings));
   if (capture.events.empty() && capture.gaps.empty())
     add("No CUDA call was recorded. Either the program made none, or it found no NVIDIA driver.");
-  if (!capture.run.settings.marks)
-    add("Fresh memory was not marked, so unwritten memory is not looked for.");
+  if (!capture.run.settings.marks && !capture.run.settings.checks && !capture.events.empty())
+    add("Fresh memory was not marked and no launch was replayed, so unwritten memory is not looked "
+        "for.");
   if (!capture.run.settings.kernels.empty() || capture.run.settings.skip > 0)
     add("Memory was saved only around the launches that --kernel and --skip chose.");
   for (const Event& event : capture.events) {

@@ -17,6 +17,8 @@ std::string place_of(const Capture& capture, const Event& event);
 
 std::string argument_text(const Capture& capture, const CallArguments& arguments,
                           const Argument& argument);
+/// "tex2D(3.5, 1.5) = 8"
+std::string fetch_call_text(const TracedFetch& fetch, const TextureObject& texture);
 /// "block (0, 0, 0), thread (3, 1, 0): tex2D(3.5, 1.5) = 8"
 std::string fetch_text(const TracedFetch& fetch, const TextureObject& texture);
 /// As the model gives them, which is in 32 bits each.

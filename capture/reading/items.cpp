@@ -20,7 +20,8 @@ std::vector<Item> last_saved(const Capture& capture, Id memory, Id texture, std:
   for (const std::size_t event : capture.events_using(memory) | std::views::reverse) {
     for (Use use : capture.events[event].uses) {
       if (event > limit || use.memory != memory || use.after == 0) continue;
-      if (texture != 0) use.before = use.after;
+      if (texture != 0)
+        std::tie(use.before, use.unmarked_before) = std::pair(use.after, use.unmarked_after);
       use.texture = texture;
       use.offset = capture.texture(texture).offset;
       return {item_of(capture, event, use)};
@@ -33,10 +34,13 @@ std::vector<Item> last_saved(const Capture& capture, Id memory, Id texture, std:
 Use left_by_refusal(const Capture& capture, std::size_t event, Use use) {
   for (const std::size_t next : capture.events_using(use.memory)) {
     if (next < event || use.before != 0) continue;
-    use.before = std::ranges::find(capture.events[next].uses, use.memory, &Use::memory)->before;
+    const Use& later = *std::ranges::find(capture.events[next].uses, use.memory, &Use::memory);
+    use.before = later.before;
+    use.unmarked_before = later.unmarked_before;
     if (!capture.events[next].refusal) break;
   }
   use.after = use.before;
+  use.unmarked_after = use.unmarked_before;
   return use;
 }
 
@@ -66,19 +70,16 @@ TextureKind kind_of(const TextureObject& texture, const Memory& array) {
   return has_rows ? TextureKind::array_2d : TextureKind::array_1d;
 }
 
-Volume volume_of(const Capture& capture, const Item& item, Moment moment) {
-  const Hash content = moment == Moment::before ? item.use.before : item.use.after;
-  if (content == 0) refuse("{} was not saved {} event {}", item.name, name_of(moment), item.event);
+}  // namespace
+
+Volume volume_of(const Capture& capture, const Item& item, std::shared_ptr<const Storage> bytes) {
   const Memory& memory = capture.memory(item.use.memory);
   const TextureObject& texture = capture.texture(item.use.texture);
   const Shape shape = shape_of(capture, item.event, item.use);
-  const auto storage = allocate(memory.size);
-  read_into(storage->data(), capture, content, {0, memory.size});
-  Volume volume{.name = fmt::format("{}, {} event {}", item.name, name_of(moment), item.event),
-                .storage = storage,
+  Volume volume{.name = item.name,
+                .storage = std::move(bytes),
                 .layout = shape.layout,
                 .meaning = shape.layout.components > 1 ? Meaning::parts : Meaning::unknown,
-                .has_marker = memory.is_marked,
                 .layout_origin = shape.origin_text()};
   if (texture.backing == Backing::mipmapped_array && memory.kind == MemoryKind::array) {
     volume.coarser_levels.emplace();
@@ -91,8 +92,6 @@ Volume volume_of(const Capture& capture, const Item& item, Moment moment) {
   if (!texture.is_modelled) volume.notices.warn(Code::texture, "{}", unmodelled_texture_notice);
   return volume;
 }
-
-}  // namespace
 
 std::vector<Item> items_of(const Capture& capture, std::size_t event) {
   const Event& it = capture.events[event];
@@ -119,7 +118,7 @@ std::string dataset_key(std::size_t event, const Item& item, Moment moment) {
   return fmt::format("{}/{}/{}", event, name, name_of(moment));
 }
 
-Volume read_dataset(const Capture& capture, const std::string& key) {
+std::pair<Item, Moment> find_dataset(const Capture& capture, const std::string& key) {
   const auto event = parse_number<std::size_t>(key.substr(0, key.find('/')));
   if (!event || *event >= capture.events.size())
     refuse(
@@ -128,12 +127,33 @@ Volume read_dataset(const Capture& capture, const std::string& key) {
   std::string others;
   for (const Item& item : items_of(capture, *event)) {
     for (const Moment moment : all_values<Moment>()) {
-      if (dataset_key(*event, item, moment) == key) return volume_of(capture, item, moment);
+      if (dataset_key(*event, item, moment) == key) return {item, moment};
       others += " " + dataset_key(*event, item, moment);
     }
   }
   refuse("it has no dataset {}. Event {} has{}", excerpt(key), *event,
          others.empty() ? " none" : others);
+}
+
+Volume read_dataset(const Capture& capture, const std::string& key) {
+  const auto [item, moment] = find_dataset(capture, key);
+  const Hash content = moment == Moment::before ? item.use.before : item.use.after;
+  const Hash real = moment == Moment::before ? item.use.real_before() : item.use.real_after();
+  if (content == 0) refuse("{} was not saved {} event {}", item.name, name_of(moment), item.event);
+  const Memory& memory = capture.memory(item.use.memory);
+  const auto bytes_of = [&](Hash hash) {
+    const auto bytes = allocate(memory.size);
+    read_into(bytes->data(), capture, hash, {0, memory.size});
+    return bytes;
+  };
+  Volume volume = volume_of(capture, item, bytes_of(real));
+  volume.name += fmt::format(", {} event {}", name_of(moment), item.event);
+  if (real != content) {
+    volume.marked = bytes_of(content);
+  } else if (memory.is_marked && capture.run.settings.marks) {
+    volume.marked = volume.storage;
+  }
+  return volume;
 }
 
 Sampler sampler_of(const Capture& capture, const TextureObject& texture) {

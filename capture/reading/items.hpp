@@ -23,8 +23,11 @@ constexpr auto enum_names(Moment /*tag*/) { return name_list("before", "after");
 
 /// "7/buffer-1/after", for --dataset.
 std::string dataset_key(std::size_t event, const Item& item, Moment moment);
-/// Throws InputError.
+/// These three throw InputError.
+std::pair<Item, Moment> find_dataset(const Capture& capture, const std::string& key);
 Volume read_dataset(const Capture& capture, const std::string& key);
+/// With any bytes for the whole of its memory.
+Volume volume_of(const Capture& capture, const Item& item, std::shared_ptr<const Storage> bytes);
 
 /// The kind of texture, and the descriptor that the program gave it.
 Sampler sampler_of(const Capture& capture, const TextureObject& texture);

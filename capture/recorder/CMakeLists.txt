@@ -7,7 +7,7 @@ list(JOIN errors "\n" errors)
 file(CONFIGURE OUTPUT runtime_errors.inc CONTENT "${errors}\n")
 
 add_library(voxscope_recorder MODULE)
-add_sources(voxscope_recorder *.cpp ../reading/boxes.cpp ../reading/signature.cpp)
+add_sources(voxscope_recorder *.cpp ../reading/boxes.cpp ../reading/cubin.cpp ../reading/fetch_log.cpp ../reading/signature.cpp)
 set_target_properties(voxscope_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(voxscope_recorder PRIVATE $<$<CONFIG:Release>:-O2>)

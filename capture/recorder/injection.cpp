@@ -155,9 +155,20 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
   }
 }
 
+void on_module(CUpti_CallbackId id, const CUpti_ResourceData& data) noexcept try {
+  const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
+  if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
+    return process->recorder.modules.remove(module.moduleId);
+  process->recorder.modules.add(module.moduleId, {module.pCubin, module.cubinSize});
+} catch (const std::bad_alloc&) {
+  return;  // Its launches then say that their code was not saved.
+}
+
 void on_callback(void* /*own_data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                  const void* data) {
   if (process == nullptr) return;
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE && id != CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+    return on_module(id, *static_cast<const CUpti_ResourceData*>(data));
   ThreadState& state = thread_state();
   if (std::exchange(state.is_recording, true)) return;
   const int program_errno = errno;
@@ -187,9 +198,11 @@ std::string subscribe_with(const std::string& library) {
   for (const CUpti_CallbackDomain domain :
        {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API})
     if (result == CUPTI_SUCCESS) result = VOXSCOPE_FROM_CUPTI(cuptiEnableDomain)(1, handle, domain);
-  if (result == CUPTI_SUCCESS) {
-    result = VOXSCOPE_FROM_CUPTI(cuptiEnableCallback)(1, handle, CUPTI_CB_DOMAIN_RESOURCE,
-                                                      CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  for (const CUpti_CallbackId id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+    if (result == CUPTI_SUCCESS)
+      result = VOXSCOPE_FROM_CUPTI(cuptiEnableCallback)(1, handle, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
   const char* text = "an unknown error";
   VOXSCOPE_FROM_CUPTI(cuptiGetResultString)(result, &text);

@@ -6,14 +6,11 @@
 #include <cstring>
 
 #include "base/handles.hpp"
+#include "capture/reading/fetch_log.hpp"
 #include "capture/reading/signature.hpp"
-#include "voxscope/trace.cuh"
 
 // Drivers before 550 lack it.
 #pragma weak cuFuncGetParamInfo
-
-#define VOXSCOPE_QUOTE(name) #name
-#define VOXSCOPE_NAME_OF(macro) VOXSCOPE_QUOTE(macro)
 
 namespace voxscope::capture {
 namespace {
@@ -42,6 +39,7 @@ std::int64_t attribute(CUfunction function, CUfunction_attribute which) {
 LiveKernel Kernels::named(const char* symbol) {
   LiveKernel live{.kernel = {.id = journal_->new_id(), .name = symbol != nullptr ? symbol : "?"}};
   std::string& name = live.kernel.name;
+  live.kernel.symbol = name;
   // Without the prefix, a kernel called f would be demangled to the type float.
   if (name.starts_with("_Z")) {
     const Owned<char, free_text> plain(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr));
@@ -58,7 +56,7 @@ const LiveKernel& Kernels::find(CUfunction handle, const char* symbol) {
   if (const auto known = by_handle_.find(handle); known != by_handle_.end()) return known->second;
   LiveKernel& live = by_handle_[handle] = named(symbol);
   Kernel& kernel = live.kernel;
-  if (CUfunction function = function_of(handle)) {
+  if (CUfunction function = live.function = function_of(handle)) {
     kernel.most_threads = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     kernel.most_shared_bytes = attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     if (cuFuncGetParamInfo == nullptr) journal_->note(Gap::Kind::no_arguments);
@@ -113,9 +111,9 @@ std::string pack_arguments(const Kernel& kernel, void** each, void** extra) {
 CUdeviceptr trace_variable_of(CUfunction handle) {
   CUmodule module = nullptr;
   CUdeviceptr variable = 0;
-  const bool is_traced = cuFuncGetModule(&module, function_of(handle)) == CUDA_SUCCESS &&
-                         cuModuleGetGlobal(&variable, nullptr, module,
-                                           VOXSCOPE_NAME_OF(VOXSCOPE_TRACE_LOG)) == CUDA_SUCCESS;
+  const bool is_traced =
+      cuFuncGetModule(&module, function_of(handle)) == CUDA_SUCCESS &&
+      cuModuleGetGlobal(&variable, nullptr, module, fetch_log_name) == CUDA_SUCCESS;
   return is_traced ? variable : 0;
 }
 

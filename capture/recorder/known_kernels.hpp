@@ -11,6 +11,7 @@ namespace voxscope::capture {
 
 struct LiveKernel {
   Kernel kernel;
+  CUfunction function = nullptr;
   bool is_wanted = true;             ///< By the filter on names.
   std::int64_t* launches = nullptr;  ///< Of all kernels with its name.
 };

@@ -46,7 +46,8 @@ Memory array_like(const CUDA_ARRAY3D_DESCRIPTOR* given) {
           .extent = {size_from(given->Width), size_from(given->Height), size_from(given->Depth)},
           .format = has_no_memory ? TexelFormat{} : format_of(given->Format, given->NumChannels),
           .is_layered = (given->Flags & CUDA_ARRAY3D_LAYERED) != 0,
-          .is_cube_map = (given->Flags & CUDA_ARRAY3D_CUBEMAP) != 0};
+          .is_cube_map = (given->Flags & CUDA_ARRAY3D_CUBEMAP) != 0,
+          .array_flags = given->Flags};
 }
 
 void add_array(Recorder& recorder, ApiCall& call, Memory memory, const void* handle,

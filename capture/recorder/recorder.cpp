@@ -61,6 +61,21 @@ bool Recorder::is_capturing(CUstream stream) const {
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+void Recorder::prepare_fresh(ApiCall& call, LiveMemory& live, bool is_in_stream) try {
+  Gpu* gpu = settings_.marks || settings_.checks ? usable_gpu() : nullptr;
+  if (gpu == nullptr) return;
+  if (settings_.marks) {
+    is_in_stream ? Gpu::mark_in(call.stream, live.memory) : gpu->mark(live);
+    live.memory.is_marked = true;
+  }
+  // The host writes managed memory unseen.
+  if (settings_.checks && live.memory.kind != MemoryKind::managed && !snapshots_.is_spent() &&
+      (!is_in_stream || await(*gpu, call.stream)))
+    live.memory.fresh = snapshots_.hash_of_fresh(*gpu, live);
+} catch (const DriverFailure&) {
+  live.memory.fresh = 0;
+}
+
 void Recorder::add_memory(ApiCall& call, Memory memory, std::vector<CUarray> arrays,
                           bool is_in_stream) {
   // A graph's memory comes and goes with its launches.
@@ -69,16 +84,8 @@ void Recorder::add_memory(ApiCall& call, Memory memory, std::vector<CUarray> arr
     return;
   }
   LiveMemory& live = resources.add(std::move(memory), std::move(arrays));
-  try {
-    const bool is_wanted =
-        settings_.marks && live.memory.address != 0 && can_be_marked(live.memory);
-    if (Gpu* gpu = is_wanted ? usable_gpu() : nullptr) {
-      is_in_stream ? Gpu::mark_in(call.stream, live.memory) : gpu->mark(live);
-      live.memory.is_marked = true;
-    }
-  } catch (const DriverFailure&) {
-    live.memory.is_marked = false;
-  }
+  if (live.memory.address != 0 && can_be_marked(live.memory))
+    prepare_fresh(call, live, is_in_stream);
   const Id id = resources.find(live.memory.id)->memory.id;
   call.event.details = Allocation{id};
   if (live.memory.address == 0) resources.remove(id);
@@ -158,6 +165,29 @@ void Recorder::describe_launch(ApiCall& call, const Kernel& kernel, void** argum
   resources.add_stored_uses(call.event.uses);
 }
 
+void Recorder::save_module(ApiCall& call, const LiveKernel& kernel) try {
+  Gpu* gpu = usable_gpu();
+  call.module = gpu == nullptr ? nullptr : modules.holding(kernel.function, kernel.kernel.symbol);
+  if (!call.module) return;
+  LiveModule& module = *call.module;
+  auto& launch = get<KernelLaunch>(call.event.details);
+  for (const auto& [live, is_constant] : module.variables())
+    launch.variables.push_back(
+        {live.memory.name, live.memory.address, snapshots_.save(*gpu, live)});
+  if (module.saved_code == 0) module.saved_code = snapshots_.save(module.code);
+  launch.code = module.saved_code;
+} catch (const DriverFailure&) {
+  call.module.reset();
+}
+
+void Recorder::save_variables(Gpu& gpu, const ApiCall& call, KernelLaunch& launch) {
+  for (std::size_t i = 0; call.module && i < launch.variables.size(); ++i) {
+    const auto& [live, is_constant] = call.module->variables()[i];
+    launch.variables[i].after =
+        is_constant ? launch.variables[i].before : snapshots_.save(gpu, live);
+  }
+}
+
 void Recorder::begin_launch(ApiCall& call, CUfunction function, void** arguments, void** extra) {
   const LiveKernel& live = kernels.find(function, call.symbol);
   describe_launch(call, live.kernel, arguments, extra);
@@ -170,6 +200,7 @@ void Recorder::begin_launch(ApiCall& call, CUfunction function, void** arguments
   if (turn < 0 || turn >= settings_.count) return;
   if (snapshots_.is_spent()) return journal.note(Gap::Kind::over_budget);
   begin_awaiting(call);
+  if (call.is_awaited) save_module(call, live);
   if (!call.is_awaited || turn >= traced_launches || is_tracing_) return;
   call.trace_variable = trace_variable_of(function);
   if (call.trace_variable == 0) return;
@@ -193,7 +224,9 @@ void Recorder::end_awaiting(ApiCall& call, Gpu& gpu) {
     event.fault =
         call.outer_name.empty() ? driver_failure(error.result) : runtime_failure(error.result);
   }
-  if (event.was_awaited) save_uses(gpu, event, &Use::after);
+  if (!event.was_awaited) return;
+  save_uses(gpu, event, &Use::after);
+  if (auto* launch = std::get_if<KernelLaunch>(&event.details)) save_variables(gpu, call, *launch);
 }
 
 void Recorder::look_at_host_side(ApiCall& call) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "capture/recorder/known_kernels.hpp"
+#include "capture/recorder/modules.hpp"
 #include "capture/recorder/sites.hpp"
 #include "capture/recorder/snapshots.hpp"
 
@@ -21,6 +22,7 @@ struct ApiCall {
   bool is_awaited = false;
   std::uint64_t work_before = 0;
   CUdeviceptr trace_variable = 0;
+  std::shared_ptr<LiveModule> module;  ///< Of a launch whose code is saved.
   std::vector<Id> freed;
 
   void set_stream(CUstream given) {
@@ -53,6 +55,7 @@ class Recorder {
   Journal journal;
   Resources resources{journal};
   Kernels kernels;
+  Modules modules;
   /// While a stream is being captured into a graph, most calls of the recorder's would spoil it.
   std::multiset<CUstream> capturing_streams;
 
@@ -60,10 +63,13 @@ class Recorder {
   /// Null while the GPU must be left alone.
   Gpu* usable_gpu();
   [[nodiscard]] bool is_capturing(CUstream stream) const;
+  void prepare_fresh(ApiCall& call, LiveMemory& live, bool is_in_stream);
   void begin_awaiting(ApiCall& call);
   void end_awaiting(ApiCall& call, Gpu& gpu);
   bool await(Gpu& gpu, CUstream stream);
   void save_uses(Gpu& gpu, Event& event, Hash Use::* content);
+  void save_module(ApiCall& call, const LiveKernel& kernel);
+  void save_variables(Gpu& gpu, const ApiCall& call, KernelLaunch& launch);
   void look_at_host_side(ApiCall& call);
 
   Settings settings_;

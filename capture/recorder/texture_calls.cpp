@@ -47,6 +47,8 @@ void take_descriptor(TextureObject& texture, const CUDA_TEXTURE_DESC& given) {
       .mip_bias = given.mipmapLevelBias,
       .min_level = given.minMipmapLevelClamp,
       .max_level = given.maxMipmapLevelClamp};
+  texture.flags = given.flags;
+  texture.max_anisotropy = given.maxAnisotropy;
   const bool changes_mipmaps =
       given.maxAnisotropy > 1 || (given.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0;
   texture.is_modelled &= (given.flags & CU_TRSF_SRGB) == 0 &&
@@ -59,6 +61,9 @@ void end_texture(Recorder& recorder, ApiCall& call, bool succeeded) {
   TextureObject texture = bound_to(*given.pResDesc, recorder.resources);
   texture.handle = succeeded ? *given.pTexObject : 0;
   texture.is_modelled &= given.pResViewDesc == nullptr;
+  if (given.pResViewDesc != nullptr)
+    texture.view.assign(reinterpret_cast<const char*>(given.pResViewDesc),
+                        sizeof *given.pResViewDesc);
   take_descriptor(texture, *given.pTexDesc);
   call.event.details = TextureCreation{recorder.resources.add(texture)};
 }

@@ -108,6 +108,16 @@ void begin_fill(Recorder& recorder, ApiCall& call) {
   begin_transfer(recorder, call, given);
 }
 
+void take_attributes(KernelLaunch& launch, std::span<const CUlaunchAttribute> attributes) {
+  for (const CUlaunchAttribute& attribute : attributes) {
+    const auto& cluster = attribute.value.clusterDim;
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+      launch.is_cooperative = attribute.value.cooperative != 0;
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+      launch.cluster = {cluster.x, cluster.y, cluster.z};
+  }
+}
+
 template <class Parameters>
 void begin_launch(Recorder& recorder, ApiCall& call) {
   const auto& given = parameters_of<Parameters>(call);
@@ -119,8 +129,12 @@ void begin_launch(Recorder& recorder, ApiCall& call) {
   };
   if constexpr (requires { given.config; }) {
     take_shape(given.config != nullptr ? *given.config : CUlaunchConfig{});
+    if (given.config != nullptr && given.config->attrs != nullptr)
+      take_attributes(get<KernelLaunch>(call.event.details),
+                      {given.config->attrs, given.config->numAttrs});
   } else {
     take_shape(given);
+    get<KernelLaunch>(call.event.details).is_cooperative = !requires { given.extra; };
   }
   void** extra = nullptr;
   if constexpr (requires { given.extra; }) extra = given.extra;
@@ -157,6 +171,11 @@ constexpr CallDecoder graph_end{.end = [](Recorder& recorder, ApiCall& call, boo
   call.is_listed = false;
   call.set_stream(parameters_of<Parameters>(call).hStream);
   forget_graph(recorder, call);
+}};
+template <class Parameters>
+constexpr CallDecoder loading{.end = [](Recorder& recorder, ApiCall& call, bool succeeded) {
+  call.is_listed = false;
+  if (succeeded) recorder.modules.name_last(*parameters_of<Parameters>(call).module);
 }};
 template <class Parameters>
 constexpr CallDecoder unloading{.end = [](Recorder& recorder, ApiCall& call, bool /*succeeded*/) {
@@ -211,6 +230,10 @@ constexpr std::array known_work_calls{VOXSCOPE_DECODE(cuLaunchKernel, launch),
                                       VOXSCOPE_DECODE(cuStreamBeginCapture_v2, graph_start),
                                       VOXSCOPE_DECODE(cuStreamBeginCaptureToGraph, graph_start),
                                       VOXSCOPE_DECODE(cuStreamEndCapture, graph_end),
+                                      VOXSCOPE_DECODE(cuModuleLoad, loading),
+                                      VOXSCOPE_DECODE(cuModuleLoadData, loading),
+                                      VOXSCOPE_DECODE(cuModuleLoadDataEx, loading),
+                                      VOXSCOPE_DECODE(cuModuleLoadFatBinary, loading),
                                       VOXSCOPE_DECODE(cuModuleUnload, unloading),
                                       VOXSCOPE_DECODE(cuLibraryUnload, unloading)};
 

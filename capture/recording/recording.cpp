@@ -5,9 +5,9 @@
 #include "base/embedded_file.hpp"
 #include "base/error.hpp"
 #include "base/os/plugin.hpp"
-#include "base/os/system.hpp"
 #include "capture/file/capture_file.hpp"
 #include "capture/recording/journal_format.hpp"
+#include "capture/recording/nvidia_libraries.hpp"
 #include "capture/recording/source_lines.hpp"
 
 namespace voxscope {
@@ -19,17 +19,13 @@ namespace {
 
 /// Puts the recorder into the folder, with a list of places where it may find CUPTI.
 Path unpack_recorder([[maybe_unused]] const Path& folder) {
-#ifdef VOXSCOPE_CUPTI
+#ifdef VOXSCOPE_HAS_CUPTI
   if (!may_run_programs_from(folder))
     refuse_file(
         folder.parent_path(),
         "the recorder cannot be loaded from a file system with noexec. Give -o another folder");
-  std::vector<std::string> libraries{own_folder() / "../lib/voxscope/libcupti.so", VOXSCOPE_CUPTI,
-                                     "libcupti.so.12", "libcupti.so.13"};
-  const std::string home = environment_variable("CUDA_HOME");
-  for (const char* place : {"lib64", "extras/CUPTI/lib64"})
-    libraries.push_back(Path(home.empty() ? "/usr/local/cuda" : home) / place / "libcupti.so");
-  write_file(folder / cupti_list_file, fmt::format("{}", fmt::join(libraries, "\n")), {},
+  write_file(folder / cupti_list_file,
+             fmt::format("{}", fmt::join(places_of(NvidiaLibrary::cupti), "\n")), {},
              Durability::cached);
   const EmbeddedFile& recorder = embedded_recorder()[0];
   write_file(folder / recorder.name, recorder.content, {}, Durability::cached);
@@ -94,6 +90,8 @@ ProgramEnd record(SignalRelay& signals, const std::vector<std::string>& command,
       signals.run({.command = command,
                    .variables = {{"CUDA_INJECTION64_PATH", unpack_recorder(folder.path())},
                                  {folder_variable, folder.path()}}});
+  // It counts as checked only once that has been done.
+  run.settings.checks = false;
   run.status = end.status;
   run.signal = end.signal;
   write_file(output, capture_from_journals(folder.path(), run));

@@ -6,6 +6,10 @@
 // that NVRTC can take it too.
 #pragma once
 
+#ifdef texture
+#error "voxscope/trace.cuh must come before voxscope/texture_references.cuh"
+#endif
+
 namespace voxscope_trace {
 
 /// The recorder looks for this name in a kernel's module. Its number is the version of the log.
@@ -44,6 +48,16 @@ struct Log {
   unsigned counts[2];
   Fetch fetches[2][capacity];
 };
+
+/// A thread is in the first part if `one_in` divides this. Its number is 1024 for each block before
+/// its own, plus its flat index. It is scrambled, or the chosen threads would lie in a few columns.
+#ifdef __CUDACC__
+__host__ __device__
+#endif
+    inline unsigned long long lot_of(unsigned long long thread) {
+  const unsigned long long scrambled = thread * 0x9E3779B97F4A7C15ULL;
+  return (scrambled ^ scrambled >> 29) * 0xBF58476D1CE4E5B9ULL >> 16;
+}
 
 }  // namespace voxscope_trace
 
@@ -84,10 +98,7 @@ __device__ inline Fetch* claim(Log& log) {
   const Index block = (Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   const Index thread =
       block * 1024 + (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  // Scrambled, or the chosen threads would lie in a few columns.
-  Index scrambled = thread * 0x9E3779B97F4A7C15ULL;
-  scrambled = (scrambled ^ scrambled >> 29) * 0xBF58476D1CE4E5B9ULL;
-  const int part = (scrambled >> 16) % log.one_in == 0 ? 0 : 1;
+  const int part = lot_of(thread) % log.one_in == 0 ? 0 : 1;
   if (*static_cast<volatile unsigned*>(&log.counts[part]) >= Log::capacity) return nullptr;
   const unsigned place = atomicAdd(&log.counts[part], 1U);
   return place < Log::capacity ? &log.fetches[part][place] : nullptr;

@@ -190,8 +190,9 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   if (recipe.is_labels) read_labels(*data, progress);
   is_in_parts = data->volume.storage->is_in_chunks();
   if (recipe.mipmap_axes > 0 && !is_in_parts) add_mipmaps(*data, known, progress);
-  if (data->volume.has_marker && data->volume.layout.frames == 1 && !data->is_labels())
-    data->unwritten = find_unwritten_voxels(data->view(0), progress);
+  if ((data->volume.marked || data->volume.write_counts) && data->volume.layout.frames == 1 &&
+      !data->is_labels())
+    data->unwritten = find_unwritten_voxels(data->volume, data->view(0), progress);
   if (!wants_statistics) return data;
   if (is_in_parts) {
     data->middle = middle_of(data->volume,

@@ -180,7 +180,10 @@ TEST(Lessons, BothStatesGiveTheRightAnswer) {
       {"layers-do-not-blend", "value", "21", "13"},
       {"mipmaps", "level", "0", "2"},
       {"pitch2d", "status", "cudaErrorInvalidValue", "cudaSuccess"},
-      {"tex1d-border", "value", "2", "4"}};
+      {"tex1d-border", "value", "2", "4"},
+      {"race", "writes_each", "4", "1"},
+      {"out-of-bounds", "strays", "24", "0"},
+      {"uninitialized-read", "written", "768", "1,000"}};
   std::set<std::string> checked;
   for (const auto& [name, fact, broken, fixed] : answers) {
     const Lesson& lesson = lesson_named(name);

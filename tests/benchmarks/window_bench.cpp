@@ -1,7 +1,8 @@
 // Drives the real window from inside, and prints JSON.
 //   voxscope_window_bench latency [WIDTH]   from a changed control to a drawn frame, 1024³ float32
 //   voxscope_window_bench layers [WIDTH]    the same for three layers in four views
-//   voxscope_window_bench play      frames a second of a 256³ float32 series
+//   voxscope_window_bench replay CAPTURE FILE.cu   the same for its last launch, and for a saved
+//   source voxscope_window_bench play      frames a second of a 256³ float32 series
 //   voxscope_window_bench input     the longest frame while slow work goes on, on the CPU
 //   voxscope_window_bench busy      the same while a GPU casts slow rays and uploads
 //   voxscope_window_bench drag      3D pictures a second during a drag, on the CPU
@@ -20,6 +21,7 @@
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "engine/workloads.hpp"
+#include "replay/replayer.hpp"
 #include "scene/comparison.hpp"
 #include "scene/layer_edits.hpp"
 #include "scene/navigation.hpp"
@@ -48,6 +50,10 @@ class Bench : Immovable {
     app.emplace(options, desktop());
     settle();
     for (Layer& layer : scene().layers) layer.placement.alignment = Alignment::stretch;
+    settle();
+  }
+  explicit Bench(const WindowOptions& options) {
+    app.emplace(options, desktop());
     settle();
   }
   ~Bench() {
@@ -115,6 +121,47 @@ void change_sampler_or_slice(Bench& bench, int round, double index) {
   if (round % 4 == 0) sampler.filter = next_value(sampler.filter);
   if (round % 4 == 1) sampler.address[0] = next_value(sampler.address[0]);
   if (round % 4 >= 2) go_to_slice(bench.scene(), bench.space(), 2, index);
+}
+
+void replay_launch(const std::string& path, const Path& source) {
+  WindowOptions options{{{.sources = {{.path = path}}}}};
+  options.may_run_code = true;
+  options.size = {1920, 1080};
+  Bench bench(options);
+  Session& session = bench.app->session();
+  if (!session.capture()->choose_replayable()) refuse("it has no launch to replay");
+  bench.settle();
+  LiveReplay& live = *session.replay();
+  const auto time_to_picture = [&](const std::function<void()>& change) {
+    const auto shown_volume = [&] { return bench.engine().shown().layers[0].data->recipe.stored; };
+    const auto before = shown_volume();
+    const Stopwatch stopwatch;
+    change();
+    while (shown_volume() == before || !session.replayed_layer() ||
+           !bench.app->views().is_final()) {
+      bench.app->draw_frame();
+      if (live.result() && !live.result()->problem.empty()) refuse("{}", live.result()->problem);
+    }
+    glFinish();
+    const double time = stopwatch.milliseconds();
+    bench.settle();
+    return time;
+  };
+  const double first = time_to_picture([&] { live.start(); });
+  std::vector<double> edits(60);
+  for (double& time : edits)
+    time = time_to_picture([&] { live.sampler()->filter = next_value(live.sampler()->filter); });
+  const double first_source = time_to_picture([&] { live.edits.source = source; });
+  std::vector<double> saves(3);
+  for (double& time : saves)
+    time = time_to_picture([&] {
+      write_file(source, std::string(map_file(source)->text()) + "\n", {}, Durability::cached);
+    });
+  fmt::print(
+      R"({{"first_ms": {:.1f}, "edit_ms": {:.2f}, "edit_p90_ms": {:.2f}, "first_source_ms": {:.0f}, "save_ms": {:.0f}, "backend": "{}"}})"
+      "\n",
+      first, percentile(edits), percentile(edits, 0.9), first_source, percentile(saves),
+      shown(bench, "status.backend"));
 }
 
 void latency(int width) {
@@ -325,6 +372,7 @@ void soak(int changes) {
 
 int main(int argc, char** argv) try {
   voxscope::serve_if_worker(argc, argv);
+  voxscope::replay::serve_if_replaying(argc, argv);
   // The temporary file is not to show up among the user's recent ones.
   unsetenv("XDG_CONFIG_HOME");
   unsetenv("HOME");
@@ -333,6 +381,8 @@ int main(int argc, char** argv) try {
     voxscope::latency(argc > 2 ? std::stoi(argv[2]) : 3840);
   } else if (mode == "layers") {
     voxscope::layers(argc > 2 ? std::stoi(argv[2]) : 3840);
+  } else if (mode == "replay" && argc > 3) {
+    voxscope::replay_launch(argv[2], argv[3]);
   } else if (mode == "play") {
     voxscope::play();
   } else if (mode == "input") {
@@ -348,7 +398,7 @@ int main(int argc, char** argv) try {
   } else {
     std::puts(
         "usage: voxscope_window_bench latency|layers [WIDTH] | play | input | busy | drag | soak "
-        "[CHANGES] | vessels FILE");
+        "[CHANGES] | vessels FILE | replay CAPTURE FILE.cu");
     return 2;
   }
 } catch (const std::exception& error) {

@@ -119,9 +119,9 @@ TEST(CaptureFile, VersionOneOpensWithItsEventsAndDatasetsAndKeepsThemInVersionTw
 TEST(CaptureFile, VersionTwoOpensAsItWasRecorded) {
   ASSERT_EQ(read_file(stored("texture_kinds-2"))[8], 2);
   const auto calls = [](const std::string& name) {
-    std::vector<std::string> names;
     const Capture capture(map_file(stored(name)));
-    for (const Event& event : capture.events) names.push_back(event.call);
+    std::vector<std::string> names(capture.events.size());
+    std::ranges::transform(capture.events, names.begin(), &Event::call);
     return names;
   };
   EXPECT_EQ(calls("texture_kinds-2").size(), 38);
@@ -139,8 +139,9 @@ struct LaterEvent : Event {
   Novelty added;
 };
 struct EarlierKernel : Kernel {};
-using LaterRecord = std::variant<ProgramRun, Memory, TextureObject, EarlierKernel, Site,
-                                 MemoryPiece, Content, LaterEvent, ErrorCheck, Gap, Novelty>;
+using LaterRecord =
+    std::variant<ProgramRun, Memory, TextureObject, EarlierKernel, Site, MemoryPiece, Content,
+                 LaterEvent, ErrorCheck, Gap, BadAccess, Novelty>;
 void wire_fields(auto& wire, Novelty& it) { wire(it.notes); }
 void wire_fields(auto& wire, EarlierKernel& it) { wire(it.id, it.name); }
 void wire_fields(auto& wire, LaterEvent& it) {

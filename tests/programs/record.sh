@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Adds what is missing to tests/data/captures. Those that are there show that old files still open.
-# It needs a GPU, and a Python with CuPy, Numba and PyTorch. Run it from the top of the checkout:
+# A capture holds its kernels' code, so none is made of a program that uses other people's.
+# It needs a GPU. Run it from the top of the checkout:
 #   tests/programs/record.sh build
 set -euo pipefail
 PATH=$1:$1/programs:$PATH
@@ -15,11 +16,10 @@ for source in tests/programs/{sampling,launches,memory}/*.cu; do
   record "$name" -- "$name"
   record "$name-mended" -- "$name" mended
 done
-for script in tests/programs/python/*.py; do
-  name=$(basename "$script" .py)
-  record "$name" -- python "$script"
-  record "$name-mended" -- python "$script" mended
+for name in in_place into_the_next never_cleared; do
+  record "$name" -- accesses "$name"
 done
+record edited -- edited /dev/null
 for name in threads streams handshake children graph reset printing; do
   record "$name" -- concurrency "$name"
 done
@@ -27,6 +27,6 @@ record indirect -- indirect
 record texture_kinds -- texture_kinds
 record crash -- long_run 4 11
 record over_count --skip 2 --count 3 -- long_run 8
-record over_budget --budget 0 -- comma_operator
-record no_marker --no-marker -- comma_operator
+record over_budget --marker --budget 0 -- comma_operator
+record no_marker --no-check -- comma_operator
 record fault_not_awaited --count 0 -- null_pointer

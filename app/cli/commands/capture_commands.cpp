@@ -8,6 +8,7 @@
 #include "capture/reading/describe.hpp"
 #include "capture/reading/items.hpp"
 #include "capture/recording/recording.hpp"
+#include "replay/checks/check_capture.hpp"
 
 namespace voxscope {
 namespace {
@@ -16,9 +17,10 @@ using namespace capture;
 
 struct CaptureOptions : VolumeOptions {
   std::vector<std::string> program;
-  Settings settings;
+  Settings settings{.checks = true};
   Path output;
   Path screenshot;
+  Path source;
   bool has_no_window = false;
 };
 
@@ -39,14 +41,6 @@ Path unused_name_for(const std::vector<std::string>& command) {
   for (int number = 2; exists(name, absent); ++number)
     name = fmt::format("{}-{}.vxcap", stem, number);
   return name;
-}
-
-/// A capture may come from anywhere, and must not be able to steer a terminal.
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return (letter < ' ' && letter != '\n') || letter == 127; },
-      ' ');
-  return text;
 }
 
 std::string finding_text(const Capture& capture, const Finding& finding) {
@@ -185,8 +179,18 @@ int run_capture(const CaptureOptions& options) {
   }
   // The capture is saved, so nothing from here on may hide the program's own exit status.
   try {
+    if (options.settings.checks) replay::check_capture(output);
+  } catch (const std::exception& error) {
+    tell(
+        a_warning(Code::capture, "it is saved, but its launches were not checked: {}", error.what())
+            .about(output));
+  }
+  try {
     tell_of(output, !options.output.empty());
-    if (!options.has_no_window) run_window({{{.sources = {{.path = output}}}}, options.screenshot});
+    WindowOptions window{{{.sources = {{.path = output}}}}, options.screenshot};
+    window.kernel = options.source;
+    window.may_run_code = true;
+    if (!options.has_no_window) run_window(window);
   } catch (const std::exception& error) {
     tell(a_warning(Code::not_opened, "it is saved, but cannot be shown here: {}", error.what())
              .about(output));
@@ -216,6 +220,9 @@ void declare_capture(CommandSetup& add) {
   add.value("--screenshot", "OUT.png", options.screenshot, ending_in({".png"}),
             "Save the window that opens, and exit")
       .excludes(no_window);
+  add.text("--source", "FILE.cu", options.source,
+           "In that window, run this in the kernel's place at each save")
+      .excludes(no_window);
   add.value(
       "--budget", "MIB", settings.budget,
       [](const std::string& text) { return between<std::int64_t>(0, 1 << 20)(text) << 20; },
@@ -231,9 +238,12 @@ void declare_capture(CommandSetup& add) {
   add.value("--count", "N", settings.count, between<std::int64_t>(0, most),
             fmt::format("Save memory around this many launches of each kernel; by default {}",
                         settings.count));
-  add.toggle(
-      "--no-marker", [&settings](bool is_on) { settings.marks = !is_on; },
-      "Leave fresh memory as it is; unwritten memory then does not show");
+  add.flag("--check,!--no-check", settings.checks,
+           "Replay launches afterwards, to find races, bad accesses and unwritten memory; on by "
+           "default");
+  add.flag("--marker,!--no-marker", settings.marks,
+           "Fill the program's fresh memory with a marker, which may change its results; off by "
+           "default");
 }
 
 void declare_report(CommandSetup& add) {

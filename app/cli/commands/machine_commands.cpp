@@ -4,6 +4,7 @@
 #include "base/os/process.hpp"
 #include "base/text.hpp"
 #include "render/screen.hpp"
+#include "replay/replayer.hpp"
 #include "sampling/explain/verify.hpp"
 #include "scene/files/documents.hpp"
 
@@ -32,6 +33,29 @@ std::string examine_display(Backend* gpu) {
   }
 }
 
+void examine_replay() {
+  const Progress unwatched;
+  replay::Replayer replayer;
+  try {
+    const replay::Machine machine = replayer.machine(unwatched);
+    fmt::print("Replay   on {}, for code built for sm_{}\nTracing  {}\n", machine.gpu,
+               machine.architecture,
+               machine.why_no_tracing.empty() ? "with NVIDIA's Sanitizer API"
+                                              : "not available: " + machine.why_no_tracing);
+  } catch (const InputError& error) {
+    return fmt::print("Replay   not available: {}\n", error.what());
+  }
+  try {
+    const replay::CompileAnswer answer =
+        replayer.compile({.source = "__global__ void empty() {}", .path = "doctor.cu"}, unwatched);
+    fmt::print("Compiler {}\n", answer.code.empty()
+                                    ? fmt::format("not available: {}", trimmed(answer.log))
+                                    : "NVRTC");
+  } catch (const InputError& error) {
+    fmt::print("Compiler not available: {}\n", error.what());
+  }
+}
+
 void draw_progress(double fraction, int& drawn) {
   constexpr int width = 40;
   const bool redraws = errors_go_to_a_terminal();
@@ -57,6 +81,7 @@ int run_doctor(const VolumeOptions& options) {
   fmt::print("Limits   from {}\n         texture {}, grid {}, block {} and {} threads\n",
              limits.source, dims_text(largest_extent(Resource{.extent = {INT32_MAX, 1, 1}})),
              dims_text(limits.max_grid), dims_text(limits.max_block), limits.max_threads_per_block);
+  if (options.backend != BackendChoice::cpu) examine_replay();
   const std::string route = examine_display(gpu.get());
   fmt::print("Settings {}\nPath     {}\n", preferences_path().string(),
              gpu ? "CUDA back end, " + route : "CPU back end: " + backends.why_no_gpu());

@@ -24,6 +24,10 @@ void declare_window(CommandSetup& add, const RunWindow& run) {
         add.volume.changes.emplace_back([is_on](Scene& scene) { scene.watch |= is_on; });
       },
       "Reload when the file is rewritten");
+  add.text("--kernel,--source", "FILE.cu", options.kernel,
+           "Run this kernel at each save: on the volume, or in the place of a capture's. A missing "
+           "file is made from a template")
+      .needs(files);
   add.text("--compare", "FILE", add.files.second, "Show the difference from a second volume");
   add.choice<Arrangement>("--view", add.volume.arrangement, "The arrangement of views");
   add.choice<Workspace>("--workspace", options.workspace,

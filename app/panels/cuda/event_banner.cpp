@@ -2,6 +2,7 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "capture/reading/describe.hpp"
+#include "replay/saved_launch.hpp"
 
 namespace voxscope {
 namespace {
@@ -65,6 +66,36 @@ void draw_findings(const PanelContext& context, const CaptureBrowser& browser) {
   }
 }
 
+/// A capture may come from anywhere, so its code runs only once the user has agreed.
+void draw_consent(CaptureBrowser& browser) {
+  if (!browser.is_asking) return;
+  ui::paragraph(
+      "A replay runs this capture's code on your GPU. Do that only if you trust where it came "
+      "from.",
+      ui::warning);
+  if (ui::button({"replay.agree", ""}, "Run its code", 0, true)) {
+    browser.may_run_code = browser.is_replay_wanted = true;
+    browser.is_asking = false;
+  }
+  ui::next_in_row();
+  if (ui::button({"replay.decline", ""}, "Cancel")) browser.is_asking = false;
+}
+
+void draw_replay_button(CaptureBrowser& browser) {
+  const std::string why_not = replay::why_not_replayable(browser.capture(), browser.event());
+  ImGui::BeginDisabled(!why_not.empty());
+  if (ui::button(
+          {"capture.replay",
+           why_not.empty()
+               ? "Run this launch again, with another sampler, grid, block, argument or source"
+               : fmt::format("It cannot be replayed: {}.", why_not)},
+          browser.may_run_code ? "Replay" : "Replay…", 0, browser.phase() == Phase::replay)) {
+    (browser.may_run_code ? browser.is_replay_wanted : browser.is_asking) = true;
+    if (browser.has(Phase::replay)) browser.choose_phase(Phase::replay);
+  }
+  ImGui::EndDisabled();
+}
+
 void draw_items(CaptureBrowser& browser) {
   const std::vector<capture::Item>& items = browser.items();
   std::optional<std::size_t> clicked;
@@ -79,11 +110,17 @@ void draw_items(CaptureBrowser& browser) {
       clicked = i;
   }
   if (clicked) browser.choose_item(*clicked);
+  const bool is_launch =
+      browser.capture().events[browser.event()].as<capture::KernelLaunch>() != nullptr;
   if (!browser.has(Phase::before) && !browser.has(Phase::after)) return;
-  const capture::Use& use = browser.item()->use;
-  if (use.before == use.after) return;
-  continue_row("Before After Difference and room");
-  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() - px(226)));
+  const bool has_phases =
+      browser.item()->use.before != browser.item()->use.after || browser.has(Phase::replay);
+  if (!has_phases && !is_launch) return;
+  continue_row(has_phases ? "Before After Difference Replay… and more room" : "Replay…");
+  ImGui::SetCursorPosX(
+      std::max(ImGui::GetCursorPosX(),
+               ImGui::GetWindowWidth() - px((has_phases ? 214.0F : 0) + (is_launch ? 90.0F : 12))));
+  if (!has_phases) return draw_replay_button(browser);
   for (const auto& [phase, title] : {std::pair(Phase::before, "Before"),
                                      {Phase::after, "After"},
                                      {Phase::difference, "Difference"}}) {
@@ -97,16 +134,20 @@ void draw_items(CaptureBrowser& browser) {
       browser.choose_phase(phase);
     ImGui::EndDisabled();
   }
+  if (!is_launch) return;
+  ui::next_in_row();
+  draw_replay_button(browser);
 }
 
 void draw_shape(const PanelContext& context, const CaptureBrowser& browser,
                 const ShownLayer& layer) {
   if (browser.item()->use.texture != 0) return;
   const bool is_corrected = layer.data->recipe.reinterpretation.has_value();
-  const std::string text =
-      fmt::format("{}{}{}.", layer.data->unwritten ? "Hatched: never written. " : "",
-                  describe(layer.volume().layout),
-                  is_corrected ? ", as you set it" : layer.volume().layout_origin);
+  const std::string text = fmt::format(
+      "{}{}{}.",
+      layer.data->unwritten && !layer.volume().write_counts ? "Hatched: never written. " : "",
+      describe(layer.volume().layout),
+      is_corrected ? ", as you set it" : layer.volume().layout_origin);
   ui::text(text, ui::muted);
   ui::name_item("capture.shape", text);
   continue_row("Correct it");
@@ -147,6 +188,7 @@ void draw_event_banner(const PanelContext& context, CaptureBrowser& browser) {
   draw_call(browser.capture(), browser.event());
   draw_findings(context, browser);
   draw_items(browser);
+  draw_consent(browser);
   if (const auto index = context.has_volume() ? browser.layer_in(context.scene) : std::nullopt) {
     draw_shape(context, browser, context.shown.layers[*index]);
     draw_fetches(context, browser, context.shown.layers[*index]);

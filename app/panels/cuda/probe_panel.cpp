@@ -287,7 +287,7 @@ void draw_probe_panel(const PanelContext& context) {
   draw_result(probe, context.chosen());
   if (reads_unwritten(context.chosen(), probe))
     ui::advice("probe.unwritten",
-               "It reads memory that was never written. The value there is the capture's marker.");
+               "It reads memory that was never written, so the value there means nothing.");
   if (context.chosen().is_in_chunks())
     ui::advice("probe.in_parts",
                "This is the model's result for the whole volume. Each view samples only the level "

@@ -57,12 +57,14 @@ void SamplerEditor::pitch() const {
   advise(Advice::About::pitch);
 }
 
-void SamplerEditor::mipmaps(int levels) const {
+void SamplerEditor::mipmaps(std::optional<int> levels) const {
   MipSettings& mip = sampler_.mip;
-  ui::label("Detail");
-  ui::unbounded_slider(
-      about("lod", "The level of detail that the kernel passes. Ctrl+click to type any number."),
-      mip.lod, 0, std::max(levels - 1, 1), "level %.2f");
+  if (levels) {
+    ui::label("Detail");
+    ui::unbounded_slider(
+        about("lod", "The level of detail that the kernel passes. Ctrl+click to type any number."),
+        mip.lod, 0, std::max(*levels - 1, 1), "level %.2f");
+  }
   ui::label("Between");
   ui::segments(about("mip_filter",
                      "cudaTextureDesc::mipmapFilterMode: read the nearest level, or blend two"),

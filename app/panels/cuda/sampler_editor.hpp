@@ -8,15 +8,15 @@ namespace voxscope {
 /// The controls of a sampler, each with any advice about it beneath.
 class SamplerEditor {
  public:
+  SamplerEditor(std::string name, Sampler& sampler, TexelType type, std::int64_t width)
+      : name_(std::move(name)), sampler_(sampler), type_(type), width_(width) {}
   SamplerEditor(std::string name, Sampler& sampler, const VoxelView& view)
-      : name_(std::move(name)),
-        sampler_(sampler),
-        type_(texel_type(view)),
-        width_(view.dims()[0]) {}
+      : SamplerEditor(std::move(name), sampler, texel_type(view), view.dims()[0]) {}
 
   /// With the channels, and the pitch or the gathered texel of a kind that has one.
   void kind() const;
-  void mipmaps(int levels) const;
+  /// The level of detail is left out for a kernel that passes its own.
+  void mipmaps(std::optional<int> levels) const;
   void filter() const;
   void read_mode() const;
 

@@ -16,12 +16,13 @@ struct DialogLook {
 };
 
 // In the order of Dialog.
-constexpr std::array<DialogLook, 22> kinds{{{"", nullptr, 0},
+constexpr std::array<DialogLook, 23> kinds{{{"", nullptr, 0},
                                             {"Open a volume or a scene", nullptr, 620},
                                             {"Add a layer", nullptr, 620},
                                             {"Open a second volume", nullptr, 620},
                                             {"Open a table of label names", nullptr, 620},
                                             {"Open the next mipmap level", nullptr, 620},
+                                            {"Open a kernel's source", nullptr, 620},
                                             {"Save the scene", ".json", 620},
                                             {"Export the view", ".png", 620},
                                             {"Export the view's values", ".npy", 620},
@@ -91,6 +92,8 @@ void Dialogs::accept(const PanelContext& context, const Source& source) {
   if (shown_ == Dialog::open_second) context.ask(command::CompareWith{source});
   if (shown_ == Dialog::choose) context.ask(command::ReplaceVolume{context.scene.chosen, source});
   if (shown_ == Dialog::label_table) context.scene.layer().labels.table = source.path;
+  if (shown_ == Dialog::kernel_source && context.replay != nullptr)
+    context.replay->edits.source = source.path;
   if (shown_ == Dialog::mip_level) context.scene.layer().mip_files.push_back(source.path);
 }
 

@@ -8,7 +8,9 @@ namespace voxscope::test {
 using std::to_string;
 
 Viewer::Viewer(std::vector<std::string> arguments, const Folder* config, StartStage start) {
-  arguments.insert(arguments.begin(), {"--size", "1280,720", "--report", folder_ / "report"});
+  if (std::ranges::count(arguments, "--size") == 0)
+    arguments.insert(arguments.begin(), {"--size", "1280,720"});
+  arguments.insert(arguments.begin(), {"--report", folder_ / "report"});
   stage_ = start(arguments, (config != nullptr ? *config : folder_).path());
   wait_until([] { return true; });
   // With no window manager, the keys go to the window under the pointer.

@@ -34,7 +34,7 @@ class DisplayStage final : public Stage {
         XGetImage(display.get(), XDefaultRootWindow(display.get()), left, top,
                   static_cast<unsigned>(width), static_cast<unsigned>(height), AllPlanes, ZPixmap));
     std::vector<Colour> pixels;
-    pixels.reserve(static_cast<std::size_t>(width * height));
+    pixels.reserve(static_cast<std::size_t>(width) * static_cast<std::size_t>(height));
     for (int i = 0; i < width * height; ++i)
       pixels.push_back(
           static_cast<Colour>(XGetPixel(image.get(), i % width, i / width) & 0xFFFFFF));

@@ -1,0 +1,112 @@
+// What traced replays found, in words.
+#include "base/text.hpp"
+#include "capture/findings/checks.hpp"
+
+namespace voxscope::capture {
+namespace {
+
+/// The pointer that leads there: the last one before it, or else the first.
+const Use& use_for(const Event& event, const BadAccess& access) {
+  return *std::ranges::min_element(event.uses, {}, [&](const Use& use) {
+    return std::tuple(use.memory != access.memory, use.texture != 0, use.offset > access.offset,
+                      std::abs(access.offset - use.offset));
+  });
+}
+
+struct BadPlace {
+  std::string owner;  ///< The argument or the variable.
+  std::string element;
+  std::int64_t elements = 0;
+};
+
+BadPlace place_in_variable(const BadAccess& access) {
+  return {access.variable,
+          fmt::format("byte {} of the variable {}", access.offset, access.variable)};
+}
+
+/// It also points the finding there.
+BadPlace place_in_buffer(const Capture& capture, const BadAccess& access, Finding& finding) {
+  const Event& event = capture.events[access.event];
+  const Use& use = use_for(event, access);
+  const Shape shape = shape_of(capture, access.event, use);
+  const std::int64_t size = shape.value_size();
+  const std::int64_t from_pointer = access.offset - use.offset;
+  finding.subject = use.memory;
+  finding.offset = use.offset;
+  if (access.kind != BadAccess::Kind::out_of_bounds)
+    finding.voxel = shape.voxel_at_offset(access.offset);
+  const std::string argument = CallArguments(capture, event).name_of(use);
+  const std::string voxel = finding.voxel && shape.layout.dims[1] > 1
+                                ? fmt::format(" at ({})", fmt::join(*finding.voxel, ", "))
+                                : "";
+  return {argument,
+          fmt::format("element {}{} of {} ({})",
+                      (from_pointer - (from_pointer < 0 ? size - 1 : 0)) / size, voxel,
+                      capture.label(use.memory, use.offset), argument),
+          (capture.memory(use.memory).size - use.offset) / size};
+}
+
+std::string text_of(const Accessor& it) {
+  return fmt::format("thread ({}) of block ({}){}", fmt::join(it.thread, ", "),
+                     fmt::join(it.block, ", "), it.place.empty() ? "" : ", at " + it.place + ",");
+}
+
+std::string_view verb_of(const Accessor& it) {
+  return name_list("reads", "writes", "atomically changes")[static_cast<std::size_t>(it.action)];
+}
+
+std::string race_text(const BadAccess& access, const std::string& element) {
+  const Accessor& first = access.threads[0];
+  const Accessor& second = access.threads[1];
+  const bool both_write = first.action == second.action;
+  const bool reads =
+      first.action == Accessor::Action::read || second.action == Accessor::Action::read;
+  return fmt::format(
+      "{} {} {}, and {} {}, with nothing to order them. {}", text_of(first), verb_of(first),
+      element, text_of(second),
+      both_write ? "writes another value there" : fmt::format("{} it", verb_of(second)),
+      reads ? "Write into a second buffer, or add to a shared value with an atomic."
+            : (both_write ? "Give each element one thread: check the index and its guard."
+                          : "Set it before the launch."));
+}
+
+}  // namespace
+
+void find_bad_accesses(Examination& examination) {
+  using enum BadAccess::Kind;
+  const Capture& capture = examination.capture;
+  for (const BadAccess& access : capture.bad_accesses) {
+    const Event& event = capture.events[access.event];
+    Finding finding{.level = Level::warning, .event = access.event};
+    const auto [owner, element, size] =
+        access.memory == 0 ? place_in_variable(access) : place_in_buffer(capture, access, finding);
+    const std::string deed =
+        fmt::format("{} {} {}", text_of(access.threads[0]), verb_of(access.threads[0]), element);
+    if (access.kind == race) {
+      finding.kind = FindingKind::race;
+      finding.text = race_text(access, element);
+      finding.lesson = "race";
+    } else if (access.kind == out_of_bounds) {
+      finding.kind = FindingKind::out_of_bounds;
+      finding.level = Level::error;
+      finding.text = fmt::format("{}, which has {}. Check the index and its guard.", deed,
+                                 amount(size, "element"));
+      finding.lesson = "out-of-bounds";
+    } else {
+      finding.kind = FindingKind::uninitialized_read;
+      finding.level = access.kind == uninitialized_read ? Level::warning : Level::note;
+      finding.text =
+          deed + (access.kind == uninitialized_read
+                      ? ", which nothing has written, and the result depends on it. CUDA does not "
+                        "clear fresh memory: set it first."
+                      : ", which nothing has written. The kernel was not seen to compute with it.");
+      finding.lesson = "uninitialized-read";
+    }
+    finding.text = fmt::format("In {}, {}", actor_of(capture, event), finding.text);
+    if (access.count > 1)
+      finding.text += fmt::format(" The trace has {} such addresses.", counted(access.count));
+    examination.add(examination.origin_of(event) + owner, std::move(finding));
+  }
+}
+
+}  // namespace voxscope::capture

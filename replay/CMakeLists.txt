@@ -1,0 +1,33 @@
+add_library(voxscope_replay STATIC)
+add_sources(voxscope_replay *.cpp checks/*.cpp LOOPS access_rules poison HEADERS capture/capture.hpp)
+target_include_directories(voxscope_replay SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(voxscope_replay PUBLIC voxscope_capture)
+
+if(TARGET CUDA::cupti)
+  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
+  find_path(SANITIZER_INCLUDE_DIR sanitizer_patching.h HINTS ${nvcc_folder}/../compute-sanitizer/include)
+  find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+if(NOT SANITIZER_INCLUDE_DIR OR NOT NVRTC_INCLUDE_DIR)
+  message(STATUS "Without the headers of CUPTI, NVRTC and the Sanitizer API, this build cannot replay launches")
+  return()
+endif()
+target_compile_definitions(voxscope_replay PRIVATE VOXSCOPE_HAS_REPLAY)
+target_include_directories(voxscope_replay SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+
+# The Sanitizer API takes only machine code. That of a generation's first GPU runs on its others.
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_gpus)
+foreach(gpu 70 75 80 90 100 120)
+  if(known_gpus MATCHES "sm_${gpu}\n")
+    list(APPEND patch_gpus -gencode=arch=compute_${gpu},code=sm_${gpu})
+  endif()
+endforeach()
+set(patch ${CMAKE_CURRENT_BINARY_DIR}/trace_patch.fatbin)
+add_custom_command(OUTPUT ${patch} DEPENDS process/trace_patch.cu trace_log.hpp
+  COMMAND ${CMAKE_CUDA_COMPILER} --fatbin --compile-as-tools-patch -std=c++20 -ccbin ${CMAKE_CXX_COMPILER}
+    -Wno-deprecated-gpu-targets -Werror=all-warnings ${patch_gpus} -I${PROJECT_SOURCE_DIR} -I${SANITIZER_INCLUDE_DIR}
+    ${CMAKE_CURRENT_SOURCE_DIR}/process/trace_patch.cu -o ${patch})
+
+add_plugin(replay_process CUDA::cuda_driver process/*.cpp ../capture/reading/boxes.cpp)
+target_include_directories(voxscope_replay_process SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR})
+embed_files(voxscope_replay_process embedded_trace_patch ${patch})

@@ -1,0 +1,119 @@
+#include "replay/kernel_code.hpp"
+
+#include <dlfcn.h>
+
+#include "base/error.hpp"
+#include "base/os/files.hpp"
+#include "base/text.hpp"
+#include "capture/file/hashes.hpp"
+#include "capture/recording/nvidia_libraries.hpp"
+
+#ifdef VOXSCOPE_HAS_REPLAY
+#include <cupti_pcsampling.h>
+#endif
+
+namespace voxscope::replay {
+namespace {
+
+/// From sm_70 on. NVIDIA does not document these bits, so a test compares them with what nvcc
+/// makes.
+struct Instruction {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  Instruction(std::string_view code, std::size_t offset) {
+    code.copy(reinterpret_cast<char*>(this), sizeof *this, offset);
+  }
+  [[nodiscard]] bool is_one_of(std::initializer_list<unsigned> operations) const {
+    return std::ranges::count(operations, low & 0x1FF) > 0;
+  }
+  [[nodiscard]] bool is_fence() const { return is_one_of({0x192}); }
+  [[nodiscard]] bool is_cluster_barrier() const { return (low & 0xFFF) == 0x9C7; }
+  [[nodiscard]] bool is_atomic() const {
+    return is_one_of({0x18A, 0x18B, 0x18C, 0x18D, 0x18E, 0x1A2, 0x1A3, 0x1A6, 0x1A8, 0x1A9});
+  }
+  [[nodiscard]] bool is_strong(int architecture) const {
+    const auto order = high >> 13 & 15;
+    return is_one_of({0x180, 0x181, 0x185, 0x186}) &&
+           (architecture < 80 ? order >= 8 : order != 0 && order != 4);
+  }
+};
+
+}  // namespace
+
+KernelCode::KernelCode(std::shared_ptr<const std::string> module, std::string_view symbol)
+    : bytes(std::move(module)), hash(capture::hash_of_piece(*bytes)), cubin(*bytes) {
+  const capture::Cubin::Function* kernel = cubin.function(symbol);
+  if (kernel == nullptr) refuse("its code has no kernel {}", excerpt(symbol));
+  functions = {*kernel};
+  std::ranges::copy_if(cubin.functions, std::back_inserter(functions),
+                       [](const auto& it) { return !it.is_kernel; });
+  for (const capture::Cubin::Function& function : functions) {
+    syncs_warps |= function.syncs_warps;
+    for (std::size_t at = 0; at < function.instructions.size(); at += sizeof(Instruction)) {
+      const Instruction instruction(function.instructions, at);
+      has_fences |= instruction.is_fence();
+      syncs_clusters |= instruction.is_cluster_barrier();
+      has_atomics |= instruction.is_atomic();
+      has_strong_accesses |= instruction.is_strong(cubin.architecture);
+    }
+  }
+}
+
+std::optional<std::pair<std::size_t, std::uint32_t>> KernelCode::find(const Trace& trace,
+                                                                      const Access& access) const {
+  for (std::size_t i = 0; i < std::min(trace.function_starts.size(), functions.size()); ++i) {
+    const std::uint32_t offset = access.instruction - trace.function_starts[i];
+    if (trace.function_starts[i] != no_function && offset < functions[i].instructions.size())
+      return std::pair(i, offset);
+  }
+  return std::nullopt;
+}
+
+void KernelCode::mark_strong(Trace& trace) const {
+  if (!has_strong_accesses) return;
+  for (Access& access : trace.accesses) {
+    const auto found = find(trace, access);
+    if (!found || Instruction(functions[found->first].instructions, found->second)
+                      .is_strong(cubin.architecture))
+      access.flags |= Access::strong;
+  }
+}
+
+std::string KernelCode::place_of(const Trace& trace, const Access& access) const {
+  const auto found = find(trace, access);
+  if (!found) return "";
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = known_places_.try_emplace(*found);
+  if (is_new) known->second = look_up_line(found->first, found->second);
+  return known->second;
+}
+
+std::string KernelCode::look_up_line([[maybe_unused]] std::size_t function,
+                                     [[maybe_unused]] std::uint32_t offset) const {
+#ifdef VOXSCOPE_HAS_REPLAY
+  static const auto look_up = []() -> decltype(&cuptiGetSassToSourceCorrelation) {
+    for (const std::string& place : places_of(capture::NvidiaLibrary::cupti)) {
+      if (void* library = dlopen(place.c_str(), RTLD_LAZY))
+        return reinterpret_cast<decltype(&cuptiGetSassToSourceCorrelation)>(
+            dlsym(library, "cuptiGetSassToSourceCorrelation"));
+    }
+    return nullptr;
+  }();
+  if (look_up == nullptr) return "";
+  const std::string name(functions[function].name);
+  CUpti_GetSassToSourceCorrelationParams query{.size = CUpti_GetSassToSourceCorrelationParamsSize,
+                                               .cubin = bytes->data(),
+                                               .functionName = name.c_str(),
+                                               .cubinSize = bytes->size(),
+                                               .pcOffset = offset};
+  const CUptiResult result = look_up(&query);
+  const std::unique_ptr<char, void (*)(void*)> file(query.fileName, std::free);
+  const std::unique_ptr<char, void (*)(void*)> folder(query.dirName, std::free);
+  if (result == CUPTI_SUCCESS && file && query.lineNumber > 0)
+    return fmt::format("{}:{}", Path(file.get()).filename().string(), query.lineNumber);
+#endif
+  return "";
+}
+
+}  // namespace voxscope::replay

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "replay/process/address_space.hpp"
+#include "replay/process/shared_views.hpp"
+#include "replay/process/textures.hpp"
+#include "replay/process/tracer.hpp"
+
+namespace voxscope::replay {
+
+struct LoadedKernel {
+  Owned<CUmod_st, cuModuleUnload> module;
+  CUfunction function = nullptr;
+  std::vector<std::uint32_t> function_starts;  ///< If it is patched.
+};
+
+/// What lasts from one launch to the next.
+struct Workshop {
+  Tracer* tracer = nullptr;
+  SharedViews shared;
+  TextureHandles handles;
+  /// By the code, the kernel, and whether it is patched.
+  std::map<std::tuple<capture::Hash, std::string, bool>, LoadedKernel> kernels;
+};
+
+/// One launch on the GPU, ready to run again and again.
+class Stage {
+ public:
+  Stage(StageRequest request, Workshop& workshop);
+
+  RunAnswer run(const RunRequest& request);
+
+ private:
+  struct Resident {
+    DeviceBuffer start;  ///< Its content before the launch.
+    std::optional<Array> array;
+  };
+
+  const LoadedKernel& kernel(bool is_patched);
+  /// For each memory. 0 for an array.
+  [[nodiscard]] std::vector<CUdeviceptr> addresses_in(const LoadedKernel& kernel) const;
+  void restore(const std::vector<CUdeviceptr>& addresses);
+  void bind_textures(const KernelCall& call, const std::vector<CUdeviceptr>& addresses);
+  [[nodiscard]] std::string with_moved_pointers(std::string arguments,
+                                                const std::vector<CUdeviceptr>& addresses) const;
+  void copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses);
+
+  StageRequest request_;
+  Workshop* workshop_;
+  AddressSpace space_;
+  std::vector<Resident> residents_;
+};
+
+}  // namespace voxscope::replay
