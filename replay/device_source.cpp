@@ -80,7 +80,8 @@ std::string device_source(std::string_view given) {
       if (is_scope) continue;
     }
     if (letter == '{') ++depth;
-    const bool closes_body = letter == '}' && depth > 0 && --depth == 0;
+    const bool closes_body = letter == '}' && depth == 1;
+    if (letter == '}' && depth > 0) --depth;
     if (depth > 0 || (letter != ';' && letter != '}')) continue;
     const std::string_view head =
         std::string_view(code).substr(begin, (body > begin ? body : at) - begin);

@@ -29,6 +29,10 @@ struct Instruction {
   }
   [[nodiscard]] bool is_fence() const { return is_one_of({0x192}); }
   [[nodiscard]] bool is_cluster_barrier() const { return (low & 0xFFF) == 0x9C7; }
+  [[nodiscard]] bool may_use_texture() const {
+    const auto operation = low & 0x1FF;
+    return (operation >= 0x160 && operation <= 0x170) || (operation >= 0x193 && operation <= 0x1A1);
+  }
   [[nodiscard]] bool is_atomic() const {
     return is_one_of({0x18A, 0x18B, 0x18C, 0x18D, 0x18E, 0x1A2, 0x1A3, 0x1A6, 0x1A8, 0x1A9});
   }
@@ -54,6 +58,7 @@ KernelCode::KernelCode(std::shared_ptr<const std::string> module, std::string_vi
       const Instruction instruction(function.instructions, at);
       has_fences |= instruction.is_fence();
       syncs_clusters |= instruction.is_cluster_barrier();
+      uses_textures |= instruction.may_use_texture();
       has_atomics |= instruction.is_atomic();
       has_strong_accesses |= instruction.is_strong(cubin.architecture);
     }
@@ -85,7 +90,15 @@ std::string KernelCode::place_of(const Trace& trace, const Access& access) const
   if (!found) return "";
   const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = known_places_.try_emplace(*found);
-  if (is_new) known->second = look_up_line(found->first, found->second);
+  // An atomic's own line is in one of CUDA's headers, so an instruction before it stands in.
+  constexpr std::uint32_t farthest = 24 * sizeof(Instruction);
+  for (std::uint32_t back = 0; is_new && back <= std::min(found->second, farthest);
+       back += sizeof(Instruction)) {
+    const std::string line = look_up_line(found->first, found->second - back);
+    if (holds_any(line, {"_atomic_functions", "_intrinsics"})) continue;
+    known->second = line.empty() || back == 0 ? line : "near " + line;
+    break;
+  }
   return known->second;
 }
 

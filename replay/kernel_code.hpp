@@ -18,7 +18,7 @@ class KernelCode : Immovable {
 
   /// Marks the accesses that their instructions make volatile or atomic.
   void mark_strong(Trace& trace) const;
-  /// "blur.cu:12", or empty without line information.
+  /// "blur.cu:12" or "near blur.cu:12", or empty without line information.
   [[nodiscard]] std::string place_of(const Trace& trace, const Access& access) const;
 
   std::shared_ptr<const std::string> bytes;
@@ -29,6 +29,7 @@ class KernelCode : Immovable {
   bool has_fences = false;
   bool has_atomics = false;
   bool has_strong_accesses = false;
+  bool uses_textures = false;  ///< Or surfaces. Other instructions may pass for such.
   bool syncs_warps = false;
   bool syncs_clusters = false;
 

@@ -42,6 +42,16 @@ struct StagedMemory {
 };
 void wire_fields(auto& wire, StagedMemory& it) { wire(it.memory, it.content, it.is_in_module); }
 
+/// Eight bytes that hold a texture's handle. The replay's object has another, which is put there.
+struct HandlePlace {
+  std::optional<std::size_t> memory;  ///< Empty: among the arguments.
+  std::size_t offset = 0;
+  std::size_t texture = 0;
+
+  bool operator==(const HandlePlace&) const = default;
+};
+void wire_fields(auto& wire, HandlePlace& it) { wire(it.memory, it.offset, it.texture); }
+
 /// Puts a launch's code and memory on the GPU, in place of the last one's.
 struct StageRequest {
   capture::Hash code_hash = 0;
@@ -65,10 +75,11 @@ struct KernelCall {
   bool is_cooperative = false;
   std::string arguments;
   std::vector<Descriptor> descriptors;  ///< One for each of the textures and surfaces.
+  std::vector<HandlePlace> handles;
 };
 void wire_fields(auto& wire, KernelCall& it) {
   wire(it.grid, it.block, it.cluster, it.shared_bytes, it.is_cooperative, it.arguments,
-       it.descriptors);
+       it.descriptors, it.handles);
 }
 
 /// Memories are named by their places in the staged list.
@@ -111,12 +122,12 @@ void wire_fields(auto& wire, Trace& it) {
 }
 
 struct RunAnswer {
-  std::string refusal;     ///< CUDA's name for why it did not start.
-  std::string fault;       ///< For why it failed. The process then ends.
-  bool has_moved = false;  ///< Some memory is not at the program's address.
+  std::string refusal;                 ///< CUDA's name for why it did not start.
+  std::string fault;                   ///< For why it failed. The process then ends.
+  std::vector<std::uint64_t> handles;  ///< That the textures had.
   Trace trace;
 };
-void wire_fields(auto& wire, RunAnswer& it) { wire(it.refusal, it.fault, it.has_moved, it.trace); }
+void wire_fields(auto& wire, RunAnswer& it) { wire(it.refusal, it.fault, it.handles, it.trace); }
 
 inline constexpr std::string_view no_compiler_text =
     "NVRTC, which compiles kernels, was not found. It comes with the CUDA toolkit (set CUDA_HOME), "
@@ -141,8 +152,10 @@ struct Request {
 };
 void wire_fields(auto& wire, Request& it) { wire(it.what, it.shared); }
 
-struct Done {};
-void wire_fields(auto& /*wire*/, Done& /*done*/) {}
+struct StageAnswer {
+  bool has_moved = false;  ///< Some memory is not at the program's address.
+};
+void wire_fields(auto& wire, StageAnswer& it) { wire(it.has_moved); }
 
 /// The process ends after it.
 struct Refused {
@@ -150,7 +163,7 @@ struct Refused {
 };
 void wire_fields(auto& wire, Refused& it) { wire(it.text); }
 
-using Answer = std::variant<Refused, Machine, Done, RunAnswer, CompileAnswer>;
+using Answer = std::variant<Refused, Machine, StageAnswer, RunAnswer, CompileAnswer>;
 
 /// Returns false if the other end has gone.
 template <class Message>

@@ -51,6 +51,7 @@ SavedLaunch launch_on(const VoxelView& view) {
                               .extent = dims,
                               .format = format};
   return {.kernel = {.name = "kernel", .parameters = {{0, 8}, {8, 8}, {16, 12}, {28, 12}}},
+          .call = {.handles = {HandlePlace{}}},
           .memories = {{array, "the volume",
                         [view, row_size](std::byte* out) {
                           const auto [width, height, depth] = view.dims();

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/stopwatch.hpp"
 #include "capture/reading/describe.hpp"
 #include "capture/reading/fetch_log.hpp"
 
@@ -13,6 +14,9 @@ namespace voxscope::replay {
 namespace {
 
 using namespace capture;
+
+constexpr std::size_t most_choices_of_a_kind = 6;
+constexpr double most_milliseconds_of_search = 2000;
 
 std::string likely_cause(const Capture& capture, std::size_t event, const SavedLaunch& launch,
                          const Outcome& outcome) {
@@ -42,6 +46,35 @@ Wanted all_results(const SavedLaunch& launch) {
   Wanted wanted{.results = std::vector<std::size_t>(launch.memories.size())};
   std::iota(wanted.results.begin(), wanted.results.end(), 0);
   return wanted;
+}
+
+SavedLaunch prepared_launch(const std::shared_ptr<const Capture>& capture, std::size_t event,
+                            Replayer& replayer, const Progress& progress,
+                            std::shared_ptr<const KernelCode> known) {
+  SavedLaunch launch = saved_launch(capture, event, std::move(known));
+  const std::vector<HandlePlace> all = launch.call.handles;
+  if (all.size() < 2 || capture->events[event].failure() ||
+      !replayer.can_run(*launch.code, progress))
+    return launch;
+  // All of them, then all but one, then one alone. Sizes tend to come after handles.
+  std::vector<std::vector<HandlePlace>> choices{all};
+  for (std::size_t i = all.size(); i-- > 0 && choices.size() <= most_choices_of_a_kind;)
+    std::erase(choices.emplace_back(all), all[i]);
+  for (std::size_t i = 0; all.size() > 2 && i < std::min(all.size(), most_choices_of_a_kind); ++i)
+    choices.push_back({all[i]});
+
+  const auto shared = std::make_shared<const SavedLaunch>(launch);
+  std::optional<std::vector<HandlePlace>> first_to_run;
+  const Stopwatch searching;
+  for (const std::vector<HandlePlace>& choice : choices) {
+    launch.call.handles = choice;
+    const Outcome outcome = replayer.run(shared, launch.call, all_results(launch), progress);
+    if (outcome.failure.empty() && differences(*capture, launch, outcome).empty()) return launch;
+    if (outcome.failure.empty() && !first_to_run) first_to_run = choice;
+    if (first_to_run && searching.milliseconds() > most_milliseconds_of_search) break;
+  }
+  launch.call.handles = first_to_run.value_or(all);
+  return launch;
 }
 
 std::vector<ChangedBytes> differences(const Capture& capture, const SavedLaunch& launch,
@@ -139,8 +172,9 @@ std::vector<TracedFetch> fetches_by(Replayer& replayer, SavedLaunch launch, cons
          std::memcpy(out + offsetof(Log, one_in), &one_in, sizeof one_in);
        }});
   const Wanted wanted{.results = {launch.memories.size() - 1}};
+  launch.has_stored_pointers = true;
   const Outcome outcome =
-      replayer.run(std::make_shared<SavedLaunch>(std::move(launch)), call, wanted, progress);
+      replayer.run(std::make_shared<SavedLaunch>(launch), call, wanted, progress);
   if (!outcome.failure.empty()) return {};
   std::vector<TracedFetch> fetches =
       fetches_in(*reinterpret_cast<const Log*>(outcome.results.back()->data()));
@@ -151,6 +185,13 @@ std::vector<TracedFetch> fetches_by(Replayer& replayer, SavedLaunch launch, cons
     return index_in(call.grid, it.block) * numbers_in_a_block + index_in(call.block, it.thread) !=
            thread;
   });
+  for (TracedFetch& fetch : fetches) {
+    const auto made = std::ranges::find(outcome.handles, fetch.handle);
+    fetch.handle =
+        made == outcome.handles.end()
+            ? 0
+            : launch.textures[static_cast<std::size_t>(made - outcome.handles.begin())].handle;
+  }
   return fetches;
 }
 

@@ -8,6 +8,12 @@ namespace voxscope::replay {
 
 Wanted all_results(const SavedLaunch& launch);
 
+/// A launch with only the true handles among the words that look like one. Where there is a choice,
+/// it is the first that gives the recorded results. Throws InputError.
+SavedLaunch prepared_launch(const std::shared_ptr<const capture::Capture>& capture,
+                            std::size_t event, Replayer& replayer, const Progress& progress,
+                            std::shared_ptr<const KernelCode> known = nullptr);
+
 struct ChangedBytes {
   std::size_t memory;
   std::int64_t bytes;

@@ -81,8 +81,13 @@ void take_variables(SavedLaunch& launch, const std::shared_ptr<const KernelCode>
     unmatched.erase(same);
   }
   // One that has gone stays as plain memory only if an argument leads to it.
-  std::erase_if(launch.memories,
-                [](const SavedMemory& it) { return !it.is_in_module && it.memory.id == 0; });
+  for (std::size_t i = launch.memories.size(); i-- > 0;) {
+    if (launch.memories[i].is_in_module || launch.memories[i].memory.id != 0) continue;
+    launch.memories.erase(launch.memories.begin() + static_cast<std::ptrdiff_t>(i));
+    std::erase_if(launch.call.handles, [&](const HandlePlace& it) { return it.memory == i; });
+    for (HandlePlace& place : launch.call.handles)
+      if (place.memory && *place.memory > i) --*place.memory;
+  }
   for (const Cubin::Variable& variable : unmatched) {
     const std::string name(variable.name);
     launch.memories.push_back(

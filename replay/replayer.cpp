@@ -30,14 +30,7 @@ T in_time(std::optional<T> answer) {
   return std::move(*answer);
 }
 
-void require_accepted(const SavedLaunch& launch, const KernelCall& call, const Machine& machine) {
-  const int built = launch.code->cubin.architecture;
-  if (built / 10 != machine.architecture / 10 || built > machine.architecture) {
-    refuse(
-        "its code is for sm_{}, and this {} is sm_{}. Capture the program on this machine, or give "
-        "the kernel's source",
-        built, machine.gpu, machine.architecture);
-  }
+void require_accepted(const SavedLaunch& launch, const KernelCall& call) {
   for (std::size_t i = 0; i < launch.textures.size(); ++i) {
     const capture::TextureObject& texture = launch.textures[i];
     if (!texture.format.type || same_descriptor(call.descriptors.at(i), texture.descriptor))
@@ -129,6 +122,11 @@ const Machine& Replayer::machine(const Progress& progress) {
   return process_.value().machine;
 }
 
+bool Replayer::can_run(const KernelCode& code, const Progress& progress) {
+  const int own = machine(progress).architecture;
+  return code.cubin.architecture / 10 == own / 10 && code.cubin.architecture <= own;
+}
+
 void Replayer::stage(const SavedLaunchPtr& launch, const Progress& progress) {
   const KernelCode& code = *launch->code;
   const std::shared_ptr<Shared> bytes = share(std::ssize(*code.bytes));
@@ -145,7 +143,9 @@ void Replayer::stage(const SavedLaunchPtr& launch, const Progress& progress) {
     saved.read(contents.emplace_back(share(saved.memory.size))->memory.data());
     request.memories.push_back({saved.memory, contents.back()->name, saved.is_in_module});
   }
-  in_time(ask<Done>(std::move(request), most_seconds_to_prepare, progress));
+  const StageAnswer answer =
+      in_time(ask<StageAnswer>(std::move(request), most_seconds_to_prepare, progress));
+  process_.value().has_moved = answer.has_moved;
   process_.value().staged = launch;
   process_.value().code = bytes;
 }
@@ -154,8 +154,23 @@ Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, cons
                       const Progress& progress) {
   const Machine& gpu = machine(progress);
   if (wanted.tracing && !gpu.why_no_tracing.empty()) refuse("{}", gpu.why_no_tracing);
-  require_accepted(*launch, call, gpu);
-  if (process_.value().staged != launch) stage(launch, progress);
+  if (!can_run(*launch->code, progress)) {
+    refuse(
+        "its code is for sm_{}, and this {} is sm_{}. Capture the program on this machine, or give "
+        "the kernel's source",
+        launch->code->cubin.architecture, gpu.gpu, gpu.architecture);
+  }
+  require_accepted(*launch, call);
+  if (process_.value().staged != launch) {
+    stage(launch, progress);
+    // Pointers in memory cannot move with it, and in a new process their addresses are mostly free.
+    if (process_.value().has_moved && launch->has_stored_pointers) {
+      process_.reset();
+      machine(progress);
+      stage(launch, progress);
+    }
+  }
+  const bool has_moved = process_.value().has_moved;
 
   RunRequest request{.call = call, .tracing = wanted.tracing};
   Outcome outcome;
@@ -186,7 +201,8 @@ Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, cons
     process_.reset();
     outcome = {.failure = "it faulted with " + answer->fault, .has_faulted = true};
   }
-  outcome.has_moved = answer->has_moved;
+  outcome.has_moved = has_moved;
+  outcome.handles = std::move(answer->handles);
   outcome.trace = std::move(answer->trace);
   launch->code->mark_strong(outcome.trace);
   return outcome;

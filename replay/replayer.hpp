@@ -23,6 +23,7 @@ struct Outcome {
   bool has_faulted = false;
   bool has_moved = false;
   std::vector<std::shared_ptr<const Storage>> results;  ///< For each memory. Null if not wanted.
+  std::vector<std::uint64_t> handles;  ///< That the launch's textures had in the replay.
   Trace trace;
   std::shared_ptr<const Storage> write_counts;  ///< 32 bits for each value.
 };
@@ -34,6 +35,8 @@ class Replayer {
   explicit Replayer(bool wants_tracing = true) : wants_tracing_(wants_tracing) {}
 
   const Machine& machine(const Progress& progress);
+  /// Whether it is for this GPU.
+  bool can_run(const KernelCode& code, const Progress& progress);
   Outcome run(const SavedLaunchPtr& launch, const KernelCall& call, const Wanted& wanted,
               const Progress& progress);
   CompileAnswer compile(CompileRequest request, const Progress& progress);
@@ -44,6 +47,7 @@ class Replayer {
     ChildProcess child;
     Machine machine;
     SavedLaunchPtr staged;
+    bool has_moved = false;
     std::shared_ptr<const void> code;  ///< It is loaded only when a run needs it.
   };
   struct Shared;

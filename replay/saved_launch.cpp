@@ -63,6 +63,32 @@ void add_use(SavedLaunch& saved, const std::shared_ptr<const Capture>& capture, 
   saved.has_stored_pointers |= use.route == Use::Route::stored && use.texture == 0;
   if (use.texture != 0 && std::ranges::count(saved.textures, use.texture, &TextureObject::id) == 0)
     saved.textures.push_back(capture->texture(use.texture));
+  if (use.texture != 0 && use.route == Use::Route::argument) {
+    saved.call.handles.push_back(
+        {.offset = static_cast<std::size_t>(
+             saved.kernel.parameters[static_cast<std::size_t>(use.argument)].offset + use.byte),
+         .texture = static_cast<std::size_t>(
+             std::ranges::find(saved.textures, use.texture, &TextureObject::id) -
+             saved.textures.begin())});
+  }
+}
+
+void add_stored_handles(SavedLaunch& saved, const Capture& capture, const KernelLaunch& launch) {
+  for (const std::uint64_t address : launch.stored_handles) {
+    const auto holder = std::ranges::find_if(saved.memories, [&](const SavedMemory& it) {
+      return it.memory.kind != MemoryKind::array && it.memory.size >= 8 &&
+             std::cmp_less_equal(address - it.memory.address, it.memory.size - 8);
+    });
+    if (holder == saved.memories.end()) continue;
+    const auto offset = static_cast<std::int64_t>(address - holder->memory.address);
+    std::uint64_t word = 0;
+    read_into(reinterpret_cast<std::byte*>(&word), capture, holder->before, {offset, offset + 8});
+    if (const auto texture = std::ranges::find(saved.textures, word, &TextureObject::handle);
+        texture != saved.textures.end())
+      saved.call.handles.push_back({holder - saved.memories.begin(),
+                                    static_cast<std::size_t>(offset),
+                                    static_cast<std::size_t>(texture - saved.textures.begin())});
+  }
 }
 
 }  // namespace
@@ -118,8 +144,11 @@ SavedLaunch saved_launch(const std::shared_ptr<const Capture>& capture, std::siz
   const CallArguments arguments(*capture, it);
   for (const Use& use : it.uses) {
     const Certainty certainty = arguments.certainty_of(use);
+    // A size can look like a handle.
+    if (use.texture != 0 && !saved.code->uses_textures) continue;
     if (certainty != Certainty::no) add_use(saved, capture, use, certainty == Certainty::yes);
   }
+  add_stored_handles(saved, *capture, launch);
   if (saved.code->cubin.has_fetch_log) saved.memories.push_back(fetch_log_pointer(0));
   for (const TextureObject& texture : saved.textures)
     saved.call.descriptors.push_back(texture.descriptor);

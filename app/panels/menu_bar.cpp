@@ -85,9 +85,15 @@ void view_menu(const PanelContext& context) {
 }
 
 void lessons_menu(const PanelContext& context) {
+  // One column would be taller than a small window.
+  if (!ImGui::BeginTable("lessons", 2, ImGuiTableFlags_SizingFixedFit)) return;
   std::string topic;
   for (const Lesson& lesson : lessons()) {
-    if (lesson.topic != topic) ui::heading((topic = lesson.topic).c_str());
+    const bool starts_topic = lesson.topic != topic;
+    const bool is_past_half = 2 * (&lesson - lessons().data()) >= std::ssize(lessons());
+    if (topic.empty() || (starts_topic && is_past_half && ImGui::TableGetColumnIndex() == 0))
+      ImGui::TableNextColumn();
+    if (starts_topic) ui::heading((topic = lesson.topic).c_str());
     if (item(lesson.name, lesson.title, nullptr,
              context.session.lesson() && context.session.lesson()->lesson == &lesson))
       context.ask(command::StartLesson{&lesson});
@@ -95,6 +101,7 @@ void lessons_menu(const PanelContext& context) {
   ui::heading("Your own program");
   if (item("example_capture", "An example of voxscope capture -- ./a.out"))
     context.ask(command::Open{{{.path = std::string(capture::example_path)}}});
+  ImGui::EndTable();
 }
 
 void draw_workspace_switch(const PanelContext& context) {

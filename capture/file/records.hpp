@@ -275,6 +275,8 @@ struct KernelLaunch {
   std::vector<ModuleVariable> variables;
   bool is_cooperative = false;
   Int3 cluster{};  ///< In blocks, if the call gave one.
+  /// The addresses that seem to hold one of its textures' handles.
+  std::vector<std::uint64_t> stored_handles;
 };
 void wire_fields(auto& /*wire*/, OtherCall& /*call*/) {}
 void wire_fields(auto& /*wire*/, UnfollowedCall& /*call*/) {}
@@ -286,7 +288,7 @@ void wire_fields(auto& wire, Copy& it) { wire(it.from, it.to, it.extent, it.unwr
 void wire_fields(auto& wire, Fill& it) { wire(it.to, it.extent, it.value); }
 void wire_fields(auto& wire, KernelLaunch& it) {
   wire(it.kernel, it.grid, it.block, it.shared_bytes, it.arguments, it.fetches, it.code,
-       it.variables, it.is_cooperative, it.cluster);
+       it.variables, it.is_cooperative, it.cluster, it.stored_handles);
 }
 
 struct Failure {

@@ -47,8 +47,11 @@ BadPlace place_in_buffer(const Capture& capture, const BadAccess& access, Findin
 }
 
 std::string text_of(const Accessor& it) {
-  return fmt::format("thread ({}) of block ({}){}", fmt::join(it.thread, ", "),
-                     fmt::join(it.block, ", "), it.place.empty() ? "" : ", at " + it.place + ",");
+  return fmt::format(
+      "thread ({}) of block ({}){}", fmt::join(it.thread, ", "), fmt::join(it.block, ", "),
+      it.place.empty()
+          ? ""
+          : fmt::format(", {}{},", it.place.starts_with("near ") ? "" : "at ", it.place));
 }
 
 std::string_view verb_of(const Accessor& it) {

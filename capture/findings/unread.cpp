@@ -50,7 +50,9 @@ Use since_first_repeat(const Capture& capture, std::size_t launch, Use use) {
     const Event& event = capture.events[index];
     const KernelLaunch* other = event.as<KernelLaunch>();
     if (other == nullptr || other->kernel != own.kernel || other->arguments != own.arguments) break;
-    const Hash before = std::ranges::find(event.uses, use.memory, &Use::memory)->before;
+    const Use& earlier = *std::ranges::find(event.uses, use.memory, &Use::memory);
+    // The marker that a check has put into only one of them is no change.
+    const Hash before = use.unmarked_after != 0 ? earlier.before : earlier.real_before();
     if (before == 0) break;
     use.before = before;
   }

@@ -162,7 +162,7 @@ void Recorder::describe_launch(ApiCall& call, const Kernel& kernel, void** argum
         call.event.uses);
     ++use.argument;
   }
-  resources.add_stored_uses(call.event.uses);
+  launch.stored_handles = resources.add_stored_uses(call.event.uses);
 }
 
 void Recorder::save_module(ApiCall& call, const LiveKernel& kernel) try {
@@ -239,7 +239,8 @@ void Recorder::look_at_host_side(ApiCall& call) {
       is_on_host(copy->from, from)) {
     const std::byte* bytes = host_address(copy->from) + box_of(copy->from, copy->extent, {}).offset;
     resources.note_stored(
-        *to, {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(copy->extent[0])});
+        *to, box_of(copy->to, copy->extent, to->memory).offset,
+        {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(copy->extent[0])});
   }
   if (from != nullptr && from->memory.is_marked && call.event.was_awaited &&
       is_on_host(copy->to, to)) {

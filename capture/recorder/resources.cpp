@@ -141,18 +141,25 @@ void Resources::find_uses(std::string_view bytes, Use use, std::vector<Use>& use
   }
 }
 
-void Resources::add_stored_uses(std::vector<Use>& uses) {
+std::vector<std::uint64_t> Resources::add_stored_uses(std::vector<Use>& uses) {
   std::set<std::uint64_t> words;
+  std::set<std::uint64_t> handle_addresses;
   const auto take_from = [&](Id holder) {
-    if (const LiveMemory* live = find(holder))
+    if (const LiveMemory* live = find(holder)) {
       words.insert(live->stored.begin(), live->stored.end());
+      handle_addresses.insert(live->handle_addresses.begin(), live->handle_addresses.end());
+    }
   };
   for (const Use& use : uses) take_from(use.memory);
   std::ranges::for_each(holding_variables_, take_from);
   for (const std::uint64_t word : words) add_uses_of(word, {.route = Use::Route::stored}, uses);
+  return {handle_addresses.begin(), handle_addresses.end()};
 }
 
-void Resources::note_stored(LiveMemory& holder, std::string_view bytes) {
+void Resources::note_stored(LiveMemory& holder, std::int64_t offset, std::string_view bytes) {
+  const std::uint64_t start = holder.memory.address + static_cast<std::uint64_t>(offset);
+  std::set<std::uint64_t>& handles = holder.handle_addresses;
+  handles.erase(handles.lower_bound(start), handles.lower_bound(start + bytes.size()));
   if (bytes.size() > largest_with_pointers) return;
   if (std::ssize(bytes) == holder.memory.size) holder.stored.clear();
   for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8) {
@@ -163,6 +170,7 @@ void Resources::note_stored(LiveMemory& holder, std::string_view bytes) {
     if (holder.stored.size() == most_stored && !holder.stored.contains(word))
       return journal_->note(Gap::Kind::reached_otherwise);
     holder.stored.insert(word);
+    if (is_handle && handles.size() < largest_with_handles / 8) handles.insert(start + at);
     if (holder.memory.kind == MemoryKind::variable) holding_variables_.insert(holder.memory.id);
   }
 }

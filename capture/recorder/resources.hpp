@@ -15,6 +15,7 @@ struct LiveMemory {
   std::vector<CUarray> arrays;  ///< One for each level.
   /// The pointers and handles that were copied into it.
   std::set<std::uint64_t> stored;
+  std::set<std::uint64_t> handle_addresses;  ///< Where those handles lie.
   std::int64_t awaited_copies = 0;
   bool is_being_freed = false;
   bool is_in_journal = false;
@@ -45,8 +46,10 @@ class Resources {
   /// Adds a use for each 8-byte word that is a pointer into memory, or a texture's handle.
   void find_uses(std::string_view bytes, Use use, std::vector<Use>& uses);
   /// And one for each that has been stored in that memory, or in a variable.
-  void add_stored_uses(std::vector<Use>& uses);
-  void note_stored(LiveMemory& holder, std::string_view bytes);
+  /// Returns the addresses of the stored handles.
+  std::vector<std::uint64_t> add_stored_uses(std::vector<Use>& uses);
+  /// The bytes have been copied to this offset.
+  void note_stored(LiveMemory& holder, std::int64_t offset, std::string_view bytes);
 
   /// Once the list of events is full, nothing more goes into the journal.
   void stop_writing() { is_writing_ = false; }

@@ -87,8 +87,9 @@ class Checker {
     const KernelLaunch& launch = *event.as<KernelLaunch>();
     // The capture's other notices say why such a launch was not saved.
     if (!event.was_awaited && !event.fault) return;
-    if (launch.code == 0 || event.has_company) {
-      if (!event.has_company && !capture_->has_gap(Gap::Kind::over_budget))
+    if (event.has_company) return leave_unchecked(index, "another thread used the GPU meanwhile");
+    if (launch.code == 0) {
+      if (!capture_->has_gap(Gap::Kind::over_budget))
         leave_unchecked(index, why_not_replayable(*capture_, index));
       return;
     }
@@ -130,7 +131,7 @@ class Checker {
     const std::string obstacle = why_no_tracing();
     std::shared_ptr<const KernelCode>& code =
         codes_[capture_->events[index].as<KernelLaunch>()->kernel];
-    const SavedLaunch launch = saved_launch(capture_, index, code);
+    const SavedLaunch launch = prepared_launch(capture_, index, replayer_, progress_, code);
     code = launch.code;
     if (!launch.unsaved.empty()) refuse("some of its memory was not saved");
 
@@ -218,6 +219,7 @@ class Checker {
           "Checked for races and uninitialized reads only in part");
 
     std::vector<StartingState> states;
+    states.reserve(launch.memories.size());
     for (const SavedMemory& saved : launch.memories)
       states.push_back({[&] { return read(*capture_, saved.before, {0, saved.memory.size}); },
                         unwritten_.in(saved.memory.id)});

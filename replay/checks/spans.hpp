@@ -6,6 +6,9 @@ namespace voxscope::replay {
 
 using capture::Span;
 
+/// Fewer bytes may match a pattern by chance, so they are never taken for unwritten.
+constexpr bool has_whole_word(const Span& span) { return (span.begin + 3) / 4 < span.end / 4; }
+
 /// Some of a memory's bytes.
 class Spans {
  public:

@@ -24,6 +24,7 @@ Spans spans_of(const ByteBox& box) {
 void put_marker(std::string& bytes, std::int64_t offset, const Spans& unwritten) {
   const Span all{offset, offset + std::ssize(bytes)};
   for (const Span& span : unwritten.touching(all)) {
+    if (!has_whole_word(span)) continue;
     for (std::int64_t at = std::max(span.begin, all.begin); at < std::min(span.end, all.end); ++at)
       bytes[static_cast<std::size_t>(at - offset)] = static_cast<char>(marker_byte(at));
   }
@@ -56,7 +57,8 @@ void UnwrittenMemory::mark(Id memory, Hash& content, Hash& unmarked) {
     for (const Span& span : inside) {
       std::array ends{std::max(span.begin, whole.begin) - whole.begin,
                       std::min(span.end, whole.end) - whole.begin};
-      key(ends);
+      bool is_marked = has_whole_word(span);
+      key(ends, is_marked);
     }
     Hash& marked = marked_pieces_[key.bytes()];
     if (marked == 0) {
@@ -136,6 +138,10 @@ void UnwrittenMemory::end(Event& event) {
   }
   for (Use& use : event.uses) {
     if (use.route != Use::Route::source) {
+      // With the marker on one side alone, memory that is no longer followed would seem to have
+      // changed.
+      if (use.after != 0 && use.unmarked_before != 0 && !followed_.contains(use.memory))
+        use.before = std::exchange(use.unmarked_before, 0);
       mark(use.memory, use.after, use.unmarked_after);
     } else if (use.after != 0) {
       use.after = use.before;

@@ -45,11 +45,10 @@ class Server {
     return machine_;
   }
 
-  Done answer(StageRequest request) {
-    workshop_.value().handles.unbind_all();
+  StageAnswer answer(StageRequest request) {
     stage_.reset();
     stage_ = std::make_unique<Stage>(std::move(request), workshop_.value());
-    return {};
+    return {stage_->has_moved()};
   }
 
   RunAnswer answer(const RunRequest& request) { return stage_->run(request); }

@@ -99,17 +99,34 @@ void Stage::restore(const std::vector<CUdeviceptr>& addresses) {
   }
 }
 
-void Stage::bind_textures(const KernelCall& call, const std::vector<CUdeviceptr>& addresses) {
-  for (std::size_t i = 0; i < request_.textures.size(); ++i) {
-    const capture::TextureObject& texture = request_.textures[i];
+void Stage::make_textures(const KernelCall& call, const std::vector<CUdeviceptr>& addresses,
+                          std::string& arguments) {
+  handles_.clear();
+  for (const capture::TextureObject& texture : request_.textures) {
     const auto under = std::ranges::find(request_.memories, texture.memory,
                                          [](const StagedMemory& it) { return it.memory.id; });
     const std::size_t index = as_size(under - request_.memories.begin());
     const std::optional<Array>& array = residents_.at(index).array;
-    workshop_->handles.bind(
+    handles_.emplace_back(
         texture, array ? array->resource_for(texture) : linear_resource(texture, addresses[index]),
-        call.descriptors.at(i));
+        call.descriptors.at(handles_.size()));
   }
+  for (const HandlePlace& place : call.handles) {
+    const std::uint64_t handle = handles_.at(place.texture).get();
+    if (place.memory) {
+      check(cuMemcpyHtoD(addresses.at(*place.memory) + place.offset, &handle, sizeof handle));
+    } else {
+      arguments.replace(place.offset, sizeof handle, reinterpret_cast<const char*>(&handle),
+                        sizeof handle);
+    }
+  }
+}
+
+bool Stage::has_moved() const {
+  for (std::size_t i = 0; i < request_.memories.size(); ++i)
+    if (space_.address_of(i) != 0 && space_.address_of(i) != request_.memories[i].memory.address)
+      return true;
+  return false;
 }
 
 std::string Stage::with_moved_pointers(std::string arguments,
@@ -141,6 +158,13 @@ void Stage::copy_results(const RunRequest& request, const std::vector<CUdevicept
     check(cuMemcpyDtoH(workshop_->shared[request.results[i]].data(),
                        array ? packed.get() : addresses[i], size));
   }
+  for (const HandlePlace& place : request.call.handles) {
+    if (!place.memory || request.results.at(*place.memory).id == 0) continue;
+    std::byte* word = workshop_->shared[request.results[*place.memory]].data() + place.offset;
+    const std::uint64_t handle = handles_[place.texture].get();
+    if (std::memcmp(word, &handle, sizeof handle) == 0)
+      std::memcpy(word, &request_.textures[place.texture].handle, sizeof handle);
+  }
   if (request.write_counts.id == 0) return;
   MemoryBlock& counts = workshop_->shared[request.write_counts];
   workshop_->tracer->copy_write_counts({counts.data(), as_size(counts.size())});
@@ -151,21 +175,21 @@ RunAnswer Stage::run(const RunRequest& request) {
   const LoadedKernel& loaded = kernel(request.tracing.has_value());
   const std::vector<CUdeviceptr> addresses = addresses_in(loaded);
   restore(addresses);
-  bind_textures(call, addresses);
+  std::string bytes = with_moved_pointers(call.arguments, addresses);
+  make_textures(call, addresses, bytes);
   RunAnswer answer;
+  for (const TextureHandle& handle : handles_) answer.handles.push_back(handle.get());
   std::vector<TracedMemory> memories;
   for (std::size_t i = 0; i < addresses.size(); ++i) {
     const capture::Memory& memory = request_.memories[i].memory;
     memories.push_back({.begin = addresses[i],
                         .end = addresses[i] == 0 ? 0 : addresses[i] + as_size(memory.size)});
-    answer.has_moved |= space_.address_of(i) != 0 && addresses[i] != memory.address;
   }
   double threads = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     threads *= static_cast<double>(call.grid[axis]) * static_cast<double>(call.block[axis]);
   if (request.tracing) workshop_->tracer->begin(*request.tracing, memories, threads);
 
-  std::string bytes = with_moved_pointers(call.arguments, addresses);
   std::vector<void*> arguments;
   arguments.reserve(request_.kernel.parameters.size());
   for (const capture::Kernel::Parameter& parameter : request_.kernel.parameters)

@@ -17,7 +17,6 @@ struct LoadedKernel {
 struct Workshop {
   Tracer* tracer = nullptr;
   SharedViews shared;
-  TextureHandles handles;
   /// By the code, the kernel, and whether it is patched.
   std::map<std::tuple<capture::Hash, std::string, bool>, LoadedKernel> kernels;
 };
@@ -27,6 +26,7 @@ class Stage {
  public:
   Stage(StageRequest request, Workshop& workshop);
 
+  [[nodiscard]] bool has_moved() const;
   RunAnswer run(const RunRequest& request);
 
  private:
@@ -39,7 +39,9 @@ class Stage {
   /// For each memory. 0 for an array.
   [[nodiscard]] std::vector<CUdeviceptr> addresses_in(const LoadedKernel& kernel) const;
   void restore(const std::vector<CUdeviceptr>& addresses);
-  void bind_textures(const KernelCall& call, const std::vector<CUdeviceptr>& addresses);
+  /// Puts their handles into the memory, and into the arguments.
+  void make_textures(const KernelCall& call, const std::vector<CUdeviceptr>& addresses,
+                     std::string& arguments);
   [[nodiscard]] std::string with_moved_pointers(std::string arguments,
                                                 const std::vector<CUdeviceptr>& addresses) const;
   void copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses);
@@ -48,6 +50,7 @@ class Stage {
   Workshop* workshop_;
   AddressSpace space_;
   std::vector<Resident> residents_;
+  std::vector<TextureHandle> handles_;
 };
 
 }  // namespace voxscope::replay

@@ -7,8 +7,6 @@ namespace {
 
 using capture::Backing;
 
-constexpr std::size_t most_handles = 1 << 16;
-
 CUarray_format format_of(const capture::TexelFormat& format) {
   if (!format.type)
     refuse("it uses a texture with a compressed or planar format, which is not saved");
@@ -108,41 +106,19 @@ CUDA_RESOURCE_DESC linear_resource(const capture::TextureObject& texture, CUdevi
   return resource;
 }
 
-void TextureHandles::add_placeholder() {
-  const CUDA_RESOURCE_DESC resource =
-      linear_resource({.backing = Backing::linear, .format = {TexelType::float32}}, nothing_.get());
-  const CUDA_TEXTURE_DESC descriptor{};
-  CUtexObject handle = 0;
-  check(cuTexObjectCreate(&handle, &resource, &descriptor, nullptr));
-  objects_[handle] = {.texture = decltype(Object::texture)(handle), .is_placeholder = true};
-}
-
-void TextureHandles::bind(const capture::TextureObject& texture, const CUDA_RESOURCE_DESC& resource,
-                          const Descriptor& descriptor) {
-  while (!objects_.contains(texture.handle) && objects_.size() < most_handles) add_placeholder();
-  objects_.erase(texture.handle);
-  std::uint64_t handle = 0;
+TextureHandle::TextureHandle(const capture::TextureObject& texture,
+                             const CUDA_RESOURCE_DESC& resource, const Descriptor& descriptor) {
+  CUtexObject made = 0;
   if (texture.is_surface) {
-    CUsurfObject made = 0;
     check(cuSurfObjectCreate(&made, &resource));
-    objects_[handle = made].surface = decltype(Object::surface)(made);
-  } else {
-    CUDA_RESOURCE_VIEW_DESC view{};
-    texture.view.copy(reinterpret_cast<char*>(&view), sizeof view);
-    const CUDA_TEXTURE_DESC settings = native(texture, descriptor);
-    CUtexObject made = 0;
-    check(cuTexObjectCreate(&made, &resource, &settings, texture.view.empty() ? nullptr : &view));
-    objects_[handle = made].texture = decltype(Object::texture)(made);
+    surface_ = decltype(surface_)(made);
+    return;
   }
-  if (handle != texture.handle)
-    refuse("the driver gave a texture the handle {}, and the program had {}", handle,
-           texture.handle);
-}
-
-void TextureHandles::unbind_all() {
-  const std::size_t count = objects_.size();
-  std::erase_if(objects_, [](const auto& entry) { return !entry.second.is_placeholder; });
-  while (objects_.size() < count) add_placeholder();
+  CUDA_RESOURCE_VIEW_DESC view{};
+  texture.view.copy(reinterpret_cast<char*>(&view), sizeof view);
+  const CUDA_TEXTURE_DESC settings = native(texture, descriptor);
+  check(cuTexObjectCreate(&made, &resource, &settings, texture.view.empty() ? nullptr : &view));
+  texture_ = decltype(texture_)(made);
 }
 
 }  // namespace voxscope::replay

@@ -1,7 +1,5 @@
-// Arrays, and texture and surface objects with the program's own handles.
+// Arrays, and texture and surface objects.
 #pragma once
-
-#include <map>
 
 #include "replay/messages.hpp"
 #include "replay/process/driver.hpp"
@@ -29,26 +27,16 @@ class Array {
 /// `memory` is the start of the buffer that the texture lies in.
 CUDA_RESOURCE_DESC linear_resource(const capture::TextureObject& texture, CUdeviceptr memory);
 
-/// A kernel may have a handle anywhere, in any form, so each object must get the program's number.
-/// The driver gives out the lowest that is free, so placeholders hold all the others.
-class TextureHandles {
+class TextureHandle {
  public:
-  void bind(const capture::TextureObject& texture, const CUDA_RESOURCE_DESC& resource,
-            const Descriptor& descriptor);
-  /// Before their memory goes.
-  void unbind_all();
+  TextureHandle(const capture::TextureObject& texture, const CUDA_RESOURCE_DESC& resource,
+                const Descriptor& descriptor);
+
+  [[nodiscard]] std::uint64_t get() const { return surface_ ? surface_.get() : texture_.get(); }
 
  private:
-  struct Object {
-    OwnedId<CUtexObject, cuTexObjectDestroy> texture;
-    OwnedId<CUsurfObject, cuSurfObjectDestroy> surface;
-    bool is_placeholder = false;
-  };
-
-  void add_placeholder();
-
-  DeviceBuffer nothing_ = allocate_on_device(4);
-  std::map<std::uint64_t, Object> objects_;
+  OwnedId<CUtexObject, cuTexObjectDestroy> texture_;
+  OwnedId<CUsurfObject, cuSurfObjectDestroy> surface_;
 };
 
 }  // namespace voxscope::replay

@@ -57,8 +57,9 @@ const replay::SavedLaunchPtr& ReplayWork::launch_for(const ReplayEdits& edits,
                                                      const Progress& progress) {
   if (!original_)
     original_ = std::make_shared<replay::SavedLaunch>(
-        subject_.capture ? replay::saved_launch(subject_.capture, subject_.event)
-                         : replay::launch_on(subject_.view));
+        subject_.capture
+            ? prepared_launch(subject_.capture, subject_.event, process_->replayer, progress)
+            : replay::launch_on(subject_.view));
   if (edits.source.empty()) return original_;
   if (const std::pair wanted(edits.source, edits.source_revision); wanted != recompiled_from_) {
     recompiled_ = std::make_shared<replay::SavedLaunch>(

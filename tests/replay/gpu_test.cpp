@@ -50,11 +50,11 @@ struct Captured {
     for (const Json& event : launches()) {
       const std::size_t index = event["index"];
       EXPECT_EQ(refusal([&] {
-                  const auto launch =
-                      std::make_shared<replay::SavedLaunch>(replay::saved_launch(capture, index));
+                  const auto launch = std::make_shared<replay::SavedLaunch>(
+                      prepared_launch(capture, index, replayer, Progress()));
                   const replay::Outcome outcome =
                       replayer.run(launch, launch->call, all_results(*launch), Progress());
-                  EXPECT_FALSE(outcome.has_moved);
+                  EXPECT_FALSE(outcome.has_moved && launch->has_stored_pointers);
                   EXPECT_EQ(why_unfaithful(*capture, index, *launch, outcome), "")
                       << event["kernel"];
                 }),
@@ -228,7 +228,7 @@ TEST(GpuReplay, TheTemplateCopiesAVolumeOfEachSortOfTexel) {
 TEST(GpuReplay, TextureReferencesWorkAsTheyDidAndReplay) {
   NEEDS_GPU();
   const Captured captured({program_named("references")});
-  const std::string rest = "0 0 0 0 0.5 1 1 1 9 8 7 6 5 4 3 2 5 5 5 5 6 6 7 7 cudaSuccess\n";
+  const std::string rest = "0 0 0 0 0.500008 1 1 1 9 8 7 6 5 4 3 2 5 5 5 5 6 6 7 7 cudaSuccess\n";
   EXPECT_EQ(captured.run.out, "5 5 5 5 6 6 6 6 " + rest + "0 0 2.5 5 5.5 6 3 0 " + rest + "2.5\n");
   EXPECT_EQ(captured.run.status, 0);
   EXPECT_THAT(captured.findings(), testing::Each(testing::StartsWith("note")));

@@ -192,6 +192,10 @@ TEST_F(SimulatedGpu, MachineCodeShowsItsFencesAtomicsAndVariables) {
                          code.syncs_clusters ? "cluster " : "");
     };
     EXPECT_EQ(traits("resample") + traits("combine") + traits("cached_copy"), "");
+    for (const char* kernel : {"resample", "sample_by_table", "paint", "fetch_by_index"})
+      EXPECT_TRUE(KernelCode(bytes, kernel).uses_textures) << kernel;
+    for (const char* kernel : {"combine", "exchange", "float_atomic_result"})
+      EXPECT_FALSE(KernelCode(bytes, kernel).uses_textures) << kernel;
     EXPECT_EQ(traits("wait_for"), "fence ");
     EXPECT_EQ(traits("volatile_copy"), "strong ");
     EXPECT_EQ(traits("warp_barrier"), "warp ");

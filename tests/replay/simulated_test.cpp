@@ -66,6 +66,27 @@ TEST_F(SimulatedGpu, AReplayIsFaithfulAndFollowsEachEdit) {
             "counting from 0.\n");
 }
 
+TEST_F(SimulatedGpu, AStoredHandleIsReplacedAndANumberThatEqualsItIsNot) {
+  SimulatedProgram program;
+  program.make_texture(counting(16), {16, 1, 1});
+  const auto table = program.store_handle();
+  program.launch("sample_by_table", {1, 1, 1}, {1, 1, 1}, {table, program.upload(Floats(16)), 3, 0},
+                 counting(3));
+  const std::string path = program.finish();
+  EXPECT_THAT(findings_in(path), IsEmpty());
+  EXPECT_EQ(Json::parse(replay_with(path, {"--json"}, "7").out)["faithful"], true);
+  const Json edited = Json::parse(replay_with(path, {"--json", "--filter", "linear"}, "7").out);
+  EXPECT_EQ(edited["differences"].dump(), R"([{"memory":"buffer 2","bytes":3,"first_byte":6}])");
+}
+
+TEST_F(SimulatedGpu, MemoryThatCannotBeFollowedDoesNotSeemToChange) {
+  SimulatedProgram program(120);
+  const auto fresh = program.allocate(8);
+  program.launch("combine", {1, 1, 1}, {8, 1, 1}, {fresh, fresh, 0, 1.0F}, {});
+  const capture::Use use = capture::open_capture(program.finish())->events.at(1).uses.at(0);
+  EXPECT_EQ(use.before, use.after);
+}
+
 TEST_F(SimulatedGpu, TheWritersOfAnElementAreNamed) {
   SimulatedProgram program;
   const std::string path = resampling(program);

@@ -76,6 +76,12 @@ Id SimulatedProgram::upload(const Floats& values) {
   return id;
 }
 
+Id SimulatedProgram::store_handle() {
+  const Id id = upload({std::bit_cast<float>(3), 0});
+  stored_handles_.push_back(buffers_[id].memory.address);
+  return id;
+}
+
 void SimulatedProgram::copy(Id from, Id to) { transfer(from, to, buffers_[from].values); }
 void SimulatedProgram::copy_back(Id buffer) { transfer(buffer, 0, buffers_[buffer].values); }
 
@@ -99,7 +105,8 @@ void SimulatedProgram::launch(const std::string& name, const Int3& grid, const I
   const std::map<std::string, std::string> types{
       {"resample", "(unsigned long long, float*, int, int, float)"},
       {"combine", "(float*, float*, int, float)"},
-      {"wait_for", ""}};
+      {"wait_for", ""},
+      {"sample_by_table", "(unsigned long long*, float*, Span)"}};
   const auto [known, is_new] = kernels_.try_emplace(name, ids_ + 1);
   Kernel kernel{
       .id = is_new ? ++ids_ : known->second, .name = name + types.at(name), .symbol = name};
@@ -125,7 +132,19 @@ void SimulatedProgram::launch(const std::string& name, const Int3& grid, const I
     kernel.parameters.push_back({std::ssize(details.arguments), std::ssize(bytes)});
     details.arguments += bytes;
   }
-  std::ranges::copy(result, buffers_[event.uses.back().memory].values.begin());
+  const Id output = event.uses.back().memory;
+  if (name == "sample_by_table") {
+    // Its last two numbers are one struct, whose eight bytes may look like the handle.
+    kernel.parameters.pop_back();
+    kernel.parameters.back().size = 8;
+    const auto [texture, array] = *arrays_.begin();
+    event.uses.push_back(
+        {.argument = 2, .memory = array, .texture = texture, .before = save(array)});
+    event.uses.push_back(
+        {.route = Use::Route::stored, .memory = array, .texture = texture, .before = save(array)});
+    details.stored_handles = stored_handles_;
+  }
+  std::ranges::copy(result, buffers_[output].values.begin());
   for (Use& use : event.uses) use.after = save(use.memory);
   if (is_new) file_.add(kernel);
   event.details = details;

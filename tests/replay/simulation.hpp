@@ -29,8 +29,10 @@ class SimulatedProgram {
   /// Fresh memory is zeros.
   capture::Id allocate(std::size_t count);
   capture::Id upload(const Floats& values);
-  /// With point sampling, and the handle 3.
+  /// A program has one, with point sampling and the handle 3.
   capture::Id make_texture(const Floats& texels, const Int3& extent);
+  /// A buffer that holds its handle.
+  capture::Id store_handle();
   void copy(capture::Id from, capture::Id to);
   void copy_back(capture::Id buffer);
 
@@ -62,6 +64,7 @@ class SimulatedProgram {
   std::uint64_t next_address_ = std::uint64_t{0x7100} << 32;
   std::map<capture::Id, Buffer> buffers_;
   std::map<capture::Id, capture::Id> arrays_;  ///< By their textures.
+  std::vector<std::uint64_t> stored_handles_;
   std::map<std::string, capture::Id> kernels_;
 };
 

@@ -139,8 +139,10 @@ std::string text_of(const ReplayOptions& options, const SavedLaunch& launch, con
 int run_replay(const ReplayOptions& options) {
   const std::string& path = options.sources[0].path;
   const std::shared_ptr<const Capture> capture = open_capture(path);
-  SavedLaunch saved = saved_launch(capture, options.event);
-  const KernelCall call = edited_call(options, *capture, saved);
+  Replayer replayer(options.writers.has_value());
+  const Progress unwatched;
+  SavedLaunch saved = prepared_launch(capture, options.event, replayer, unwatched);
+  KernelCall call = edited_call(options, *capture, saved);
   if (!options.dataset.empty() && options.output.empty() && !options.writers)
     refuse_usage("--dataset needs -o or --writers");
   const std::optional<Item> item =
@@ -149,10 +151,9 @@ int run_replay(const ReplayOptions& options) {
   if (item && (!saved.index_of(item->use.memory) || item->event != options.event))
     refuse("{} is not a saved dataset of event {}", options.dataset, options.event);
 
-  Replayer replayer(options.writers.has_value());
-  const Progress unwatched;
   if (!options.source.empty())
     saved = recompiled(std::move(saved), options.source, replayer, unwatched);
+  call.handles = saved.call.handles;
   const auto launch = std::make_shared<const SavedLaunch>(std::move(saved));
   const std::optional<std::size_t> shown = launch->index_of(item ? item->use.memory : 0);
   const Outcome outcome = replayer.run(launch, call, all_results(*launch), unwatched);

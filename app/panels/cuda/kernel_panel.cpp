@@ -15,6 +15,7 @@ void edit_textures(LiveReplay& replay) {
   ui::heading("Texture");
   if (replay.edits.samplers.size() > 1) {
     std::vector<std::string> labels;
+    labels.reserve(replay.edits.samplers.size());
     for (const auto& [id, sampler] : replay.edits.samplers)
       labels.push_back(subject.capture->label(id));
     auto chosen = static_cast<std::size_t>(

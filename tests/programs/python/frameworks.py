@@ -16,12 +16,28 @@ def with_cupy():
     values = cp.arange(512, dtype=cp.float32)
     out = cp.empty_like(values)
     scale((1,), (512,), (values, out, cp.float32(2)))
+    texture = cp.cuda.texture
+    texels = texture.CUDAarray(texture.ChannelFormatDescriptor(32, 0, 0, 0, 2), 32, 16)
+    texels.copy_from(values.reshape(16, 32))
+    image = texture.TextureObject(
+        texture.ResourceDescriptor(0, cuArr=texels), texture.TextureDescriptor((1, 1), 0, 0)
+    )
+    # Its last argument equals the texture's handle.
+    cp.RawKernel(
+        """extern "C" __global__ void shift(cudaTextureObject_t image, float* out, long long by) {
+          out[threadIdx.x] += tex2D<float>(image, threadIdx.x + by, 0);
+        }""",
+        "shift",
+    )((1,), (32,), (image, out, image.ptr))
     blurred = ndimage.gaussian_filter(out.reshape(8, 8, 8), 1)
     return cp.sort(cp.cumsum(blurred)).sum()
 
 
 def with_numba():
     import numpy as np
+
+    # numba-cuda still refers to this, which NumPy 2.5 has dropped.
+    np.row_stack = np.vstack
     from numba import cuda
 
     @cuda.jit

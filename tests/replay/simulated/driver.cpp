@@ -14,10 +14,12 @@ namespace {
 std::map<CUdeviceptr, std::size_t> mappings;
 std::deque<Kernel> kernels;
 bool has_faulted = false;
+// As on an H100, the driver has taken the first few, and one that is freed does not come back.
+CUtexObject last_handle = 8;
 
 void* pointer(CUdeviceptr address) {
-  return reinterpret_cast<void*>(address);
-}  // NOLINT(*-int-to-ptr)
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 CUresult copy(void* to, const void* from, std::size_t size) {
   std::memcpy(to, from, size);
@@ -135,7 +137,7 @@ CUresult cuArrayDestroy(CUarray array) {
 }
 CUresult cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
                            const CUDA_TEXTURE_DESC* given, const CUDA_RESOURCE_VIEW_DESC*) {
-  for (*handle = 1; textures().contains(*handle);) ++*handle;
+  *handle = ++last_handle;
   const auto mode = [&](int axis) { return static_cast<model::Address>(given->addressMode[axis]); };
   return give(&textures()[*handle],
               Texture{resource->res.array.hArray,

@@ -16,6 +16,12 @@ __global__ void resample(cudaTextureObject_t volume, Pointer<float> out, int wid
                                                 static_cast<float>(y) + shift, 0.5F);
 }
 
+__global__ void sample_by_table(Pointer<cudaTextureObject_t> table, Pointer<float> out,
+                                int2 range) {
+  for (int i = range.y; i < range.x; ++i)
+    out[i] = tex3D<float>(table[0], static_cast<float>(i), 0, 0);
+}
+
 __global__ void combine(Pointer<float> in, Pointer<float> out, int step, float factor) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   out[i] = factor * in[i + step];

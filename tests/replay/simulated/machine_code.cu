@@ -22,6 +22,10 @@ __global__ void float_atomic_result(float* values) {
   values[40] = atomicAdd(values + threadIdx.x, 1.0F);
 }
 __global__ void exchange(int* values) { values[40] = atomicCAS(values, 0, 1); }
+__global__ void paint(cudaSurfaceObject_t surface) { surf2Dwrite(1.0F, surface, 0, 0); }
+__global__ void fetch_by_index(cudaTextureObject_t texture, int* out) {
+  *out = tex1Dfetch<int>(texture, *out);
+}
 __global__ void warp_barrier(int* values) {
   values[threadIdx.x] = 1;
   __syncwarp();

@@ -11,6 +11,8 @@ namespace {
 
 using namespace voxscope::simulated;
 
+struct Fault {};
+
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): the names are CUDA's.
 using cudaTextureObject_t = CUtexObject;
 uint3 gridDim, blockDim, blockIdx, threadIdx;
@@ -23,6 +25,7 @@ void __threadfence_system() {}
 
 template <class T>
 T tex3D(cudaTextureObject_t handle, float x, float y, float z) {
+  if (!textures().contains(handle)) throw Fault();
   const Texture& it = textures().at(handle);
   const voxscope::texture_unit::Texture model(it.array->texels.data(),
                                               voxscope::texture_unit::TexelType::float32,
@@ -42,8 +45,6 @@ namespace {
 Sanitizer_CallbackFunc launch_callback = nullptr;
 void* callback_data = nullptr;
 void* trace_log = nullptr;
-
-struct Fault {};
 
 template <class T>
 struct Element {
@@ -114,6 +115,7 @@ void for_each_index(const uint3& sizes, uint3& index, const auto& visit) {
 
 Kernel kernel_named(std::string_view symbol) {
   if (symbol == "resample") return kernel_of(resample);
+  if (symbol == "sample_by_table") return kernel_of(sample_by_table);
   if (symbol == "combine") return kernel_of(combine);
   return symbol == "wait_for" ? kernel_of(wait_for) : kernel_of(own_kernel);
 }
