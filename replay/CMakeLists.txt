@@ -29,5 +29,6 @@ add_custom_command(OUTPUT ${patch} DEPENDS process/trace_patch.cu trace_log.hpp
     ${CMAKE_CURRENT_SOURCE_DIR}/process/trace_patch.cu -o ${patch})
 
 add_plugin(replay_process CUDA::cuda_driver process/*.cpp ../capture/reading/boxes.cpp)
+target_include_directories(voxscope_replay_process PRIVATE ${PROJECT_SOURCE_DIR}/client)
 target_include_directories(voxscope_replay_process SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR})
 embed_files(voxscope_replay_process embedded_trace_patch ${patch})

@@ -100,9 +100,10 @@ struct RunRequest {
   std::optional<Tracing> tracing;
   std::vector<SharedName> results;  ///< For each memory.
   SharedName write_counts;
+  SharedName fetch_log;  ///< For voxscope/trace.cuh. It goes to the GPU, and comes back filled.
 };
 void wire_fields(auto& wire, RunRequest& it) {
-  wire(it.call, it.tracing, it.results, it.write_counts);
+  wire(it.call, it.tracing, it.results, it.write_counts, it.fetch_log);
 }
 
 inline constexpr std::uint32_t no_function = ~0U;
@@ -122,12 +123,11 @@ void wire_fields(auto& wire, Trace& it) {
 }
 
 struct RunAnswer {
-  std::string refusal;                 ///< CUDA's name for why it did not start.
-  std::string fault;                   ///< For why it failed. The process then ends.
-  std::vector<std::uint64_t> handles;  ///< That the textures had.
+  std::string refusal;  ///< CUDA's name for why it did not start.
+  std::string fault;    ///< For why it failed. The process then ends.
   Trace trace;
 };
-void wire_fields(auto& wire, RunAnswer& it) { wire(it.refusal, it.fault, it.handles, it.trace); }
+void wire_fields(auto& wire, RunAnswer& it) { wire(it.refusal, it.fault, it.trace); }
 
 inline constexpr std::string_view no_compiler_text =
     "NVRTC, which compiles kernels, was not found. It comes with the CUDA toolkit (set CUDA_HOME), "

@@ -2,13 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <cstring>
 #include <numeric>
 
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "capture/reading/describe.hpp"
-#include "capture/reading/fetch_log.hpp"
 
 namespace voxscope::replay {
 namespace {
@@ -149,35 +147,12 @@ std::vector<WritingThread> writers_of(Replayer& replayer, const SavedLaunchPtr& 
   return writers;
 }
 
-std::vector<TracedFetch> fetches_by(Replayer& replayer, SavedLaunch launch, const KernelCall& call,
-                                    std::uint64_t thread, const Progress& progress) {
-  using voxscope_trace::Log;
-  const auto pointer = std::ranges::find(launch.memories, fetch_log_name,
-                                         [](const SavedMemory& it) { return it.memory.name; });
-  if (pointer == launch.memories.end()) return {};
-  // The log lies beyond the last buffer, and beyond the reach of its strays.
-  std::uint64_t address = 0;
-  for (const SavedMemory& it : launch.memories) {
-    if (!it.is_in_module && it.memory.kind != MemoryKind::array)
-      address = std::max(address, it.memory.address + static_cast<std::uint64_t>(it.memory.size));
-  }
-  if (address == 0) return {};
-  address = (address / stray_reach + 2) * stray_reach;
-  *pointer = fetch_log_pointer(address);
-  // Hardly any other thread's lot is a multiple of this one's. That of the first thread is 0.
-  const std::uint64_t one_in = thread == 0 ? ~std::uint64_t{0} : voxscope_trace::lot_of(thread);
-  launch.memories.push_back(
-      {.memory = {.address = address, .size = sizeof(Log)}, .read = [one_in](std::byte* out) {
-         std::fill_n(out, sizeof(Log), std::byte{0});
-         std::memcpy(out + offsetof(Log, one_in), &one_in, sizeof one_in);
-       }});
-  const Wanted wanted{.results = {launch.memories.size() - 1}};
-  launch.has_stored_pointers = true;
-  const Outcome outcome =
-      replayer.run(std::make_shared<SavedLaunch>(launch), call, wanted, progress);
-  if (!outcome.failure.empty()) return {};
+std::vector<TracedFetch> fetches_by(Replayer& replayer, const SavedLaunchPtr& launch,
+                                    const KernelCall& call, std::uint64_t thread,
+                                    const Progress& progress) {
+  if (!launch->code->cubin.has_fetch_log) return {};
   std::vector<TracedFetch> fetches =
-      fetches_in(*reinterpret_cast<const Log*>(outcome.results.back()->data()));
+      replayer.run(launch, call, {.fetching_thread = thread}, progress).fetches;
   std::erase_if(fetches, [&](const TracedFetch& it) {
     const auto index_in = [](const Int3& sizes, const auto& at) {
       return static_cast<std::uint64_t>(linear_index(sizes, {at[0], at[1], at[2]}));
@@ -185,13 +160,6 @@ std::vector<TracedFetch> fetches_by(Replayer& replayer, SavedLaunch launch, cons
     return index_in(call.grid, it.block) * numbers_in_a_block + index_in(call.block, it.thread) !=
            thread;
   });
-  for (TracedFetch& fetch : fetches) {
-    const auto made = std::ranges::find(outcome.handles, fetch.handle);
-    fetch.handle =
-        made == outcome.handles.end()
-            ? 0
-            : launch.textures[static_cast<std::size_t>(made - outcome.handles.begin())].handle;
-  }
   return fetches;
 }
 

@@ -43,7 +43,7 @@ std::vector<WritingThread> writers_of(Replayer& replayer, const SavedLaunchPtr& 
                                       const capture::Span& bytes, const Progress& progress);
 
 /// Those of one thread, by its number. Empty unless the kernel was built with voxscope/trace.cuh.
-std::vector<capture::TracedFetch> fetches_by(Replayer& replayer, SavedLaunch launch,
+std::vector<capture::TracedFetch> fetches_by(Replayer& replayer, const SavedLaunchPtr& launch,
                                              const KernelCall& call, std::uint64_t thread,
                                              const Progress& progress);
 

@@ -6,11 +6,14 @@
 #include "base/error.hpp"
 #include "base/os/plugin.hpp"
 #include "base/stopwatch.hpp"
+#include "capture/reading/fetch_log.hpp"
 #include "capture/recording/nvidia_libraries.hpp"
 #include "sampling/sampler.hpp"
 
 namespace voxscope::replay {
 namespace {
+
+using voxscope_trace::Log;
 
 constexpr int most_seconds_to_prepare = 60;
 constexpr std::size_t most_spare_blocks = 8;
@@ -190,6 +193,15 @@ Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, cons
                   request.write_counts);
   }
 
+  std::shared_ptr<Shared> fetch_log;
+  if (const auto& thread = wanted.fetching_thread) {
+    fetch_log = share(sizeof(Log));
+    request.fetch_log = fetch_log->name;
+    // Hardly any other thread's lot is a multiple of this one's. That of the first thread is 0.
+    std::construct_at(reinterpret_cast<Log*>(fetch_log->memory.data()))->one_in =
+        *thread == 0 ? ~std::uint64_t{0} : voxscope_trace::lot_of(*thread);
+  }
+
   std::optional<RunAnswer> answer =
       ask<RunAnswer>(std::move(request), most_seconds_a_run, progress);
   if (!answer)
@@ -202,7 +214,8 @@ Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, cons
     outcome = {.failure = "it faulted with " + answer->fault, .has_faulted = true};
   }
   outcome.has_moved = has_moved;
-  outcome.handles = std::move(answer->handles);
+  if (fetch_log)
+    outcome.fetches = capture::fetches_in(*reinterpret_cast<const Log*>(fetch_log->memory.data()));
   outcome.trace = std::move(answer->trace);
   launch->code->mark_strong(outcome.trace);
   return outcome;

@@ -16,6 +16,7 @@ void serve_if_replaying(int argc, const char* const* argv);
 struct Wanted {
   std::vector<std::size_t> results;  ///< Memories, by their places in the launch.
   std::optional<Tracing> tracing;
+  std::optional<std::uint64_t> fetching_thread;  ///< Its kernel must have a fetch log.
 };
 
 struct Outcome {
@@ -23,9 +24,9 @@ struct Outcome {
   bool has_faulted = false;
   bool has_moved = false;
   std::vector<std::shared_ptr<const Storage>> results;  ///< For each memory. Null if not wanted.
-  std::vector<std::uint64_t> handles;  ///< That the launch's textures had in the replay.
   Trace trace;
   std::shared_ptr<const Storage> write_counts;  ///< 32 bits for each value.
+  std::vector<capture::TracedFetch> fetches;    ///< Of that thread, and of some others.
 };
 
 /// Runs launches in another process, which it starts again whenever that has ended. For one thread

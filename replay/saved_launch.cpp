@@ -1,11 +1,8 @@
 #include "replay/saved_launch.hpp"
 
-#include <cstring>
-
 #include "base/error.hpp"
 #include "capture/reading/arguments.hpp"
 #include "capture/reading/contents.hpp"
-#include "capture/reading/fetch_log.hpp"
 
 namespace voxscope::replay {
 namespace {
@@ -101,12 +98,6 @@ std::optional<std::size_t> SavedLaunch::index_of(Id memory) const {
              : std::optional<std::size_t>(found - memories.begin());
 }
 
-SavedMemory fetch_log_pointer(std::uint64_t address) {
-  return {.memory = {.kind = MemoryKind::variable, .size = sizeof address, .name = fetch_log_name},
-          .read = [address](std::byte* out) { std::memcpy(out, &address, sizeof address); },
-          .is_in_module = true};
-}
-
 std::string why_not_replayable(const Capture& capture, std::size_t event) {
   if (event >= capture.events.size())
     return fmt::format("there are only {} events", capture.events.size());
@@ -149,7 +140,6 @@ SavedLaunch saved_launch(const std::shared_ptr<const Capture>& capture, std::siz
     if (certainty != Certainty::no) add_use(saved, capture, use, certainty == Certainty::yes);
   }
   add_stored_handles(saved, *capture, launch);
-  if (saved.code->cubin.has_fetch_log) saved.memories.push_back(fetch_log_pointer(0));
   for (const TextureObject& texture : saved.textures)
     saved.call.descriptors.push_back(texture.descriptor);
   return saved;

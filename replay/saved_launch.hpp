@@ -30,9 +30,6 @@ struct SavedLaunch {
 };
 using SavedLaunchPtr = std::shared_ptr<const SavedLaunch>;
 
-/// The variable by which voxscope/trace.cuh finds its log, with this address in it.
-SavedMemory fetch_log_pointer(std::uint64_t address);
-
 /// Empty if it can be replayed.
 std::string why_not_replayable(const capture::Capture& capture, std::size_t event);
 

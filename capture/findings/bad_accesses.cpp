@@ -89,6 +89,11 @@ void find_bad_accesses(Examination& examination) {
       finding.kind = FindingKind::race;
       finding.text = race_text(access, element);
       finding.lesson = "race";
+      // Its labelling of regions, for one, lets threads race towards the same result.
+      if (actor_of(capture, event).starts_with("cupyx_")) {
+        finding.level = Level::note;
+        finding.text += " This is one of CuPy's own kernels, which may race on purpose.";
+      }
     } else if (access.kind == out_of_bounds) {
       finding.kind = FindingKind::out_of_bounds;
       finding.level = Level::error;

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "capture/reading/fetch_log.hpp"
+
 // Drivers before 550 lack it.
 #pragma weak cuFuncGetParamInfo
 
@@ -48,6 +50,12 @@ CUresult start_kernel(CUfunction function, const KernelCall& call, std::vector<v
                               narrow(call.shared_bytes), nullptr,
                               attributes.data(),         static_cast<unsigned>(attributes.size())};
   return cuLaunchKernelEx(&config, function, arguments.data(), nullptr);
+}
+
+void point_at_fetch_log(const LoadedKernel& kernel, CUdeviceptr log) {
+  CUdeviceptr pointer = 0;
+  check(cuModuleGetGlobal(&pointer, nullptr, kernel.module.get(), capture::fetch_log_name));
+  check(cuMemcpyHtoD(pointer, &log, sizeof log));
 }
 
 }  // namespace
@@ -170,6 +178,27 @@ void Stage::copy_results(const RunRequest& request, const std::vector<CUdevicept
   workshop_->tracer->copy_write_counts({counts.data(), as_size(counts.size())});
 }
 
+DeviceBuffer Stage::begin_fetch_log(const LoadedKernel& kernel, const SharedName& shared) {
+  DeviceBuffer log = allocate_on_device(sizeof(voxscope_trace::Log));
+  check(cuMemcpyHtoD(log.get(), workshop_->shared[shared].data(), sizeof(voxscope_trace::Log)));
+  point_at_fetch_log(kernel, log.get());
+  return log;
+}
+
+void Stage::end_fetch_log(const LoadedKernel& kernel, const DeviceBuffer& log,
+                          const SharedName& shared) {
+  point_at_fetch_log(kernel, 0);
+  auto& filled = *reinterpret_cast<voxscope_trace::Log*>(workshop_->shared[shared].data());
+  check(cuMemcpyDtoH(&filled, log.get(), sizeof filled));
+  for (auto& part : filled.fetches) {
+    for (voxscope_trace::Fetch& fetch : part) {
+      const auto made = std::ranges::find(handles_, fetch.texture, &TextureHandle::get);
+      fetch.texture =
+          made == handles_.end() ? 0 : request_.textures[as_size(made - handles_.begin())].handle;
+    }
+  }
+}
+
 RunAnswer Stage::run(const RunRequest& request) {
   const KernelCall& call = request.call;
   const LoadedKernel& loaded = kernel(request.tracing.has_value());
@@ -178,7 +207,6 @@ RunAnswer Stage::run(const RunRequest& request) {
   std::string bytes = with_moved_pointers(call.arguments, addresses);
   make_textures(call, addresses, bytes);
   RunAnswer answer;
-  for (const TextureHandle& handle : handles_) answer.handles.push_back(handle.get());
   std::vector<TracedMemory> memories;
   for (std::size_t i = 0; i < addresses.size(); ++i) {
     const capture::Memory& memory = request_.memories[i].memory;
@@ -188,6 +216,8 @@ RunAnswer Stage::run(const RunRequest& request) {
   double threads = 1;
   for (std::size_t axis = 0; axis < 3; ++axis)
     threads *= static_cast<double>(call.grid[axis]) * static_cast<double>(call.block[axis]);
+  const DeviceBuffer fetch_log =
+      request.fetch_log.id != 0 ? begin_fetch_log(loaded, request.fetch_log) : DeviceBuffer();
   if (request.tracing) workshop_->tracer->begin(*request.tracing, memories, threads);
 
   std::vector<void*> arguments;
@@ -201,6 +231,7 @@ RunAnswer Stage::run(const RunRequest& request) {
   }
   if (request.tracing) answer.trace = workshop_->tracer->end(!answer.fault.empty());
   answer.trace.function_starts = loaded.function_starts;
+  if (fetch_log && answer.fault.empty()) end_fetch_log(loaded, fetch_log, request.fetch_log);
   if (answer.refusal.empty() && answer.fault.empty()) copy_results(request, addresses);
   return answer;
 }

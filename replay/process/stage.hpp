@@ -44,6 +44,9 @@ class Stage {
                      std::string& arguments);
   [[nodiscard]] std::string with_moved_pointers(std::string arguments,
                                                 const std::vector<CUdeviceptr>& addresses) const;
+  DeviceBuffer begin_fetch_log(const LoadedKernel& kernel, const SharedName& shared);
+  /// The fetches come back with the program's handles.
+  void end_fetch_log(const LoadedKernel& kernel, const DeviceBuffer& log, const SharedName& shared);
   void copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses);
 
   StageRequest request_;

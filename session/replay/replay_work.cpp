@@ -222,7 +222,7 @@ VoxelHistory ReplayWork::history_of(const Int3& voxel, const ReplayEdits& edits,
       if (!text.empty()) history.reads.push_back(text);
       if (!text.empty() || !is_listed) ++history.read_count;
     }
-    history.fetches = fetches_by(replayer, *launch, call, writers[0].number, progress);
+    history.fetches = fetches_by(replayer, launch, call, writers[0].number, progress);
   } catch (const InputError& error) {
     history.problem = error.what();
   }

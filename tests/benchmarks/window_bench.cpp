@@ -1,8 +1,8 @@
 // Drives the real window from inside, and prints JSON.
 //   voxscope_window_bench latency [WIDTH]   from a changed control to a drawn frame, 1024³ float32
 //   voxscope_window_bench layers [WIDTH]    the same for three layers in four views
-//   voxscope_window_bench replay CAPTURE FILE.cu   the same for its last launch, and for a saved
-//   source voxscope_window_bench play      frames a second of a 256³ float32 series
+//   voxscope_window_bench replay CAPTURE FILE.cu   the same for a replay, and a saved source
+//   voxscope_window_bench play      frames a second of a 256³ float32 series
 //   voxscope_window_bench input     the longest frame while slow work goes on, on the CPU
 //   voxscope_window_bench busy      the same while a GPU casts slow rays and uploads
 //   voxscope_window_bench drag      3D pictures a second during a drag, on the CPU
@@ -129,7 +129,8 @@ void replay_launch(const std::string& path, const Path& source) {
   options.size = {1920, 1080};
   Bench bench(options);
   Session& session = bench.app->session();
-  if (!session.capture()->choose_replayable()) refuse("it has no launch to replay");
+  if (session.capture() == nullptr || !session.capture()->choose_replayable())
+    refuse("it has no launch to replay");
   bench.settle();
   LiveReplay& live = *session.replay();
   const auto time_to_picture = [&](const std::function<void()>& change) {
@@ -140,28 +141,32 @@ void replay_launch(const std::string& path, const Path& source) {
     while (shown_volume() == before || !session.replayed_layer() ||
            !bench.app->views().is_final()) {
       bench.app->draw_frame();
+      glFinish();
+      if (stopwatch.milliseconds() > 10'000) refuse("no picture came within 10 s");
       if (live.result() && !live.result()->problem.empty()) refuse("{}", live.result()->problem);
     }
-    glFinish();
     const double time = stopwatch.milliseconds();
-    bench.settle();
+    // With no swap, which a virtual display is slow at.
+    for (; !bench.app->is_settled(); glFinish()) {
+      bench.app->draw_frame();
+      if (stopwatch.milliseconds() > 20'000) refuse("it did not come to rest within 20 s");
+    }
     return time;
   };
-  const double first = time_to_picture([&] { live.start(); });
-  std::vector<double> edits(60);
-  for (double& time : edits)
-    time = time_to_picture([&] { live.sampler()->filter = next_value(live.sampler()->filter); });
-  const double first_source = time_to_picture([&] { live.edits.source = source; });
-  std::vector<double> saves(3);
-  for (double& time : saves)
-    time = time_to_picture([&] {
-      write_file(source, std::string(map_file(source)->text()) + "\n", {}, Durability::cached);
-    });
-  fmt::print(
-      R"({{"first_ms": {:.1f}, "edit_ms": {:.2f}, "edit_p90_ms": {:.2f}, "first_source_ms": {:.0f}, "save_ms": {:.0f}, "backend": "{}"}})"
-      "\n",
-      first, percentile(edits), percentile(edits, 0.9), first_source, percentile(saves),
-      shown(bench, "status.backend"));
+  const auto measure = [&](std::string_view name, std::size_t rounds, const auto& change) {
+    std::vector<double> times(rounds);
+    for (double& time : times) time = time_to_picture(change);
+    fmt::print(R"({{"change": "{}", "median_ms": {:.2f}, "p90_ms": {:.2f}, "backend": "{}"}})"
+               "\n",
+               name, percentile(times), percentile(times, 0.9), shown(bench, "status.backend"));
+    static_cast<void>(std::fflush(stdout));
+  };
+  measure("first replay", 1, [&] { live.start(); });
+  measure("filter", 40, [&] { live.sampler()->filter = next_value(live.sampler()->filter); });
+  measure("first source", 1, [&] { live.edits.source = source; });
+  measure("save", 3, [&] {
+    write_file(source, std::string(map_file(source)->text()) + "\n", {}, Durability::cached);
+  });
 }
 
 void latency(int width) {

@@ -238,6 +238,7 @@ TEST_F(SimulatedGpu, TheKeysAndControlsActOnACapturedKernelOnceItsCodeMayRun) {
   viewer.key("f");
   EXPECT_EQ(viewer.text("status.layer.0"), "33");
   EXPECT_EQ(viewer.text("status.layer.1"), "42");
+  EXPECT_THAT(viewer.text("history.fetch.0"), testing::EndsWith("= 16.5"));
   EXPECT_THAT(viewer.text("replay.fix"), HasSubstr("cudaFilterModeLinear"));
   viewer.fill("kernel.argument.4", "0.5");
   EXPECT_EQ(viewer.text("status.layer.0"), "42");

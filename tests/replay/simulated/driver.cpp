@@ -169,9 +169,9 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
   return give(function, reinterpret_cast<CUfunction>(&kernels.emplace_back(kernel_named(name))));
 }
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule, const char* name) {
-  return std::string_view(name) == "gain"
-             ? give(address, reinterpret_cast<CUdeviceptr>(gain_variable()))
-             : CUDA_ERROR_NOT_FOUND;
+  const void* variable = variable_named(name);
+  return variable != nullptr ? give(address, reinterpret_cast<CUdeviceptr>(variable))
+                             : CUDA_ERROR_NOT_FOUND;
 }
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t*, size_t* size) {
   const std::vector<std::size_t>& sizes =

@@ -5,6 +5,7 @@ template <class T>
 using Pointer = T*;
 
 #include "tests/replay/simulated/kernels.cuh"
+#include "voxscope/trace.cuh"
 
 // NOLINTBEGIN(*-c-arrays)
 __device__ int counters[3];

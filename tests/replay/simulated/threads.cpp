@@ -6,12 +6,15 @@
 #include <cstring>
 
 #include "voxscope/texture_unit.hpp"
+#include "voxscope/trace.cuh"
 
 namespace {
 
 using namespace voxscope::simulated;
 
 struct Fault {};
+
+voxscope_trace::Log* fetch_log = nullptr;
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): the names are CUDA's.
 using cudaTextureObject_t = CUtexObject;
@@ -30,7 +33,20 @@ T tex3D(cudaTextureObject_t handle, float x, float y, float z) {
   const voxscope::texture_unit::Texture model(it.array->texels.data(),
                                               voxscope::texture_unit::TexelType::float32,
                                               it.array->extent, it.descriptor);
-  return model.tex3d<T>(x, y, z);
+  const T result = model.tex3d<T>(x, y, z);
+  if (fetch_log != nullptr && fetch_log->counts[0] < voxscope_trace::Log::capacity) {
+    voxscope_trace::Fetch& fetch = fetch_log->fetches[0][fetch_log->counts[0]++];
+    fetch = {handle,
+             {x, y, z},
+             {blockIdx.x, blockIdx.y, blockIdx.z},
+             {threadIdx.x, threadIdx.y, threadIdx.z},
+             {},
+             sizeof result,
+             sizeof result,
+             voxscope_trace::of_3d};
+    std::memcpy(fetch.result, &result, sizeof result);
+  }
+  return result;
 }
 
 }  // namespace
@@ -120,7 +136,10 @@ Kernel kernel_named(std::string_view symbol) {
   return symbol == "wait_for" ? kernel_of(wait_for) : kernel_of(own_kernel);
 }
 
-float* gain_variable() { return gain; }
+void* variable_named(std::string_view name) {
+  if (name == "voxscope_trace_log_1") return static_cast<void*>(&fetch_log);
+  return name == "gain" ? gain : nullptr;
+}
 
 bool run(const Kernel& kernel, const CUlaunchConfig& config, void** arguments) try {
   trace_log = nullptr;

@@ -30,7 +30,7 @@ std::map<CUtexObject, Texture>& textures();
 bool is_mapped(CUdeviceptr address);
 
 Kernel kernel_named(std::string_view symbol);
-float* gain_variable();
+void* variable_named(std::string_view name);
 /// Returns false if it faults.
 bool run(const Kernel& kernel, const CUlaunchConfig& config, void** arguments);
 
