@@ -1,4 +1,5 @@
-// The programs of tests/programs, from their stored captures and, on a GPU, from new ones.
+// The programs of tests/programs: from captures with the marker ("stored"), from ones that replays
+// have checked, and on a GPU from new ones.
 
 #include <set>
 
@@ -119,6 +120,16 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
   return all;
 }
 
+/// These come before a program's other findings.
+const std::map<std::string, std::vector<Expected>> found_by_replay{
+    {"struct_fields",
+     {{"error out-of-bounds copy_fields",
+       {"thread (3, 0, 0)", "reads element 8 of buffer 1"},
+       "out-of-bounds"},
+      {"error out-of-bounds copy_fields",
+       {"struct_fields.cu:11", "writes element 8 of buffer 2"},
+       "out-of-bounds"}}}};
+
 const std::set<std::string> concurrent{"threads", "streams", "handshake", "children",
                                        "graph",   "reset",   "printing"};
 
@@ -137,6 +148,7 @@ class Programs : public testing::TestWithParam<std::string> {
     if (is_live()) NEEDS_GPU();
   }
   static bool is_live() { return GetParam() == "live"; }
+  static bool is_checked() { return GetParam() != "stored"; }
 
   static std::vector<std::string> command_of(const std::string& name) {
     const Path programs = Path(voxscope_binary()).parent_path() / "programs";
@@ -149,7 +161,9 @@ class Programs : public testing::TestWithParam<std::string> {
   }
 
   std::string path_of(const std::string& name) {
-    if (!is_live()) return source_path("tests/data/captures") / (name + ".vxcap");
+    if (!is_live())
+      return source_path(is_checked() ? "tests/data/captures/checked" : "tests/data/captures") /
+             (name + ".vxcap");
     std::string path = folder_ / (name + ".vxcap");
     std::vector<std::string> arguments{"capture", "--no-window", "-o", path, "--"};
     std::ranges::copy(command_of(name), std::back_inserter(arguments));
@@ -169,8 +183,10 @@ class Programs : public testing::TestWithParam<std::string> {
             .view());
   }
 
-  void expect_findings(const std::string& name, const std::vector<Expected>& expected) {
+  void expect_findings(const std::string& name, std::vector<Expected> expected) {
     SCOPED_TRACE(name);
+    if (is_checked() && found_by_replay.contains(name))
+      std::ranges::copy(found_by_replay.at(name), std::inserter(expected, expected.begin()));
     const auto capture = opened(name);
     const std::vector<Finding> findings = report_on(*capture).findings;
     ASSERT_EQ(findings.size(), expected.size()) << (findings.empty() ? "" : findings.back().text);
@@ -192,7 +208,7 @@ class Programs : public testing::TestWithParam<std::string> {
   Folder folder_;
 };
 
-INSTANTIATE_TEST_SUITE_P(From, Programs, testing::Values("stored", "live"),
+INSTANTIATE_TEST_SUITE_P(From, Programs, testing::Values("stored", "checked", "live"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(Programs, EachMistakeIsFoundAndItsMendedTwinIsClean) {
@@ -204,6 +220,7 @@ TEST_P(Programs, EachMistakeIsFoundAndItsMendedTwinIsClean) {
 }
 
 TEST_P(Programs, TheSameHoldsInPythonWithItsLines) {
+  if (GetParam() == "checked") GTEST_SKIP() << "such captures would hold other people's code";
   NEEDS(!is_live() || run({"sh", "-c", "python -c 'import cupy, numba, torch'"}).status == 0,
         "a Python with CuPy, Numba and PyTorch");
   for (const auto& [name, text] : {std::pair("cupy_row", "cp.RawKernel("),
@@ -307,7 +324,7 @@ TEST_P(Programs, ShapesComeFromArgumentsPitchesTexturesAndLaunches) {
   EXPECT_EQ(shape("output_equals_input", "4/buffer-1/after"),
             "8×8×8 float32, like the kernel's texture");
   EXPECT_EQ(shape("input_copied_back", "3/buffer-2/after"), "32×1×1 float32, from its size alone");
-  if (!is_live())
+  if (!is_checked())
     EXPECT_EQ(shape("numba_row", "1/buffer-1/after"), "4×3×2 float32, from the array's strides");
   // Reached only through a table of pointers.
   EXPECT_EQ(values_of(read_dataset(*opened("indirect"), "8/buffer-2/after").view()),

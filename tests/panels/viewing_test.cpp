@@ -1,4 +1,7 @@
 // The window as someone with a scan or a simulation uses it.
+#include <set>
+
+#include "app/ui/actions.hpp"
 #include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
@@ -191,6 +194,14 @@ TEST(Panels, ScenesExportsAndRecentFilesAreSaved) {
   viewer.click("menu.file");
   viewer.click("menu.recent");
   EXPECT_EQ(viewer.text("menu.recent.0"), input);
+}
+
+TEST(Panels, NoTwoActionsShareAKey) {
+  std::set<std::pair<ImGuiKeyChord, char>> keys;
+  for (const Action& action : actions()) {
+    const std::pair key(action.shortcut.chord, action.shortcut.character);
+    EXPECT_TRUE(keys.insert(key).second || key == decltype(key)()) << action.title;
+  }
 }
 
 }  // namespace

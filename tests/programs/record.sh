@@ -6,27 +6,36 @@
 set -euo pipefail
 PATH=$1:$1/programs:$PATH
 captures=tests/data/captures
-mkdir -p $captures
+mkdir -p $captures/checked tests/data/traces
 
 # Some of the programs fail, as they are meant to.
 record() { [[ -e $captures/$1.vxcap ]] || voxscope capture --no-window -o "$captures/$1.vxcap" "${@:2}" || true; }
+record_both() {
+  record "$1" --marker --no-check -- "${@:2}"
+  record "checked/$1" -- "${@:2}"
+}
 
 for source in tests/programs/{sampling,launches,memory}/*.cu; do
   name=$(basename "$source" .cu)
-  record "$name" -- "$name"
-  record "$name-mended" -- "$name" mended
+  record_both "$name" "$name"
+  record_both "$name-mended" "$name" mended
 done
 for name in in_place into_the_next never_cleared; do
-  record "$name" -- accesses "$name"
+  record "checked/$name" -- accesses "$name"
 done
-record edited -- edited /dev/null
+record checked/edited -- edited /dev/null
 for name in threads streams handshake children graph reset printing; do
-  record "$name" -- concurrency "$name"
+  record_both "$name" concurrency "$name"
 done
-record indirect -- indirect
-record texture_kinds -- texture_kinds
+record_both indirect indirect
+record_both texture_kinds texture_kinds
 record crash -- long_run 4 11
 record over_count --skip 2 --count 3 -- long_run 8
 record over_budget --marker --budget 0 -- comma_operator
 record no_marker --no-check -- comma_operator
 record fault_not_awaited --count 0 -- null_pointer
+
+traces=$(mktemp -d)
+trap 'rm -rf "$traces"' EXIT
+VOXSCOPE_SAVE_TRACES=$traces voxscope_tests --gtest_filter='*Accesses.AreFound*'
+for trace in "$traces"/*; do xz -9 <"$trace" >"tests/data/traces/${trace##*/}.xz"; done

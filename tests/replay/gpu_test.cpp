@@ -4,6 +4,7 @@
 #include "replay/questions.hpp"
 #include "scene/files/json_fields.hpp"
 #include "tests/panels/driver/viewer_driver.hpp"
+#include "volume/readers/decompress.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -134,6 +135,36 @@ TEST_P(Accesses, AreFoundWrongOnlyIfTheyAre) {
     EXPECT_THAT(captured.findings().at(0), HasSubstr(phrase));
   if (phrases.empty() || name.ends_with("cleared"))
     EXPECT_EQ(captured.run.out, run({program_named("accesses"), name}).out);
+}
+
+TEST_P(Accesses, RaceInTheirRecordedTracesOnlyIfTheyAreWrong) {
+  const auto& [name, phrases] = GetParam();
+  std::string bytes(2 << 20, 0);
+  bytes.resize(decompress_into(
+      Codec::lzma, MappedFile(source_path("tests/data/traces") / (name + ".trace.xz")).bytes(),
+      std::as_writable_bytes(std::span(bytes))));
+  replay::Trace trace;
+  replay::Ordering ordering;
+  Words contents;
+  Wire<false>{bytes}(trace, ordering, contents);
+  ASSERT_FALSE(trace.accesses.empty() && trace.strays.empty());
+  std::vector<replay::StartingState> states(contents.size());
+  for (std::size_t i = 0; i < states.size(); ++i) states[i].read = [&, i] { return contents[i]; };
+  // At the program's own addresses, the last thread of into_the_next reads the first one's result.
+  EXPECT_EQ(!find_mishaps(trace, ordering, states).empty(),
+            name == "into_the_next" || (!phrases.empty() && phrases[0] == "warning race"));
+}
+
+TEST(CheckedCaptures, KeepTheirFindingsForMachinesWithNoGpu) {
+  for (const std::string name : {"in_place", "into_the_next", "never_cleared"}) {
+    const std::string report =
+        run_voxscope({"report", source_path("tests/data/captures/checked") / (name + ".vxcap")})
+            .out;
+    const Words& phrases = std::ranges::find(access_cases, name, &AccessCase::name)->phrases;
+    EXPECT_THAT(report, HasSubstr(phrases[0].substr(phrases[0].find(' ')) + " at event"));
+    for (const std::string& phrase : std::span(phrases).subspan(1))
+      EXPECT_THAT(report, HasSubstr(phrase));
+  }
 }
 
 class Edits : public testing::TestWithParam<std::pair<Words, Words>> {};
