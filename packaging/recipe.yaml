@@ -20,6 +20,8 @@ requirements:
     - sysroot_linux-64 2.28.*
     - cuda-nvcc
     - cuda-cupti-dev
+    - cuda-nvrtc-dev
+    - cuda-sanitizer-api
     - cuda-version 12.9.*
     - cmake
     - ninja
@@ -67,7 +69,7 @@ requirements:
     - ffmpeg
   ignore_run_exports:
     # The CUDA runtime is linked in, so the package installs on machines without a GPU.
-    by_name: [cuda-version, cuda-cudart, cuda-cupti, xxhash, libitk-devel]
+    by_name: [cuda-version, cuda-cudart, cuda-cupti, cuda-nvrtc, xxhash, libitk-devel]
 
 tests:
   - script:

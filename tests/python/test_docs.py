@@ -12,7 +12,8 @@ from conftest import PROGRAM
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = (
-    "info sample slice render figure diff stats launch report code lessons doctor verify bench"
+    "info sample slice render figure diff stats launch report replay code lessons doctor verify "
+    "bench"
 )
 
 
@@ -34,6 +35,7 @@ def make_named_files(folder):
     shutil.copytree(ROOT / "tests/data/zarr/ome-0.4.zarr", folder / "scan.ome.zarr")
     np.save(folder / "velocity.npy", np.ones((5, 6, 7, 3), np.float32))
     (folder / "dump.raw").write_bytes(bytes(1024 * 120 * 9))
+    shutil.copy(ROOT / "tests/data/captures/checked/edited.vxcap", folder / "resample.vxcap")
     (folder / "train.py").touch()
     (folder / "a.out").symlink_to(shutil.which("true"))
 
@@ -51,6 +53,9 @@ def test_examples_run(page, desktop, tmp_path):
         result = subprocess.run(
             ["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True
         )
+        # Its options and its event have been accepted by then.
+        if first == "replay" and re.search("needs an NVIDIA GPU|code is for sm_90", result.stderr):
+            continue
         assert result.returncode == 0, f"{line}\n{result.stderr}"
         for output in re.findall(r"(?:-o|--screenshot) (\S+)", command):
             assert (tmp_path / output).stat().st_size > 0, line
