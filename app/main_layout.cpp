@@ -15,7 +15,6 @@ constexpr float left_width = 316;
 constexpr float right_width = 340;
 constexpr float measure_width = 400;
 constexpr float contrast_height = 176;
-constexpr float event_list_share = 0.3F;
 constexpr float least_view_width = 240;
 // How long a frame waits for its pictures: before the panels on the right, and after them.
 constexpr double early_milliseconds = 0.3;
@@ -91,10 +90,7 @@ float draw_banner_strip(const PanelContext& context, const Area& area) {
 }  // namespace
 
 void MainLayout::draw_left(const PanelContext& context) {
-  if (CaptureBrowser* browser = context.capture) {
-    // It keeps its size without the panels, so that a second click lands on the same row.
-    draw_event_list(*browser, ImGui::GetContentRegionAvail().y * event_list_share);
-  }
+  if (context.capture != nullptr && !draw_event_list(*context.capture, context.state)) return;
   if (!context.has_volume()) return;
   // The banner of a replay has the controls for its two layers.
   if (context.capture == nullptr || !context.session.replayed_layer() ||

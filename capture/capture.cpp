@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "capture/reading/boxes.hpp"
+#include "capture/reading/operation.hpp"
 
 namespace voxscope {
 std::span<const EmbeddedFile> embedded_captures();
@@ -119,6 +120,7 @@ void Capture::add(Kernel kernel) {
   for (const Kernel::Parameter& parameter : kernel.parameters)
     require_sizes({parameter.offset, parameter.size});
   require(kernel.id != 0);
+  signatures_.insert({kernel.id, {operation_of(kernel.name), parameter_types(kernel.name)}});
   kernels_.insert({kernel.id, std::move(kernel)});
 }
 
@@ -186,6 +188,7 @@ void Capture::add(BadAccess access) {
 const Memory& Capture::memory(Id id) const { return found_in(memories_, id); }
 const TextureObject& Capture::texture(Id id) const { return found_in(textures_, id); }
 const Kernel& Capture::kernel(Id id) const { return found_in(kernels_, id); }
+const Signature& Capture::signature(Id kernel) const { return found_in(signatures_, kernel); }
 const Site& Capture::site(Id id) const { return found_in(sites_, id); }
 
 std::string Capture::label(Id id, std::int64_t offset) const {

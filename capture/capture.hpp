@@ -3,6 +3,7 @@
 #include <map>
 
 #include "capture/file/capture_file.hpp"
+#include "capture/reading/signature.hpp"
 
 namespace voxscope::capture {
 
@@ -10,6 +11,12 @@ namespace voxscope::capture {
 inline constexpr std::string_view example_path = "builtin:capture";
 
 bool is_capture_path(const Path& path);
+
+/// What a kernel's name says. Such a name can have thousands of letters, so it is read only once.
+struct Signature {
+  std::string title;
+  std::vector<ParameterType> parameters;
+};
 
 /// What a program did with CUDA. It never changes, so any thread may use it.
 class Capture {
@@ -21,6 +28,7 @@ class Capture {
   [[nodiscard]] const Memory& memory(Id id) const;
   [[nodiscard]] const TextureObject& texture(Id id) const;
   [[nodiscard]] const Kernel& kernel(Id id) const;
+  [[nodiscard]] const Signature& signature(Id kernel) const;
   [[nodiscard]] const Site& site(Id id) const;
   /// "buffer 1", "buffer 1+512", "array 2" or "texture 1", for memory, a texture or a surface.
   [[nodiscard]] std::string label(Id id, std::int64_t offset = 0) const;
@@ -58,6 +66,7 @@ class Capture {
   std::map<Id, Memory> memories_;
   std::map<Id, TextureObject> textures_;
   std::map<Id, Kernel> kernels_;
+  std::map<Id, Signature> signatures_;
   std::map<Id, Site> sites_;
   std::map<Hash, Content> contents_;
   std::map<Id, std::string> labels_;

@@ -9,13 +9,6 @@ namespace {
 
 using namespace capture;
 
-std::int64_t size_of_content(const Capture& capture, Hash content) {
-  const std::vector<Hash>& pieces = capture.content(content).pieces;
-  return pieces.empty()
-             ? 0
-             : (std::ssize(pieces) - 1) * piece_size + std::ssize(capture.piece(pieces.back()));
-}
-
 SavedMemory saved_memory(const std::shared_ptr<const Capture>& capture, Memory memory,
                          std::string label, Hash before, Hash after) {
   const Span all{0, memory.size};

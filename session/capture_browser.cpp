@@ -19,12 +19,18 @@ bool has_changed(const Item& item) { return item.use.before != item.use.after; }
 
 }  // namespace
 
-CaptureBrowser::CaptureBrowser(std::string path, Progress& progress)
+CaptureBrowser::CaptureBrowser(std::string path, Progress& progress, const std::string& other_path)
     : path_(std::move(path)), capture_(capture::open_capture(path_)) {
   try {
     report_ = examine(*capture_, progress);
   } catch (const InputError& error) {
     refuse_file(path_, "{}", error.what());
+  }
+  list = {capture_, report_};
+  if (!other_path.empty()) {
+    const auto other = capture::open_capture(other_path);
+    other_run_ = {other_path, other, compare_runs(*capture_, *other, 0, progress)};
+    report_.notices.add(other_run_->diff.notices);
   }
   const std::vector<capture::Event>& events = capture_->events;
   if (!report_.findings.empty()) {
@@ -35,15 +41,26 @@ CaptureBrowser::CaptureBrowser(std::string path, Progress& progress)
     });
     choose_event(last == events.rend() ? 0 : static_cast<std::size_t>(events.rend() - last - 1));
   }
+  choose_parting();
 }
 
-void CaptureBrowser::choose_row(std::size_t row) {
+void CaptureBrowser::choose_entry(std::size_t entry) {
   const std::size_t findings = report_.findings.size();
-  if (row < findings) {
-    choose_finding(row);
-  } else if (row - findings < capture_->events.size()) {
-    choose_event(row - findings);
+  if (entry < findings) {
+    choose_finding(entry);
+  } else if (entry - findings < capture_->events.size()) {
+    choose_event(entry - findings);
   }
+}
+
+void CaptureBrowser::choose_parting() {
+  if (!other_run_ || !other_run_->diff.first) return;
+  const capture::Parting& parting = *other_run_->diff.first;
+  if (parting.events.a) choose_event(*parting.events.a);
+  if (!parting.items) return;
+  choose_item(static_cast<std::size_t>(
+      std::ranges::find(items_, parting.items->first.name, &Item::name) - items_.begin()));
+  choose_phase(Phase::other_run);
 }
 
 void CaptureBrowser::choose_finding(std::size_t index) {
@@ -62,6 +79,7 @@ void CaptureBrowser::choose_finding(std::size_t index) {
 
 void CaptureBrowser::choose_event(std::size_t index) {
   event_ = index;
+  list.show(index);
   is_asking = false;
   finding_.reset();
   items_ = items_of(*capture_, index);
@@ -79,7 +97,16 @@ void CaptureBrowser::choose_item(std::size_t index) {
   fetch_.reset();
   replayed_.reset();
   is_view_fitted_ = false;
-  choose_phase(has(Phase::after) ? Phase::after : Phase::before);
+  counterpart_.reset();
+  if (other_run_ && has(Phase::after)) {
+    const std::vector<capture::LaunchPair>& pairs = other_run_->diff.pairs;
+    const auto pair = std::ranges::find(pairs, event_, &capture::LaunchPair::a);
+    if (pair != pairs.end() && pair->b)
+      counterpart_ = counterpart_of(*capture_, *item(), *other_run_->capture, *pair->b);
+  }
+  // The comparison goes on from launch to launch.
+  const bool compares = phase_ == Phase::other_run && counterpart_;
+  choose_phase(compares ? phase_ : (has(Phase::after) ? Phase::after : Phase::before));
 }
 
 void CaptureBrowser::choose_phase(Phase phase) {
@@ -131,6 +158,7 @@ void CaptureBrowser::show_fetches(std::vector<capture::TracedFetch> fetches, std
 
 bool CaptureBrowser::has(Phase phase) const {
   if (phase == Phase::replay) return replayed_ != nullptr;
+  if (phase == Phase::other_run) return counterpart_.has_value();
   return item() != nullptr && (phase == Phase::after || item()->use.before != 0) &&
          (phase == Phase::before || item()->use.after != 0);
 }
@@ -175,6 +203,14 @@ std::optional<Opening> CaptureBrowser::take_opening(const Scene& present) {
   scene.chosen = scene.reference = 0;
   if (phase_ == Phase::difference) {
     scene.layers.push_back(other_volume_of(layer, source(Phase::before)));
+    scene.layers[1].reinterpretation = layer.reinterpretation;
+  }
+  if (phase_ == Phase::other_run) {
+    const Item& other = counterpart_.value();
+    scene.layers.push_back(other_volume_of(
+        layer, {.path = other_run_.value().path,
+                .dataset = dataset_key(other.event, other, capture::Moment::after)}));
+    scene.layers[1].name = "the other run";
     scene.layers[1].reinterpretation = layer.reinterpretation;
   }
   if (phase_ == Phase::replay && has(Phase::after)) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "capture/diff/parting.hpp"
 #include "capture/findings/findings.hpp"
 #include "capture/reading/items.hpp"
 #include "engine/loading/opening.hpp"
 #include "engine/shown.hpp"
+#include "session/event_rows.hpp"
 
 namespace voxscope {
 
@@ -11,13 +13,22 @@ namespace voxscope {
 /// is for the engine's thread.
 class CaptureBrowser {
  public:
-  enum class Phase : std::uint8_t { before, after, difference, replay };
+  enum class Phase : std::uint8_t { before, after, difference, replay, other_run };
 
-  /// It starts at the gravest finding, or else at the last launch. Throws InputError.
-  CaptureBrowser(std::string path, Progress& progress);
+  /// A capture that this one is compared with.
+  struct OtherRun {
+    std::string path;
+    std::shared_ptr<const capture::Capture> capture;
+    capture::RunDiff diff;
+  };
 
-  /// The findings come first, and then the events. A row past the last is passed over.
-  void choose_row(std::size_t row);
+  /// It starts where the two runs part, or at the gravest finding, or else at the last launch.
+  /// Throws InputError.
+  CaptureBrowser(std::string path, Progress& progress, const std::string& other_path = "");
+
+  /// The findings come first, and then the events. One past the last is passed over.
+  void choose_entry(std::size_t entry);
+  void choose_parting();
   void choose_item(std::size_t index);
   void choose_phase(Phase phase);
   /// These two return whether they have chosen: what the launch changes, if that is not shown,
@@ -40,9 +51,10 @@ class CaptureBrowser {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const capture::Capture& capture() const { return *capture_; }
   [[nodiscard]] const auto& shared_capture() const { return capture_; }
+  [[nodiscard]] const std::optional<OtherRun>& other_run() const { return other_run_; }
   [[nodiscard]] bool can_replay() const;
   [[nodiscard]] const capture::Report& report() const { return report_; }
-  [[nodiscard]] std::size_t row() const {
+  [[nodiscard]] std::size_t entry() const {
     return finding_.value_or(report_.findings.size() + event_);
   }
   [[nodiscard]] std::optional<std::size_t> finding() const { return finding_; }
@@ -58,6 +70,7 @@ class CaptureBrowser {
   [[nodiscard]] const std::vector<capture::TracedFetch>& fetches() const { return fetches_; }
   [[nodiscard]] std::optional<std::size_t> fetch() const { return fetch_; }
 
+  EventRows list;
   bool may_run_code = false;  ///< The user has agreed, or has just made this capture.
   bool is_replay_wanted = false;
   bool is_asking = false;  ///< For that agreement.
@@ -71,6 +84,8 @@ class CaptureBrowser {
   std::string path_;
   std::shared_ptr<const capture::Capture> capture_;
   capture::Report report_;
+  std::optional<OtherRun> other_run_;
+  std::optional<capture::Item> counterpart_;  ///< Of the chosen item, in that run.
   std::optional<std::size_t> finding_;
   std::size_t event_ = 0;
   std::vector<capture::Item> items_;
@@ -84,7 +99,7 @@ class CaptureBrowser {
 };
 
 constexpr auto enum_names(CaptureBrowser::Phase /*tag*/) {
-  return name_list("before", "after", "difference", "replay");
+  return name_list("before", "after", "difference", "replay", "other_run");
 }
 
 /// Where a fetch reads with this sampling, in texels.

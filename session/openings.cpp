@@ -18,8 +18,9 @@ std::vector<Opening> openings_for(std::span<const Source> sources, Diagnostics& 
     const auto pass_over = [&](const std::string& path, std::string_view why) {
       unused.add(a_warning(Code::not_opened, "It is not opened, since {}.", why).about(path));
     };
-    if (!openings.empty() && is_whole_capture(sources[0])) {
-      pass_over(source.path, "a capture opens alone");
+    const bool is_other_run = openings.size() == 1 && is_whole_capture(source);
+    if (!openings.empty() && is_whole_capture(sources[0]) && !is_other_run) {
+      pass_over(source.path, "a capture opens alone, or with one other capture");
     } else if (is_label_table(source) && !openings.empty()) {
       const std::string earlier =
           std::exchange(openings.back().scene.layer().labels.table, source.path);
@@ -64,7 +65,10 @@ std::vector<Opening> first_openings(const VolumeOptions& options, Orientation or
       opening.defaults.channels = channels;
   }
   if (options.second && is_whole_capture(scene.layer().source)) {
-    openings_for(std::array{scene.layer().source, *options.second}, unused);
+    std::vector<Source> sources{scene.layer().source, *options.second};
+    if (openings.size() > 1) sources.insert(sources.begin() + 1, openings[1].scene.layer().source);
+    if (auto both = openings_for(sources, unused); both.size() > openings.size())
+      openings.push_back(std::move(both[1]));
   } else if (options.second) {
     openings[0].defaults = {.sampler = openings[0].defaults.sampler};
     openings.insert(openings.begin() + 1,

@@ -183,8 +183,9 @@ void Session::follow_capture() {
     Scene& scene = engine.scene();
     if (auto opening = browser->take_opening(scene)) engine.loader().open(std::move(*opening));
     // A corrected shape is that of both sides of a difference.
-    if (browser->phase() == CaptureBrowser::Phase::difference && scene.layers.size() == 2 &&
-        browser->layer_in(scene))
+    if ((browser->phase() == CaptureBrowser::Phase::difference ||
+         browser->phase() == CaptureBrowser::Phase::other_run) &&
+        scene.layers.size() == 2 && browser->layer_in(scene))
       scene.layers[1 - scene.chosen].reinterpretation = scene.layer().reinterpretation;
   }
 }

@@ -87,7 +87,7 @@ class Session {
   void cancel_pending();
   void go_to(const Destination& destination, std::size_t layer);
   void follow_pending();
-  void open_capture(const std::string& path);
+  void open_capture(const std::string& path, const std::string& other_path);
   void follow_capture();
   [[nodiscard]] std::optional<Int3> voxel_to_explain() const;
   void choose_replay(CaptureBrowser& browser);

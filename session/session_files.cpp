@@ -45,7 +45,10 @@ void Session::open(std::vector<Opening> openings) {
   const bool starts_anew = openings[0].place == Opening::Place::instead_of_all;
   if (starts_anew) start_.reset();
   if (const Source& first = openings[0].scene.layer().source; is_whole_capture(first))
-    return open_capture(first.path);
+    return open_capture(first.path,
+                        openings.size() > 1 && is_whole_capture(openings[1].scene.layer().source)
+                            ? openings[1].scene.layer().source.path
+                            : "");
   starts_anew ? cancel_pending() : mode_.cases.cancel();
   for (Opening& opening : openings) {
     if (starts_anew) opening.reason = Opening::Reason::named_with_others;
@@ -53,16 +56,19 @@ void Session::open(std::vector<Opening> openings) {
   }
 }
 
-void Session::open_capture(const std::string& path) {
+void Session::open_capture(const std::string& path, const std::string& other_path) {
   engine.loader().abandon();
   cancel_pending();
   mode_.pending.capture_path = path;
-  mode_.pending.opening_capture = scheduler_.start(
-      Priority::loading, [path](Progress& progress) { return CaptureBrowser(path, progress); });
+  mode_.pending.opening_capture = scheduler_.start(Priority::loading, [=](Progress& progress) {
+    return CaptureBrowser(path, progress, other_path);
+  });
 }
 
 void Session::run(command::Reload /*reload*/) {
-  capture() != nullptr ? open_capture(capture()->path()) : engine.loader().reload();
+  if (capture() == nullptr) return engine.loader().reload();
+  const auto& other = capture()->other_run();
+  open_capture(capture()->path(), other ? other->path : "");
 }
 
 void Session::drop(const std::vector<Path>& paths) {
@@ -114,6 +120,8 @@ void Session::run(const command::AddLayers& add) {
 }
 
 void Session::run(const command::CompareWith& compare) {
+  if (capture() != nullptr && is_whole_capture(compare.source))
+    return open_capture(capture()->path(), compare.source.path);
   Scene& scene = engine.scene();
   if (const auto old = twin_comparison(scene, scene.chosen); old && old->b != scene.reference)
     remove_layer(scene, old->b);

@@ -62,6 +62,7 @@ struct UiState {
   Preferences preferences;
   MessageLog log;
   Dialog wanted_dialog = Dialog::none;
+  bool shows_controls = false;  ///< In the place of a long list of events.
   std::string revealed;
   /// Frames for which the tab and the place of `revealed` are still to be brought into view.
   int reveal_frames = 0;

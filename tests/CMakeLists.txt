@@ -43,7 +43,7 @@ endif()
 
 # Not at -O0: the linker would take a benchmark's copies of inline functions for the product's.
 add_executable(voxscope_window_bench)
-add_sources(voxscope_window_bench benchmarks/window_bench.cpp)
+add_sources(voxscope_window_bench benchmarks/window_bench.cpp benchmarks/made_up_training.cpp)
 target_link_libraries(voxscope_window_bench PRIVATE voxscope_app glad::glad glfw)
 target_compile_definitions(voxscope_window_bench PRIVATE GLFW_INCLUDE_NONE)
 

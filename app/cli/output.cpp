@@ -29,7 +29,7 @@ std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
-void print_json(Json json, Diagnostics more) {
+void print_json(Json json, Diagnostics more, const LongList& long_list) {
   const std::scoped_lock lock(telling);
   more.add(told);
   Json& list = json["diagnostics"] = Json::array();
@@ -39,7 +39,15 @@ void print_json(Json json, Diagnostics more) {
                     {"source", it.source.empty() ? Json() : Json(it.source)},
                     {"text", it.text}});
   }
-  fmt::print("{}\n", json_text(json));
+  const std::string text = json_text(json);
+  const std::string opening = fmt::format("\n  \"{}\": [", long_list.key);
+  const std::size_t gap = long_list.size == 0 ? 0 : text.find(opening) + opening.size();
+  fmt::print("{}", text.substr(0, gap));
+  for (std::size_t i = 0; i < long_list.size; ++i)
+    fmt::print("\n    {}{}",
+               long_list.entry(i).dump(-1, ' ', false, Json::error_handler_t::replace),
+               i + 1 < long_list.size ? "," : "\n  ");
+  fmt::print("{}\n", text.substr(gap));
 }
 
 Json texts_json(const Diagnostics& diagnostics) {

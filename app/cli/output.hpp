@@ -13,8 +13,16 @@ std::string printable(std::string text);
 
 /// Indented. Bytes of the user's text that are not UTF-8 are replaced.
 std::string json_text(const Json& json);
+/// The entries of an empty list at the top of some JSON. They are made as they are printed, one to
+/// a line, since all of them at once would take much time and memory.
+struct LongList {
+  std::string_view key;
+  std::size_t size = 0;
+  std::function<Json(std::size_t)> entry;
+};
+
 /// With all that was told, after `more`, as "diagnostics".
-void print_json(Json json, Diagnostics more = {});
+void print_json(Json json, Diagnostics more = {}, const LongList& long_list = {});
 Json texts_json(const Diagnostics& diagnostics);
 
 }  // namespace voxscope

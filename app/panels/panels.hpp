@@ -20,7 +20,8 @@ bool has_banners(const PanelContext& context);
 void draw_key_list();
 void draw_log(const MessageLog& log);
 
-void draw_event_list(CaptureBrowser& browser, float most_height);
+/// Returns whether it leaves room for the controls.
+bool draw_event_list(CaptureBrowser& browser, UiState& state);
 void draw_event_banner(const PanelContext& context, CaptureBrowser& browser);
 /// In place of the views.
 std::string why_nothing_is_shown(const CaptureBrowser& browser);

@@ -55,7 +55,7 @@ void add_movements(std::vector<Action>& all) {
   for (const char mark : {',', '.'}) {
     add(typed(mark), "Previous and next event of a capture", [mark](Context c) {
       if (CaptureBrowser* browser = c.capture)
-        browser->choose_row(mark == '.' ? browser->row() + 1 : browser->row() - 1);
+        browser->choose_entry(browser->list.neighbour_of(browser->entry(), mark == '.'));
     });
     all.back().needs_volume = false;
   }

@@ -32,6 +32,62 @@ constexpr std::array<FloatBits, 3> formats{
      {DType::float64, 0x7FF0000000000000, 0xFFF8000000000000},
      {DType::float16, 0x7C00, 0x7FFF}}};
 
+/// Which pieces hold a NaN. Hardly any does, so this spares a close look at nearly all launches.
+class PiecesWithNan {
+ public:
+  explicit PiecesWithNan(const Capture& capture) : capture_(&capture) {}
+
+  /// Where the type is not known, only the GPU's own NaN counts.
+  bool may_have_new(const Use& use, const Span& span, const FloatBits& format, bool is_type_known) {
+    const std::vector<Hash>& before = capture_->content(use.before).pieces;
+    const std::vector<Hash>& after = capture_->content(use.after).pieces;
+    const auto end = std::min(
+        {before.size(), after.size(), static_cast<std::size_t>(divide_up(span.end, piece_size))});
+    for (auto i = static_cast<std::size_t>(span.begin / piece_size); i < end; ++i) {
+      if (before[i] == after[i]) continue;
+      const Sorts& sorts =
+          sorts_in(after[i]).at(static_cast<std::size_t>(&format - formats.data()));
+      if (is_type_known ? sorts.any : sorts.from_arithmetic) return true;
+    }
+    return false;
+  }
+
+ private:
+  struct Sorts {
+    bool any = false;
+    bool from_arithmetic = false;
+  };
+
+  template <class Bits>
+  static Sorts look_through(std::string_view bytes, const FloatBits& format) {
+    const auto infinity = static_cast<Bits>(format.infinity);
+    const auto own = static_cast<Bits>(format.from_arithmetic);
+    Bits any = 0;
+    Bits from_arithmetic = 0;
+    for (std::size_t i = 0; i < bytes.size() / sizeof(Bits); ++i) {
+      Bits bits = 0;
+      std::memcpy(&bits, bytes.data() + i * sizeof bits, sizeof bits);
+      any |= (bits & infinity) == infinity ? 1 : 0;
+      from_arithmetic |= bits == own ? 1 : 0;
+    }
+    return {any != 0, from_arithmetic != 0};
+  }
+
+  const std::array<Sorts, 3>& sorts_in(Hash piece) {
+    const auto [known, is_new] = known_.try_emplace(piece);
+    if (!is_new) return known->second;
+    const std::string bytes = capture_->piece(piece);
+    const Sorts of_floats = look_through<std::uint32_t>(bytes, formats[0]);
+    // The upper half of such a double is such a float.
+    return known->second = {
+               of_floats, of_floats.any ? look_through<std::uint64_t>(bytes, formats[1]) : Sorts(),
+               look_through<std::uint16_t>(bytes, formats[2])};
+  }
+
+  const Capture* capture_;
+  std::unordered_map<Hash, std::array<Sorts, 3>> known_;
+};
+
 struct NewNans {
   std::int64_t count = 0;
   std::int64_t first = 0;  ///< Its offset in the memory.
@@ -90,13 +146,15 @@ std::string position_text(const Shape& shape, std::int64_t offset) {
   return fmt::format("index {}", (offset - shape.layout.offset) / shape.value_size());
 }
 
-std::optional<Finding> check_use(const Capture& capture, std::size_t index, const Use& use) {
+std::optional<Finding> check_use(const Capture& capture, std::size_t index, const Use& use,
+                                 PiecesWithNan& pieces) {
   const Event& event = capture.events[index];
+  const Span reach = reach_of(capture, event, use);
   const std::optional<ElementType> declared = declared_type(capture, index, use);
   for (const FloatBits& format : formats) {
     if (declared ? declared->dtype != format.dtype : format.dtype == DType::float16) continue;
-    const NewNans found =
-        new_nans(capture, use, reach_of(capture, event, use), format, declared.has_value());
+    if (!pieces.may_have_new(use, reach, format, declared.has_value())) continue;
+    const NewNans found = new_nans(capture, use, reach, format, declared.has_value());
     // The GPU's float NaN has the bits of INT_MAX.
     const bool is_in_doubt = !declared && format.dtype == DType::float32;
     if (found.count == 0 || (is_in_doubt && found.like_integers > found.like_floats)) continue;
@@ -138,6 +196,7 @@ void find_new_nans(Examination& examination) {
   constexpr int most_notes = 16;
   std::map<std::int64_t, int> notes;
   std::set<std::int64_t> done;
+  PiecesWithNan pieces(capture);
   examination.for_each_event([&](std::size_t index, const Event& event) {
     if (event.as<KernelLaunch>() == nullptr || !event.was_awaited || event.has_company) return;
     const CallArguments arguments(capture, event);
@@ -146,7 +205,7 @@ void find_new_nans(Examination& examination) {
       if (use->before == 0 || use->after == 0 || use->before == use->after ||
           !arguments.may_write(*use))
         continue;
-      const std::optional<Finding> finding = check_use(capture, index, *use);
+      const std::optional<Finding> finding = check_use(capture, index, *use, pieces);
       if (!finding) continue;
       examination.add(std::to_string(event.process), *finding);
       if (finding->level == Level::warning || ++notes[event.process] == most_notes)

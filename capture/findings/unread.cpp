@@ -12,6 +12,7 @@ struct ProcessFacts {
   std::size_t last_copy_from_gpu = 0;
   std::map<Id, int> launches;  ///< By kernel.
   bool has_faulted = false;
+  Span addresses{largest_size, 0};  ///< From its lowest buffer on the GPU to its highest.
 };
 
 std::span<const std::size_t> users_after(const Capture& capture, Id memory, std::size_t event) {
@@ -84,20 +85,34 @@ std::optional<std::pair<std::size_t, const Use*>> input_copied_back(
   return std::nullopt;
 }
 
+/// The host writes managed and pinned memory unseen, so a pointer there may lead a kernel anywhere.
+bool holds_hosts_pointers(const Capture& capture, const Use& use, const Span& device_addresses,
+                          std::unordered_map<Hash, bool>& known) {
+  const Memory& memory = capture.memory(use.memory);
+  if (memory.kind != MemoryKind::managed && memory.kind != MemoryKind::pinned) return false;
+  if (use.before == 0) return true;
+  return std::ranges::any_of(capture.content(use.before).pieces, [&](Hash piece) {
+    const auto [entry, is_new] = known.try_emplace(piece);
+    const std::string bytes = is_new ? capture.piece(piece) : "";
+    for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8) {
+      const auto word = Argument{.bytes = bytes}.as<std::int64_t>(at);
+      entry->second |= word >= device_addresses.begin && word < device_addresses.end;
+    }
+    return entry->second;
+  });
+}
+
 void check_launch(Examination& examination, std::size_t index, const ProcessFacts& process,
                   const std::map<Id, std::size_t>& bound_until) {
   const Capture& capture = examination.capture;
   const Event& event = capture.events[index];
   const CallArguments arguments(capture, event);
   const std::vector<const Use*> uses = arguments.uses();
-  const auto is_unknown_pointer = [](const Argument& it) {
-    return it.type.is_pointer && it.uses.empty() && it.as<std::uint64_t>() != 0;
-  };
   const auto goes_to_a_launch = [&](const Use* use) {
     const std::span<const std::size_t> later = users_after(capture, use->memory, index);
     return !later.empty() && capture.events[later[0]].as<KernelLaunch>() != nullptr;
   };
-  if (std::ranges::any_of(arguments.all, is_unknown_pointer) ||
+  if (std::ranges::any_of(arguments.all, &Argument::is_unknown_pointer) ||
       std::ranges::any_of(uses, [&](const Use* use) {
         return use->before == 0 || use->after == 0 ||
                (use->before != use->after && goes_to_a_launch(use));
@@ -157,10 +172,22 @@ void find_unread(Examination& examination) {
   if (capture.run.signal != 0) return;
   std::map<std::int64_t, ProcessFacts> processes;
   std::map<Id, std::size_t> bound_until;
+  std::unordered_map<Hash, bool> with_pointers;
   examination.for_each_event([&](std::size_t index, const Event& event) {
     ProcessFacts& facts = processes[event.process];
     if (event.as<UnfollowedCall>() != nullptr) facts.last_unfollowed = index;
+    if (const auto* made = event.as<Allocation>()) {
+      const Memory& memory = capture.memory(made->memory);
+      const auto address = static_cast<std::int64_t>(memory.address % largest_size);
+      if (memory.kind == MemoryKind::device && address != 0)
+        facts.addresses = {std::min(facts.addresses.begin, address),
+                           std::max(facts.addresses.end, address + memory.size)};
+    }
     if (const auto* launch = event.as<KernelLaunch>()) {
+      if (std::ranges::any_of(event.uses, [&](const Use& use) {
+            return holds_hosts_pointers(capture, use, facts.addresses, with_pointers);
+          }))
+        facts.last_unfollowed = index;
       facts.last_launch = index;
       ++facts.launches[launch->kernel];
     }

@@ -22,7 +22,7 @@ std::string_view bytes_of(const Kernel::Parameter& parameter, std::string_view a
 
 bool CallArguments::take_with_types(const Kernel& kernel, std::string_view bytes) {
   std::span<const Kernel::Parameter> rest = kernel.parameters;
-  for (ParameterType& type : parameter_types(kernel.name)) {
+  for (const ParameterType& type : capture_->signature(kernel.id).parameters) {
     // Of a launch that the runtime refused, only the first parameters may be known.
     if (rest.empty()) break;
     // Numba passes two owners, the count, the item size, the pointer, the shape and the strides.
@@ -31,7 +31,7 @@ bool CallArguments::take_with_types(const Kernel& kernel, std::string_view bytes
     Argument argument{.bytes = bytes_of(rest[type.numba_rank ? 4 : 0], bytes)};
     if (type.numba_rank)
       argument.numba_array = bytes.substr(static_cast<std::size_t>(rest[0].offset), 8 * count);
-    argument.type = std::move(type);
+    argument.type = type;
     indices_.insert(indices_.end(), count, all.size());
     all.push_back(std::move(argument));
     rest = rest.subspan(count);

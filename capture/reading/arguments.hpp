@@ -20,6 +20,10 @@ struct Argument {
       bytes.copy(reinterpret_cast<char*>(&value), sizeof value, byte);
     return value;
   }
+  /// It leads to no memory that the capture follows.
+  [[nodiscard]] bool is_unknown_pointer() const {
+    return type.is_pointer && uses.empty() && as<std::uint64_t>() != 0;
+  }
 };
 
 /// A texture's handle is a small number, so a size can pass for one.

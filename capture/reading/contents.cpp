@@ -18,6 +18,13 @@ void require_within(const Content& content, const Span& span) {
 
 }  // namespace
 
+std::int64_t size_of_content(const Capture& capture, Hash content) {
+  const std::vector<Hash>& pieces = capture.content(content).pieces;
+  return pieces.empty()
+             ? 0
+             : (std::ssize(pieces) - 1) * piece_size + std::ssize(capture.piece(pieces.back()));
+}
+
 void read_into(std::byte* out, const Capture& capture, Hash content, const Span& span) {
   const Content& whole = capture.content(content);
   require_within(whole, span);

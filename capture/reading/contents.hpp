@@ -22,6 +22,7 @@ inline Span span_of(const ByteBox& box) { return {box.offset, box.end()}; }
 /// From a pointer up to the event's next one into the same memory.
 Span reach_of(const Capture& capture, const Event& event, const Use& use);
 
+std::int64_t size_of_content(const Capture& capture, Hash content);
 void read_into(std::byte* out, const Capture& capture, Hash content, const Span& span);
 std::string read(const Capture& capture, Hash content, const Span& span);
 

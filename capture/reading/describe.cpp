@@ -33,17 +33,6 @@ std::string memory_text(const Memory& memory) {
          (memory.kind == MemoryKind::device ? "" : fmt::format(", {}", name_of(memory.kind)));
 }
 
-std::string texture_text(const Capture& capture, const TextureObject& texture) {
-  const Sampler sampler = sampler_of(capture, texture);
-  std::string text = fmt::format("{} {} in {}", dims_text(texture.extent),
-                                 format_text(texture.format), capture.label(texture.memory));
-  if (texture.is_surface || sampler.kind == TextureKind::linear) return text;
-  text += fmt::format(", {}", name_of(sampler.filter));
-  for (unsigned axis = 0; axis < coordinate_count(sampler.kind); ++axis)
-    text += fmt::format("{}{}", axis == 0 ? ", " : "/", name_of(sampler.address[axis]));
-  return text + (sampler.normalized ? ", normalized" : ", unnormalized");
-}
-
 std::string side_text(const Capture& capture, const Side& side, const Int3& extent) {
   const bool is_hosts = side.place == Side::Place::host || side.place == Side::Place::anywhere;
   std::string text =
@@ -65,13 +54,24 @@ std::string word_text(std::uint32_t bits) {
   return std::to_string(static_cast<std::int32_t>(bits));
 }
 
+/// Mapping memory for each number would take most of the time of a long report.
+class ArgumentBytes final : public Storage {
+ public:
+  explicit ArgumentBytes(std::string_view bytes) : Storage(std::ssize(bytes)), bytes_(bytes) {
+    data_ = reinterpret_cast<std::byte*>(bytes_.data());
+  }
+
+ private:
+  std::string bytes_;
+};
+
 std::string number_text(const Argument& argument, const ElementType& type) {
-  const Volume numbers = volume_of_bytes({type.components, 1, 1}, type.dtype,
-                                         std::as_bytes(std::span(argument.bytes)));
+  const VoxelView numbers{.storage = std::make_shared<ArgumentBytes>(argument.bytes),
+                          .layout = packed_layout({type.components, 1, 1}, type.dtype)};
   std::vector<std::string> texts;
   texts.reserve(static_cast<std::size_t>(type.components));
   for (std::int64_t i = 0; i < type.components; ++i)
-    texts.push_back(numbers.view().stored_text({i, 0, 0}));
+    texts.push_back(numbers.stored_text({i, 0, 0}));
   return texts.size() == 1 ? texts[0] : fmt::format("{{{}}}", fmt::join(texts, ", "));
 }
 
@@ -125,7 +125,7 @@ std::string amount(std::int64_t count, std::string_view noun) {
 
 std::string title_of(const Capture& capture, const Event& event) {
   const KernelLaunch* launch = event.as<KernelLaunch>();
-  return launch != nullptr ? short_name(capture.kernel(launch->kernel).name) : event.call;
+  return launch != nullptr ? capture.signature(launch->kernel).title : event.call;
 }
 
 std::string actor_of(const Capture& capture, const Event& event) {
@@ -177,6 +177,26 @@ std::string argument_text(const Capture& capture, const CallArguments& arguments
   return fmt::format("{{{}}}", fmt::join(members, ", "));
 }
 
+std::string texture_text(const Capture& capture, const TextureObject& texture) {
+  const Sampler sampler = sampler_of(capture, texture);
+  std::string text = fmt::format("{} {} in {}", dims_text(texture.extent),
+                                 format_text(texture.format), capture.label(texture.memory));
+  if (texture.is_surface || sampler.kind == TextureKind::linear) return text;
+  text += fmt::format(", {}", name_of(sampler.filter));
+  for (unsigned axis = 0; axis < coordinate_count(sampler.kind); ++axis)
+    text += fmt::format("{}{}", axis == 0 ? ", " : "/", name_of(sampler.address[axis]));
+  return text + (sampler.normalized ? ", normalized" : ", unnormalized");
+}
+
+std::string configuration_text(const KernelLaunch& launch) {
+  const auto sizes = [](const Int3& it) {
+    return it[1] == 1 && it[2] == 1 ? std::to_string(it[0])
+                                    : fmt::format("dim3({})", fmt::join(it, ", "));
+  };
+  return fmt::format("<<<{}, {}{}>>>", sizes(launch.grid), sizes(launch.block),
+                     launch.shared_bytes == 0 ? "" : fmt::format(", {}", launch.shared_bytes));
+}
+
 std::string summary_of(const Capture& capture, const Event& event) {
   const auto labelled = [&](Id id, const std::string& text) {
     return event.refusal ? text : fmt::format("{}: {}", capture.label(id), text);
@@ -201,13 +221,7 @@ std::string summary_of(const Capture& capture, const Event& event) {
   std::vector<std::string> texts;
   texts.reserve(arguments.all.size());
   for (const Argument& it : arguments.all) texts.push_back(argument_text(capture, arguments, it));
-  const auto sizes = [](const Int3& it) {
-    return it[1] == 1 && it[2] == 1 ? std::to_string(it[0])
-                                    : fmt::format("dim3({})", fmt::join(it, ", "));
-  };
-  return fmt::format("<<<{}, {}{}>>>({})", sizes(launch->grid), sizes(launch->block),
-                     launch->shared_bytes == 0 ? "" : fmt::format(", {}", launch->shared_bytes),
-                     fmt::join(texts, ", "));
+  return fmt::format("{}({})", configuration_text(*launch), fmt::join(texts, ", "));
 }
 
 std::string place_of(const Capture& capture, const Event& event) {

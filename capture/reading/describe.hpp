@@ -15,6 +15,10 @@ std::string summary_of(const Capture& capture, const Event& event);
 /// "main.cu:12", or empty.
 std::string place_of(const Capture& capture, const Event& event);
 
+/// "8×4×1 float32 in array 1, point, clamp/clamp, unnormalized"
+std::string texture_text(const Capture& capture, const TextureObject& texture);
+/// "<<<2, dim3(4, 4, 1)>>>"
+std::string configuration_text(const KernelLaunch& launch);
 std::string argument_text(const Capture& capture, const CallArguments& arguments,
                           const Argument& argument);
 /// "tex2D(3.5, 1.5) = 8"

@@ -2,6 +2,7 @@
 //   voxscope_window_bench latency [WIDTH]   from a changed control to a drawn frame, 1024³ float32
 //   voxscope_window_bench layers [WIDTH]    the same for three layers in four views
 //   voxscope_window_bench replay CAPTURE FILE.cu   the same for a replay, and a saved source
+//   voxscope_window_bench events OUT.vxcap   opening, scrolling and searching 100,000 events
 //   voxscope_window_bench play      frames a second of a 256³ float32 series
 //   voxscope_window_bench input     the longest frame while slow work goes on, on the CPU
 //   voxscope_window_bench busy      the same while a GPU casts slow rays and uploads
@@ -25,6 +26,7 @@
 #include "scene/comparison.hpp"
 #include "scene/layer_edits.hpp"
 #include "scene/navigation.hpp"
+#include "tests/benchmarks/made_up_training.hpp"
 #include "volume/workers/serve.hpp"
 
 namespace voxscope {
@@ -167,6 +169,34 @@ void replay_launch(const std::string& path, const Path& source) {
   measure("save", 3, [&] {
     write_file(source, std::string(map_file(source)->text()) + "\n", {}, Durability::cached);
   });
+}
+
+/// Leaves the long capture at `path`, so that `report` and `diff` can be timed on it.
+void events(const Path& path) {
+  for (const int steps : {5, 5000}) {
+    write_made_up_training(path, steps);
+    const Stopwatch opening;
+    WindowOptions options{{{.sources = {{.path = path}}}}};
+    options.size = {1280, 720};
+    Bench bench(options);
+    const double opened = opening.milliseconds();
+    EventRows& list = bench.app->session().capture()->list;
+    list.toggle(0);
+    std::vector<double> frames(200);
+    for (double& time : frames) {
+      ImGui::GetIO().AddMousePosEvent(150, 400);
+      ImGui::GetIO().AddMouseWheelEvent(0, steps > 5 ? 40 : 0);
+      const Stopwatch stopwatch;
+      bench.app->draw_frame();
+      glFinish();
+      time = stopwatch.milliseconds();
+    }
+    const Stopwatch searching;
+    list.search("layer7");
+    fmt::print(R"({{"steps": {}, "open_ms": {:.0f}, "frame_ms": {:.1f}, "search_ms": {:.1f}}})"
+               "\n",
+               steps, opened, percentile(frames), searching.milliseconds());
+  }
 }
 
 void latency(int width) {
@@ -388,6 +418,8 @@ int main(int argc, char** argv) try {
     voxscope::layers(argc > 2 ? std::stoi(argv[2]) : 3840);
   } else if (mode == "replay" && argc > 3) {
     voxscope::replay_launch(argv[2], argv[3]);
+  } else if (mode == "events" && argc > 2) {
+    voxscope::events(argv[2]);
   } else if (mode == "play") {
     voxscope::play();
   } else if (mode == "input") {
@@ -403,7 +435,7 @@ int main(int argc, char** argv) try {
   } else {
     std::puts(
         "usage: voxscope_window_bench latency|layers [WIDTH] | play | input | busy | drag | soak "
-        "[CHANGES] | vessels FILE | replay CAPTURE FILE.cu");
+        "[CHANGES] | vessels FILE | events OUT.vxcap | replay CAPTURE FILE.cu");
     return 2;
   }
 } catch (const std::exception& error) {

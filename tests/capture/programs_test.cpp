@@ -114,9 +114,8 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
       {"numba_row",
        {{"warning unwritten fill", {"20 of 24 values", "first row of 4×3×2"}, "comma-operator"}}},
       {"torch_row",
-       {{"warning unwritten vectorized_elementwise_kernel",
-         {"20 of 24 values", "only the first 4"}},
-        {"warning new-nan vectorized_elementwise_kernel", {"2 NaNs", "index 0"}}}}};
+       {{"warning unwritten mul", {"20 of 24 values", "only the first 4"}},
+        {"warning new-nan log", {"2 NaNs", "index 0"}}}}};
   return all;
 }
 
@@ -338,7 +337,7 @@ TEST_P(Programs, TheProbeGivesWhatEachTracedFetchGave) {
                                  "sixteen_bit_results", "two_address_modes", "mirror_ignored"}) {
     Progress progress;
     CaptureBrowser browser(path_of(name), progress);
-    browser.choose_row(browser.report().findings.size() + browser.capture().events.size() - 2);
+    browser.choose_entry(browser.report().findings.size() + browser.capture().events.size() - 2);
     for (std::size_t item = 0; item < browser.items().size(); ++item) {
       browser.choose_item(item);
       EngineRig rig;

@@ -1,143 +1,14 @@
 // The edges of the findings' rules, on captures that are made up for them.
 
-#include "capture/findings/findings.hpp"
-#include "capture/reading/boxes.hpp"
 #include "capture/reading/items.hpp"
-#include "scene/files/documents.hpp"
-#include "tests/support/support.hpp"
+#include "capture/reading/operation.hpp"
+#include "tests/capture/story.hpp"
 
 namespace voxscope::test {
 namespace {
 
-using namespace capture;
+using namespace story;
 using testing::IsEmpty;
-using Words = std::vector<std::uint32_t>;
-
-constexpr std::uint32_t one = 0x3F800000;
-constexpr std::uint32_t gpu_nan = 0x7FFFFFFF;
-
-/// Plays the recorder, for a program with buffers of 32-bit words.
-class Story {
- public:
-  struct Buffer {
-    Memory memory;
-    Words words;
-  };
-
-  Id allocate(const Words& words) {
-    const Id id = ++ids_;
-    buffers_[id] = {
-        {.id = id, .address = id << 32, .size = 4 * std::ssize(words), .is_marked = true}, words};
-    file_.add(buffers_[id].memory);
-    add({.call = "cudaMalloc", .details = Allocation{id}});
-    return id;
-  }
-
-  /// Its arguments are the buffers and then the numbers. It leaves `result` in the last buffer. One
-  /// that is given twice is passed as its two halves.
-  void launch(const std::string& name, const Int3& grid, const Int3& block,
-              const std::vector<Id>& buffers, const Words& result,
-              const std::vector<std::int32_t>& numbers = {}) {
-    Kernel kernel{.id = ++ids_, .name = name};
-    KernelLaunch details{.kernel = kernel.id, .grid = grid, .block = block};
-    Event event{.call = "cudaLaunchKernel", .was_awaited = true};
-    for (const Id id : buffers) {
-      const std::int64_t offset =
-          std::ranges::count(event.uses, id, &Use::memory) * buffers_[id].memory.size / 2;
-      event.uses.push_back(
-          {.argument = std::ssize(event.uses), .memory = id, .offset = offset, .before = save(id)});
-      kernel.parameters.push_back({std::ssize(details.arguments), 8});
-      details.arguments += bytes_of(std::vector{(id << 32) + offset});
-    }
-    buffers_[buffers.back()].words = result;
-    for (Use& use : event.uses) use.after = save(use.memory);
-    for (const std::int32_t number : numbers) {
-      kernel.parameters.push_back({std::ssize(details.arguments), 4});
-      details.arguments += bytes_of(std::vector{number});
-    }
-    file_.add(kernel);
-    event.details = details;
-    add(event);
-  }
-
-  void copy_back(Id id) {
-    const Buffer& buffer = buffers_[id];
-    const capture::ByteBox box{.extent = {buffer.memory.size, 1, 1}};
-    add({.call = "cudaMemcpy",
-         .details =
-             Copy{.from = {.place = Side::Place::device, .address = id << 32, .memory = id},
-                  .to = {.place = Side::Place::host, .address = 1},
-                  .extent = box.extent,
-                  .unwritten = find_unwritten(
-                      buffer.memory, box, std::as_bytes(std::span(buffer.words)).data(), box, 4)},
-         .uses =
-             {{.route = Use::Route::source, .memory = id, .before = save(id), .after = save(id)}},
-         .was_awaited = true});
-  }
-
-  /// A launch that fetches from a 2D texture with a linear filter, at each pair of these.
-  void sample(const Int3& extent, bool is_normalized, const std::vector<float>& xs,
-              const std::vector<float>& ys) {
-    const Memory array{.id = ++ids_,
-                       .kind = MemoryKind::array,
-                       .address = 1,
-                       .size = 4 * voxel_count(extent),
-                       .extent = {extent[0], extent[1], 0},
-                       .format = {TexelType::float32}};
-    const TextureObject texture{
-        .id = ++ids_,
-        .handle = 1,
-        .memory = array.id,
-        .format = array.format,
-        .extent = extent,
-        .descriptor = {.filter = Filter::linear, .normalized = is_normalized}};
-    KernelLaunch details{.kernel = ++ids_, .arguments = std::string(8, 0)};
-    for (const float x : xs) {
-      for (const float y : ys)
-        details.fetches.push_back(
-            {.handle = 1, .function = TextureKind::array_2d, .arguments = {x, y}, .width = 4});
-    }
-    file_.add(array);
-    file_.add(texture);
-    file_.add(Kernel{.id = details.kernel, .name = "k", .parameters = {{0, 8}}});
-    add({.details = details, .uses = {{.memory = array.id, .texture = texture.id}}});
-  }
-
-  void add(Event event) { file_.add(std::move(event)); }
-  void add_record(capture::Record record) { file_.add(std::move(record)); }
-
-  Capture finish() {
-    return Capture(map_file(folder_.write("a.vxcap", std::move(file_).finish())));
-  }
-
-  /// "level kind: text"
-  std::vector<std::string> findings() {
-    Progress progress;
-    std::vector<std::string> all;
-    for (const Finding& it : examine(finish(), progress).findings) {
-      if (!it.lesson.empty()) lesson_named(it.lesson);
-      all.push_back(fmt::format("{} {}: {}", name_of(it.level), name_of(it.kind), it.text));
-    }
-    return all;
-  }
-
- private:
-  Hash save(Id id) {
-    const std::string bytes = bytes_of(buffers_[id].words);
-    Content content{.hash = std::hash<std::string>()(bytes)};
-    for (std::size_t at = 0; at < bytes.size(); at += piece_size) {
-      const std::string piece = bytes.substr(at, piece_size);
-      file_.add(MemoryPiece{content.pieces.emplace_back(std::hash<std::string>()(piece)), piece});
-    }
-    file_.add(content);
-    return content.hash;
-  }
-
-  Folder folder_;
-  FileWriter file_;
-  Id ids_ = 0;
-  std::map<Id, Buffer> buffers_;
-};
 
 auto is_only(const std::string& start, const std::string& phrase = "") {
   return ElementsAre(AllOf(testing::StartsWith(start), HasSubstr(phrase)));
@@ -262,6 +133,30 @@ TEST(FindingRules, OutputIsUnreadOnlyIfNothingCouldHaveReadIt) {
               IsEmpty());
 }
 
+TEST(FindingRules, APointerInManagedMemoryMayLeadToAnOutput) {
+  for (const bool holds_pointer : {true, false}) {
+    Story story;
+    const Id out = story.allocate({0, 0});
+    story.launch("make(float*)", {1, 1, 1}, {2, 1, 1}, {out}, {one, one});
+    const auto high = static_cast<std::uint32_t>(story.address_of(out) >> 32);
+    const Id job = story.allocate({0, holds_pointer ? high : one, 0}, MemoryKind::managed);
+    story.launch("sum(Job*)", {1, 1, 1}, {1, 1, 1}, {job}, {0, holds_pointer ? high : one, one});
+    EXPECT_EQ(story.findings().size(), holds_pointer ? 0 : 1);
+  }
+}
+
+TEST(FindingRules, ARaceInOneOfCupysOwnKernelsIsOnlyANote) {
+  for (const auto& [name, level] :
+       {std::pair("cupyx_scipy_ndimage_label_count", "note race"), {"count", "warning race"}}) {
+    Story story;
+    const Id labels = story.allocate({0, 0});
+    story.launch(name, {1, 1, 1}, {2, 1, 1}, {labels}, {1, 1});
+    story.copy_back(labels);
+    story.add_record(BadAccess{.event = 1, .memory = labels, .threads = {{}, {}}});
+    EXPECT_THAT(story.findings(), is_only(level));
+  }
+}
+
 TEST(FindingRules, FailuresThatRightProgramsMeetAreNoErrors) {
   Story story;
   story.add({.call = "cudaPointerGetAttributes", .refusal = Failure{1, "cudaErrorInvalidValue"}});
@@ -300,6 +195,23 @@ TEST(FindingRules, CoordinatesThatAreMeantAreLeftAlone) {
   EXPECT_THAT(with(true, steps(20, 0, 0.05F), steps(20, 0, 0.05F)),
               is_only("warning half-texel", "before dividing"));
   EXPECT_THAT(with(true, steps(20, 0.3F, 0.97F), centres), is_only("warning coordinate-units"));
+}
+
+TEST(KernelNames, OfPyTorchGiveTheirOperation) {
+  const auto of = [](std::string_view kernel, std::string_view argument) {
+    return operation_of(fmt::format("void at::native::{0}<4, {1}>(int, {1})", kernel, argument));
+  };
+  const char* const generic = "vectorized_elementwise_kernel";
+  EXPECT_EQ(of(generic, "at::native::log_kernel_cuda(at::TensorIteratorBase&)::{lambda()#2}"),
+            "log");
+  EXPECT_EQ(of(generic, "at::native::AUnaryFunctor<float, at::native::MulFunctor<float> >"), "mul");
+  EXPECT_EQ(of(generic, "at::native::CUDAFunctorOnSelf_add<float>"), "add");
+  EXPECT_EQ(of("elementwise_kernel", "at::native::gpu_kernel_impl<GeluBackwardCUDAKernelImpl>"),
+            "gelu_backward");
+  EXPECT_EQ(of("reduce_kernel", "at::native::ReduceOp<float, at::native::MeanOps<float> >"),
+            "mean");
+  EXPECT_EQ(of(generic, "Unknown"), generic);
+  EXPECT_EQ(operation_of("void reduce_kernel<MulFunctor>(float*)"), "reduce_kernel");
 }
 
 TEST(KernelNames, GiveTheirParametersAndAShortName) {

@@ -1,4 +1,5 @@
 // A capture in the panels.
+#include "tests/capture/story.hpp"
 #include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
@@ -91,6 +92,41 @@ TEST(Panels, TheExampleCaptureIsInTheLessonsMenuAndAnotherFileEndsIt) {
   viewer.click("menu.ramp");
   EXPECT_FALSE(viewer.has("capture.summary"));
   EXPECT_TRUE(viewer.has("probe.value"));
+}
+
+TEST(Panels, TwoCapturesOpenWhereTheyPart) {
+  const std::string a = stored("checked/loop_and_block");
+  const std::string b = stored("checked/loop_and_block-mended");
+  for (const std::vector<std::string>& files : {std::vector{a, b}, {a, "--compare", b}}) {
+    Viewer viewer(files);
+    EXPECT_THAT(viewer.text("capture.parting"), HasSubstr("512 values differ by up to 7"));
+    EXPECT_EQ(viewer.text("status.layer.0"), "8");
+    EXPECT_EQ(viewer.text("status.layer.1"), "1");
+    viewer.click("capture.event.0");
+    viewer.click("capture.go_to_parting");
+    EXPECT_EQ(viewer.text("status.layer.1"), "1");
+  }
+}
+
+TEST(Panels, ALongListFillsItsPanelFoldsAndIsSearched) {
+  story::Story story;
+  const capture::Id out = story.allocate({0});
+  for (std::uint32_t step = 0; step < 500; ++step)
+    for (const char* name : {"forward(int*)", "backward(int*)"})
+      story.launch(name, {1, 1, 1}, {1, 1, 1}, {out}, {step});
+  story.copy_back(out);
+  Viewer viewer({story.write()});
+  EXPECT_THAT(viewer.text("capture.folded.3"), HasSubstr("498 more steps"));
+  EXPECT_EQ(viewer.text("capture.chosen"), "capture.event.1000");
+  viewer.click("capture.repeat.1");
+  EXPECT_TRUE(viewer.has("capture.event.25"));
+  viewer.fill("capture.search", "forw");
+  viewer.click("capture.event.5");
+  viewer.key("period");
+  EXPECT_EQ(viewer.text("capture.title"), "7  forward");
+  EXPECT_FALSE(viewer.has("capture.event.6"));
+  viewer.click("capture.panel.controls");
+  EXPECT_TRUE(viewer.has("tab.sampler"));
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ def make_named_files(folder):
     shutil.copytree(ROOT / "tests/data/zarr/ome-0.4.zarr", folder / "scan.ome.zarr")
     np.save(folder / "velocity.npy", np.ones((5, 6, 7, 3), np.float32))
     (folder / "dump.raw").write_bytes(bytes(1024 * 120 * 9))
-    shutil.copy(ROOT / "tests/data/captures/checked/edited.vxcap", folder / "resample.vxcap")
+    for name, stored in {"resample": "edited", "good": "blur-mended", "bad": "blur"}.items():
+        shutil.copy(ROOT / f"tests/data/captures/checked/{stored}.vxcap", folder / f"{name}.vxcap")
     (folder / "train.py").touch()
     (folder / "a.out").symlink_to(shutil.which("true"))
 

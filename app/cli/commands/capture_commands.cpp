@@ -86,6 +86,7 @@ std::string report_text(const Capture& capture, const Report& report) {
 void add_launch(Json& json, const Capture& capture, const Event& event,
                 const KernelLaunch& launch) {
   json.update({{"kernel", capture.kernel(launch.kernel).name},
+               {"operation", title_of(capture, event)},
                {"grid", launch.grid},
                {"block", launch.block},
                {"shared_bytes", launch.shared_bytes},
@@ -138,8 +139,6 @@ Json report_json(const Capture& capture, const Report& report) {
                                 {"lesson", finding.lesson.empty() ? Json() : Json(finding.lesson)},
                                 {"count", finding.count}});
   }
-  for (std::size_t index = 0; index < capture.events.size(); ++index)
-    json["events"].push_back(event_json(capture, report, index));
   return json;
 }
 
@@ -202,8 +201,13 @@ int run_report(const ReportOptions& options) {
   const std::string& path = options.sources[0].path;
   const std::shared_ptr<const Capture> capture = open_capture(path);
   const Report report = report_on(*capture, path);
-  if (options.json) print_json(report_json(*capture, report), report.notices);
-  if (!options.json) fmt::print("{}", printable(report_text(*capture, report)));
+  if (options.json) {
+    print_json(report_json(*capture, report), report.notices,
+               {"events", capture->events.size(),
+                [&](std::size_t index) { return event_json(*capture, report, index); }});
+  } else {
+    fmt::print("{}", printable(report_text(*capture, report)));
+  }
   return options.is_strict && report.has_warnings() ? exit_check_failed : 0;
 }
 

@@ -1,6 +1,9 @@
-// `voxscope diff`: whether two volumes hold the same values in the same places.
+// `voxscope diff`: whether two volumes hold the same values in the same places, or where two
+// captured runs part.
 #include "app/cli/subject.hpp"
 #include "base/text.hpp"
+#include "capture/diff/parting.hpp"
+#include "session/openings.hpp"
 
 namespace voxscope {
 namespace {
@@ -86,7 +89,44 @@ void print_verdict(const DiffOutcome& verdict, const Volume& a, const DiffOption
              a.layout.components > 1 ? fmt::format(", component {}", verdict.component) : "");
 }
 
+Json parting_json(const capture::Parting& it) {
+  const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
+  const Difference& found = it.difference;
+  Json json{
+      {"event_a", or_null(it.events.a)},
+      {"event_b", or_null(it.events.b)},
+      {"kernel", it.kernel},
+      {"differing", found.differing},
+      {"largest", found.mismatches == 0 && found.differing > 0 ? Json(found.largest) : Json()},
+      {"cause", name_of(it.cause)},
+      {"text", it.text}};
+  const auto key = [](const capture::Item& item) {
+    return dataset_key(item.event, item, capture::Moment::after);
+  };
+  if (it.items)
+    json.update({{"dataset_a", key(it.items->first)}, {"dataset_b", key(it.items->second)}});
+  return json;
+}
+
+int diff_runs(const DiffOptions& options) {
+  Progress unwatched;
+  const capture::RunDiff diff = compare_runs(*capture::open_capture(options.sources[0].path),
+                                             *capture::open_capture(options.sources[1].path),
+                                             options.tolerance.value_or(0), unwatched);
+  const bool passes = !diff.first && diff.is_complete;
+  if (!options.json) fmt::print("{}\n", printable(diff.verdict()));
+  for (const Diagnostic& notice : diff.notices) tell(notice);
+  if (options.json)
+    print_json({{"first", diff.first ? parting_json(*diff.first) : Json()},
+                {"equal", diff.equal},
+                {"unseen", diff.unseen},
+                {"complete", diff.is_complete},
+                {"passes", options.tolerance ? Json(passes) : Json()}});
+  return options.tolerance && !passes ? exit_check_failed : 0;
+}
+
 int run_diff(const DiffOptions& options) {
+  if (std::ranges::all_of(options.sources, is_whole_capture)) return diff_runs(options);
   Subject first(options, {});
   Subject second(options,
                  {.file = 1, .scan = [scan = first.shown().data->as_scan()] { return scan; }});
@@ -125,7 +165,7 @@ int run_diff(const DiffOptions& options) {
 
 void declare_diff(CommandSetup& add) {
   auto& options = add.runs<DiffOptions>(run_diff);
-  add.file("A", "Each of its voxels is compared").required();
+  add.file("A", "Each of its voxels is compared; or of a capture, each launch").required();
   add.file("B", "With its value at the same place in the world").required();
   add.value("--tolerance", "T", options.tolerance, between(0.0, 1e300),
             "Exit with 3 if they differ by more than this anywhere");

@@ -66,6 +66,26 @@ void draw_findings(const PanelContext& context, const CaptureBrowser& browser) {
   }
 }
 
+void draw_other_run(CaptureBrowser& browser) {
+  if (!browser.other_run()) return;
+  const auto& [path, other, diff] = *browser.other_run();
+  const std::string text =
+      fmt::format("A is this run, and B is {}. {}", Path(path).filename().string(), diff.verdict());
+  const bool is_elsewhere =
+      diff.first && diff.first->events.a.value_or(browser.event()) != browser.event();
+  ui::paragraph(text, diff.first && !is_elsewhere ? ui::warning : ui::muted);
+  ui::name_item("capture.parting", text);
+  ImGui::BeginDisabled(!browser.has(Phase::other_run));
+  if (ui::button({"capture.other_run",
+                  "This result less the other run's. The Compare tab also flips and splits them."},
+                 "Against B", 0, browser.phase() == Phase::other_run))
+    browser.choose_phase(Phase::other_run);
+  ImGui::EndDisabled();
+  if (!is_elsewhere) return;
+  ui::next_in_row();
+  if (ui::button({"capture.go_to_parting", ""}, "Go to where they part")) browser.choose_parting();
+}
+
 /// A capture may come from anywhere, so its code runs only once the user has agreed.
 void draw_consent(CaptureBrowser& browser) {
   if (!browser.is_asking) return;
@@ -113,8 +133,8 @@ void draw_items(CaptureBrowser& browser) {
   const bool is_launch =
       browser.capture().events[browser.event()].as<capture::KernelLaunch>() != nullptr;
   if (!browser.has(Phase::before) && !browser.has(Phase::after)) return;
-  const bool has_phases =
-      browser.item()->use.before != browser.item()->use.after || browser.has(Phase::replay);
+  const bool has_phases = browser.item()->use.before != browser.item()->use.after ||
+                          browser.has(Phase::replay) || browser.has(Phase::other_run);
   if (!has_phases && !is_launch) return;
   continue_row(has_phases ? "Before After Difference Replay… and more room" : "Replay…");
   ImGui::SetCursorPosX(
@@ -151,7 +171,10 @@ void draw_shape(const PanelContext& context, const CaptureBrowser& browser,
   ui::text(text, ui::muted);
   ui::name_item("capture.shape", text);
   continue_row("Correct it");
-  if (ImGui::TextLink("Correct it")) context.state.reveal("layout");
+  if (ImGui::TextLink("Correct it")) {
+    context.state.reveal("layout");
+    context.state.shows_controls = true;
+  }
   ui::describe(
       {"capture.correct", "The Memory tab reads the same bytes with another size, type or pitch"});
 }
@@ -188,6 +211,7 @@ void draw_event_banner(const PanelContext& context, CaptureBrowser& browser) {
   draw_call(browser.capture(), browser.event());
   draw_findings(context, browser);
   draw_items(browser);
+  draw_other_run(browser);
   draw_consent(browser);
   if (const auto index = context.has_volume() ? browser.layer_in(context.scene) : std::nullopt) {
     draw_shape(context, browser, context.shown.layers[*index]);

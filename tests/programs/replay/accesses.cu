@@ -96,7 +96,7 @@ __global__ void use_the_heap(float* out) {
 }
 
 __global__ void store_pointer(float** table, std::uintptr_t inverted) {
-  *table = reinterpret_cast<float*>(~inverted);
+  *table = reinterpret_cast<float*>(~inverted);  // NOLINT(performance-no-int-to-ptr)
 }  // NOLINT(*-int-to-ptr)
 __global__ void clear_through(float* const* table) { (*table)[flat_index()] = 0; }
 
