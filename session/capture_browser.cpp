@@ -101,8 +101,12 @@ void CaptureBrowser::choose_item(std::size_t index) {
   if (other_run_ && has(Phase::after)) {
     const std::vector<capture::LaunchPair>& pairs = other_run_->diff.pairs;
     const auto pair = std::ranges::find(pairs, event_, &capture::LaunchPair::a);
-    if (pair != pairs.end() && pair->b)
-      counterpart_ = counterpart_of(*capture_, *item(), *other_run_->capture, *pair->b);
+    try {
+      if (pair != pairs.end() && pair->b)
+        counterpart_ = counterpart_of(*capture_, *item(), *other_run_->capture, *pair->b);
+    } catch (const InputError& error) {
+      report_.notices.add(error.diagnostic);
+    }
   }
   // The comparison goes on from launch to launch.
   const bool compares = phase_ == Phase::other_run && counterpart_;

@@ -32,6 +32,10 @@
 namespace voxscope {
 namespace {
 
+Path scratch_folder() {
+  return std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}", getpid());
+}
+
 /// The window on volumes that have been written to temporary files.
 class Bench : Immovable {
  public:
@@ -59,6 +63,7 @@ class Bench : Immovable {
     settle();
   }
   ~Bench() {
+    app.reset();
     std::error_code ignored;
     remove_all(folder_, ignored);
   }
@@ -78,8 +83,7 @@ class Bench : Immovable {
   std::optional<Application> app;
 
  private:
-  Path folder_ =
-      std::filesystem::temp_directory_path() / fmt::format("voxscope-bench-{}", getpid());
+  Path folder_ = scratch_folder();
 };
 
 std::string shown(Bench& bench, std::string_view control) {
@@ -409,8 +413,7 @@ int main(int argc, char** argv) try {
   voxscope::serve_if_worker(argc, argv);
   voxscope::replay::serve_if_replaying(argc, argv);
   // The temporary file is not to show up among the user's recent ones.
-  unsetenv("XDG_CONFIG_HOME");
-  unsetenv("HOME");
+  setenv("XDG_CONFIG_HOME", voxscope::scratch_folder().c_str(), 1);
   const std::string_view mode = argc > 1 ? argv[1] : "";
   if (mode == "latency") {
     voxscope::latency(argc > 2 ? std::stoi(argv[2]) : 3840);

@@ -7,10 +7,12 @@
 
 #include "base/os/plugin.hpp"
 #include "base/text.hpp"
+#include "capture/diff/parting.hpp"
 #include "capture/file/capture_version_1.hpp"
 #include "capture/findings/findings.hpp"
 #include "capture/reading/describe.hpp"
 #include "capture/reading/items.hpp"
+#include "capture/reading/repeats.hpp"
 #include "engine/live/update.hpp"
 #include "sampling/explain/explain.hpp"
 #include "sampling/launch/coverage.hpp"
@@ -267,6 +269,11 @@ void try_capture(const std::string& index) {
       require(volume.layout.offset + span_bytes(volume.layout) <= volume.storage->size(), index);
     }
   }
+  for (const Repeat& repeat : repeats_in(opened))
+    require(repeat.end() <= opened.events.size(), index);
+  static const std::shared_ptr<const Capture> example = open_capture(std::string(example_path));
+  compare_runs(opened, opened, 0, progress);
+  compare_runs(opened, *example, 0, progress);
 }
 
 void try_live_message(const std::string& packet) {
