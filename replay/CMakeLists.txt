@@ -5,7 +5,8 @@ target_link_libraries(voxscope_replay PUBLIC voxscope_capture)
 
 if(TARGET CUDA::cupti)
   cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
-  find_path(SANITIZER_INCLUDE_DIR sanitizer_patching.h HINTS ${nvcc_folder}/../compute-sanitizer/include)
+  find_path(SANITIZER_INCLUDE_DIR sanitizer_patching.h HINTS ${nvcc_folder}/../compute-sanitizer/include
+    NO_CMAKE_FIND_ROOT_PATH)
   find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 if(NOT SANITIZER_INCLUDE_DIR OR NOT NVRTC_INCLUDE_DIR)
