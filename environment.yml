@@ -25,6 +25,9 @@ dependencies:
   - plutovg=1.3
   - font-ttf-roboto=3
   - font-ttf-source-code-pro=2
+  # Browser
+  - libwebsockets=4.3
+  - libjpeg-turbo=3
   # Files
   - libitk-devel=5.4
   - eigen=5

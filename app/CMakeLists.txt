@@ -8,7 +8,7 @@ add_sources(voxscope_app *.cpp cli/*.cpp cli/commands/*.cpp figure/*.cpp panels/
   EXCEPT "/main\\.cpp" HEADERS app/ui/panel_context.hpp app/ui/widgets.hpp)
 target_compile_definitions(voxscope_app PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxscope_app
-  PUBLIC voxscope_session voxscope_render
+  PUBLIC voxscope_session voxscope_serve
   PRIVATE CLI11::CLI11 implot::implot ${plutovg_LIBRARY})
 
 set(fonts "")

@@ -11,6 +11,9 @@ namespace {
 constexpr int frames_after_an_event = 3;
 constexpr double busy_seconds = 0.05;
 constexpr double tooltip_seconds = 0.45;
+constexpr double usual_idle_minutes = 30;
+// No terminal reminds anyone of a viewer whose program has ended.
+constexpr double idle_minutes_after_program = 2;
 
 /// Starts the first load, so that it runs while the window opens. Returns the preferences as they
 /// are on disk.
@@ -52,7 +55,18 @@ Application::Application(const WindowOptions& options, const Platform& platform)
       layout_(session_.engine.scheduler(), session_.engine.backends().cpu(), *screen_),
       frames_owed_(frames_after_an_event) {
   ui::set_reporting(!options.report.empty());
-  if (program_) program_->tell_started();
+  invite();
+}
+
+void Application::invite() const {
+  const std::optional<Screen::Invitation> invitation = screen_->invitation();
+  if (program_)
+    return program_->tell_started(invitation ? invitation->url + "\n" + invitation->advice : "");
+  if (!invitation) return;
+  print_error("voxscope: open this URL in a browser. Ctrl+C ends it.\n");
+  fmt::print("{}\n", invitation->url);
+  if (std::fflush(stdout) != 0) refuse("cannot print the URL: {}", system_error_text());
+  print_error(invitation->advice + "\n");
 }
 
 void Application::update_session() {
@@ -61,7 +75,11 @@ void Application::update_session() {
                     layout_.views().is_current() && !layout_.views().is_loading());
   if (program_) program_->update(layout_.views().is_current());
   for (const Diagnostic& problem : session_.update()) {
-    if (!options_.screenshot.empty() && problem.level == Level::error) throw InputError(problem);
+    // With nothing to show, a server would only keep a script waiting.
+    const bool serves_nothing =
+        !was_attended_ && !screen_->is_attended() && !program_ && !engine.loader().has_data();
+    if ((!options_.screenshot.empty() || serves_nothing) && problem.level == Level::error)
+      throw InputError(problem);
     program_ ? program_->tell_problem(problem) : print_diagnostic(problem);
   }
   if (!options_.screenshot.empty()) engine.loader().throw_if_failed();
@@ -120,7 +138,7 @@ void Application::draw_frame() {
   if (request) saving_.add(*request, state);
   if (saving_.is_pending()) {
     // If a save fails on the way out, the window stays, so that the user can try again.
-    if (!saving_.update(context, engine, layout_, is_frame_readable_ ? screen_.get() : nullptr))
+    if (!saving_.update(context, engine, layout_, *screen_, is_frame_readable_))
       state.quitting = false;
     if (!saving_.is_pending()) frames_owed_ = frames_after_an_event;
   }
@@ -142,7 +160,38 @@ bool Application::is_settled() const {
          !ui::Toolkit::has_queued_input();
 }
 
+std::optional<double> Application::seconds_to_live() {
+  was_attended_ |= screen_->is_attended();
+  if (screen_->is_attended() || (program_ && !program_->has_hung_up())) {
+    since_needed_.reset();
+    return std::nullopt;
+  }
+  if (!since_needed_) since_needed_.emplace();
+  // That program wanted a file, and no browser.
+  if (program_ && program_->has_saved_screenshot() && !was_attended_) return 0;
+  const double minutes = options_.serving.idle_minutes.value_or(
+      program_ ? idle_minutes_after_program : usual_idle_minutes);
+  return minutes * 60 - since_needed_->milliseconds() / 1000;
+}
+
+void Application::leave_unattended() {
+  is_abandoned_ = true;
+  print_diagnostic(a_note(Code::saving, "no tab has been open for a while, so voxscope ends"));
+  const bool has_changes = session_.mode().history.can_undo() || session_.has_unsaved_measures();
+  if (!has_changes || !session_.has_own_volume() || session_.engine.shown().is_live() ||
+      preferences_path().empty())
+    return;
+  const Path path = preferences_path().replace_filename(
+      fmt::format("unattended-{}-{}.json", std::time(nullptr), getpid()));
+  saving_.add({Dialog::save_scene, path}, session_.state);
+  print_diagnostic(a_note(Code::saving, "saving the scene as {}", path.string()));
+}
+
 void Application::take_input(std::optional<double> seconds) {
+  if (const std::optional<double> left = seconds_to_live(); left && !is_abandoned_) {
+    if (*left <= 0) leave_unattended();
+    seconds = std::clamp(*left, 0.0, seconds.value_or(INFINITY));
+  }
   const Screen::Requests requests = screen_->wait_for_input(seconds);
   session_.state.quitting |= requests.closes;
   if (!requests.dropped.empty()) session_.drop(requests.dropped);
@@ -150,6 +199,8 @@ void Application::take_input(std::optional<double> seconds) {
 
 void Application::wait_for_a_reason() {
   const unsigned inputs = ui::Toolkit::input_count();
+  // An unseen screen finishes loading, and then draws no more.
+  const bool may_pause = is_settled() || session_.state.playing || program_;
   if (frames_owed_ > 0 || ui::Toolkit::has_queued_input() ||
       (is_screenshot_due() && is_settled())) {
     take_input(0);
@@ -169,8 +220,8 @@ void Application::wait_for_a_reason() {
     frames_owed_ = frames_after_an_event;
     tooltip_is_due_ = true;
   }
-  while (screen_->is_minimized() && !session_.state.quitting && !saving_.is_pending() &&
-         !(program_ && program_->waits_for_window()))
+  while (screen_->is_minimized() && may_pause && !is_abandoned_ && !session_.state.quitting &&
+         !saving_.is_pending() && !(program_ && program_->waits_for_window()))
     take_input(std::nullopt);
 }
 
@@ -190,6 +241,7 @@ bool Application::step() {
   screen_->show_frame();
   keep_preferences();
   if (report_) report_->write(frames_drawn_, marks_, is_settled());
+  if (is_abandoned_) return saving_.is_pending();
   if (UiState& state = session_.state; state.quitting && !saving_.is_pending()) {
     if (state.may_lose_measures || !session_.has_unsaved_measures()) return false;
     state.quitting = false;

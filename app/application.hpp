@@ -3,17 +3,24 @@
 #include "app/report_file.hpp"
 #include "app/saving.hpp"
 #include "app/ui/toolkit.hpp"
+#include "serve/serve_settings.hpp"
 #include "session/live/program_link.hpp"
 #include "session/playback.hpp"
 #include "volume/chunks/no_waiting.hpp"
 
 namespace voxscope {
 
+struct ServeOptions : serve::ServeSettings {
+  bool is_wanted = false;  ///< Even where a window could open.
+  std::optional<double> idle_minutes;
+};
+
 struct WindowOptions : StartOptions {
   Path screenshot;
   Path report;
   std::optional<double> scale;
   std::array<int, 2> size = ScreenSettings{}.size;
+  ServeOptions serving;
 };
 
 /// A session on a screen. It draws only when something has happened.
@@ -36,6 +43,10 @@ class Application {
   [[nodiscard]] Screen& screen() { return *screen_; }
 
  private:
+  void invite() const;
+  /// Empty while the user or a program has a use for the screen.
+  [[nodiscard]] std::optional<double> seconds_to_live();
+  void leave_unattended();
   void take_input(std::optional<double> seconds);
   [[nodiscard]] Picture whole_frame() const;
   void update_session();
@@ -57,6 +68,9 @@ class Application {
   int marks_ = 0;  ///< Presses of F12, by which a script knows that its input has been handled.
   bool is_frame_readable_ = false;
   bool tooltip_is_due_ = false;
+  bool was_attended_ = false;  ///< Ever.
+  std::optional<Stopwatch> since_needed_;
+  bool is_abandoned_ = false;
   std::string title_;
   Playback playback_;
   Saving saving_;

@@ -19,15 +19,16 @@ using MakeContent = std::function<std::string(Progress&)>;
 
 /// Takes from the window what the file needs, and leaves the slow part to the result.
 MakeContent content_for(Dialog kind, const PanelContext& context, const MainLayout& layout,
-                        const Screen* readable, Backend& cpu) {
+                        const Screen& screen, Backend& cpu) {
   if (kind == Dialog::save_code)
     return [program = present_program(context)](Progress& /*progress*/) { return program; };
   if (kind == Dialog::export_table)
     return [request = measure_request(context.state.measure, context.scene, context.shown)](
                Progress& progress) { return to_csv(measure(request, progress)); };
   if (kind == Dialog::export_picture)
-    return [picture = readable->read_pixels(layout.view_area().in_window())](
-               Progress& /*progress*/) { return encode_png(picture); };
+    return [picture = screen.read_pixels(layout.view_area().in_window())](Progress& /*progress*/) {
+      return encode_png(picture);
+    };
   if (kind == Dialog::export_view_values) {
     const DrawnPtr drawn = layout.views().picture_with_keys();
     if (!drawn)
@@ -129,7 +130,7 @@ void Saving::follow_figure(UiState& state) {
 }
 
 bool Saving::update(const PanelContext& context, Engine& engine, const MainLayout& layout,
-                    const Screen* readable) {
+                    Screen& screen, bool is_readable) {
   UiState& state = context.state;
   bool all_written = true;
   const auto attempt = [&](const auto& step) {
@@ -150,7 +151,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
         request.kind == Dialog::figure && engine.is_busy() && !engine.shown().is_live();
     const bool must_wait =
         awaits_engine || (needs_the_views(request.kind) &&
-                          (layout.is_busy() || layout.has_dialog() || readable == nullptr));
+                          (layout.is_busy() || layout.has_dialog() || !is_readable));
     if (must_wait && seconds < longest_wait_seconds) {
       if (seconds > 1 && state.log.messages().find(Code::saving) == nullptr)
         state.log.tell(
@@ -173,7 +174,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
       } else {
         taken_.push_back(
             {path,
-             [make = content_for(request.kind, context, layout, readable, engine.backends().cpu()),
+             [make = content_for(request.kind, context, layout, screen, engine.backends().cpu()),
               path, inputs](Progress& progress) {
                write_file(path, make(progress), inputs);
                return path.string();
@@ -181,6 +182,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
              nullptr,
              request.kind == Dialog::export_table ? exported_measures(context) : DrawnMeasures{}});
       }
+      taken_.back().is_downloaded = request.is_downloaded;
     });
     return true;
   });
@@ -189,6 +191,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
   if (writing_.is_done()) {
     attempt([&] {
       state.log.tell(a_note(Code::saved, "Saved {}", writing_.take()));
+      if (taken_.front().is_downloaded) screen.hand_over(taken_.front().path);
       const auto& [ruler, box, sphere] = taken_.front().measures;
       if (ruler) state.saved_measures.ruler = ruler;
       if (box) state.saved_measures.box = box;

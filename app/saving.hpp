@@ -10,10 +10,9 @@ namespace voxscope {
 class Saving {
  public:
   void add(const Dialogs::SaveRequest& request, UiState& state);
-  /// Call it after each frame, before that is shown, with the screen if it can be read. Returns
-  /// false if a file could not be written.
-  bool update(const PanelContext& context, Engine& engine, const MainLayout& layout,
-              const Screen* readable);
+  /// Call it after each frame, before that is shown. Returns false if a file could not be written.
+  bool update(const PanelContext& context, Engine& engine, const MainLayout& layout, Screen& screen,
+              bool is_readable);
   /// Whether the next frame may be read.
   [[nodiscard]] bool wants_frame() const { return !waiting_.empty(); }
   [[nodiscard]] bool is_pending() const { return !waiting_.empty() || !taken_.empty(); }
@@ -25,6 +24,7 @@ class Saving {
     std::function<std::string(Progress&)> write;           ///< Returns what it wrote, in words.
     std::shared_ptr<std::atomic<double>> figure_fraction;  ///< Null unless it is a figure.
     DrawnMeasures measures;                                ///< That the file keeps.
+    bool is_downloaded = false;
   };
 
   void take_figure(const Path& path, Engine& engine);

@@ -41,7 +41,7 @@ if(SKBUILD)
   install(FILES ${VOXSCOPE_OTHER_MODULE} DESTINATION .)
 elseif(TARGET voxscope)
   # With build/python on PYTHONPATH, the checkout's package can be imported.
-  file(GLOB files CONFIGURE_DEPENDS voxscope/*.py voxscope/*.pyi voxscope/py.typed)
+  file(GLOB files CONFIGURE_DEPENDS voxscope/*.py voxscope/*.pyi voxscope/*.js voxscope/py.typed)
   file(MAKE_DIRECTORY ${package}/bin)
   file(CREATE_LINK ${PROJECT_BINARY_DIR}/voxscope ${package}/bin/voxscope SYMBOLIC)
   foreach(file IN LISTS files)

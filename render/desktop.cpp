@@ -33,12 +33,8 @@ struct GlfwLibrary : Immovable {
   GlfwLibrary() {
     // Left to itself, GLFW tries Wayland first, whose library then complains on standard error.
     if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
-    if (glfwInit() == GLFW_FALSE) {
-      refuse(
-          "there is no display to open a window on ({}). The commands that --help lists need none, "
-          "such as info, slice and figure",
-          glfw_error());
-    }
+    if (glfwInit() == GLFW_FALSE)
+      refuse("there is no display to open a window on ({})", glfw_error());
     const std::scoped_lock lock(library_mutex);
     library_is_up = true;
   }

@@ -45,6 +45,12 @@ class Screen : Immovable {
     std::vector<Path> dropped;
   };
 
+  /// How someone gets to see a screen that does not open by itself.
+  struct Invitation {
+    std::string url;
+    std::string advice;
+  };
+
   virtual ~Screen() = default;
 
   /// Takes what has come, or waits for it: this long at most, if a time is given.
@@ -52,6 +58,12 @@ class Screen : Immovable {
   /// Any thread may call the result, at any time, to end such a wait.
   [[nodiscard]] virtual std::function<void()> waker() const = 0;
   [[nodiscard]] virtual bool is_minimized() const { return false; }
+  /// False if the user has no sign that it is still there.
+  [[nodiscard]] virtual bool is_attended() const { return true; }
+  /// Only for one that may be on another machine,
+  [[nodiscard]] virtual std::optional<Invitation> invitation() const { return std::nullopt; }
+  /// to which a file can then be sent.
+  virtual void hand_over(const Path& /*file*/) {}
   /// How many of the screen's units the desktop wants for one unit of layout.
   [[nodiscard]] virtual float desktop_scale() const { return 1; }
   /// What draws it.

@@ -104,6 +104,15 @@ Option OptionGroup::add(const std::string& name, const std::string& form,
   return {app_->add_option(name, take_all, help)->type_name(form)->expected(1)->group(title_)};
 }
 
+Option OptionGroup::optional_number(const std::string& name, const std::string& form,
+                                    const std::function<void(const std::string&)>& take,
+                                    const std::string& help) const {
+  app_->validate_optional_arguments();
+  return {add(name, form, take, help).declared->expected(0, 1)->check([](const std::string& text) {
+    return std::ranges::all_of(text, is_digit) ? "" : excerpt(text) + " is not a whole number";
+  })};
+}
+
 Option OptionGroup::toggle(const std::string& names, const std::function<void(bool)>& take,
                            const std::string& help) const {
   return {app_->add_flag_function(

@@ -38,6 +38,10 @@ class OptionGroup {
 
   Option add(const std::string& name, const std::string& form,
              const std::function<void(const std::string&)>& take, const std::string& help) const;
+  /// The next word is its value only if that is all digits. Otherwise `take` gets an empty text.
+  Option optional_number(const std::string& name, const std::string& form,
+                         const std::function<void(const std::string&)>& take,
+                         const std::string& help) const;
   /// `take` gets false for a name that starts with "!".
   Option toggle(const std::string& names, const std::function<void(bool)>& take,
                 const std::string& help) const;
@@ -120,7 +124,6 @@ class CommandSetup : public OptionGroup {
 };
 
 struct WindowOptions;
-/// On the desktop.
 int run_window(const WindowOptions& options);
 using RunWindow = std::function<int(const WindowOptions&)>;
 

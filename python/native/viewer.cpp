@@ -51,11 +51,17 @@ std::unique_ptr<live::Array> array_of(const nb::handle& memory) {
 #endif
 }
 
+void check_for_interrupt() {
+  const nb::gil_scoped_acquire locked;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 /// A window that opens with the first thing sent to it. Calls hold Python's lock, except while they
 /// copy or wait.
 class Viewer {
  public:
-  explicit Viewer(const nb::bytes& program) : program_(text_of(program)) {}
+  Viewer(const nb::bytes& program, bool is_in_notebook)
+      : program_(text_of(program)), is_in_notebook_(is_in_notebook) {}
   Viewer(const Viewer&) = delete;
   Viewer& operator=(const Viewer&) = delete;
   ~Viewer() {
@@ -83,10 +89,13 @@ class Viewer {
     live::ViewerProcess& open = window();
     const std::string text = text_of(path);
     const nb::gil_scoped_release unlocked;
-    open.screenshot(text, [] {
-      const nb::gil_scoped_acquire locked;
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    });
+    open.screenshot(text, check_for_interrupt);
+  }
+
+  std::string invitation() {
+    live::ViewerProcess& open = window();
+    const nb::gil_scoped_release unlocked;
+    return open.invitation(check_for_interrupt);
   }
 
   void close() {
@@ -114,8 +123,8 @@ class Viewer {
 
  private:
   struct Link {
-    Link(const std::string& program, const live::GpuPlace& gpu)
-        : window(live::launch_viewer(program, gpu), gpu.device) {}
+    Link(const std::string& program, const live::GpuPlace& gpu, bool is_in_notebook)
+        : window(live::launch_viewer(program, gpu, is_in_notebook), gpu.device) {}
     Link(const Link&) = delete;
     Link& operator=(const Link&) = delete;
     ~Link() { stop(); }
@@ -135,13 +144,14 @@ class Viewer {
   [[nodiscard]] bool is_ours() const { return link_ && link_->window.is_ours(); }
 
   live::ViewerProcess& window(const live::GpuPlace& gpu = {}) {
-    if (!link_) link_ = std::make_unique<Link>(program_, gpu);
+    if (!link_) link_ = std::make_unique<Link>(program_, gpu, is_in_notebook_);
     if (!is_ours())
       throw std::runtime_error("a View works only in the process that made it; call show() here");
     return link_->window;
   }
 
   std::string program_;
+  bool is_in_notebook_;
   std::unique_ptr<Link> link_;
 };
 
@@ -149,10 +159,11 @@ class Viewer {
 
 void bind_viewer(nb::module_& module) {
   nb::class_<Viewer>(module, "Viewer")
-      .def(nb::init<nb::bytes>())
+      .def(nb::init<nb::bytes, bool>())
       .def("send", &Viewer::send)
       .def("send_file", &Viewer::send_file)
       .def("screenshot", &Viewer::screenshot)
+      .def("invitation", &Viewer::invitation)
       .def("close", &Viewer::close)
       .def("leave", &Viewer::leave)
       .def("is_open", &Viewer::is_open)

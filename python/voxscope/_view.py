@@ -12,14 +12,17 @@ from . import _native
 from ._command import program_path
 from ._look import Look, checked_look
 from ._memory import memory_of
+from ._notebook import CellRun, display_in_cell, running_cell
 
 
 class _Window:
     """It outlives its Views, so that show() can come back to it."""
 
-    def __init__(self, key: object) -> None:
+    def __init__(self, key: object, cell: CellRun | None) -> None:
         self.key = key  # What show() finds it by.
-        self.viewer = _native.Viewer(os.fsencode(program_path()))
+        self.is_inline = cell is not None
+        self.shown_in: set[CellRun] = set()
+        self.viewer = _native.Viewer(os.fsencode(program_path()), self.is_inline)
         self.looks: dict[str, Look] = {}
         self.views: weakref.WeakSet[View] = weakref.WeakSet()
 
@@ -31,6 +34,18 @@ class _Window:
             is_sent = self.viewer.send(memory, look.for_shape(memory.shape), is_update)
         self.looks[look.name] = look
         return is_sent
+
+    def show_in(self, cell: CellRun | None) -> None:
+        if not self.is_inline or cell is None or cell in self.shown_in:
+            return
+        self.shown_in.add(cell)
+        if invitation := self.viewer.invitation():
+            display_in_cell(invitation)
+
+    def is_cleared_by(self, run: CellRun) -> bool:
+        """Whether all that showed it was an earlier run of that cell."""
+        cells = {shown.cell for shown in self.shown_in}
+        return run.cell is not None and cells == {run.cell} and run not in self.shown_in
 
     def warn_of_problems(self) -> None:
         for problem in self.viewer.take_problems():
@@ -73,6 +88,11 @@ class View:
     @property
     def is_open(self) -> bool:
         return self._window.viewer.is_open()
+
+    @property
+    def url(self) -> str | None:
+        """Where a browser finds it. None if it is a window on the desktop."""
+        return self._window.viewer.invitation().partition("\n")[0] or None
 
     def update(self, array: Any, name: str | None = None) -> bool:
         """Give a layer new values, and keep the view and the contrast.
@@ -124,6 +144,11 @@ class View:
         names = ", ".join(self._window.looks)
         return f"<voxscope.View of {names}{'' if self.is_open else ', closed'}>"
 
+    def _ipython_display_(self) -> None:
+        if not (self._window.is_inline and self.is_open):
+            raise NotImplementedError  # IPython then prints its repr.
+        self._window.show_in(running_cell())
+
     def _put(self, data: Any, look: Look) -> None:
         self._window.send(data, look, is_update=False)
         if look.name not in self._names:
@@ -152,8 +177,9 @@ def show(
     spacing: Sequence[float] | None = None,
     axes: str | None = None,
     labels: bool | None = None,
+    inline: bool = True,
 ) -> View:
-    """Open a window on an array, and return at once.
+    """Open a window on an array, and return at once. With no display, print a URL for a browser.
 
     array: From NumPy, CuPy, PyTorch, JAX or Numba, or a path, or a dictionary of those by name.
         It is copied, so it may be changed right away.
@@ -162,6 +188,7 @@ def show(
     axes: The role of each axis, from n (batch), t, c (channel), z, y and x. By default the last
         three are z, y and x.
     labels: Whether its values are labels. By default, integers that look so are.
+    inline: Whether, in a notebook, it appears in the cell.
     """
     layers = _by_name(array, name) or {_usual_name(array, labels) if name is None else name: array}
     looks = [checked_look(key, spacing, axes, labels) for key in layers]
@@ -175,12 +202,17 @@ def show(
     earlier = [it for it in list(_windows) if it.key == key and (is_named or not it.views)]
     if earlier and not is_named:
         looks[0] = looks[0]._replace(name=next(iter(earlier[0].looks)))
-    window = earlier[0] if earlier else _Window(key)
+    cell = running_cell() if inline else None
+    window = earlier[0] if earlier else _Window(key, cell)
     view = View(window)
     try:
         for look, data in zip(looks, layers.values(), strict=True):
             view._put(data, look)
     finally:
         _windows.add(window)
+    window.show_in(cell)
+    # Otherwise each run of a cell would leave a viewer that nobody sees.
+    for unseen in [it for it in list(_windows) if cell and it.is_cleared_by(cell)]:
+        unseen.viewer.close()
     window.warn_of_problems()
     return view

@@ -132,6 +132,7 @@ void ProgramLink::save_screenshots(const Picture& picture) {
         }
         return true;
       }));
+  has_saved_screenshot_ = true;
   is_holding_still_ = false;
   session_->state.playing |= std::exchange(was_playing_, false);
   // Updates may have come meanwhile.

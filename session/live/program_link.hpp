@@ -16,7 +16,9 @@ class ProgramLink {
   /// Throws InputError unless show() has passed on its connection.
   ProgramLink(Session& session, std::function<void()> wake);
 
-  void tell_started() const { inbox_->reply(live::MessageType::started); }
+  void tell_started(const std::string& invitation) const {
+    inbox_->reply(live::MessageType::started, invitation);
+  }
   void tell_problem(const Diagnostic& problem) const {
     inbox_->reply(live::MessageType::problem, problem.full_text());
   }
@@ -26,10 +28,12 @@ class ProgramLink {
   [[nodiscard]] bool is_busy() const { return has_updates_ || collecting_.is_pending(); }
   /// Whether the program needs an answer, even from a minimized window.
   bool waits_for_window();
+  [[nodiscard]] bool has_hung_up() const { return has_hung_up_; }
 
   /// Once the window has settled.
   [[nodiscard]] bool is_screenshot_due() const { return !screenshots_.empty() && !is_busy(); }
   void save_screenshots(const Picture& picture);
+  [[nodiscard]] bool has_saved_screenshot() const { return has_saved_screenshot_; }
 
  private:
   struct Collected {
@@ -51,6 +55,7 @@ class ProgramLink {
   Job<Collected> collecting_;
   std::vector<live::Inbox::Screenshot> screenshots_;
   bool is_holding_still_ = false;  ///< For those, now that it has all that was sent before them.
+  bool has_saved_screenshot_ = false;
   bool was_playing_ = false;
   std::vector<Job<bool>> writing_;
 };

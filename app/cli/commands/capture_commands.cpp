@@ -1,7 +1,7 @@
 // `capture` and `report`.
 #include <fmt/ranges.h>
 
-#include "app/application.hpp"
+#include "app/cli/screen_options.hpp"
 #include "app/cli/subject.hpp"
 #include "base/os/process.hpp"
 #include "capture/findings/findings.hpp"
@@ -21,6 +21,7 @@ struct CaptureOptions : VolumeOptions {
   Path output;
   Path screenshot;
   Path source;
+  ServeOptions serving;
   bool has_no_window = false;
 };
 
@@ -189,6 +190,7 @@ int run_capture(const CaptureOptions& options) {
     WindowOptions window{{{.sources = {{.path = output}}}}, options.screenshot};
     window.kernel = options.source;
     window.may_run_code = true;
+    window.serving = options.serving;
     if (!options.has_no_window) run_window(window);
   } catch (const std::exception& error) {
     tell(a_warning(Code::not_opened, "it is saved, but cannot be shown here: {}", error.what())
@@ -224,6 +226,7 @@ void declare_capture(CommandSetup& add) {
   add.value("--screenshot", "OUT.png", options.screenshot, ending_in({".png"}),
             "Save the window that opens, and exit")
       .excludes(no_window);
+  add_serve_options(add, options.serving).excludes(no_window).excludes("--screenshot");
   add.text("--source", "FILE.cu", options.source,
            "In that window, run this in the kernel's place at each save")
       .excludes(no_window);

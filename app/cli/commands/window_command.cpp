@@ -1,12 +1,11 @@
 // `voxscope` with no command.
-#include "app/application.hpp"
-#include "app/cli/command_line.hpp"
+#include "app/cli/screen_options.hpp"
 
 namespace voxscope {
 
 int run_window(const WindowOptions& options) {
   if (options.is_live) close_stray_files();
-  for (Application application(options, desktop()); application.step();)
+  for (Application application(options, platform_for(options)); application.step();)
     application.wait_for_a_reason();
   return 0;
 }
@@ -36,11 +35,15 @@ void declare_window(CommandSetup& add, const RunWindow& run) {
   add.value("--scale", "FACTOR", options.scale, between(0.5, 4.0), "Of text and controls");
   add.text("--report", "FILE", options.report,
            "Keep a list of controls, their places and texts here, for scripts");
-  add.flag("--live", options.is_live, "Take arrays from the show() that starts it")
-      .excludes(files)
-      .excludes("--lesson")
-      .excludes("--screenshot")
-      .excludes("--compare");
+  add_serve_options(add, options.serving).excludes("--screenshot");
+  const Option live =
+      add.flag("--live", options.is_live, "Take arrays from the show() that starts it")
+          .excludes(files)
+          .excludes("--lesson")
+          .excludes("--screenshot")
+          .excludes("--compare");
+  add.flag("--notebook", options.serving.is_in_notebook, "With --live: serve to a notebook's cell")
+      .needs(live);
 }
 
 }  // namespace voxscope

@@ -5,6 +5,7 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/net/url.hpp"
+#include "base/text.hpp"
 
 namespace voxscope {
 namespace {
@@ -52,7 +53,7 @@ bool draw_how_to_capture(const PanelContext& context) {
       "rebuild, and the window opens when the program ends.",
       ui::bright);
   ui::code("voxscope capture -- ./a.out\nvoxscope capture -- python script.py", ui::accent);
-  ui::paragraph("On a server, add --no-window, and open the .vxcap file here.");
+  ui::paragraph("On a server with no display, it prints a URL for your browser.");
   if (ui::button({"dialog.copy", ""}, "Copy the command"))
     ImGui::SetClipboardText("voxscope capture -- ");
   ImGui::SameLine();
@@ -191,6 +192,12 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
     files_.allow_endings(suits_mp4 ? std::vector<std::string>{".mp4", ".png"}
                                    : std::vector<std::string>{".png", ".mp4"});
   }
+  // A scene names the server's files.
+  const bool can_download = screen_->invitation() && shown_ > Dialog::save_scene;
+  if (can_download)
+    ui::checkbox(
+        {"dialog.download", "The file is saved on the server, and your browser gets a copy."},
+        "Also download it", downloads_);
   const std::optional<Path> path = files_.draw(ui::px(shown_ == Dialog::figure ? 150 : 320));
   ImGui::SameLine();
   if (!path) return false;
@@ -198,7 +205,10 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
   if (kind_of(shown_).ending == nullptr) {
     context.state.log.attempt([&] { accept(context, {.path = source_path_for(*path)}); });
   } else {
-    request = {.kind = shown_, .path = *path};
+    const bool is_many_files = shown_ == Dialog::figure &&
+                               context.scene.figure.movie != Movie::none &&
+                               lower_case(path->extension().native()) == ".png";
+    request = {shown_, *path, can_download && downloads_ && !is_many_files};
     context.state.quitting |= quits_after_saving_;
   }
   return true;

@@ -13,6 +13,7 @@ class Dialogs {
   struct SaveRequest {
     Dialog kind;
     Path path;
+    bool is_downloaded = false;  ///< Also sent to the machine that the user sits at.
   };
 
   explicit Dialogs(Screen& screen) : screen_(&screen) {}
@@ -37,6 +38,7 @@ class Dialogs {
   Dialog shown_ = Dialog::none;
   bool was_drawn_ = false;
   bool quits_after_saving_ = false;
+  bool downloads_ = true;
   bool owes_answer_ = false;  ///< To the loader's question.
   Path folder_ = ".";
   FileDialog files_;

@@ -122,7 +122,7 @@ enum class MessageType : std::uint32_t {
   screenshot,  ///< The text is the path. The answer has the same `number`.
   close,
   // From the viewer.
-  started = 100,
+  started = 100,  ///< If it serves a browser, the text is its URL and a line of advice.
   problem,
   saved,  ///< The text is empty, or says why not.
   cannot_read_gpu

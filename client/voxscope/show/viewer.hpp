@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -31,7 +32,10 @@ inline Look make_look(const std::string& name, const std::string& axes,
 class ViewerProcess {
  public:
   ViewerProcess(Connection connection, int device)
-      : connection_(std::move(connection)), device_(device) {}
+      : connection_(std::move(connection)), device_(device) {
+    // The program may not call again for hours, and the user needs the URL now.
+    if (connection_.is_in_notebook || !has_display()) wait_while([this] { return !has_started_; });
+  }
 
   /// These two return whether the window is open. Each name is a layer.
   bool send(const Array& array) {
@@ -67,12 +71,7 @@ class ViewerProcess {
     message.number = ++screenshots_;
     wait_for_copies();
     if (listen()) outbox_.post(message, full_path(path));
-    while (listen() && answers_.count(message.number) == 0) {
-      lock.unlock();
-      wait_for_packet(connection_.socket, 20);
-      meanwhile();
-      lock.lock();
-    }
+    wait_unlocked(lock, [&] { return answers_.count(message.number) > 0; }, meanwhile);
     const auto answer = answers_.extract(message.number);
     if (!answer) throw std::runtime_error(failure_.empty() ? "the window is closed" : failure_);
     if (!answer.mapped().empty()) throw std::runtime_error(answer.mapped());
@@ -117,6 +116,14 @@ class ViewerProcess {
     return std::exchange(problems_, {});
   }
 
+  /// Waits for the viewer to start, and calls `meanwhile`, which may throw. Empty unless it serves.
+  template <class Meanwhile>
+  std::string invitation(const Meanwhile& meanwhile) {
+    std::unique_lock lock(mutex_);
+    wait_unlocked(lock, [this] { return has_started_; }, meanwhile);
+    return invitation_;
+  }
+
   /// Until the viewer has said something, or has gone.
   void wait_for_news() const { wait_for_packet(connection_.socket, -1); }
   /// False in a child that was forked from the program.
@@ -154,6 +161,17 @@ class ViewerProcess {
       wait_for_packet(connection_.socket, 20);
   }
 
+  template <class Condition, class Meanwhile>
+  void wait_unlocked(std::unique_lock<std::mutex>& lock, const Condition& is_over,
+                     const Meanwhile& meanwhile) {
+    while (listen() && !is_over()) {
+      lock.unlock();
+      wait_for_packet(connection_.socket, 20);
+      meanwhile();
+      lock.lock();
+    }
+  }
+
   /// Takes what the viewer has said. Returns whether it is still there.
   bool listen() {
     while (is_open_ && is_ours()) {
@@ -177,7 +195,13 @@ class ViewerProcess {
   }
 
   void take(const Message& message, const std::string& text) {
-    if (message.type == MessageType::started) has_started_ = true;
+    if (message.type == MessageType::started) {
+      has_started_ = true;
+      invitation_ = text;
+      if (!text.empty() && !connection_.is_in_notebook)
+        static_cast<void>(
+            std::fprintf(stderr, "voxscope: open this URL in a browser.\n%s\n", text.c_str()));
+    }
     if (message.type == MessageType::cannot_read_gpu) viewer_reads_gpu_ = false;
     if (message.type == MessageType::saved) answers_[message.number] = text;
     if (message.type == MessageType::problem) problems_.push_back(text);
@@ -216,6 +240,7 @@ class ViewerProcess {
   std::map<std::uint64_t, std::string> answers_;
   std::vector<std::string> problems_;
   std::string failure_;
+  std::string invitation_;
 };
 
 }  // namespace voxscope::live

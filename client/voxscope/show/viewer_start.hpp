@@ -17,7 +17,18 @@ struct Connection {
   FileNumber socket;
   FileNumber bell;
   FileNumber errors;  ///< A memory file with the viewer's standard error.
+  bool is_in_notebook = false;
 };
+
+/// Empty if it is not set.
+inline std::string environment_setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+inline bool has_display() {
+  return !environment_setting("DISPLAY").empty() || !environment_setting("WAYLAND_DISPLAY").empty();
+}
 
 /// Ours, but the viewer is not to be captured or profiled, and is to use the array's GPU.
 inline std::vector<std::string> viewer_environment(const GpuPlace& gpu) {
@@ -40,16 +51,10 @@ inline std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 }
 
 /// VOXSCOPE_VIEWER in the environment takes the place of `viewer`. It does not wait for the window.
-inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu) {
-  const auto setting = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value != nullptr ? value : "");
-  };
-  if (setting("DISPLAY").empty() && setting("WAYLAND_DISPLAY").empty())
-    throw std::runtime_error(
-        "there is no display for a window, since neither DISPLAY nor WAYLAND_DISPLAY is set. On a "
-        "server, use ssh -X, a remote desktop or xvfb-run");
-  if (!setting("VOXSCOPE_VIEWER").empty()) viewer = setting("VOXSCOPE_VIEWER");
+inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu,
+                                bool is_in_notebook = false) {
+  if (const std::string other = environment_setting("VOXSCOPE_VIEWER"); !other.empty())
+    viewer = other;
 
   constexpr const char* attempt = "cannot start the viewer";
   const auto check = [](int error) {
@@ -59,7 +64,8 @@ inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu) {
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(attempt);
   const FileNumber viewers_end(ends[1]);
   Connection connection{FileNumber(ends[0]), owned(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), attempt),
-                        owned(memfd_create("voxscope-errors", MFD_CLOEXEC), attempt)};
+                        owned(memfd_create("voxscope-errors", MFD_CLOEXEC), attempt),
+                        is_in_notebook};
   // Each message that waits in the socket keeps an array's memory.
   const int room = 2 * longest_text;
   if (setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &room, sizeof room) != 0) fail(attempt);
@@ -88,8 +94,9 @@ inline Connection launch_viewer(std::string viewer, const GpuPlace& gpu) {
   check(posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK));
 
   // Through a shell that ends at once, so that the program has no child to wait for.
-  std::vector<std::string> words{"sh", "-c",
-                                 R"(command -v "$0" >/dev/null || exit 1; "$0" --live &)", viewer};
+  std::vector<std::string> words{
+      "sh", "-c", R"(command -v "$0" >/dev/null || exit 1; "$0" --live "$@" &)", viewer};
+  if (is_in_notebook) words.emplace_back("--notebook");
   std::vector<std::string> variables = viewer_environment(gpu);
   pid_t shell = 0;
   check(posix_spawn(&shell, "/bin/sh", &actions, &attributes, pointers_to(words).data(),

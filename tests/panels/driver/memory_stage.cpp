@@ -1,8 +1,9 @@
 #include <cstdlib>
+#include <deque>
 
 #include "app/application.hpp"
 #include "app/cli/command_line.hpp"
-#include "tests/panels/driver/memory_screen.hpp"
+#include "render/memory_screen.hpp"
 #include "tests/panels/driver/viewer_driver.hpp"
 
 namespace voxscope::test {
@@ -22,13 +23,33 @@ ImGuiKey key_named(const std::string& name) {
   throw std::logic_error("there is no key " + name);
 }
 
+class ScriptedScreen final : public MemoryScreen {
+ public:
+  using MemoryScreen::MemoryScreen;
+
+  Requests wait_for_input(std::optional<double> seconds) override {
+    if (input.empty()) return MemoryScreen::wait_for_input(seconds == 0 ? 0 : 0.005);
+    input.front()(ImGui::GetIO());
+    input.pop_front();
+    return {};
+  }
+  /// However slow the machine, no key is held for long enough to repeat.
+  void begin_frame(bool is_to_be_read) override {
+    MemoryScreen::begin_frame(is_to_be_read);
+    ImGui::GetIO().DeltaTime = 0.001F;
+  }
+
+  /// Each frame takes one.
+  std::deque<std::function<void(ImGuiIO&)>> input;
+};
+
 class MemoryStage final : public Stage {
  public:
   explicit MemoryStage(const std::vector<std::string>& arguments) {
     std::vector<const char*> words{"voxscope"};
     for (const std::string& argument : arguments) words.push_back(argument.c_str());
     const auto open = [](const ScreenSettings& settings) {
-      return std::make_unique<MemoryScreen>(settings);
+      return std::make_unique<ScriptedScreen>(settings);
     };
     const int status = run_command_line(static_cast<int>(words.size()), words.data(),
                                         [&](const WindowOptions& options) {
@@ -80,8 +101,8 @@ class MemoryStage final : public Stage {
   }
 
  private:
-  [[nodiscard]] MemoryScreen& screen() const {
-    return static_cast<MemoryScreen&>(application_->screen());
+  [[nodiscard]] ScriptedScreen& screen() const {
+    return static_cast<ScriptedScreen&>(application_->screen());
   }
   void queue(std::function<void(ImGuiIO&)> event) { screen().input.push_back(std::move(event)); }
   void hold(ImGuiKey key, bool is_down) {

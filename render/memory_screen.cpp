@@ -1,0 +1,129 @@
+#include "render/memory_screen.hpp"
+
+#include <condition_variable>
+#include <mutex>
+
+namespace voxscope {
+namespace {
+
+struct MemorySurface final : Surface {
+  MemorySurface(int columns, int rows, std::shared_ptr<std::uint64_t> counter)
+      : Surface(columns, rows), uploads(std::move(counter)) {
+    raster->resize(columns, rows);
+  }
+
+  void upload(const std::uint32_t* pixels, int columns, int rows) override {
+    for (int y = 0; y < rows; ++y) std::copy_n(pixels + y * columns, columns, raster->row(y));
+    ++*uploads;
+  }
+  [[nodiscard]] ImTextureID id() const override {
+    return reinterpret_cast<ImTextureID>(raster.get());
+  }
+
+  std::shared_ptr<Raster> raster = std::make_shared<Raster>();
+  std::shared_ptr<std::uint64_t> uploads;
+};
+
+struct Alarm {
+  std::mutex mutex;
+  std::condition_variable ringing;
+  bool has_rung = false;
+};
+
+/// It is never destroyed, since other threads may ring it until the process ends.
+Alarm& the_alarm() {
+  static auto* const instance = new Alarm;
+  return *instance;
+}
+
+}  // namespace
+
+MemoryScreen::MemoryScreen(const ScreenSettings& settings) {
+  ImGuiIO& io = ImGui::GetIO();
+  const auto scaled = [&](int size) {
+    return std::floor(static_cast<float>(size) * (settings.scale > 0 ? settings.scale : 1));
+  };
+  io.DisplaySize = {scaled(settings.size[0]), scaled(settings.size[1])};
+  io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
+}
+
+void MemoryScreen::wake() {
+  Alarm& alarm = the_alarm();
+  const std::scoped_lock lock(alarm.mutex);
+  alarm.has_rung = true;
+  alarm.ringing.notify_all();
+}
+
+Screen::Requests MemoryScreen::wait_for_input(std::optional<double> seconds) {
+  Alarm& alarm = the_alarm();
+  std::unique_lock lock(alarm.mutex);
+  const auto has_rung = [&] { return alarm.has_rung; };
+  if (seconds) {
+    alarm.ringing.wait_for(lock, std::chrono::duration<double>(*seconds), has_rung);
+  } else {
+    alarm.ringing.wait(lock, has_rung);
+  }
+  alarm.has_rung = false;
+  return {};
+}
+
+std::unique_ptr<Surface> MemoryScreen::make_surface(int width, int height) {
+  return std::make_unique<MemorySurface>(width, height, uploads_);
+}
+
+void MemoryScreen::begin_frame(bool /*is_to_be_read*/) {
+  ImGui::GetIO().DeltaTime =
+      std::max(static_cast<float>(std::exchange(since_frame_, {}).milliseconds() / 1000), 1e-5F);
+  backdrops_.clear();
+  painted_.clear();
+}
+
+void MemoryScreen::paint_backdrop(const Rectangle& /*whole*/, std::span<const Painting> paintings) {
+  for (const auto& [surface, width, height, place] : paintings) {
+    painted_.push_back(static_cast<const MemorySurface*>(surface)->raster);
+    backdrops_.push_back({painted_.back().get(), width, height, place});
+  }
+}
+
+void MemoryScreen::end_frame(ImDrawData& triangles) {
+  // The font's pixels are read where Dear ImGui keeps them.
+  for (ImTextureData* font : *triangles.Textures) {
+    if (font->Status != ImTextureStatus_OK) ++*uploads_;
+    font->SetStatus(font->WantDestroyNextFrame ? ImTextureStatus_Destroyed : ImTextureStatus_OK);
+  }
+}
+
+std::uint64_t MemoryScreen::fingerprint() const {
+  std::uint64_t sum = *uploads_;
+  const auto add = [&sum]<class T>(const T* values, auto count) {
+    const std::string_view bytes(reinterpret_cast<const char*>(values),
+                                 static_cast<std::size_t>(count) * sizeof(T));
+    sum = sum * 1'000'003 + std::hash<std::string_view>()(bytes);
+  };
+  const ImDrawData& triangles = *ImGui::GetDrawData();
+  add(&triangles.DisplaySize, 1);
+  add(backdrops_.data(), backdrops_.size());
+  for (const ImDrawList* list : triangles.CmdLists) {
+    add(list->CmdBuffer.Data, list->CmdBuffer.Size);
+    add(list->IdxBuffer.Data, list->IdxBuffer.Size);
+    add(list->VtxBuffer.Data, list->VtxBuffer.Size);
+  }
+  return sum;
+}
+
+Picture MemoryScreen::read_pixels(const Rectangle& part) const {
+  Raster frame;
+  draw(frame);
+  Picture picture{.width = part.width(), .height = part.height()};
+  picture.bytes.reserve(static_cast<std::size_t>(part.width() * part.height()) * 3);
+  for (int y = frame.height - part.top; y < frame.height - part.bottom; ++y) {
+    for (int x = part.left; x < part.right; ++x) {
+      const bool is_inside = x >= 0 && x < frame.width && y >= 0 && y < frame.height;
+      for (const int shift : {0, 8, 16})
+        picture.bytes.push_back(is_inside ? frame.row(y)[x] >> shift & 255 : 0);
+    }
+  }
+  return picture;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,107 @@
+// Puts the tiles that serve/tile_encoder.cpp sends on the canvas.
+
+/** @typedef {{exact: boolean, size: number, tiles: number[]}} Sheet */
+/** @typedef {{width: number, height: number, sheets: Sheet[]}} Frame */
+
+const tileSide = 64;
+
+/** @param {Uint8Array<ArrayBuffer>} packed */
+async function exactSheet(packed) {
+  const unpacker = new DecompressionStream("deflate");
+  const writer = unpacker.writable.getWriter();
+  writer.write(packed);
+  writer.close();
+  const bytes = new Uint8Array(await new Response(unpacker.readable).arrayBuffer());
+  // Each byte is its difference from the one above. These are added four at a time.
+  const pixels = new Int32Array(bytes.buffer);
+  for (let i = tileSide; i < pixels.length; ++i) {
+    const above = pixels[i - tileSide];
+    const own = pixels[i];
+    pixels[i] = ((own & 0x7f7f7f7f) + (above & 0x7f7f7f7f)) ^ ((own ^ above) & 0x80808080);
+  }
+  return new ImageData(new Uint8ClampedArray(bytes.buffer), tileSide);
+}
+
+/** @param {Uint8Array<ArrayBuffer>} jpeg */
+function roughSheet(jpeg) {
+  return createImageBitmap(new Blob([jpeg], { type: "image/jpeg" }));
+}
+
+// biome-ignore lint/correctness/noUnusedVariables: the page's scripts are joined.
+class Frames {
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.canvas = canvas;
+    // Kept off the GPU, where hundreds of small copies are slower.
+    const options = { alpha: false, willReadFrequently: true };
+    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", options));
+  }
+
+  /** The size that fills the tab, within the limits of serve/messages.hpp. */
+  wantedSize() {
+    const [width, height] = [Math.max(innerWidth, 1), Math.max(innerHeight, 1)];
+    const pixels = Math.min(
+      devicePixelRatio * Math.max(1, 480 / width, 320 / height),
+      8192 / Math.max(width, height),
+      Math.sqrt(16e6 / (width * height)),
+    );
+    return [
+      Math.max(Math.round(width * pixels), 1),
+      Math.max(Math.round(height * pixels), 1),
+      Math.min(Math.max(Math.min(pixels, devicePixelRatio), 0.5), 4),
+    ];
+  }
+
+  /** Pixel for pixel, unless another tab has set a size that does not fit. */
+  place() {
+    const { width, height, style } = this.canvas;
+    const [wantedWidth, wantedHeight] = this.wantedSize();
+    const isNative = wantedWidth === Math.round(innerWidth * devicePixelRatio);
+    const pixel = isNative ? 1 / devicePixelRatio : innerWidth / wantedWidth;
+    const shrink = Math.min(1, wantedWidth / width, wantedHeight / height);
+    style.width = `${width * pixel * shrink}px`;
+    style.height = `${height * pixel * shrink}px`;
+    style.imageRendering = isNative && shrink === 1 ? "pixelated" : "auto";
+  }
+
+  /**
+   * Starts to decode at once, and gives a function that draws the result.
+   * @param {Frame} frame
+   * @param {Uint8Array<ArrayBuffer>} bytes
+   */
+  async decode(frame, bytes) {
+    let end = 0;
+    const pictures = await Promise.all(
+      frame.sheets.map(({ exact, size }) => {
+        end += size;
+        return (exact ? exactSheet : roughSheet)(bytes.subarray(end - size, end));
+      }),
+    );
+    return () => this.draw(frame, pictures);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {(ImageData | ImageBitmap)[]} pictures
+   */
+  draw({ width, height, sheets }, pictures) {
+    if (this.canvas.width !== width || this.canvas.height !== height) {
+      Object.assign(this.canvas, { width, height });
+      this.place();
+    }
+    const across = Math.ceil(width / tileSide);
+    for (const [index, picture] of pictures.entries()) {
+      for (const [place, tile] of sheets[index].tiles.entries()) {
+        const [x, y] = [(tile % across) * tileSide, Math.floor(tile / across) * tileSide];
+        const top = place * tileSide;
+        if (picture instanceof ImageData) {
+          this.context.putImageData(picture, x, y - top, 0, top, tileSide, tileSide);
+        } else {
+          this.context.drawImage(picture, 0, top, tileSide, tileSide, x, y, tileSide, tileSide);
+        }
+      }
+      if (picture instanceof ImageBitmap) picture.close();
+    }
+    this.canvas.classList.remove("stale");
+  }
+}
