@@ -76,8 +76,8 @@ void Application::update_session() {
   if (program_) program_->update(layout_.views().is_current());
   for (const Diagnostic& problem : session_.update()) {
     // With nothing to show, a server would only keep a script waiting.
-    const bool serves_nothing =
-        !was_attended_ && !screen_->is_attended() && !program_ && !engine.loader().has_data();
+    const bool serves_nothing = !was_attended_ && !screen_->is_attended() && !program_ &&
+                                !session_.has_own_volume() && session_.capture() == nullptr;
     if ((!options_.screenshot.empty() || serves_nothing) && problem.level == Level::error)
       throw InputError(problem);
     program_ ? program_->tell_problem(problem) : print_diagnostic(problem);

@@ -105,7 +105,7 @@ class Input {
     canvas.onpointercancel = follow;
     canvas.onpointerleave = () => this.send("leave");
     canvas.oncontextmenu = (event) => event.preventDefault();
-    document.body.onmousedown = (event) => {
+    document.onmousedown = (event) => {
       if (event.target instanceof HTMLParagraphElement) return;
       event.preventDefault();
       field.focus({ preventScroll: true });

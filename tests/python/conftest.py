@@ -1,28 +1,15 @@
 """Real windows on a virtual display. Each writes a report of its controls, which tests read."""
 
-import contextlib
 import os
-import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+from report import Report, kill_viewers, reporting_viewer, virtual_display, wait_until
 
 import voxscope
-
-PROGRAM = (Path(voxscope.install_prefix()) / "bin/voxscope").resolve()
-
-
-def wait_until(condition, complaint=lambda: "", seconds=30):
-    end = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < end, complaint()
-        time.sleep(0.01)
-    return result
 
 
 def xdotool(*arguments):
@@ -30,26 +17,7 @@ def xdotool(*arguments):
     subprocess.run(["bash", "-c", 'xdotool "$@"', "-", *map(str, arguments)], check=True)
 
 
-class Window:
-    def __init__(self, report):
-        self.report = report
-        self.pid = int(report.stem)
-
-    def controls(self):
-        rows = (line.split("\t") for line in self.report.read_text().splitlines())
-        return {row[0]: ([int(n) for n in row[1:5]], row[5]) for row in rows if len(row) > 5}
-
-    def text(self, control):
-        return self.controls().get(control, (None, None))[1]
-
-    def expect(self, control, part):
-        """Waits until the window has settled with this in a control's text."""
-
-        def has_it():
-            return self.text("settled") == "yes" and part in (self.text(control) or "")
-
-        wait_until(has_it, lambda: f"{control} lacks {part!r}:\n{self.report.read_text()}")
-
+class Window(Report):
     def send(self, *arguments):
         marks = self.text("marks")
         xdotool(*arguments)
@@ -61,8 +29,7 @@ class Window:
         self.send("mousemove", 401, 6, "mousemove", 400, 5, "key", *keys)
 
     def click(self, control):
-        left, top, width, height = self.controls()[control][0]
-        self.send("mousemove", left + width // 2, top + height // 2)
+        self.send("mousemove", *self.centre(control))
         self.send("click", 1)
 
     def picture(self, view):
@@ -71,11 +38,6 @@ class Window:
         view.screenshot(path)
         left, top, width, height = self.controls()["view.z"][0]
         return np.asarray(Image.open(path), int)[top : top + height, left : left + width]
-
-    def is_running(self):
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            return Path(f"/proc/{self.pid}/stat").read_text().split()[2] != "Z"
-        return False
 
 
 class Desktop:
@@ -105,21 +67,13 @@ def display():
     if given := os.environ.get("VOXSCOPE_TEST_DISPLAY"):
         yield given
         return
-    command = "Xvfb -displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset"
-    with subprocess.Popen(command.split(), stdout=subprocess.PIPE, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
+    with virtual_display("1280x720") as made:
+        yield made
 
 
 @pytest.fixture
 def desktop(display, tmp_path, monkeypatch):
-    viewer = tmp_path / "viewer"
-    viewer.write_text(
-        '#!/bin/sh\necho $$ >>"$0.pids"\n'
-        'exec "$PROGRAM" "$@" --size 1280,720 --report "${0%/*}/$$.report"\n'
-    )
-    viewer.chmod(0o755)
-    settings = {"VOXSCOPE_VIEWER": viewer, "PROGRAM": PROGRAM, "XDG_CONFIG_HOME": tmp_path}
+    settings = {"VOXSCOPE_VIEWER": reporting_viewer(tmp_path), "XDG_CONFIG_HOME": tmp_path}
     for name, value in {**settings, "DISPLAY": display}.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
@@ -127,10 +81,7 @@ def desktop(display, tmp_path, monkeypatch):
     yield Desktop(tmp_path)
     for window in list(voxscope._view._windows):
         window.viewer.close()
-    for pids in tmp_path.glob("viewer.pids"):
-        for pid in pids.read_text().split():
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(int(pid), signal.SIGKILL)
+    kill_viewers(tmp_path)
 
 
 @pytest.fixture

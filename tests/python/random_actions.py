@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import wait_until
+from report import wait_until
 from stores import describe_pyramid, serving, write_array
 
 import voxscope

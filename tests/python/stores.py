@@ -12,7 +12,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from conftest import PROGRAM
+from report import PROGRAM
 
 FIXTURES = Path(__file__).parents[1] / "data"
 

@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import PROGRAM
+from report import PROGRAM
 from PIL import Image
 
 BARE = ["--no-letters", "--no-scale-bar", "--no-colour-bar"]

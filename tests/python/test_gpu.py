@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, wait_until
+from report import PROGRAM, wait_until
 
 import voxscope
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, wait_until, xdotool
+from conftest import xdotool
+from report import PROGRAM, wait_until
 
 import voxscope
 

@@ -12,7 +12,7 @@ import urllib.request
 
 import numpy as np
 import pytest
-from conftest import wait_until
+from report import wait_until
 from stores import FIXTURES, info, noise, refusal, serving, voxscope, write_array
 
 VALUES = noise(32, 16, 24)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM
+from report import PROGRAM
 
 SHARED = Path(__file__).parents[3] / "shared"
 

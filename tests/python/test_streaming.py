@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import wait_until
+from report import wait_until
 from stores import FIXTURES, describe_pyramid, noise, serving, write_array
 
 
