@@ -7,21 +7,18 @@ namespace voxscope {
 namespace {
 
 struct MemorySurface final : Surface {
-  MemorySurface(int columns, int rows, std::shared_ptr<std::uint64_t> counter)
-      : Surface(columns, rows), uploads(std::move(counter)) {
-    raster->resize(columns, rows);
-  }
+  MemorySurface(int columns, int rows) : Surface(columns, rows) { raster->resize(columns, rows); }
 
   void upload(const std::uint32_t* pixels, int columns, int rows) override {
     for (int y = 0; y < rows; ++y) std::copy_n(pixels + y * columns, columns, raster->row(y));
-    ++*uploads;
+    static std::uint64_t uploads = 0;
+    raster->version = ++uploads;
   }
   [[nodiscard]] ImTextureID id() const override {
     return reinterpret_cast<ImTextureID>(raster.get());
   }
 
   std::shared_ptr<Raster> raster = std::make_shared<Raster>();
-  std::shared_ptr<std::uint64_t> uploads;
 };
 
 struct Alarm {
@@ -68,7 +65,7 @@ Screen::Requests MemoryScreen::wait_for_input(std::optional<double> seconds) {
 }
 
 std::unique_ptr<Surface> MemoryScreen::make_surface(int width, int height) {
-  return std::make_unique<MemorySurface>(width, height, uploads_);
+  return std::make_unique<MemorySurface>(width, height);
 }
 
 void MemoryScreen::begin_frame(bool /*is_to_be_read*/) {
@@ -87,33 +84,14 @@ void MemoryScreen::paint_backdrop(const Rectangle& /*whole*/, std::span<const Pa
 
 void MemoryScreen::end_frame(ImDrawData& triangles) {
   // The font's pixels are read where Dear ImGui keeps them.
-  for (ImTextureData* font : *triangles.Textures) {
-    if (font->Status != ImTextureStatus_OK) ++*uploads_;
+  for (ImTextureData* font : *triangles.Textures)
     font->SetStatus(font->WantDestroyNextFrame ? ImTextureStatus_Destroyed : ImTextureStatus_OK);
-  }
-}
-
-std::uint64_t MemoryScreen::fingerprint() const {
-  std::uint64_t sum = *uploads_;
-  const auto add = [&sum]<class T>(const T* values, auto count) {
-    const std::string_view bytes(reinterpret_cast<const char*>(values),
-                                 static_cast<std::size_t>(count) * sizeof(T));
-    sum = sum * 1'000'003 + std::hash<std::string_view>()(bytes);
-  };
-  const ImDrawData& triangles = *ImGui::GetDrawData();
-  add(&triangles.DisplaySize, 1);
-  add(backdrops_.data(), backdrops_.size());
-  for (const ImDrawList* list : triangles.CmdLists) {
-    add(list->CmdBuffer.Data, list->CmdBuffer.Size);
-    add(list->IdxBuffer.Data, list->IdxBuffer.Size);
-    add(list->VtxBuffer.Data, list->VtxBuffer.Size);
-  }
-  return sum;
 }
 
 Picture MemoryScreen::read_pixels(const Rectangle& part) const {
-  Raster frame;
-  draw(frame);
+  FramePainter painter;
+  paint_with(painter);
+  const Raster& frame = painter.frame().raster;
   Picture picture{.width = part.width(), .height = part.height()};
   picture.bytes.reserve(static_cast<std::size_t>(part.width() * part.height()) * 3);
   for (int y = frame.height - part.top; y < frame.height - part.bottom; ++y) {

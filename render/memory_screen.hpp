@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/stopwatch.hpp"
-#include "render/raster.hpp"
+#include "render/frame_painter.hpp"
 #include "render/screen.hpp"
 
 namespace voxscope {
@@ -25,16 +25,15 @@ class MemoryScreen : public Screen {
   void show_frame() override {}
 
  protected:
-  /// The last frame.
-  void draw(Raster& frame) const { draw_frame(backdrops_, *ImGui::GetDrawData(), frame); }
-  /// Frames with the same fingerprint have the same pixels.
-  [[nodiscard]] std::uint64_t fingerprint() const;
+  /// The last frame. Returns whether it differs from the painter's last.
+  bool paint_with(FramePainter& painter) const {
+    return painter.paint(backdrops_, *ImGui::GetDrawData());
+  }
 
  private:
   std::vector<Backdrop> backdrops_;
   /// A surface may be replaced after it has been painted.
   std::vector<std::shared_ptr<const Raster>> painted_;
-  std::shared_ptr<std::uint64_t> uploads_ = std::make_shared<std::uint64_t>();
   Stopwatch since_frame_;
 };
 

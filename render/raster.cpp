@@ -7,19 +7,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/parallel.hpp"
-#include "sampling/slices/pixel_colours.hpp"
-
 namespace voxscope {
 namespace {
 
 using glm::vec2;
 using glm::vec4;
-
-/// Pixels, counted from the top left. `right` and `bottom` are not part of it.
-struct Clip {
-  int left, top, right, bottom;
-};
 
 /// Corners snap to 256ths of a pixel, so that triangles which share an edge leave no gap.
 constexpr std::int64_t snaps_a_pixel = 256;
@@ -117,7 +109,7 @@ struct Slope {
 
 /// Calls `fill(y, left, right)` for each row of the pixels whose centres are in the triangle. Those
 /// on its left and bottom edges count.
-void for_each_span(std::array<Snapped, 3> corners, const Clip& clip, const auto& fill) {
+void for_each_span(std::array<Snapped, 3> corners, const Patch& clip, const auto& fill) {
   std::ranges::sort(corners, {}, [](const Snapped& corner) { return corner.y; });
   const auto& [top, middle, bottom] = corners;
   const auto crossing = [](const Snapped& from, const Snapped& to, std::int64_t y) {
@@ -140,12 +132,15 @@ void for_each_span(std::array<Snapped, 3> corners, const Clip& clip, const auto&
   }
 }
 
+}  // namespace
+
 void draw_triangle(const ImDrawVert& a, const ImDrawVert& b, const ImDrawVert& c,
-                   const ImDrawCmd& command, const Clip& clip, Raster& frame) {
+                   const ImDrawCmd& command, const Patch& clip, Raster& frame) {
   const std::array corners{snapped(a.pos), snapped(b.pos), snapped(c.pos)};
   const auto uv_of = [](const ImDrawVert& corner) { return vec2(corner.uv.x, corner.uv.y); };
   const bool has_one_texel = a.uv == b.uv && a.uv == c.uv;
-  if (has_one_texel && a.col == b.col && a.col == c.col) {
+  const bool has_one_colour = a.col == b.col && a.col == c.col;
+  if (has_one_texel && has_one_colour) {
     const std::uint32_t colour = tinted(texel_at(command, uv_of(a)), channels_of(a.col));
     return for_each_span(corners, clip, [&frame, colour](int y, int left, int right) {
       const std::span pixels(frame.row(y) + left, frame.row(y) + right);
@@ -163,51 +158,25 @@ void draw_triangle(const ImDrawVert& a, const ImDrawVert& b, const ImDrawVert& c
     for (int x = left; x < right; ++x) {
       const vec2 offset = vec2(x, y) + 0.5F - vec2(a.pos.x, a.pos.y);
       const std::uint32_t texel = texel_at(command, uv.at(offset));
-      if (texel >> 24 != 0) row[x] = blended(row[x], tinted(texel, channels.at(offset)));
+      if (texel >> 24 == 0) continue;
+      // As in the inside of a letter.
+      const bool only_fades = has_one_colour && a.col >> 24 == 255 && (~texel & 0xFFFFFF) == 0;
+      row[x] = blended(row[x], only_fades ? a.col & texel : tinted(texel, channels.at(offset)));
     }
   });
 }
 
-void draw_list(const ImDrawList& list, const Clip& band, Raster& frame) {
-  for (const ImDrawCmd& command : list.CmdBuffer) {
-    const auto within = [](float x, int least, int most) {
-      return static_cast<int>(x > static_cast<float>(least) ? std::min(x, static_cast<float>(most))
-                                                            : static_cast<float>(least));
-    };
-    const ImVec4& wanted = command.ClipRect;
-    // As glScissor gets it: a corner at the bottom left, and a size.
-    const int left = within(wanted.x, 0, frame.width);
-    const int bottom =
-        frame.height - within(static_cast<float>(frame.height) - wanted.w, 0, frame.height);
-    const Clip clip{left, std::max(bottom - within(wanted.w - wanted.y, 0, bottom), band.top),
-                    left + within(wanted.z - wanted.x, 0, frame.width - left),
-                    std::min(bottom, band.bottom)};
-    if (clip.top >= clip.bottom || clip.left >= clip.right) continue;
-    const ImDrawVert* corners = list.VtxBuffer.Data + command.VtxOffset;
-    const ImDrawIdx* index = list.IdxBuffer.Data + command.IdxOffset;
-    for (const ImDrawIdx* end = index + command.ElemCount; index != end; index += 3) {
-      const ImDrawVert& a = corners[index[0]];
-      const ImDrawVert& b = corners[index[1]];
-      const ImDrawVert& c = corners[index[2]];
-      const auto [highest, lowest] = std::minmax({a.pos.y, b.pos.y, c.pos.y});
-      if (lowest >= static_cast<float>(clip.top) && highest <= static_cast<float>(clip.bottom))
-        draw_triangle(a, b, c, command, clip, frame);
-    }
-  }
-}
-
-/// As shaders/present.frag does it.
-void draw_backdrop(const Backdrop& backdrop, const Clip& band, Raster& frame) {
+void draw_backdrop(const Backdrop& backdrop, const Patch& clip, Raster& frame) {
   const Rectangle& place = backdrop.place;
   const vec2 step = vec2(backdrop.width, backdrop.height) / vec2(place.width(), place.height());
   const auto texel = [](int pixel, float texels_a_pixel) {
     return static_cast<int>((static_cast<float>(pixel) + 0.5F) * texels_a_pixel);
   };
   const int top = frame.height - place.top;
-  const int left = std::max(place.left, band.left);
-  const int right = std::min(place.right, band.right);
+  const int left = std::max(place.left, clip.left);
+  const int right = std::min(place.right, clip.right);
   if (left >= right) return;
-  for (int y = std::max(top, band.top); y < std::min(top + place.height(), band.bottom); ++y) {
+  for (int y = std::max(top, clip.top); y < std::min(top + place.height(), clip.bottom); ++y) {
     const std::uint32_t* from = backdrop.raster->row(texel(y - top, step.y));
     std::uint32_t* to = frame.row(y);
     if (backdrop.width == place.width()) {
@@ -216,22 +185,6 @@ void draw_backdrop(const Backdrop& backdrop, const Clip& band, Raster& frame) {
       for (int x = left; x < right; ++x) to[x] = from[texel(x - place.left, step.x)];
     }
   }
-}
-
-}  // namespace
-
-void draw_frame(std::span<const Backdrop> backdrops, const ImDrawData& triangles, Raster& frame) {
-  frame.resize(static_cast<int>(triangles.DisplaySize.x),
-               static_cast<int>(triangles.DisplaySize.y));
-  // Each band looks at every triangle, so there are few.
-  const int bands = std::min(2 * core_count(), 16);
-  parallel_for(bands, [&](std::int64_t index) {
-    const auto start = [&](std::int64_t i) { return static_cast<int>(i * frame.height / bands); };
-    const Clip band{0, start(index), frame.width, start(index + 1)};
-    std::fill(frame.row(band.top), frame.row(band.bottom), view_background);
-    for (const Backdrop& backdrop : backdrops) draw_backdrop(backdrop, band, frame);
-    for (const ImDrawList* list : triangles.CmdLists) draw_list(*list, band, frame);
-  });
 }
 
 }  // namespace voxscope

@@ -1,10 +1,9 @@
-// A frame drawn on the CPU, by OpenGL's rules, so that it looks as it does in the window.
+// Drawing on the CPU, by OpenGL's rules, so that a frame looks as it does in the window.
 #pragma once
 
 #include <imgui.h>
 
 #include <cstdint>
-#include <span>
 
 #include "render/rectangles.hpp"
 
@@ -15,6 +14,7 @@ struct Raster {
   int width = 0;
   int height = 0;
   std::vector<std::uint32_t> pixels;
+  std::uint64_t version = 0;  ///< Of a picture. No two uploads give the same.
 
   void resize(int columns, int rows) {
     width = columns;
@@ -27,6 +27,11 @@ struct Raster {
   }
 };
 
+/// Pixels, counted from the top left. `right` and `bottom` are not part of it.
+struct Patch {
+  int left, top, right, bottom;
+};
+
 /// The top left part of a raster, and the place in the frame that it is stretched over.
 struct Backdrop {
   const Raster* raster;
@@ -35,7 +40,10 @@ struct Backdrop {
   Rectangle place;
 };
 
-/// Gives `frame` the size of `triangles`. Their textures are the font's, or addresses of rasters.
-void draw_frame(std::span<const Backdrop> backdrops, const ImDrawData& triangles, Raster& frame);
+/// As shaders/present.frag does it.
+void draw_backdrop(const Backdrop& backdrop, const Patch& clip, Raster& frame);
+/// The command's texture is the font's, or the address of a raster.
+void draw_triangle(const ImDrawVert& a, const ImDrawVert& b, const ImDrawVert& c,
+                   const ImDrawCmd& command, const Patch& clip, Raster& frame);
 
 }  // namespace voxscope

@@ -8,7 +8,7 @@
 namespace voxscope::serve {
 namespace {
 
-/// No display sets the pace here.
+/// No display sets the pace here. Input is answered at once, and all else no sooner than this.
 constexpr double shortest_frame_milliseconds = 8;
 /// Dear ImGui takes a click or a key a frame, and keeps the rest without limit.
 constexpr int most_queued_events = 256;
@@ -46,12 +46,10 @@ class BrowserScreen final : public MemoryScreen {
   }
 
   Requests wait_for_input(std::optional<double> seconds) override {
-    const double early = shortest_frame_milliseconds - since_begun_.milliseconds();
-    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(early));
-    MemoryScreen::wait_for_input(seconds);
-    news_ = server_.take_news(GImGui->InputEventsQueue.Size < most_queued_events);
-    for (const Input& input : std::exchange(news_.inputs, {}))
-      std::visit([this](const auto& one) { this->apply(one); }, input);
+    take_news(seconds);
+    while (GImGui->InputEventsQueue.empty() &&
+           since_begun_.milliseconds() < shortest_frame_milliseconds)
+      take_news((shortest_frame_milliseconds - since_begun_.milliseconds()) / 1000);
     return {};
   }
   [[nodiscard]] bool is_minimized() const override { return !news_.has_visible_tabs; }
@@ -76,15 +74,19 @@ class BrowserScreen final : public MemoryScreen {
   void show_frame() override {
     if (const ImGuiMouseCursor now = ImGui::GetMouseCursor(); std::exchange(cursor_, now) != now)
       server_.tell_all("cursor", name_of(now));
-    if (is_minimized()) return;
-    if (const std::uint64_t now = fingerprint(); std::exchange(shown_, now) == now) return;
-    draw(frame_);
-    server_.show(frame_);
+    if (!is_minimized() && paint_with(painter_)) server_.show(painter_.frame());
   }
 
  private:
   static BrowserScreen& current() {
     return *static_cast<BrowserScreen*>(ImGui::GetPlatformIO().Platform_ClipboardUserData);
+  }
+
+  void take_news(std::optional<double> seconds) {
+    MemoryScreen::wait_for_input(seconds);
+    news_ = server_.take_news(GImGui->InputEventsQueue.Size < most_queued_events);
+    for (const Input& input : news_.inputs)
+      std::visit([this](const auto& one) { this->apply(one); }, input);
   }
 
   static void apply(from_page::Move move) { ImGui::GetIO().AddMousePosEvent(move.x, move.y); }
@@ -118,8 +120,7 @@ class BrowserScreen final : public MemoryScreen {
   float density_ = 1;
   std::string clipboard_;
   ImGuiMouseCursor cursor_ = ImGuiMouseCursor_Arrow;
-  Raster frame_;
-  std::uint64_t shown_ = 0;  ///< The fingerprint of the last frame that the server got.
+  FramePainter painter_;
   Stopwatch since_begun_;
 };
 

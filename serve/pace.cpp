@@ -6,9 +6,9 @@ namespace voxscope::serve {
 namespace {
 
 /// For a message of the budget's size to pass and be drawn,
-constexpr double aim_milliseconds = 16;
+constexpr double aim_milliseconds = 12;
 /// and from one such message to the next.
-constexpr double interval_milliseconds = 16;
+constexpr double interval_milliseconds = 10;
 constexpr double least_budget = 8'000;
 constexpr double most_budget = 2'000'000;
 /// Such a message measures the round trip.
@@ -20,7 +20,7 @@ constexpr std::size_t most_unconfirmed = 32;
 std::optional<double> Pace::next_time() const {
   double bytes = 0;
   for (const Sent& sent : unconfirmed_) bytes += sent.bytes;
-  const double fill_the_way = budget_ * (round_trip_.value_or(0) / interval_milliseconds + 1);
+  const double fill_the_way = budget_ * (round_trip_.value_or(0) / interval_milliseconds + 2);
   if (bytes > fill_the_way || unconfirmed_.size() >= most_unconfirmed) return std::nullopt;
   return next_time_;
 }
@@ -29,7 +29,7 @@ void Pace::note_sent(std::size_t bytes, double now) {
   const auto size = static_cast<double>(bytes);
   unconfirmed_.push_back({size, now, budget_, unconfirmed_.empty()});
   // Past that, confirmations set the pace.
-  next_time_ = now + std::min(size / budget_, 2.0) * interval_milliseconds;
+  next_time_ = now + std::min(size / budget_, 4.0) * interval_milliseconds;
 }
 
 bool Pace::note_confirmed(double now) {
@@ -41,7 +41,7 @@ bool Pace::note_confirmed(double now) {
   const double passing = delay - *round_trip_;
   // The way may have become longer.
   if (sent.bytes < small_bytes && sent.was_alone) *round_trip_ += passing / 8;
-  if (sent.bytes < sent.budget / 2) return true;
+  if (sent.bytes < sent.budget / 3) return true;
   const double fitting = sent.bytes * aim_milliseconds / std::max(passing, 1.0);
   budget_ += (std::min(fitting, 3 * budget_) - budget_) / 8;
   budget_ = std::clamp(budget_, least_budget, most_budget);

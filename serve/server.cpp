@@ -33,9 +33,9 @@ Server::News Server::take_news(bool with_inputs) {
           news_.has_tabs, news_.has_visible_tabs};
 }
 
-void Server::show(Raster& frame) {
+void Server::show(const Frame& frame) {
   const std::scoped_lock lock(mutex_);
-  std::swap(offered_, frame);
+  offered_ = frame;
   is_offered_ = true;
   sockets_->wake();
 }

@@ -28,8 +28,7 @@ class Server final : Site, Immovable {
   /// Inputs are given once.
   News take_news(bool with_inputs);
 
-  /// `frame` gets an older one in return, to be drawn over.
-  void show(Raster& frame);
+  void show(const Frame& frame);
   /// For all tabs, those to come too.
   void tell_all(const std::string& kind, const std::string& text);
   /// These two are for the tab that the last input came from.
@@ -63,12 +62,12 @@ class Server final : Site, Immovable {
   std::mutex mutex_;  ///< For these four.
   News news_;
   std::vector<std::function<void()>> tasks_;
-  Raster offered_;
+  Frame offered_;
   bool is_offered_ = false;
 
   // For the server's thread.
   Stopwatch clock_;
-  Raster frame_;
+  Frame frame_;
   std::map<ConnectionId, Tab> tabs_;
   std::map<std::string, std::string> told_all_;
   ConnectionId leader_ = 0;

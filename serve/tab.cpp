@@ -25,7 +25,7 @@ std::string Tab::next_part_of_file() {
   return to_page(is_whole ? "file-end" : "file-failed", name);
 }
 
-std::string Tab::next_message(const Raster& frame, double now) {
+std::string Tab::next_message(const Frame& frame, double now) {
   if (const std::optional<double> time = next_time(); !time || *time > now) return {};
   std::string message;
   if (!notices_.empty()) {

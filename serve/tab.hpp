@@ -23,7 +23,7 @@ class Tab {
   bool confirm(double now) { return pace_.note_confirmed(now); }
 
   /// Empty if none is due. Times are in milliseconds, on any one clock.
-  std::string next_message(const Raster& frame, double now);
+  std::string next_message(const Frame& frame, double now);
   /// Empty if that waits for news, or for the page.
   [[nodiscard]] std::optional<double> next_time() const;
   [[nodiscard]] bool is_downloading() const { return !downloads_.empty(); }

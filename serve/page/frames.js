@@ -1,30 +1,35 @@
 // Puts the tiles that serve/tile_encoder.cpp sends on the canvas.
 
-/** @typedef {{exact: boolean, size: number, tiles: number[]}} Sheet */
+/** @typedef {{coding: string, size: number, tiles: number[]}} Sheet */
 /** @typedef {{width: number, height: number, sheets: Sheet[]}} Frame */
 
 const tileSide = 64;
 
-/** @param {Uint8Array<ArrayBuffer>} packed */
-async function exactSheet(packed) {
+/**
+ * @param {string} coding As in serve/sheet.hpp.
+ * @param {Uint8Array<ArrayBuffer>} packed
+ */
+async function decodeSheet(coding, packed) {
+  if (coding === "jpeg") return createImageBitmap(new Blob([packed], { type: "image/jpeg" }));
   const unpacker = new DecompressionStream("deflate");
   const writer = unpacker.writable.getWriter();
   writer.write(packed);
   writer.close();
   const bytes = new Uint8Array(await new Response(unpacker.readable).arrayBuffer());
-  // Each byte is its difference from the one above. These are added four at a time.
-  const pixels = new Int32Array(bytes.buffer);
+  if (coding === "differences") addRowsAbove(new Int32Array(bytes.buffer));
+  return new ImageData(new Uint8ClampedArray(bytes.buffer), tileSide);
+}
+
+/**
+ * Byte by byte, four at a time.
+ * @param {Int32Array} pixels
+ */
+function addRowsAbove(pixels) {
   for (let i = tileSide; i < pixels.length; ++i) {
     const above = pixels[i - tileSide];
     const own = pixels[i];
     pixels[i] = ((own & 0x7f7f7f7f) + (above & 0x7f7f7f7f)) ^ ((own ^ above) & 0x80808080);
   }
-  return new ImageData(new Uint8ClampedArray(bytes.buffer), tileSide);
-}
-
-/** @param {Uint8Array<ArrayBuffer>} jpeg */
-function roughSheet(jpeg) {
-  return createImageBitmap(new Blob([jpeg], { type: "image/jpeg" }));
 }
 
 // biome-ignore lint/correctness/noUnusedVariables: the page's scripts are joined.
@@ -72,9 +77,9 @@ class Frames {
   async decode(frame, bytes) {
     let end = 0;
     const pictures = await Promise.all(
-      frame.sheets.map(({ exact, size }) => {
+      frame.sheets.map(({ coding, size }) => {
         end += size;
-        return (exact ? exactSheet : roughSheet)(bytes.subarray(end - size, end));
+        return decodeSheet(coding, bytes.subarray(end - size, end));
       }),
     );
     return () => this.draw(frame, pictures);
@@ -93,11 +98,12 @@ class Frames {
     for (const [index, picture] of pictures.entries()) {
       for (const [place, tile] of sheets[index].tiles.entries()) {
         const [x, y] = [(tile % across) * tileSide, Math.floor(tile / across) * tileSide];
-        const top = place * tileSide;
         if (picture instanceof ImageData) {
+          const top = place * tileSide;
           this.context.putImageData(picture, x, y - top, 0, top, tileSide, tileSide);
         } else {
-          this.context.drawImage(picture, 0, top, tileSide, tileSide, x, y, tileSide, tileSide);
+          const side = picture.width;
+          this.context.drawImage(picture, 0, place * side, side, side, x, y, tileSide, tileSide);
         }
       }
       if (picture instanceof ImageBitmap) picture.close();

@@ -46,6 +46,7 @@ class Input {
   /** @type {Set<string>} */
   heldModifiers = new Set();
   heldButtons = 0;
+  position = "";
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -67,6 +68,7 @@ class Input {
     this.heldKeys.clear();
     this.heldModifiers.clear();
     this.heldButtons = 0;
+    this.position = "";
   }
 
   /** @param {{ctrlKey?: boolean, metaKey?: boolean, shiftKey?: boolean, altKey?: boolean}} event */
@@ -84,7 +86,9 @@ class Input {
     const { left, top, width } = this.canvas.getBoundingClientRect();
     const scale = this.canvas.width / width;
     this.sendModifiers(event);
-    this.send("move", (event.clientX - left) * scale, (event.clientY - top) * scale);
+    const position = `${(event.clientX - left) * scale} ${(event.clientY - top) * scale}`;
+    if (position !== this.position) this.send("move", position);
+    this.position = position;
   }
 
   followPointer() {
@@ -103,7 +107,10 @@ class Input {
     };
     canvas.onpointerdown = canvas.onpointermove = canvas.onpointerup = follow;
     canvas.onpointercancel = follow;
-    canvas.onpointerleave = () => this.send("leave");
+    canvas.onpointerleave = () => {
+      this.position = "";
+      this.send("leave");
+    };
     canvas.oncontextmenu = (event) => event.preventDefault();
     document.onmousedown = (event) => {
       if (event.target instanceof HTMLParagraphElement) return;

@@ -78,5 +78,5 @@ def test_a_scripts_screenshot_leaves_no_server(tmp_path):
     subprocess.run([sys.executable, "-c", f"{SHOW}view.screenshot({str(path)!r})"], check=True)
     assert Image.open(path).size == (1280, 720)
     viewer = only_viewer(tmp_path)
-    viewer.expect("status.voxel", "= 1.5")
     wait_until(lambda: not viewer.is_running())
+    assert viewer.text("status.voxel").endswith("= 1.5")

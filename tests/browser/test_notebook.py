@@ -82,11 +82,10 @@ def test_it_appears_in_the_cell_and_follows_updates(lab, new_page, tmp_path):
     wait_until(lambda: pictures.add(canvas.evaluate("it => it.toDataURL()")) or len(pictures) > 5)
     (first,) = viewers()
     assert float(first.text("status.voxel").split("=")[1]) > 1
-    canvas.click(position={"x": 600, "y": 8})
-    page.keyboard.press("n")
-    wait_until(lambda: first.text("sampler.normalized") == "on")
+    canvas.click(position={"x": 300, "y": 8})
+    page.keyboard.press("?")
+    wait_until(lambda: first.text("dialog") == "Mouse and keys")
     assert frame.get_attribute("src").partition("#")[2] not in (tmp_path / "lab.log").read_text()
-    page.screenshot(path="/tmp/lab.png")
 
     # Another run of the cell takes the first one's place.
     (tmp_path / "stop").touch()

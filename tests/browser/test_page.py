@@ -96,10 +96,8 @@ def test_lessons_and_captures(serve, open_tab):
     open_tab(lesson).click("lesson.fixed")
     lesson.expect("lesson.outcome", "= 1")
     capture = serve("builtin:capture")
-    tab = open_tab(capture)
-    before = tab.pixels()
-    tab.press(",")
-    tab.until(lambda: np.count_nonzero((tab.pixels() != before).any(axis=2)) > 10_000)
+    open_tab(capture).click("capture.event.1")
+    capture.expect("volume.name", "array 1, after event 1")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,14 @@ void declare_window(CommandSetup& add, const RunWindow& run) {
           .excludes("--lesson")
           .excludes("--screenshot")
           .excludes("--compare");
-  add.flag("--notebook", options.serving.is_in_notebook, "With --live: serve to a notebook's cell")
+  add.toggle(
+         "--notebook",
+         [&options](bool is_on) {
+           options.serving.is_in_notebook = is_on;
+           // A cell is too narrow for two panels.
+           if (!options.workspace) options.workspace = Workspace::view;
+         },
+         "With --live: serve to a notebook's cell")
       .needs(live);
 }
 
