@@ -19,11 +19,6 @@ std::uint64_t hash_of(const auto& value, std::uint64_t so_far) {
   return XXH3_64bits_withSeed(&value, sizeof value, so_far);
 }
 
-Patch overlap(const Patch& one, const Patch& other) {
-  return {std::max(one.left, other.left), std::max(one.top, other.top),
-          std::min(one.right, other.right), std::min(one.bottom, other.bottom)};
-}
-
 /// Rounded down, and within 0 and `most`, even if it is a NaN.
 int pixels_in(float length, int most) {
   return length > 0 ? static_cast<int>(std::min(length, static_cast<float>(most))) : 0;
@@ -45,15 +40,51 @@ std::uint64_t hash_of_texture(const ImTextureRef& texture) {
              : hash_of(std::bit_cast<const Raster*>(texture._TexID)->version, 1);
 }
 
+std::vector<int> edges_through(std::initializer_list<int> stops) {
+  std::vector<int> edges{0};
+  for (const int stop : stops) {
+    while (edges.back() < stop) edges.push_back(std::min(edges.back() + tile_side, stop));
+  }
+  return edges;
+}
+
+Patch patch_of(const Backdrop& backdrop, const Raster& frame) {
+  const Rectangle& place = backdrop.place;
+  return overlap({place.left, frame.height - place.top, place.right, frame.height - place.bottom},
+                 {0, 0, frame.width, frame.height});
+}
+
+Patch around_all(std::span<const Backdrop> backdrops, const Raster& frame) {
+  Patch all{frame.width, frame.height, 0, 0};
+  for (const Backdrop& backdrop : backdrops) {
+    const Patch one = patch_of(backdrop, frame);
+    all = {std::min(all.left, one.left), std::min(all.top, one.top), std::max(all.right, one.right),
+           std::max(all.bottom, one.bottom)};
+  }
+  return all;
+}
+
 }  // namespace
 
+TileGrid::TileGrid(int width, int height, const Patch& of_views)
+    : xs(edges_through({of_views.left, of_views.right, width})),
+      ys(edges_through({of_views.top, of_views.bottom, height})),
+      views(of_views) {}
+
 void FramePainter::add_to_tiles(const Patch& bounds, std::uint64_t hash, const auto& add) {
-  if (bounds.left >= bounds.right || bounds.top >= bounds.bottom) return;
-  for (int row = bounds.top / tile_side; row * tile_side < bounds.bottom; ++row) {
-    for (int column = bounds.left / tile_side; column * tile_side < bounds.right; ++column) {
-      const auto index = static_cast<std::size_t>(row * frame_.tiles_across() + column);
-      tiles_[index].hash = hash_of(hash, tiles_[index].hash);
-      add(index);
+  if (bounds.is_empty()) return;
+  const std::vector<int>& xs = frame_.grid.xs;
+  const std::vector<int>& ys = frame_.grid.ys;
+  const auto tile_at = [](const std::vector<int>& edges, int pixel) {
+    auto tile = static_cast<std::size_t>(pixel / tile_side);
+    while (edges[tile + 1] <= pixel) ++tile;
+    return tile;
+  };
+  for (std::size_t row = tile_at(ys, bounds.top); ys[row] < bounds.bottom; ++row) {
+    for (std::size_t column = tile_at(xs, bounds.left); xs[column] < bounds.right; ++column) {
+      Tile& tile = tiles_[row * (xs.size() - 1) + column];
+      tile.hash = hash_of(hash, tile.hash);
+      add(tile);
     }
   }
 }
@@ -73,16 +104,15 @@ void FramePainter::sort_into_tiles(const ImDrawList& list) {
       const Patch bounds = overlap(
           scissors, {pixels_in(left, raster.width), pixels_in(top, raster.height),
                      pixels_in(right + 1, raster.width), pixels_in(bottom + 1, raster.height)});
-      add_to_tiles(bounds, hash_of(corners, hash), [&](std::size_t index) {
-        tiles_[index].triangles.push_back({all, indices, &command, bounds});
-      });
+      add_to_tiles(bounds, hash_of(corners, hash),
+                   [&](Tile& tile) { tile.triangles.push_back({all, indices, &command, bounds}); });
     }
   }
 }
 
 void FramePainter::paint_tile(std::size_t index, std::span<const Backdrop> backdrops) {
   Raster& raster = frame_.raster;
-  const Patch tile = frame_.tile(index);
+  const Patch tile = frame_.grid.tile(index);
   for (int y = tile.top; y < tile.bottom; ++y)
     std::fill(raster.row(y) + tile.left, raster.row(y) + tile.right, view_background);
   for (const Backdrop& backdrop : backdrops) draw_backdrop(backdrop, tile, raster);
@@ -95,21 +125,15 @@ bool FramePainter::paint(std::span<const Backdrop> backdrops, const ImDrawData& 
   Raster& raster = frame_.raster;
   raster.resize(static_cast<int>(triangles.DisplaySize.x),
                 static_cast<int>(triangles.DisplaySize.y));
-  tiles_.resize(static_cast<std::size_t>(frame_.tiles_across() *
-                                         ((raster.height + tile_side - 1) / tile_side)));
-  frame_.is_in_view.assign(tiles_.size(), false);
+  frame_.grid = TileGrid(raster.width, raster.height, around_all(backdrops, raster));
+  tiles_.resize(frame_.grid.count());
   for (Tile& tile : tiles_) {
     tile.triangles.clear();
-    tile.hash = hash_of(triangles.DisplaySize, 0);
+    tile.hash = hash_of(frame_.grid.views, hash_of(triangles.DisplaySize, 0));
   }
-  for (const Backdrop& backdrop : backdrops) {
-    const Rectangle& place = backdrop.place;
-    add_to_tiles(
-        overlap({place.left, raster.height - place.top, place.right, raster.height - place.bottom},
-                {0, 0, raster.width, raster.height}),
-        hash_of(backdrop, backdrop.raster->version),
-        [&](std::size_t index) { frame_.is_in_view[index] = true; });
-  }
+  for (const Backdrop& backdrop : backdrops)
+    add_to_tiles(patch_of(backdrop, raster), hash_of(backdrop, backdrop.raster->version),
+                 [](Tile& /*tile*/) {});
   for (const ImDrawList* list : triangles.CmdLists) sort_into_tiles(*list);
 
   std::vector<std::size_t> changed;

@@ -8,20 +8,33 @@
 
 namespace voxscope {
 
-inline constexpr int tile_side = 64;
+inline constexpr int tile_side = 64;  ///< At most.
+
+/// Tiles are numbered row by row. None lies partly among the views and partly in a panel.
+struct TileGrid {
+  TileGrid() = default;
+  TileGrid(int width, int height, const Patch& of_views);
+
+  [[nodiscard]] std::size_t count() const { return (xs.size() - 1) * (ys.size() - 1); }
+  [[nodiscard]] Patch tile(std::size_t index) const {
+    const std::size_t column = index % (xs.size() - 1);
+    const std::size_t row = index / (xs.size() - 1);
+    return {xs[column], ys[row], xs[column + 1], ys[row + 1]};
+  }
+  [[nodiscard]] bool is_of_views(std::size_t index) const {
+    return !overlap(tile(index), views).is_empty();
+  }
+  bool operator==(const TileGrid&) const = default;
+
+  /// The edges, from 0 to the frame's size.
+  std::vector<int> xs{0};
+  std::vector<int> ys{0};
+  Patch views{};
+};
 
 struct Frame {
-  /// Tiles are numbered row by row. Those at the right and the bottom may be cut short.
-  [[nodiscard]] int tiles_across() const { return (raster.width + tile_side - 1) / tile_side; }
-  [[nodiscard]] Patch tile(std::size_t index) const {
-    const int left = static_cast<int>(index) % tiles_across() * tile_side;
-    const int top = static_cast<int>(index) / tiles_across() * tile_side;
-    return {left, top, std::min(left + tile_side, raster.width),
-            std::min(top + tile_side, raster.height)};
-  }
-
   Raster raster;
-  std::vector<bool> is_in_view;  ///< For each tile, whether a view's picture reaches into it.
+  TileGrid grid;
 };
 
 class FramePainter {

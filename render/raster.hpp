@@ -3,6 +3,7 @@
 
 #include <imgui.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "render/rectangles.hpp"
@@ -30,7 +31,15 @@ struct Raster {
 /// Pixels, counted from the top left. `right` and `bottom` are not part of it.
 struct Patch {
   int left, top, right, bottom;
+
+  [[nodiscard]] bool is_empty() const { return left >= right || top >= bottom; }
+  bool operator==(const Patch&) const = default;
 };
+
+inline Patch overlap(const Patch& one, const Patch& other) {
+  return {std::max(one.left, other.left), std::max(one.top, other.top),
+          std::min(one.right, other.right), std::min(one.bottom, other.bottom)};
+}
 
 /// The top left part of a raster, and the place in the frame that it is stretched over.
 struct Backdrop {

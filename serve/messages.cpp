@@ -44,7 +44,7 @@ PageMessage read_values(std::string_view kind, Values& values) {
     return size;
   }
   if (kind == "visible") return Visible{values.flag()};
-  if (kind == "confirm") return Confirm{};
+  if (kind == "confirm") return Confirm{values.between(-1e12, 1e12)};
   if (kind == "move") return Move{values.position(), values.position()};
   if (kind == "leave") return Leave{};
   if (kind == "button") return Button{values.between(0, 2), values.flag()};

@@ -34,8 +34,10 @@ struct Size {  // size WIDTH HEIGHT DENSITY
 struct Visible {  // visible 0|1
   bool is_visible;
 };
-/// The oldest message that was not yet confirmed has been dealt with.
-struct Confirm {};  // confirm
+/// The oldest message that was not yet confirmed has been dealt with, in this time.
+struct Confirm {  // confirm MILLISECONDS
+  double milliseconds;
+};
 
 struct Move {  // move X Y
   float x;

@@ -5,23 +5,25 @@
 namespace voxscope::serve {
 namespace {
 
-/// For a message of the budget's size to pass and be drawn,
-constexpr double aim_milliseconds = 12;
+/// For a message of the budget's size to pass,
+constexpr double aim_milliseconds = 8;
 /// and from one such message to the next.
-constexpr double interval_milliseconds = 10;
+constexpr double interval_milliseconds = 9;
 constexpr double least_budget = 8'000;
 constexpr double most_budget = 2'000'000;
 /// Such a message measures the round trip.
 constexpr double small_bytes = 2'000;
-constexpr std::size_t most_unconfirmed = 32;
+constexpr double most_unconfirmed = 32;
 
 }  // namespace
 
 std::optional<double> Pace::next_time() const {
   double bytes = 0;
   for (const Sent& sent : unconfirmed_) bytes += sent.bytes;
-  const double fill_the_way = budget_ * (round_trip_.value_or(0) / interval_milliseconds + 2);
-  if (bytes > fill_the_way || unconfirmed_.size() >= most_unconfirmed) return std::nullopt;
+  const double fill_the_way = round_trip_.value_or(0) / interval_milliseconds + 3;
+  if (bytes > fill_the_way * budget_ ||
+      static_cast<double>(unconfirmed_.size()) >= std::min(fill_the_way, most_unconfirmed))
+    return std::nullopt;
   return next_time_;
 }
 
@@ -32,11 +34,11 @@ void Pace::note_sent(std::size_t bytes, double now) {
   next_time_ = now + std::min(size / budget_, 4.0) * interval_milliseconds;
 }
 
-bool Pace::note_confirmed(double now) {
+bool Pace::note_confirmed(double time) {
   if (unconfirmed_.empty()) return false;
   const Sent sent = unconfirmed_.front();
   unconfirmed_.pop_front();
-  const double delay = now - sent.time;
+  const double delay = std::max(time - sent.time, 0.0);
   round_trip_ = std::min(round_trip_.value_or(delay), delay);
   const double passing = delay - *round_trip_;
   // The way may have become longer.

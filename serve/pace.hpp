@@ -8,7 +8,7 @@
 namespace voxscope::serve {
 
 /// The page confirms each message. What that takes beyond the round trip shows how long the message
-/// took to pass and to be drawn. Times are in milliseconds, on any one clock.
+/// took to pass. Times are in milliseconds, on any one clock.
 class Pace {
  public:
   /// The bytes that get through in about half a frame's time.
@@ -17,8 +17,8 @@ class Pace {
   [[nodiscard]] std::optional<double> next_time() const;
 
   void note_sent(std::size_t bytes, double now);
-  /// Returns false if there is nothing to confirm.
-  bool note_confirmed(double now);
+  /// `time` is without what the page took. Returns false if there is nothing to confirm.
+  bool note_confirmed(double time);
 
  private:
   struct Sent {

@@ -120,8 +120,8 @@ void Server::take(ConnectionId connection, std::string_view text) try {
   } else if (const auto* visible = std::get_if<from_page::Visible>(&message)) {
     tab.is_visible = visible->is_visible;
     announce_tabs();
-  } else if (!holds_alternative<from_page::Confirm>(message) ||
-             !tab.confirm(clock_.milliseconds())) {
+  } else if (const auto* confirm = std::get_if<from_page::Confirm>(&message);
+             confirm == nullptr || !tab.confirm(*confirm, clock_.milliseconds())) {
     refuse("the page has sent a message out of turn");
   }
 } catch (const InputError& error) {

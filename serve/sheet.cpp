@@ -14,7 +14,7 @@ Pixels stacked(const Frame& frame, const std::vector<std::size_t>& tiles) {
   Pixels pixels;
   pixels.reserve(tiles.size() * tile_side * tile_side);
   for (const std::size_t tile : tiles) {
-    const auto [left, top, right, bottom] = frame.tile(tile);
+    const auto [left, top, right, bottom] = frame.grid.tile(tile);
     for (int y = top; y < top + tile_side; ++y) {
       const std::uint32_t* row = frame.raster.row(std::min(y, bottom - 1));
       pixels.insert(pixels.end(), row + left, row + right);

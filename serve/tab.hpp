@@ -20,7 +20,9 @@ class Tab {
   void note_new_frame() { has_new_frame_ = true; }
   void start_download(const Path& file) { downloads_.push_back(file); }
   /// Returns false if there is nothing to confirm.
-  bool confirm(double now) { return pace_.note_confirmed(now); }
+  bool confirm(from_page::Confirm message, double now) {
+    return pace_.note_confirmed(now - std::max(message.milliseconds, 0.0));
+  }
 
   /// Empty if none is due. Times are in milliseconds, on any one clock.
   std::string next_message(const Frame& frame, double now);

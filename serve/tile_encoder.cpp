@@ -13,7 +13,7 @@ namespace {
 
 constexpr double rest_milliseconds = 120;
 /// The panels give way to the views until those pause, or for this long at most.
-constexpr double panels_wait_milliseconds = 120;
+constexpr double panels_wait_milliseconds = 100;
 constexpr double pause_milliseconds = 35;
 constexpr std::size_t tiles_a_sheet = 128;
 /// jupyter-server-proxy passes on no more than 10 MiB.
@@ -64,14 +64,14 @@ std::optional<double> TileEncoder::next_time() const {
 }
 
 void TileEncoder::note_changes(const Frame& frame, double now) {
-  if (frame.raster.width != seen_.width || frame.raster.height != seen_.height) {
-    seen_ = frame.raster;
-    // The tab clears all, so nothing waits.
-    tiles_.assign(frame.is_in_view.size(), {});
+  if (frame.grid != seen_.grid) {
+    seen_ = frame;
+    // The layout is new, so nothing waits.
+    tiles_.assign(frame.grid.count(), {});
   }
   for (std::size_t index = 0; index < tiles_.size(); ++index) {
     Tile& tile = tiles_[index];
-    if (copy_tile(frame.raster, seen_, frame.tile(index)) && tile.held != Held::nothing)
+    if (copy_tile(frame.raster, seen_.raster, frame.grid.tile(index)) && tile.held != Held::nothing)
       tile = {Held::nothing, now + panels_wait_milliseconds};
   }
 }
@@ -86,9 +86,9 @@ TileEncoder::Choice TileEncoder::choose(const Frame& frame, double budget, doubl
     const auto [held, due] = tiles_[index];
     if (held == Held::roughly && now >= due) rested.push_back(index);
     if (held != Held::nothing) continue;
-    if (frame.is_in_view[index]) {
+    if (frame.grid.is_of_views(index)) {
       changed_details +=
-          changed.emplace_back(details_in(frame.raster, frame.tile(index)), index).first;
+          changed.emplace_back(details_in(frame.raster, frame.grid.tile(index)), index).first;
     } else {
       of_panels.push_back(index);
       are_panels_late |= now >= due;
@@ -106,7 +106,7 @@ TileEncoder::Choice TileEncoder::choose(const Frame& frame, double budget, doubl
     (fits ? choice.exact : choice.rough).push_back(index);
   }
   for (const std::size_t index : rested) {
-    const int details = details_in(frame.raster, frame.tile(index));
+    const int details = details_in(frame.raster, frame.grid.tile(index));
     if (choice.details + details > room && !(choice.exact.empty() && choice.rough.empty())) break;
     choice.details += details;
     choice.exact.push_back(index);
@@ -151,9 +151,7 @@ std::string TileEncoder::encode(const Frame& frame, std::size_t budget, double n
         static_cast<double>(sheet.bytes.size());
   if (choice.details > 2000)
     bytes_a_detail_ += (exact_bytes / choice.details - bytes_a_detail_) / 4;
-  // A JPEG also takes time to decode.
-  if (rough_bytes > 0)
-    fit_roughness((rough_bytes + exact_bytes) / (0.6 * static_cast<double>(budget)));
+  if (rough_bytes > 0) fit_roughness((rough_bytes + exact_bytes) / static_cast<double>(budget));
 
   std::string bytes;
   std::vector<std::string> listed;
@@ -168,8 +166,8 @@ std::string TileEncoder::encode(const Frame& frame, std::size_t budget, double n
                        now + rest_milliseconds};
   }
   return to_page("frame", bytes,
-                 fmt::format(R"(,"width":{},"height":{},"sheets":[{}])", seen_.width, seen_.height,
-                             fmt::join(listed, ",")));
+                 fmt::format(R"(,"xs":[{}],"ys":[{}],"sheets":[{}])", fmt::join(frame.grid.xs, ","),
+                             fmt::join(frame.grid.ys, ","), fmt::join(listed, ",")));
 }
 
 }  // namespace voxscope::serve

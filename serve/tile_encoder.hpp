@@ -34,10 +34,10 @@ class TileEncoder {
 
   void note_changes(const Frame& frame, double now);
   [[nodiscard]] Choice choose(const Frame& frame, double budget, double now) const;
-  /// `excess` is the size of the views' tiles, divided by what it should have been.
+  /// `excess` is the size of the views' tiles, divided by the budget.
   void fit_roughness(double excess);
 
-  Raster seen_;  ///< The frame last given.
+  Frame seen_;  ///< The last one given.
   std::vector<Tile> tiles_;
   double pause_at_ = 0;  ///< When the views count as pausing, if they change no more.
   /// These two are learned from the sizes that come out.

@@ -98,7 +98,7 @@ function connect() {
     send("hello", protocolVersion, encodeURIComponent(location.hash.slice(1, 65)) || "none");
     takeTheLead();
   };
-  own.onmessage = ({ data }) => {
+  own.onmessage = ({ data, timeStamp }) => {
     const whole = new Uint8Array(/** @type {ArrayBuffer} */ (data));
     const lineEnd = whole.indexOf("\n".charCodeAt(0));
     const head = JSON.parse(new TextDecoder().decode(whole.subarray(0, lineEnd)));
@@ -111,7 +111,7 @@ function connect() {
     turn = turn
       .then(async () => {
         (await prepared)();
-        if (own.readyState === WebSocket.OPEN) own.send("confirm");
+        if (own.readyState === WebSocket.OPEN) own.send(`confirm ${performance.now() - timeStamp}`);
       })
       // A new connection starts with a whole frame.
       .catch(() => own.close());

@@ -1,7 +1,7 @@
 // Puts the tiles that serve/tile_encoder.cpp sends on the canvas.
 
 /** @typedef {{coding: string, size: number, tiles: number[]}} Sheet */
-/** @typedef {{width: number, height: number, sheets: Sheet[]}} Frame */
+/** @typedef {{xs: number[], ys: number[], sheets: Sheet[]}} Frame */
 
 const tileSide = 64;
 
@@ -89,25 +89,30 @@ class Frames {
    * @param {Frame} frame
    * @param {(ImageData | ImageBitmap)[]} pictures
    */
-  draw({ width, height, sheets }, pictures) {
-    if (this.canvas.width !== width || this.canvas.height !== height) {
-      Object.assign(this.canvas, { width, height });
+  draw({ xs, ys, sheets }, pictures) {
+    const { canvas, context } = this;
+    const [across, down] = [xs.length - 1, ys.length - 1];
+    if (canvas.width !== xs[across] || canvas.height !== ys[down]) {
+      Object.assign(canvas, { width: xs[across], height: ys[down] });
       this.place();
     }
-    const across = Math.ceil(width / tileSide);
+    // It would blend each tile with the next one in its sheet.
+    context.imageSmoothingEnabled = false;
     for (const [index, picture] of pictures.entries()) {
+      const scale = picture.width / tileSide;
       for (const [place, tile] of sheets[index].tiles.entries()) {
-        const [x, y] = [(tile % across) * tileSide, Math.floor(tile / across) * tileSide];
+        const [column, row] = [tile % across, Math.floor(tile / across)];
+        const [x, y] = [xs[column], ys[row]];
+        const [width, height] = [xs[column + 1] - x, ys[row + 1] - y];
+        const top = place * picture.width;
         if (picture instanceof ImageData) {
-          const top = place * tileSide;
-          this.context.putImageData(picture, x, y - top, 0, top, tileSide, tileSide);
+          context.putImageData(picture, x, y - top, 0, top, width, height);
         } else {
-          const side = picture.width;
-          this.context.drawImage(picture, 0, place * side, side, side, x, y, tileSide, tileSide);
+          context.drawImage(picture, 0, top, width * scale, height * scale, x, y, width, height);
         }
       }
       if (picture instanceof ImageBitmap) picture.close();
     }
-    this.canvas.classList.remove("stale");
+    canvas.classList.remove("stale");
   }
 }
