@@ -220,8 +220,9 @@ void Application::wait_for_a_reason() {
     frames_owed_ = frames_after_an_event;
     tooltip_is_due_ = true;
   }
-  while (screen_->is_minimized() && may_pause && !is_abandoned_ && !session_.state.quitting &&
-         !saving_.is_pending() && !(program_ && program_->waits_for_window()))
+  while (screen_->is_minimized() && may_pause && !ui::Toolkit::has_queued_input() &&
+         !is_abandoned_ && !session_.state.quitting && !saving_.is_pending() &&
+         !(program_ && program_->waits_for_window()))
     take_input(std::nullopt);
 }
 

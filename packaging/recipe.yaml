@@ -35,6 +35,8 @@ requirements:
     - plutovg 1.3.*
     - font-ttf-roboto
     - font-ttf-source-code-pro
+    - libwebsockets 4.3.*
+    - libjpeg-turbo
     - libitk-devel 5.4.*
     - eigen
     - hdf5 1.14.*
@@ -66,6 +68,7 @@ requirements:
     - glad 0.1.*
     - isa-l 2.*
     - plutovg 1.3.*
+    - libwebsockets 4.3.*
     - ffmpeg
   ignore_run_exports:
     # The CUDA runtime is linked in, so the package installs on machines without a GPU.
@@ -76,6 +79,7 @@ tests:
       - voxscope doctor
       - voxscope capture --no-window -- true
       - test "$(voxscope sample builtin:ramp --at 3,2,1)" = 123
+      - voxscope --serve 0 --idle 0.01
       - voxscope figure builtin:planet --size 64,48 -o sweep.mp4
 
 about:

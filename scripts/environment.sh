@@ -54,6 +54,9 @@ make_environment() {
   cp "$file" "$folder/environment.yml"
 }
 
+# What the browser's tests and the linters of scripts need, and a build does not.
+make_browser_environment() { make_environment "$root/.env-browser" "$root/tests/browser/environment.yml"; }
+
 # Prints CMake's names for the GPUs here that nvcc knows, such as "61-real;86-real". They get machine
 # code, because a driver that is older than the toolkit cannot compile its PTX.
 local_gpus() {

@@ -10,8 +10,6 @@ namespace {
 
 /// No display sets the pace here. Input is answered at once, and all else no sooner than this.
 constexpr double shortest_frame_milliseconds = 8;
-/// Dear ImGui takes a click or a key a frame, and keeps the rest without limit.
-constexpr int most_queued_events = 256;
 
 ImGuiKey key_named(const std::string& name) {
   for (const auto& [known, modifier] :
@@ -84,9 +82,17 @@ class BrowserScreen final : public MemoryScreen {
 
   void take_news(std::optional<double> seconds) {
     MemoryScreen::wait_for_input(seconds);
-    news_ = server_.take_news(GImGui->InputEventsQueue.Size < most_queued_events);
-    for (const Input& input : news_.inputs)
-      std::visit([this](const auto& one) { this->apply(one); }, input);
+    // Dear ImGui takes a click or a key a frame, and would keep the rest without limit.
+    const bool is_ready = GImGui->InputEventsQueue.empty();
+    news_ = server_.take_news(is_ready && inputs_.empty());
+    inputs_.insert(inputs_.end(), news_.inputs.begin(), news_.inputs.end());
+    for (bool has_moved = false; is_ready && !inputs_.empty(); inputs_.pop_front()) {
+      // Some controls take a click only if the pointer was on them a frame before.
+      if (has_moved && holds_alternative<from_page::Button>(inputs_.front())) break;
+      has_moved |= holds_alternative<from_page::Move>(inputs_.front());
+      std::visit([this](const auto& input) { this->apply(input); }, inputs_.front());
+    }
+    if (!is_ready || !inputs_.empty()) wake();
   }
 
   static void apply(from_page::Move move) { ImGui::GetIO().AddMousePosEvent(move.x, move.y); }
@@ -117,6 +123,7 @@ class BrowserScreen final : public MemoryScreen {
 
   Server server_;
   Server::News news_;
+  std::deque<Input> inputs_;
   float density_ = 1;
   std::string clipboard_;
   ImGuiMouseCursor cursor_ = ImGuiMouseCursor_Arrow;

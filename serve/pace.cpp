@@ -9,10 +9,10 @@ namespace {
 constexpr double aim_milliseconds = 8;
 /// and from one such message to the next.
 constexpr double interval_milliseconds = 9;
-constexpr double least_budget = 8'000;
+constexpr double least_budget = 2'000;
 constexpr double most_budget = 2'000'000;
 /// Such a message measures the round trip.
-constexpr double small_bytes = 2'000;
+constexpr double small_bytes = 500;
 constexpr double most_unconfirmed = 32;
 
 }  // namespace

@@ -10,7 +10,7 @@ add_compile_definitions(VOXSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(voxscope_mutations STATIC fuzz/mutations.cpp fuzz/targets.cpp)
 target_compile_options(voxscope_mutations PRIVATE -O0)
-target_link_libraries(voxscope_mutations PUBLIC voxscope_engine PRIVATE voxscope_dicom voxscope_hdf5 voxscope_tiff)
+target_link_libraries(voxscope_mutations PUBLIC voxscope_engine PRIVATE voxscope_serve voxscope_dicom voxscope_hdf5 voxscope_tiff)
 # The `fuzz` preset: libFuzzer brings main().
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(voxscope_fuzz fuzz/fuzz_main.cpp)
@@ -29,7 +29,7 @@ function(add_tests target)
   target_link_libraries(${target} PRIVATE GTest::gmock ZLIB::ZLIB)
 endfunction()
 
-add_tests(voxscope_tests app backends capture engine panels panels/driver render replay sampling session volume window window/x11)
+add_tests(voxscope_tests app backends capture engine panels panels/driver render replay sampling serve session volume window window/x11)
 target_sources(voxscope_tests PRIVATE ../capture/recorder/journal.cpp)
 target_compile_definitions(voxscope_tests PRIVATE VOXSCOPE_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(voxscope_tests PRIVATE voxscope_mutations voxscope_app X11::X11)
@@ -83,6 +83,14 @@ if(VOXSCOPE_PYTHON)
     get_filename_component(name ${file} NAME_WE)
     add_test(NAME Python.${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
     set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600)
+  endforeach()
+  # scripts/test makes their environment.
+  file(GLOB browser_tests CONFIGURE_DEPENDS browser/test_*.py)
+  foreach(file IN LISTS browser_tests)
+    get_filename_component(name ${file} NAME_WE)
+    add_test(NAME Browser.${name}
+      COMMAND ${PROJECT_SOURCE_DIR}/.env-browser/bin/pytest -q -p no:cacheprovider ${file})
+    set_tests_properties(Browser.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600)
   endforeach()
   # pytest's last line, if some were skipped and none has failed.
   set_tests_properties(Python.test_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped")

@@ -168,10 +168,13 @@ TEST_P(Commands, DoctorSaysWhichPathRuns) {
               HasSubstr(GetParam() == "cuda" ? "CUDA back end" : "CPU back end: --backend cpu"));
 }
 
-TEST(CommandLine, WithoutADisplayTheWindowNamesTheOthers) {
-  EXPECT_THAT(run({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "XDG_RUNTIME_DIR",
-                   voxscope_binary()}),
-              testing::FieldsAre(1, "", AllOf(HasSubstr("no display"), HasSubstr("slice"))));
+TEST(CommandLine, AScreenshotNeedsNoDisplay) {
+  const Folder folder;
+  EXPECT_THAT(run({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY",
+                   "XDG_CONFIG_HOME=" + folder.path().string(), voxscope_binary(), "builtin:planet",
+                   "--view", "four", "--screenshot", folder / "a.png"}),
+              testing::FieldsAre(0, "", ""));
+  EXPECT_THAT(read_file(folder / "a.png"), testing::StartsWith("\x89PNG"));
 }
 
 /// Calls `check` with each of some generated programs, compiled, and the text that it should print.

@@ -87,7 +87,9 @@ def vnc_page(command: list[object]) -> Iterator[str]:
         assert server.stdout
         environment = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
         with (
-            running("websockify", "--web", "/usr/share/novnc", f"127.0.0.1:{web}", f"127.0.0.1:{vnc}"),
+            running(
+                "websockify", "--web", "/usr/share/novnc", f"127.0.0.1:{web}", f"127.0.0.1:{vnc}"
+            ),
             running(*command, "--size", "1280,720", env=environment),
         ):
             time.sleep(2)
@@ -100,7 +102,9 @@ def measure(browser: Any, url: str) -> str:
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.goto(url.replace(f":{port}/", f":{link.port}/"))
     time.sleep(3)
-    page.evaluate(Path(__file__).with_name("browser_probe.js").read_text() + ";window.probe = new Probe()")
+    page.evaluate(
+        Path(__file__).with_name("browser_probe.js").read_text() + ";window.probe = new Probe()"
+    )
     page.mouse.move(600, 260)
     rate = statistics.median(page.evaluate("probe.scrub()") for _ in range(3))
     time.sleep(1)
@@ -110,7 +114,7 @@ def measure(browser: Any, url: str) -> str:
     time.sleep(5)
     at_rest = link.bytes - before
     page.close()
-    return f"{rate:5.1f} slices a second, {delay:4.0f} ms from an input, {at_rest} bytes in 5 s of rest"
+    return f"{rate:5.1f} slices a second, {delay:4.0f} ms from an input, {at_rest} bytes at rest"
 
 
 def save_scan(path: Path) -> None:

@@ -60,7 +60,11 @@ def test_host_and_origin(serve):
     assert get(server, "/", Host="hub.example", Cookie="a=" + "b" * 20_000)[0] == 200
     assert get(server, "/", Host=f"other.example:{server.port}")[0] == 403
     websocket(server, origin="https://hub.example").close()
-    for wrong in ({"host": "other.example"}, {"origin": "http://other.example"}, {"origin": "null"}):
+    for wrong in (
+        {"host": "other.example"},
+        {"origin": "http://other.example"},
+        {"origin": "null"},
+    ):
         with pytest.raises(InvalidStatus, match="403"):
             websocket(server, **wrong)
 

@@ -13,7 +13,9 @@ SHOW = "import numpy as np, voxscope\nview = voxscope.show(np.full((3, 4, 5), 1.
 
 
 def run(*arguments):
-    return subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=30)
+    return subprocess.run(
+        [PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=30
+    )
 
 
 def only_viewer(folder):

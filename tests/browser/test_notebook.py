@@ -54,7 +54,10 @@ def lab(request, tmp_path):
         try:
             pattern = r"127\.0\.0\.1:(\d+)/user/a/lab(\?token=\w+)"
             found = wait_until(lambda: re.search(pattern, (tmp_path / "lab.log").read_text()))
-            yield request.param, f"http://hub.localhost:{found[1]}/user/a/lab/tree/a.ipynb{found[2]}"
+            yield (
+                request.param,
+                f"http://hub.localhost:{found[1]}/user/a/lab/tree/a.ipynb{found[2]}",
+            )
         finally:
             server.terminate()
 

@@ -144,7 +144,10 @@ class Relay:
 
     def accept(self):
         while True:
-            ends = [self.listening.accept()[0], socket.create_connection(("127.0.0.1", self.target))]
+            ends = [
+                self.listening.accept()[0],
+                socket.create_connection(("127.0.0.1", self.target)),
+            ]
             self.sockets += ends
             for pair in (ends, ends[::-1]):
                 threading.Thread(target=self.copy, args=pair, daemon=True).start()

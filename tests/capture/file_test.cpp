@@ -244,7 +244,7 @@ TEST(CaptureCommand, PassesOnArgumentsStreamsAndTheExitStatus) {
 
   // With no display, and with the name taken.
   EXPECT_EQ(run({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-C", folder.path(),
-                 voxscope_binary(), "capture", "--", "sh", "-c", "kill -SEGV $$"})
+                 voxscope_binary(), "capture", "--idle", "0.01", "--", "sh", "-c", "kill -SEGV $$"})
                 .status,
             139);
   EXPECT_EQ(open_capture(folder / "sh-2.vxcap")->run.signal, SIGSEGV);

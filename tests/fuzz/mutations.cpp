@@ -40,8 +40,10 @@ std::int64_t fuzz_parsers(std::int64_t rounds, std::uint64_t seed) {
   scene.layer().material.transfer = {{0, 0}, {1, 1}};
   scene.layer().contrast.window = Range{};
   scene.probe.coordinate = Float3{1, 2, 3};
-  const std::array<std::pair<const char*, std::string>, 5> targets{
+  const std::array<std::pair<const char*, std::string>, 7> targets{
       {{"npy-header", encode_npy({}, DType::float32, {2, 30, 4, 5}) + std::string(64, ' ')},
+       {"page-message", "size 1280 720 1.5"},
+       {"page-request", "localhost:8750\nhttp://[::1]:80"},
        {"scene", scene_to_json(scene)},
        {"launch", "k<<<dim3((100 + 31) / 32, 1 << 3, 0x7), (8, 8 * 4), 0, 0>>>(x);"},
        {"launch",

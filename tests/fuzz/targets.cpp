@@ -19,6 +19,8 @@
 #include "sampling/launch/paste/pasted_launch.hpp"
 #include "sampling/texture_source.hpp"
 #include "scene/files/documents.hpp"
+#include "serve/gate.hpp"
+#include "serve/messages.hpp"
 #include "volume/axes.hpp"
 #include "volume/chunks/chunked_view.hpp"
 #include "volume/chunks/remade.hpp"
@@ -299,6 +301,25 @@ void try_live_array(const std::string& bytes) {
   explain(data, resolve_single_fetch(*array.sampler, data.shown()).descriptor, {});
 }
 
+void try_page_message(const std::string& text) {
+  const serve::PageMessage message = serve::parse_page_message(text);
+  if (const auto* size = std::get_if<serve::from_page::Size>(&message))
+    require(size->width > 0 && size->height > 0 &&
+                size->height <= serve::most_pixels / size->width && size->density > 0,
+            text);
+}
+
+/// Host, a line break, and Origin.
+void try_page_request(const std::string& text) {
+  static const serve::Gate gate({});
+  std::string_view rest = text;
+  const std::string host(take_line(rest));
+  if (!gate.admits({.host = host, .origin = std::string(rest)})) refuse("not admitted");
+  const std::string name = lower_case(host.substr(host.starts_with('[') ? 1 : 0));
+  require(name.starts_with("localhost") || name.starts_with("127.0.0.1") || name.starts_with("::1"),
+          text);
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
@@ -335,6 +356,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"capture-1", try_capture<Version1Wire>},
       {"live-message", try_live_message},
       {"live-array", try_live_array},
+      {"page-message", try_page_message},
+      {"page-request", try_page_request},
   });
   return targets;
 }

@@ -49,7 +49,8 @@ def test_examples_run(page, desktop, tmp_path):
         opens_window = first not in COMMANDS.split() and not re.search("--no-window|--screen", line)
         # A screenshot ends the window once it has settled, and fails if a file does not open.
         start = "voxscope capture" if first == "capture" else "voxscope"
-        command = line.replace(start, f"{start} --screenshot shot.png", 1) if opens_window else line
+        ending = "--idle 0.01" if "--serve" in line else "--screenshot shot.png"
+        command = line.replace(start, f"{start} {ending}", 1) if opens_window else line
         script = f'voxscope() {{ "{PROGRAM}" "$@"; }}; {command}'
         result = subprocess.run(
             ["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True

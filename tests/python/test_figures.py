@@ -5,8 +5,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from report import PROGRAM
 from PIL import Image
+from report import PROGRAM
 
 BARE = ["--no-letters", "--no-scale-bar", "--no-colour-bar"]
 

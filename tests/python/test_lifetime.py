@@ -126,12 +126,10 @@ print(view.update(np.full((3, 4, 5), 2.5)))"""
     desktop.window().expect("status.voxel", "= 2.5")
 
 
-def test_without_a_display(desktop, ramp, monkeypatch):
-    monkeypatch.setenv("DISPLAY", ":none")
-    assert "the viewer could not start: there is no display" in desktop.run(SHOW).stderr
-    monkeypatch.delenv("DISPLAY")
-    with pytest.raises(RuntimeError, match="xvfb-run"):
-        voxscope.show(ramp)
+def test_a_viewer_that_cannot_start(desktop, tmp_path):
+    viewer = tmp_path / "viewer"
+    viewer.write_text(viewer.read_text().replace("--size", "--serve --listen nowhere --size"))
+    assert "the viewer could not start: cannot listen" in desktop.run(SHOW).stderr
 
 
 def test_the_command(desktop):

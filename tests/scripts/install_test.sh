@@ -29,5 +29,6 @@ fi
 cmake -S "$tests/package" -B outsider -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER="$2"
 cmake --build outsider
 outsider/outsider
-# It finds the viewer that it was installed with, which says why it cannot start.
-[[ $(env -u WAYLAND_DISPLAY DISPLAY=:none outsider/show 2>&1) == *"could not start: there is no display"* ]]
+# It finds the viewer that it was installed with, which serves a browser and saves its screenshot.
+[[ $(env -u WAYLAND_DISPLAY -u DISPLAY XDG_CONFIG_HOME="$prefix" outsider/show shown.png 2>&1) == *"http://127.0.0.1:"* ]]
+test -s shown.png

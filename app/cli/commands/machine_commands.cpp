@@ -29,7 +29,8 @@ std::string examine_display(Backend* gpu) {
     return fmt::format("with images copied through the host: {}", error.what());
   } catch (const InputError& error) {
     fmt::print("OpenGL   {}\n", error.what());
-    return "for commands; whether a window gets interop cannot be told without a display";
+    return "for commands and for a browser (--serve); whether a window gets interop cannot be told "
+           "without a display";
   }
 }
 
