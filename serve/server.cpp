@@ -87,6 +87,8 @@ void Server::greet(ConnectionId connection, const PageMessage& message) {
   sockets_->keep(connection);
   Tab& tab = tabs_[connection];
   tab.tell("admitted", "");
+  // Its last connection may have broken, unnoticed, with a key down.
+  add_input(connection, from_page::Release{});
   for (const auto& [kind, text] : told_all_) tab.tell(kind, text);
   announce_tabs();
 }

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace voxscope::serve {
 namespace {
@@ -169,7 +170,7 @@ class EventLoop final : public Sockets {
       case LWS_CALLBACK_RAW_RX_FILE: accept_from(lws_get_socket_fd(socket)); return true;
       case LWS_CALLBACK_HTTP: send_answer(socket, site_->answer(request_of(socket))); return false;
       case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: {
-        if (data == "websocket" && site_->admits(request_of(socket))) return true;
+        if (lower_case(data) == "websocket" && site_->admits(request_of(socket))) return true;
         send_answer(socket, {.status = 403});
         return false;
       }
