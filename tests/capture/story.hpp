@@ -54,7 +54,8 @@ class Story {
       event.uses.push_back(
           {.argument = std::ssize(event.uses), .memory = id, .offset = offset, .before = save(id)});
       kernel.parameters.push_back({std::ssize(details.arguments), 8});
-      details.arguments += bytes_of(std::vector{address_of(id) + static_cast<std::uint64_t>(offset)});
+      details.arguments +=
+          bytes_of(std::vector{address_of(id) + static_cast<std::uint64_t>(offset)});
     }
     buffers_[buffers.back()].words = result;
     for (Use& use : event.uses) use.after = save(use.memory);
