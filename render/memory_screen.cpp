@@ -1,5 +1,6 @@
 #include "render/memory_screen.hpp"
 
+#include <cmath>
 #include <condition_variable>
 #include <mutex>
 

@@ -5,7 +5,9 @@
 #include <glm/vec4.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <span>
 
 namespace voxscope {
 namespace {
