@@ -40,6 +40,11 @@ std::uint64_t hash_of_texture(const ImTextureRef& texture) {
              : hash_of(std::bit_cast<const Raster*>(texture._TexID)->version, 1);
 }
 
+std::uint64_t hash_of(const Backdrop& backdrop) {
+  return hash_of(backdrop.place,
+                 hash_of(std::array{backdrop.width, backdrop.height}, backdrop.raster->version));
+}
+
 std::vector<int> edges_through(std::initializer_list<int> stops) {
   std::vector<int> edges{0};
   for (const int stop : stops) {
@@ -49,9 +54,7 @@ std::vector<int> edges_through(std::initializer_list<int> stops) {
 }
 
 Patch patch_of(const Backdrop& backdrop, const Raster& frame) {
-  const Rectangle& place = backdrop.place;
-  return overlap({place.left, frame.height - place.top, place.right, frame.height - place.bottom},
-                 {0, 0, frame.width, frame.height});
+  return overlap(backdrop.place, {0, 0, frame.width, frame.height});
 }
 
 Patch around_all(std::span<const Backdrop> backdrops, const Raster& frame) {
@@ -132,8 +135,7 @@ bool FramePainter::paint(std::span<const Backdrop> backdrops, const ImDrawData& 
     tile.hash = hash_of(frame_.grid.views, hash_of(triangles.DisplaySize, 0));
   }
   for (const Backdrop& backdrop : backdrops)
-    add_to_tiles(patch_of(backdrop, raster), hash_of(backdrop, backdrop.raster->version),
-                 [](Tile& /*tile*/) {});
+    add_to_tiles(patch_of(backdrop, raster), hash_of(backdrop), [](Tile& /*tile*/) {});
   for (const ImDrawList* list : triangles.CmdLists) sort_into_tiles(*list);
 
   std::vector<std::size_t> changed;

@@ -22,6 +22,11 @@ struct MemorySurface final : Surface {
   std::shared_ptr<Raster> raster = std::make_shared<Raster>();
 };
 
+Patch counted_from_top(const Rectangle& part) {
+  const auto height = static_cast<int>(ImGui::GetIO().DisplaySize.y);
+  return {part.left, height - part.top, part.right, height - part.bottom};
+}
+
 struct Alarm {
   std::mutex mutex;
   std::condition_variable ringing;
@@ -73,14 +78,12 @@ void MemoryScreen::begin_frame(bool /*is_to_be_read*/) {
   ImGui::GetIO().DeltaTime =
       std::max(static_cast<float>(std::exchange(since_frame_, {}).milliseconds() / 1000), 1e-5F);
   backdrops_.clear();
-  painted_.clear();
 }
 
 void MemoryScreen::paint_backdrop(const Rectangle& /*whole*/, std::span<const Painting> paintings) {
-  for (const auto& [surface, width, height, place] : paintings) {
-    painted_.push_back(static_cast<const MemorySurface*>(surface)->raster);
-    backdrops_.push_back({painted_.back().get(), width, height, place});
-  }
+  for (const auto& [surface, width, height, place] : paintings)
+    backdrops_.push_back({static_cast<const MemorySurface*>(surface)->raster, width, height,
+                          counted_from_top(place)});
 }
 
 void MemoryScreen::end_frame(ImDrawData& triangles) {
@@ -95,8 +98,9 @@ Picture MemoryScreen::read_pixels(const Rectangle& part) const {
   const Raster& frame = painter.frame().raster;
   Picture picture{.width = part.width(), .height = part.height()};
   picture.bytes.reserve(static_cast<std::size_t>(part.width() * part.height()) * 3);
-  for (int y = frame.height - part.top; y < frame.height - part.bottom; ++y) {
-    for (int x = part.left; x < part.right; ++x) {
+  const Patch read = counted_from_top(part);
+  for (int y = read.top; y < read.bottom; ++y) {
+    for (int x = read.left; x < read.right; ++x) {
       const bool is_inside = x >= 0 && x < frame.width && y >= 0 && y < frame.height;
       for (const int shift : {0, 8, 16})
         picture.bytes.push_back(is_inside ? frame.row(y)[x] >> shift & 255 : 0);

@@ -32,8 +32,6 @@ class MemoryScreen : public Screen {
 
  private:
   std::vector<Backdrop> backdrops_;
-  /// A surface may be replaced after it has been painted.
-  std::vector<std::shared_ptr<const Raster>> painted_;
   Stopwatch since_frame_;
 };
 

@@ -9,6 +9,8 @@
 #include <bit>
 #include <span>
 
+#include "sampling/slices/pixel_colours.hpp"
+
 namespace voxscope {
 namespace {
 
@@ -57,16 +59,7 @@ std::uint32_t scaled(std::uint32_t colour, std::uint32_t share) {
 
 std::uint32_t blended(std::uint32_t below, std::uint32_t colour) {
   const std::uint32_t alpha = colour >> 24;
-  return (scaled(colour, alpha) + scaled(below, 255 - alpha)) | 0xFF000000;
-}
-
-/// `share` is that of `to`, in 256ths.
-std::uint32_t mixed(std::uint32_t from, std::uint32_t to, std::uint32_t share) {
-  const auto mix_two = [share](std::uint32_t first, std::uint32_t second) {
-    return ((first & 0xFF00FF) * (256 - share) + (second & 0xFF00FF) * share + 0x800080) >> 8 &
-           0xFF00FF;
-  };
-  return mix_two(from, to) | mix_two(from >> 8, to >> 8) << 8;
+  return (scaled(colour, alpha) + scaled(below, 255 - alpha)) | opaque;
 }
 
 std::uint32_t filtered_linearly(const ImTextureData& font, vec2 uv) {
@@ -169,22 +162,22 @@ void draw_triangle(const ImDrawVert& a, const ImDrawVert& b, const ImDrawVert& c
 }
 
 void draw_backdrop(const Backdrop& backdrop, const Patch& clip, Raster& frame) {
-  const Rectangle& place = backdrop.place;
-  const vec2 step = vec2(backdrop.width, backdrop.height) / vec2(place.width(), place.height());
+  const Patch& place = backdrop.place;
+  const Patch drawn = overlap(place, clip);
+  if (drawn.is_empty()) return;
+  const int place_width = place.right - place.left;
+  const vec2 step =
+      vec2(backdrop.width, backdrop.height) / vec2(place_width, place.bottom - place.top);
   const auto texel = [](int pixel, float texels_a_pixel) {
     return static_cast<int>((static_cast<float>(pixel) + 0.5F) * texels_a_pixel);
   };
-  const int top = frame.height - place.top;
-  const int left = std::max(place.left, clip.left);
-  const int right = std::min(place.right, clip.right);
-  if (left >= right) return;
-  for (int y = std::max(top, clip.top); y < std::min(top + place.height(), clip.bottom); ++y) {
-    const std::uint32_t* from = backdrop.raster->row(texel(y - top, step.y));
+  for (int y = drawn.top; y < drawn.bottom; ++y) {
+    const std::uint32_t* from = backdrop.raster->row(texel(y - place.top, step.y));
     std::uint32_t* to = frame.row(y);
-    if (backdrop.width == place.width()) {
-      std::copy(from + (left - place.left), from + (right - place.left), to + left);
+    if (backdrop.width == place_width) {
+      std::copy_n(from + (drawn.left - place.left), drawn.right - drawn.left, to + drawn.left);
     } else {
-      for (int x = left; x < right; ++x) to[x] = from[texel(x - place.left, step.x)];
+      for (int x = drawn.left; x < drawn.right; ++x) to[x] = from[texel(x - place.left, step.x)];
     }
   }
 }

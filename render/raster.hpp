@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cstdint>
-
-#include "render/rectangles.hpp"
+#include <memory>
+#include <vector>
 
 namespace voxscope {
 
@@ -43,10 +43,10 @@ inline Patch overlap(const Patch& one, const Patch& other) {
 
 /// The top left part of a raster, and the place in the frame that it is stretched over.
 struct Backdrop {
-  const Raster* raster;
+  std::shared_ptr<const Raster> raster;  ///< Its surface may be replaced before it is drawn.
   int width;
   int height;
-  Rectangle place;
+  Patch place;
 };
 
 /// As shaders/present.frag does it.

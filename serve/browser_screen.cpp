@@ -55,17 +55,17 @@ class BrowserScreen final : public MemoryScreen {
   [[nodiscard]] std::optional<Invitation> invitation() const override {
     return Invitation{server_.url(), server_.advice()};
   }
-  [[nodiscard]] float desktop_scale() const override { return density_; }
+  [[nodiscard]] float desktop_scale() const override {
+    return news_.size ? news_.size->density : 1;
+  }
   void set_title(const std::string& title) override { server_.tell_all("title", title); }
   void hand_over(const Path& file) override { server_.start_download(file); }
 
   void begin_frame(bool is_to_be_read) override {
     since_begun_ = {};
-    if (news_.size) {
+    if (news_.size)
       ImGui::GetIO().DisplaySize = {static_cast<float>(news_.size->width),
                                     static_cast<float>(news_.size->height)};
-      density_ = news_.size->density;
-    }
     MemoryScreen::begin_frame(is_to_be_read);
   }
 
@@ -124,7 +124,6 @@ class BrowserScreen final : public MemoryScreen {
   Server server_;
   Server::News news_;
   std::deque<Input> inputs_;
-  float density_ = 1;
   std::string clipboard_;
   ImGuiMouseCursor cursor_ = ImGuiMouseCursor_Arrow;
   FramePainter painter_;

@@ -67,7 +67,7 @@ Listening start_listening(const ServeSettings& settings) {
   const int port = port_of(socket);
   std::string name = address.find(':') == std::string::npos ? address : "[" + address + "]";
   if (address == "0.0.0.0" || address == "::") name = host_name();
-  return {std::move(socket), port, fmt::format("http://{}:{}", name, port),
+  return {std::move(socket), fmt::format("http://{}:{}", name, port),
           is_loopback(address)
               ? "From another machine, first run there: " + ssh_command(name, port)
               : "Others on the network can read what it sends, the key included, since it does not "

@@ -8,7 +8,6 @@ namespace voxscope::serve {
 
 struct Listening {
   FileDescriptor socket;
-  int port = 0;
   std::string site;    ///< "http://127.0.0.1:8750"
   std::string advice;  ///< For someone at another machine.
 };

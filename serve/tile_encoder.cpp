@@ -51,6 +51,12 @@ void add_sheets(std::vector<std::size_t> tiles, Coding coding, std::vector<Sheet
   }
 }
 
+double bytes_in(const std::vector<Sheet>& sheets, Coding coding) {
+  std::size_t sum = 0;
+  for (const Sheet& sheet : sheets) sum += sheet.coding == coding ? sheet.bytes.size() : 0;
+  return static_cast<double>(sum);
+}
+
 }  // namespace
 
 std::optional<double> TileEncoder::next_time() const {
@@ -137,18 +143,14 @@ std::string TileEncoder::encode(const Frame& frame, std::size_t budget, double n
   std::vector<Sheet> sheets;
   add_sheets(choice.rough, Coding::jpeg, sheets);
   add_sheets(choice.exact, Coding::differences, sheets);
-  const std::size_t of_views = sheets.size();
   add_sheets(choice.of_panels, Coding::plain, sheets);
   if (sheets.empty()) return {};
   parallel_for(std::ssize(sheets), [&](std::int64_t i) {
     sheets[static_cast<std::size_t>(i)].encode(frame, roughness_);
   });
 
-  double exact_bytes = 0;
-  double rough_bytes = 0;
-  for (const Sheet& sheet : std::span(sheets).first(of_views))
-    (sheet.coding == Coding::jpeg ? rough_bytes : exact_bytes) +=
-        static_cast<double>(sheet.bytes.size());
+  const double exact_bytes = bytes_in(sheets, Coding::differences);
+  const double rough_bytes = bytes_in(sheets, Coding::jpeg);
   if (choice.details > 2000)
     bytes_a_detail_ += (exact_bytes / choice.details - bytes_a_detail_) / 4;
   if (rough_bytes > 0) fit_roughness((rough_bytes + exact_bytes) / static_cast<double>(budget));

@@ -1,17 +1,16 @@
 #include "app/cli/screen_options.hpp"
 
 #include "base/os/process.hpp"
-#include "base/os/system.hpp"
 #include "render/memory_screen.hpp"
 #include "serve/browser_screen.hpp"
+#include "voxscope/show/viewer_start.hpp"
 
 namespace voxscope {
 namespace {
 
 /// Null if none can be opened.
 std::unique_ptr<Screen> open_on_desktop(const ScreenSettings& settings) try {
-  if (environment_variable("DISPLAY").empty() && environment_variable("WAYLAND_DISPLAY").empty())
-    return nullptr;
+  if (!live::has_display()) return nullptr;
   return desktop().open(settings);
 } catch (const InputError& error) {
   print_diagnostic(a_note(Code::failure, "{}. Going on without a window", error.what()));

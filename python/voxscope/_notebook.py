@@ -1,8 +1,6 @@
 """A viewer in a notebook's cell."""
 
-import html
 import sys
-from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -24,6 +22,10 @@ def running_cell() -> CellRun | None:
 
 
 def display_in_cell(invitation: str) -> None:
+    # Only a notebook pays for these.
+    import html
+    from pathlib import Path
+
     url, advice = map(html.escape, invitation.splitlines())
     script = Path(__file__).with_name("_cell.js").read_text()
     page = (

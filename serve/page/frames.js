@@ -37,7 +37,7 @@ class Frames {
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.canvas = canvas;
-    // Kept off the GPU, where hundreds of small copies are slower.
+    // The tiles are decoded on the CPU, so the canvas is kept there too.
     const options = { alpha: false, willReadFrequently: true };
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", options));
   }

@@ -33,8 +33,9 @@ class ViewerProcess {
  public:
   ViewerProcess(Connection connection, int device)
       : connection_(std::move(connection)), device_(device) {
-    // The program may not call again for hours, and the user needs the URL now.
-    if (connection_.is_in_notebook || !has_display()) wait_while([this] { return !has_started_; });
+    // The program may not call again for hours, and the user needs the URL now. A notebook asks for
+    // it.
+    if (!connection_.is_in_notebook && !has_display()) wait_while([this] { return !has_started_; });
   }
 
   /// These two return whether the window is open. Each name is a layer.
