@@ -101,9 +101,11 @@ struct RunRequest {
   std::vector<SharedName> results;  ///< For each memory.
   SharedName write_counts;
   SharedName fetch_log;  ///< For voxscope/trace.cuh. It goes to the GPU, and comes back filled.
+  /// A memory whose result is to stay on the GPU, in the handover buffer, if there can be one.
+  std::optional<std::size_t> handed_over;
 };
 void wire_fields(auto& wire, RunRequest& it) {
-  wire(it.call, it.tracing, it.results, it.write_counts, it.fetch_log);
+  wire(it.call, it.tracing, it.results, it.write_counts, it.fetch_log, it.handed_over);
 }
 
 inline constexpr std::uint32_t no_function = ~0U;
@@ -126,8 +128,13 @@ struct RunAnswer {
   std::string refusal;  ///< CUDA's name for why it did not start.
   std::string fault;    ///< For why it failed. The process then ends.
   Trace trace;
+  bool is_handed_over = false;
+  /// If not 0, there is a new handover buffer, and a packet with its file follows this answer.
+  std::int64_t new_handover_size = 0;
 };
-void wire_fields(auto& wire, RunAnswer& it) { wire(it.refusal, it.fault, it.trace); }
+void wire_fields(auto& wire, RunAnswer& it) {
+  wire(it.refusal, it.fault, it.trace, it.is_handed_over, it.new_handover_size);
+}
 
 inline constexpr std::string_view no_compiler_text =
     "NVRTC, which compiles kernels, was not found. It comes with the CUDA toolkit (set CUDA_HOME), "

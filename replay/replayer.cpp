@@ -9,6 +9,7 @@
 #include "capture/reading/fetch_log.hpp"
 #include "capture/recording/nvidia_libraries.hpp"
 #include "sampling/sampler.hpp"
+#include "voxscope/show/posix.hpp"
 
 namespace voxscope::replay {
 namespace {
@@ -17,6 +18,7 @@ using voxscope_trace::Log;
 
 constexpr int most_seconds_to_prepare = 60;
 constexpr std::size_t most_spare_blocks = 8;
+constexpr std::int64_t least_handed_over = 1 << 20;
 
 std::string start_problem([[maybe_unused]] const InputError& error) {
 #ifdef VOXSCOPE_HAS_REPLAY
@@ -43,6 +45,16 @@ void require_accepted(const SavedLaunch& launch, const KernelCall& call) {
       refuse("CUDA refuses that sampler for {} texels, with {}", name_of(*texture.format.type),
              cuda_error_name(status));
   }
+}
+
+std::optional<std::size_t> memory_to_hand_over(const SavedLaunch& launch, const KernelCall& call,
+                                               const Wanted& wanted) {
+  if (wanted.gpu == nullptr || wanted.results.size() != 1 || wanted.tracing) return std::nullopt;
+  const std::optional memory = wanted.results[0];
+  // The program's own handles are put back on the host.
+  const bool holds_handles = std::ranges::count(call.handles, memory, &HandlePlace::memory) > 0;
+  return holds_handles || launch.memories.at(*memory).memory.size < least_handed_over ? std::nullopt
+                                                                                      : memory;
 }
 
 }  // namespace
@@ -153,6 +165,21 @@ void Replayer::stage(const SavedLaunchPtr& launch, const Progress& progress) {
   process_.value().code = bytes;
 }
 
+std::shared_ptr<const Storage> Replayer::take_over(const RunAnswer& answer, std::int64_t size,
+                                                   Backend& gpu) try {
+  Process& process = process_.value();
+  if (answer.new_handover_size > 0) {
+    const live::FileNumber socket(fcntl(process.socket.get(), F_DUPFD_CLOEXEC, 0));
+    live::wait_for_packet(socket, 1000 * most_seconds_to_prepare);
+    const live::Packet packet = live::receive_packet(socket);
+    if (packet.descriptors.empty()) return nullptr;
+    process.handover = gpu.import_memory(packet.descriptors[0].get(), answer.new_handover_size);
+  }
+  return process.handover->copy_on_gpu(size, false);
+} catch (const BackendError&) {
+  return nullptr;
+}
+
 Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, const Wanted& wanted,
                       const Progress& progress) {
   const Machine& gpu = machine(progress);
@@ -176,6 +203,7 @@ Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, cons
   const bool has_moved = process_.value().has_moved;
 
   RunRequest request{.call = call, .tracing = wanted.tracing};
+  if (can_hand_over_) request.handed_over = memory_to_hand_over(*launch, call, wanted);
   Outcome outcome;
   request.results.resize(launch->memories.size());
   outcome.results.resize(launch->memories.size());
@@ -212,6 +240,12 @@ Outcome Replayer::run(const SavedLaunchPtr& launch, const KernelCall& call, cons
   if (!answer->fault.empty()) {
     process_.reset();
     outcome = {.failure = "it faulted with " + answer->fault, .has_faulted = true};
+  }
+  if (answer->is_handed_over) {
+    const std::size_t index = wanted.results[0];
+    outcome.results[index] = take_over(*answer, launch->memories[index].memory.size, *wanted.gpu);
+    can_hand_over_ = outcome.results[index] != nullptr;
+    if (!can_hand_over_) return run(launch, call, wanted, progress);
   }
   outcome.has_moved = has_moved;
   if (fetch_log)

@@ -4,6 +4,7 @@
 #include "base/os/storage.hpp"
 #include "base/progress.hpp"
 #include "replay/saved_launch.hpp"
+#include "sampling/backend.hpp"
 
 namespace voxscope::replay {
 
@@ -17,6 +18,7 @@ struct Wanted {
   std::vector<std::size_t> results;  ///< Memories, by their places in the launch.
   std::optional<Tracing> tracing;
   std::optional<std::uint64_t> fetching_thread;  ///< Its kernel must have a fetch log.
+  Backend* gpu = nullptr;  ///< A single large result then reaches it without leaving the GPU.
 };
 
 struct Outcome {
@@ -50,6 +52,7 @@ class Replayer {
     SavedLaunchPtr staged;
     bool has_moved = false;
     std::shared_ptr<const void> code;  ///< It is loaded only when a run needs it.
+    std::unique_ptr<ImportedMemory> handover;
   };
   struct Shared;
 
@@ -59,8 +62,12 @@ class Replayer {
   template <class Expected>
   std::optional<Expected> ask(decltype(Request::what) what, int seconds, const Progress& progress);
   std::shared_ptr<Shared> share(std::int64_t size);
+  /// Null if the GPU cannot take it.
+  std::shared_ptr<const Storage> take_over(const RunAnswer& answer, std::int64_t size,
+                                           Backend& gpu);
 
   bool wants_tracing_;
+  bool can_hand_over_ = true;
   std::string why_no_tracing_ = "it was not asked for";
   std::optional<Process> process_;
   std::vector<std::shared_ptr<Shared>> shared_;  ///< One that nobody else holds is used again.

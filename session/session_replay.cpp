@@ -115,7 +115,7 @@ void Session::follow_captured_launch(CaptureMode& mode) {
         window_of(engine.scene().layers[layer].contrast, *engine.shown().layers[layer].statistics);
   replay.show(item == nullptr || shows_texture || item->use.before == 0 ? nullptr : item);
   if (const auto index = replayed_layer()) fit_replay_contrast(*index);
-  if (!replay.update(scheduler_, voxel_to_explain())) return;
+  if (!replay.update(scheduler_, engine.backends().gpu(), voxel_to_explain())) return;
   browser.show_replay(replay.feed());
   mode.is_contrast_due = true;
 }
@@ -145,7 +145,8 @@ void Session::follow_own_kernel(FilesMode& mode) {
   LiveReplay& replay = *mode_.replay;
   if (replay.subject().view != input.view && replayed_layer() != scene.reference)
     replay.replace(subject);
-  if (!replay.update(scheduler_, voxel_to_explain()) || replayed_layer()) return;
+  if (!replay.update(scheduler_, engine.backends().gpu(), voxel_to_explain()) || replayed_layer())
+    return;
   engine.loader().open(
       {.scene = {.layers = {{.source = {.path = "out", .feed = replay.feed()},
                              .placement = {.alignment = Alignment::index},

@@ -9,9 +9,17 @@ namespace {
 
 class Server {
  public:
-  Answer answer(Request request) {
+  void reply(Request request) {
     if (workshop_) workshop_->shared.keep_only(request.shared);
-    return std::visit([this](auto& it) -> Answer { return answer(std::move(it)); }, request.what);
+    Answer given =
+        std::visit([this](auto& it) -> Answer { return answer(std::move(it)); }, request.what);
+    const auto* run = std::get_if<RunAnswer>(&given);
+    const live::FileNumber file = run != nullptr && run->new_handover_size > 0
+                                      ? workshop_.value().handover->file()
+                                      : live::FileNumber();
+    send_message(socket_number, std::move(given));
+    if (file.get() >= 0)
+      live::send_message(live::FileNumber(dup(socket_number)), {}, {}, {file.get()});
   }
 
  private:
@@ -73,7 +81,7 @@ class Server {
   Server server;
   try {
     while (std::optional<Request> request = receive_message<Request>(socket_number))
-      send_message(socket_number, server.answer(std::move(*request)));
+      server.reply(std::move(*request));
   } catch (const std::exception& error) {
     send_message(socket_number, Answer(Refused{diagnostic_of(error).text}));
   }

@@ -156,9 +156,27 @@ std::string Stage::with_moved_pointers(std::string arguments,
   return arguments;
 }
 
-void Stage::copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses) {
+void Stage::hand_over(std::size_t memory, CUdeviceptr address, RunAnswer& answer) try {
+  const std::int64_t size = request_.memories.at(memory).memory.size;
+  std::unique_ptr<live::SharedGpuMemory>& buffer = workshop_->handover;
+  if (!buffer || buffer->size() < size) {
+    buffer = std::make_unique<live::SharedGpuMemory>(0, size);
+    answer.new_handover_size = buffer->size();
+  }
+  const std::optional<Array>& array = residents_[memory].array;
+  array ? array->copy_to(buffer->address())
+        : check(cuMemcpy(buffer->address(), address, as_size(size)));
+  check(cuCtxSynchronize());
+  answer.is_handed_over = true;
+} catch (const live::DriverError&) {
+  return;  // It goes through the host.
+}
+
+void Stage::copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses,
+                         RunAnswer& answer) {
+  if (const auto& memory = request.handed_over) hand_over(*memory, addresses.at(*memory), answer);
   for (std::size_t i = 0; i < request.results.size(); ++i) {
-    if (request.results[i].id == 0) continue;
+    if (request.results[i].id == 0 || (answer.is_handed_over && request.handed_over == i)) continue;
     const std::size_t size = as_size(request_.memories.at(i).memory.size);
     const std::optional<Array>& array = residents_[i].array;
     const DeviceBuffer packed = array ? allocate_on_device(size) : DeviceBuffer();
@@ -232,7 +250,7 @@ RunAnswer Stage::run(const RunRequest& request) {
   if (request.tracing) answer.trace = workshop_->tracer->end(!answer.fault.empty());
   answer.trace.function_starts = loaded.function_starts;
   if (fetch_log && answer.fault.empty()) end_fetch_log(loaded, fetch_log, request.fetch_log);
-  if (answer.refusal.empty() && answer.fault.empty()) copy_results(request, addresses);
+  if (answer.refusal.empty() && answer.fault.empty()) copy_results(request, addresses, answer);
   return answer;
 }
 

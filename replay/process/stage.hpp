@@ -4,6 +4,7 @@
 #include "replay/process/shared_views.hpp"
 #include "replay/process/textures.hpp"
 #include "replay/process/tracer.hpp"
+#include "voxscope/show/driver.hpp"
 
 namespace voxscope::replay {
 
@@ -19,6 +20,7 @@ struct Workshop {
   SharedViews shared;
   /// By the code, the kernel, and whether it is patched.
   std::map<std::tuple<capture::Hash, std::string, bool>, LoadedKernel> kernels;
+  std::unique_ptr<live::SharedGpuMemory> handover;  ///< voxscope maps it too.
 };
 
 /// One launch on the GPU, ready to run again and again.
@@ -47,7 +49,9 @@ class Stage {
   DeviceBuffer begin_fetch_log(const LoadedKernel& kernel, const SharedName& shared);
   /// The fetches come back with the program's handles.
   void end_fetch_log(const LoadedKernel& kernel, const DeviceBuffer& log, const SharedName& shared);
-  void copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses);
+  void hand_over(std::size_t memory, CUdeviceptr address, RunAnswer& answer);
+  void copy_results(const RunRequest& request, const std::vector<CUdeviceptr>& addresses,
+                    RunAnswer& answer);
 
   StageRequest request_;
   Workshop* workshop_;

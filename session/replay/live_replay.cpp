@@ -63,7 +63,8 @@ bool LiveReplay::take_result() {
   return true;
 }
 
-bool LiveReplay::update(Scheduler& scheduler, const std::optional<Int3>& voxel) {
+bool LiveReplay::update(Scheduler& scheduler, const std::shared_ptr<Backend>& gpu,
+                        const std::optional<Int3>& voxel) {
   watch_source(scheduler);
   is_started_ = is_started();
   const bool has_news = take_result();
@@ -76,10 +77,10 @@ bool LiveReplay::update(Scheduler& scheduler, const std::optional<Int3>& voxel) 
     history_.reset();
     looking_ = {};
     since_start_ = {};
-    running_ = scheduler.start(Priority::loading,
-                               [work = work_, given = edits, item = shown_](Progress& progress) {
-                                 return work->run(given, item, progress);
-                               });
+    running_ = scheduler.start(
+        Priority::loading, [work = work_, given = edits, item = shown_, gpu](Progress& progress) {
+          return work->run(given, item, gpu.get(), progress);
+        });
   } else if (is_free && voxel && voxel != asked_voxel_ && feed_ && result_ &&
              result_->problem.empty()) {
     asked_voxel_ = voxel;

@@ -23,7 +23,8 @@ class LiveReplay {
   void show(const capture::Item* item);
   /// Takes up finished work, and starts what is due. `voxel` is the one to tell the history of.
   /// Returns whether the feed has a new volume.
-  bool update(Scheduler& scheduler, const std::optional<Int3>& voxel);
+  bool update(Scheduler& scheduler, const std::shared_ptr<Backend>& gpu,
+              const std::optional<Int3>& voxel);
 
   [[nodiscard]] const ReplaySubject& subject() const { return subject_; }
   [[nodiscard]] const ReplayEdits& recorded() const { return recorded_; }

@@ -104,7 +104,7 @@ const Volume& ReplayWork::look_of(const std::optional<capture::Item>& item) {
 }
 
 ReplayResult ReplayWork::run(const ReplayEdits& edits, const std::optional<capture::Item>& shown,
-                             const Progress& progress) {
+                             Backend* gpu, const Progress& progress) {
   const std::scoped_lock lock(process_->mutex);
   replay::Replayer& replayer = process_->replayer;
   ReplayResult result;
@@ -125,7 +125,7 @@ ReplayResult ReplayWork::run(const ReplayEdits& edits, const std::optional<captu
 
     Volume volume = look_of(shown);
     const std::size_t index = index_in(*launch, shown);
-    replay::Wanted wanted{.results = {index}};
+    replay::Wanted wanted{.results = {index}, .gpu = gpu};
     if (edits.shows_writes && launch->memories[index].memory.kind != capture::MemoryKind::array)
       wanted.tracing = {.logged = decltype(replay::Tracing::logged)(launch->memories.size()),
                         .counted = index,

@@ -67,8 +67,9 @@ class ReplayWork {
   ReplayWork(ReplaySubject subject, std::shared_ptr<SharedReplayer> process)
       : subject_(std::move(subject)), process_(std::move(process)) {}
 
+  /// `gpu` is the back end that will show the result, or null.
   ReplayResult run(const ReplayEdits& edits, const std::optional<capture::Item>& shown,
-                   const Progress& progress);
+                   Backend* gpu, const Progress& progress);
   VoxelHistory history_of(const Int3& voxel, const ReplayEdits& edits,
                           const std::optional<capture::Item>& shown, const Progress& progress);
 
