@@ -3,7 +3,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(voxscope_capture STATIC)
 add_sources(voxscope_capture *.cpp diff/*.cpp file/*.cpp findings/*.cpp reading/*.cpp recording/*.cpp EXCEPT /source_lines
-  LOOPS boxes capture_file contents nans operands HEADERS capture/capture.hpp)
+  LOOPS boxes capture_file contents nonfinite nonfinite_search operands spans HEADERS capture/capture.hpp)
 target_include_directories(voxscope_capture SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(voxscope_capture PUBLIC voxscope_sampling voxscope::show PRIVATE ${zstd_LIBRARY})
 string(REGEX REPLACE "/bin/nvcc$|.*NOTFOUND" "" toolkit "${CMAKE_CUDA_COMPILER}")

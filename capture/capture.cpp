@@ -47,6 +47,18 @@ void require_sound(const TexelFormat& format) {
   require(format.channels >= 0 && format.channels <= 4);
 }
 
+void require_sound(const ArrayLayout& array) {
+  require(array.lengths.size() == array.strides.size());
+  double count = 1;
+  double span = 0;
+  for (std::size_t axis = 0; axis < array.lengths.size(); ++axis) {
+    require_sizes({array.lengths[axis], array.strides[axis]});
+    count *= rough_product({array.lengths[axis]});
+    span += array.lengths[axis] > 1 ? rough_product({array.lengths[axis], array.strides[axis]}) : 0;
+  }
+  require(count < 0x1p62 && span < most_bytes);
+}
+
 /// What CUDA refused may have any size. What it did must fit.
 void require_sound(const Side& side, const Int3& extent, const Memory& memory, bool was_done) {
   require_sizes({side.offset, side.level, side.pitch, side.rows}, side.origin);
@@ -80,13 +92,14 @@ Capture::Capture(std::shared_ptr<const Storage> file) {
 }
 
 void Capture::give_label(Id id, const std::string& noun) {
-  labels_[id] = fmt::format("{} {}", noun, ++label_counts_[noun]);
+  if (!labels_.contains(id)) labels_[id] = fmt::format("{} {}", noun, ++label_counts_[noun]);
 }
 
 void Capture::add(Memory memory) {
   require_sizes({memory.size, memory.pitch, memory.levels}, memory.extent);
   require_sound(memory.format);
   require(memory.id != 0 && memory.levels <= 32);
+  require_sound(memory.array);
   const auto [width, height, depth] = memory.extent;
   if (memory.address != 0) {
     require(rough_product({memory.size}) < most_bytes &&
@@ -95,6 +108,15 @@ void Capture::add(Memory memory) {
             (width <= memory.pitch && memory.pitch * height * depth <= memory.size));
     if (memory.kind == MemoryKind::variable) {
       labels_[memory.id] = "variable " + memory.name;
+    } else if (memory.array.type == scratch_type) {
+      give_label(memory.id, "scratch");
+    } else if (!memory.array.type.empty()) {
+      give_label(memory.id, "tensor");
+    } else if (memories_.contains(memory.pool)) {
+      const auto offset =
+          static_cast<std::int64_t>(memory.address - this->memory(memory.pool).address);
+      require_sizes({offset});
+      pool_places_[memory.id] = {memory.pool, offset};
     } else {
       give_label(memory.id, memory.kind == MemoryKind::array ? "array" : "buffer");
     }
@@ -185,6 +207,14 @@ void Capture::add(BadAccess access) {
   bad_accesses.push_back(std::move(access));
 }
 
+void Capture::add(const NanReplay& replay) {
+  require(replay.event < events.size() &&
+          (replay.memory == 0 ||
+           std::ranges::count(events[replay.event].uses, replay.memory, &Use::memory) > 0));
+  require_sizes({replay.offset, replay.count});
+  nan_replays[replay.event] = replay;
+}
+
 const Memory& Capture::memory(Id id) const { return found_in(memories_, id); }
 const TextureObject& Capture::texture(Id id) const { return found_in(textures_, id); }
 const Kernel& Capture::kernel(Id id) const { return found_in(kernels_, id); }
@@ -192,6 +222,10 @@ const Signature& Capture::signature(Id kernel) const { return found_in(signature
 const Site& Capture::site(Id id) const { return found_in(sites_, id); }
 
 std::string Capture::label(Id id, std::int64_t offset) const {
+  if (pool_places_.contains(id)) {
+    offset += pool_places_.at(id).second;
+    id = pool_places_.at(id).first;
+  }
   if (!labels_.contains(id)) return "memory that is not followed";
   return offset == 0 ? labels_.at(id) : fmt::format("{}+{}", labels_.at(id), offset);
 }

@@ -30,7 +30,8 @@ class Capture {
   [[nodiscard]] const Kernel& kernel(Id id) const;
   [[nodiscard]] const Signature& signature(Id kernel) const;
   [[nodiscard]] const Site& site(Id id) const;
-  /// "buffer 1", "buffer 1+512", "array 2" or "texture 1", for memory, a texture or a surface.
+  /// "buffer 1", "buffer 1+512", "array 2", "tensor 3" or "texture 1", for memory, a texture or a
+  /// surface.
   [[nodiscard]] std::string label(Id id, std::int64_t offset = 0) const;
   /// The events that have a use of some memory, in order.
   [[nodiscard]] std::span<const std::size_t> events_using(Id memory) const;
@@ -48,6 +49,10 @@ class Capture {
   std::vector<Event> events;  ///< Process by process.
   std::vector<Gap> gaps;
   std::vector<BadAccess> bad_accesses;
+  /// Each with the number of events that came before it.
+  std::vector<std::pair<std::size_t, Ordering>> orderings;
+  std::map<std::size_t, NanReplay> nan_replays;  ///< By the event.
+  std::vector<TouchReplay> touch_replays;
 
  private:
   void add(ProgramRun given) { run = std::move(given); }
@@ -61,6 +66,9 @@ class Capture {
   void add(ErrorCheck check);
   void add(Gap gap) { gaps.push_back(std::move(gap)); }
   void add(BadAccess access);
+  void add(const Ordering& ordering) { orderings.emplace_back(events.size(), ordering); }
+  void add(const NanReplay& replay);
+  void add(const TouchReplay& replay) { touch_replays.push_back(replay); }
   void give_label(Id id, const std::string& noun);
 
   std::map<Id, Memory> memories_;
@@ -70,6 +78,8 @@ class Capture {
   std::map<Id, Site> sites_;
   std::map<Hash, Content> contents_;
   std::map<Id, std::string> labels_;
+  /// A part of which nothing else is known goes by its pool and its offset there.
+  std::map<Id, std::pair<Id, std::int64_t>> pool_places_;
   std::map<std::string, int> label_counts_;
   std::map<Id, std::vector<std::size_t>> users_;
   std::map<Id, std::size_t> ends_;

@@ -27,3 +27,18 @@ std::span<const EmbeddedFile> @function@() {
   target_sources(${target} PRIVATE "${source}")
   set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
+
+# Compiles device code for those of GPUS that nvcc knows. That of a generation's first GPU runs on its others.
+function(add_fatbin output source)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "GPUS;OPTIONS")
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_gpus)
+  foreach(gpu IN LISTS given_GPUS)
+    if(known_gpus MATCHES "sm_${gpu}\n")
+      list(APPEND given_OPTIONS -gencode=arch=compute_${gpu},code=sm_${gpu})
+    endif()
+  endforeach()
+  add_custom_command(OUTPUT ${output} DEPENDS ${source} DEPFILE ${output}.d
+    COMMAND ${CMAKE_CUDA_COMPILER} --fatbin -std=c++20 -ccbin ${CMAKE_CXX_COMPILER} -MD -MF ${output}.d
+      -Wno-deprecated-gpu-targets -Werror=all-warnings ${given_OPTIONS} -I${PROJECT_SOURCE_DIR}
+      ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output})
+endfunction()

@@ -16,20 +16,12 @@ endif()
 target_compile_definitions(voxscope_replay PRIVATE VOXSCOPE_HAS_REPLAY)
 target_include_directories(voxscope_replay SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
-# The Sanitizer API takes only machine code. That of a generation's first GPU runs on its others.
-execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_gpus)
-foreach(gpu 70 75 80 90 100 120)
-  if(known_gpus MATCHES "sm_${gpu}\n")
-    list(APPEND patch_gpus -gencode=arch=compute_${gpu},code=sm_${gpu})
-  endif()
-endforeach()
+# The Sanitizer API takes only machine code.
 set(patch ${CMAKE_CURRENT_BINARY_DIR}/trace_patch.fatbin)
-add_custom_command(OUTPUT ${patch} DEPENDS process/trace_patch.cu trace_log.hpp
-  COMMAND ${CMAKE_CUDA_COMPILER} --fatbin --compile-as-tools-patch -std=c++20 -ccbin ${CMAKE_CXX_COMPILER}
-    -Wno-deprecated-gpu-targets -Werror=all-warnings ${patch_gpus} -I${PROJECT_SOURCE_DIR} -I${SANITIZER_INCLUDE_DIR}
-    ${CMAKE_CURRENT_SOURCE_DIR}/process/trace_patch.cu -o ${patch})
+add_fatbin(${patch} process/trace_patch.cu GPUS 70 75 80 90 100 120
+  OPTIONS --compile-as-tools-patch -I${SANITIZER_INCLUDE_DIR})
 
-add_plugin(replay_process CUDA::cuda_driver process/*.cpp ../capture/reading/boxes.cpp)
+add_plugin(replay_process CUDA::cuda_driver process/*.cpp ../capture/reading/boxes.cpp ../capture/reading/signature.cpp)
 target_include_directories(voxscope_replay_process PRIVATE ${PROJECT_SOURCE_DIR}/client)
 target_include_directories(voxscope_replay_process SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR})
 embed_files(voxscope_replay_process embedded_trace_patch ${patch})

@@ -6,6 +6,7 @@
 #include "base/os/files.hpp"
 #include "base/text.hpp"
 #include "capture/file/hashes.hpp"
+#include "capture/reading/instruction.hpp"
 #include "capture/recording/nvidia_libraries.hpp"
 
 #ifdef VOXSCOPE_HAS_REPLAY
@@ -13,37 +14,8 @@
 #endif
 
 namespace voxscope::replay {
-namespace {
 
-/// From sm_70 on. NVIDIA does not document these bits, so a test compares them with what nvcc
-/// makes.
-struct Instruction {
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-
-  Instruction(std::string_view code, std::size_t offset) {
-    code.copy(reinterpret_cast<char*>(this), sizeof *this, offset);
-  }
-  [[nodiscard]] bool is_one_of(std::initializer_list<unsigned> operations) const {
-    return std::ranges::count(operations, low & 0x1FF) > 0;
-  }
-  [[nodiscard]] bool is_fence() const { return is_one_of({0x192}); }
-  [[nodiscard]] bool is_cluster_barrier() const { return (low & 0xFFF) == 0x9C7; }
-  [[nodiscard]] bool may_use_texture() const {
-    const auto operation = low & 0x1FF;
-    return (operation >= 0x160 && operation <= 0x170) || (operation >= 0x193 && operation <= 0x1A1);
-  }
-  [[nodiscard]] bool is_atomic() const {
-    return is_one_of({0x18A, 0x18B, 0x18C, 0x18D, 0x18E, 0x1A2, 0x1A3, 0x1A6, 0x1A8, 0x1A9});
-  }
-  [[nodiscard]] bool is_strong(int architecture) const {
-    const auto order = high >> 13 & 15;
-    return is_one_of({0x180, 0x181, 0x185, 0x186}) &&
-           (architecture < 80 ? order >= 8 : order != 0 && order != 4);
-  }
-};
-
-}  // namespace
+using capture::Instruction;
 
 KernelCode::KernelCode(std::shared_ptr<const std::string> module, std::string_view symbol)
     : bytes(std::move(module)), hash(capture::hash_of_piece(*bytes)), cubin(*bytes) {

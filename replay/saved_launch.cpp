@@ -50,6 +50,7 @@ void add_use(SavedLaunch& saved, const std::shared_ptr<const Capture>& capture, 
     saved.memories.push_back(saved_memory(capture, memory, capture->label(use.memory),
                                           use.real_before(), use.real_after()));
   }
+  saved.has_doubtful_parts |= memory.pool != 0 && (use.offset > 0 || memory.is_size_guessed);
   saved.has_stored_pointers |= use.route == Use::Route::stored && use.texture == 0;
   if (use.texture != 0 && std::ranges::count(saved.textures, use.texture, &TextureObject::id) == 0)
     saved.textures.push_back(capture->texture(use.texture));

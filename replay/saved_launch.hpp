@@ -23,6 +23,8 @@ struct SavedLaunch {
   std::vector<capture::TextureObject> textures;
   std::vector<std::string> unsaved;  ///< The labels of memory that it may use.
   bool has_stored_pointers = false;
+  /// A pointer into a pool may be meant for the array beside the one that it lies in.
+  bool has_doubtful_parts = false;
   bool is_spaced = false;  ///< As in StageRequest.
 
   /// Among `memories`.

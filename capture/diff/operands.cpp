@@ -12,12 +12,13 @@ constexpr std::int64_t bytes_at_once = 16 * piece_size;
 struct ValueType {
   DType dtype = DType::float32;
   bool is_known = false;
+  bool is_bfloat16 = false;
 };
 
 ValueType value_type_of(const Operand& it) {
   if (it.item.use.memory == 0) return {it.size % 4 == 0 ? DType::float32 : DType::uint8};
   const Shape shape = shape_of(it.run->capture, it.item.event, it.item.use);
-  return {shape.layout.dtype, shape.is_type_known};
+  return {shape.layout.dtype, shape.is_type_known, shape.is_bfloat16};
 }
 
 /// The part of a span, counted from the pointer, that lies in the operand's memory.
@@ -55,11 +56,11 @@ void level_pointers(const Operand& a, const Operand& b, const Span& part, std::s
   }
 }
 
-std::vector<double> numbers_in(const std::string& bytes, DType dtype) {
-  std::vector<double> numbers(bytes.size() / static_cast<std::size_t>(size_of(dtype)));
-  volume_of_bytes({std::ssize(numbers), 1, 1}, dtype, std::as_bytes(std::span(bytes)))
-      .view()
-      .read_real({}, numbers);
+std::vector<double> numbers_in(const std::string& bytes, const ValueType& type) {
+  std::vector<double> numbers(bytes.size() / static_cast<std::size_t>(size_of(type.dtype)));
+  const Volume row =
+      volume_of_bytes({std::ssize(numbers), 1, 1}, type.dtype, std::as_bytes(std::span(bytes)));
+  (type.is_bfloat16 ? widened(row) : row).view().read_real({}, numbers);
   return numbers;
 }
 
@@ -155,8 +156,8 @@ Difference compare_results(const Operand& a, const Operand& b, double tolerance)
     if (after_a == levelled) return true;
     const std::string before_a = bytes_at(a, use_a.real_before(), part);
     const std::string before_b = bytes_at(b, use_b.real_before(), part);
-    const std::vector<double> of_a = numbers_in(after_a, type.dtype);
-    const std::vector<double> of_b = numbers_in(after_b, type.dtype);
+    const std::vector<double> of_a = numbers_in(after_a, type);
+    const std::vector<double> of_b = numbers_in(after_b, type);
     for (std::size_t i = 0; i < of_a.size(); ++i) {
       const auto same = [at = i * static_cast<std::size_t>(size), size](const std::string& left,
                                                                         const std::string& right) {

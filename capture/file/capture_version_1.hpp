@@ -50,6 +50,7 @@ inline void wire_fields(Version1Wire& wire, TracedFetch& it) {
   wire(it.handle, it.function, it.block, it.thread, at.x, at.y, at.z, at.index, at.lod, it.width,
        it.result);
 }
+inline void wire_fields(Version1Wire& /*wire*/, UnfollowedCall& /*call*/) {}
 inline void wire_fields(Version1Wire& wire, Allocation& it) { wire(it.memory); }
 inline void wire_fields(Version1Wire& wire, Release& it) { wire(it.memory); }
 inline void wire_fields(Version1Wire& wire, TextureCreation& it) { wire(it.texture); }
@@ -67,6 +68,9 @@ inline void wire_fields(Version1Wire& wire, Event& it) {
        it.fault, it.was_awaited, it.has_company, it.is_in_graph);
 }
 inline void wire_fields(Version1Wire& /*wire*/, BadAccess& /*later*/) { throw GarbledBytes(); }
+inline void wire_fields(Version1Wire& /*wire*/, Ordering& /*later*/) { throw GarbledBytes(); }
+inline void wire_fields(Version1Wire& /*wire*/, NanReplay& /*later*/) { throw GarbledBytes(); }
+inline void wire_fields(Version1Wire& /*wire*/, TouchReplay& /*later*/) { throw GarbledBytes(); }
 inline void wire_fields(Version1Wire& wire, ErrorCheck& it) { wire(it.code); }
 inline void wire_fields(Version1Wire& wire, Gap& it) { wire(it.kind, it.detail); }
 inline void wire_fields(Version1Wire& wire, Settings& it) {

@@ -45,6 +45,20 @@ struct TexelFormat {
 };
 void wire_fields(auto& wire, TexelFormat& it) { wire(it.type, it.channels); }
 
+/// What a framework says of an array that it has cut from a pool.
+struct ArrayLayout {
+  /// NumPy's code, such as "f4", with "B2" for bfloat16. Empty if it is not known.
+  std::string type;
+  std::vector<std::int64_t> lengths;  ///< In the framework's order.
+  std::vector<std::int64_t> strides;  ///< In bytes.
+
+  auto operator<=>(const ArrayLayout&) const = default;
+};
+void wire_fields(auto& wire, ArrayLayout& it) { wire(it.type, it.lengths, it.strides); }
+
+/// The type of a library's scratch space.
+inline constexpr std::string_view scratch_type = "V1";
+
 struct Memory {
   Id id = 0;
   MemoryKind kind = MemoryKind::device;
@@ -62,10 +76,14 @@ struct Memory {
   std::string name;        ///< Of a variable.
   std::uint32_t array_flags = 0;  ///< The driver's.
   Hash fresh = 0;  ///< What its content's hash would have been at the start, if that was taken.
+  Id pool = 0;     ///< The memory that it is a part of. A part has no allocation of its own.
+  ArrayLayout array;
+  bool is_size_guessed = false;
 };
 void wire_fields(auto& wire, Memory& it) {
   wire(it.id, it.kind, it.address, it.size, it.extent, it.pitch, it.format, it.levels,
-       it.is_layered, it.is_cube_map, it.is_marked, it.name, it.array_flags, it.fresh);
+       it.is_layered, it.is_cube_map, it.is_marked, it.name, it.array_flags, it.fresh, it.pool,
+       it.array, it.is_size_guessed);
 }
 
 enum class Backing : std::uint8_t { array, mipmapped_array, linear, pitched };
@@ -230,8 +248,10 @@ void wire_fields(auto& wire, TracedFetch& it) {
 
 /// A call that is listed by its name alone, because it failed.
 struct OtherCall {};
-/// One that may read and write any memory, such as the launch of a graph.
-struct UnfollowedCall {};
+/// One that may read and write any memory.
+struct UnfollowedCall {
+  std::string why;  ///< Of a graph.
+};
 struct Allocation {
   Id memory = 0;
 };
@@ -277,9 +297,10 @@ struct KernelLaunch {
   Int3 cluster{};  ///< In blocks, if the call gave one.
   /// The addresses that seem to hold one of its textures' handles.
   std::vector<std::uint64_t> stored_handles;
+  std::int64_t turn = 0;  ///< Among the launches of kernels with its name, from 1.
 };
 void wire_fields(auto& /*wire*/, OtherCall& /*call*/) {}
-void wire_fields(auto& /*wire*/, UnfollowedCall& /*call*/) {}
+void wire_fields(auto& wire, UnfollowedCall& it) { wire(it.why); }
 void wire_fields(auto& wire, Allocation& it) { wire(it.memory); }
 void wire_fields(auto& wire, Release& it) { wire(it.memory); }
 void wire_fields(auto& wire, TextureCreation& it) { wire(it.texture); }
@@ -288,7 +309,7 @@ void wire_fields(auto& wire, Copy& it) { wire(it.from, it.to, it.extent, it.unwr
 void wire_fields(auto& wire, Fill& it) { wire(it.to, it.extent, it.value); }
 void wire_fields(auto& wire, KernelLaunch& it) {
   wire(it.kernel, it.grid, it.block, it.shared_bytes, it.arguments, it.fetches, it.code,
-       it.variables, it.is_cooperative, it.cluster, it.stored_handles);
+       it.variables, it.is_cooperative, it.cluster, it.stored_handles, it.turn);
 }
 
 struct Failure {
@@ -300,6 +321,29 @@ void wire_fields(auto& wire, Failure& it) { wire(it.code, it.name); }
 using EventDetails = std::variant<OtherCall, UnfollowedCall, Allocation, Release, TextureCreation,
                                   TextureDestruction, Copy, Fill, KernelLaunch>;
 inline void take_unknown_alternative(EventDetails& details) { details = UnfollowedCall{}; }
+
+/// What runs its work in order: a stream, or a branch of a graph.
+struct Queue {
+  Id id = 0;                 ///< 0 where the order of work was not recorded.
+  bool is_blocking = false;  ///< It and the legacy default stream wait for each other.
+};
+void wire_fields(auto& wire, Queue& it) { wire(it.id, it.is_blocking); }
+
+/// From now on, `later` comes after all that `earlier` has been given or has waited for. Each is a
+/// queue, a CUDA event, or one of these.
+struct Ordering {
+  static constexpr Id legacy_stream = 1;
+  static constexpr Id host = 2;
+  static constexpr Id all_work = 3;
+  static constexpr Id blocking_streams = 4;
+  static constexpr Id unknown = 5;  ///< As `earlier`: no more orderings were recorded.
+
+  std::int64_t process = 0;
+  Id earlier = 0;
+  Id later = 0;
+  bool replaces = false;  ///< `later` forgets what came before, as a recorded event does.
+};
+void wire_fields(auto& wire, Ordering& it) { wire(it.process, it.earlier, it.later, it.replaces); }
 
 struct Event {
   std::string call;
@@ -313,7 +357,11 @@ struct Event {
   std::optional<Failure> fault;  ///< What the GPU met while it ran.
   bool was_awaited = false;      ///< The recorder saw it start and end.
   bool has_company = false;      ///< Another thread gave the GPU work meanwhile.
-  bool is_in_graph = false;      ///< It was put into a graph, and did not run then.
+  bool is_in_graph =
+      false;  ///< It was put into a graph, and did not run. Older captures list such.
+  bool is_graph_node = false;  ///< It ran as a part of a graph.
+  Queue queue;
+  std::int64_t number = 0;  ///< Among its process's events, listed or not, from 1.
 
   template <class T>
   [[nodiscard]] const T* as() const {
@@ -324,7 +372,8 @@ struct Event {
 };
 void wire_fields(auto& wire, Event& it) {
   wire(it.call, it.process, it.thread, it.stream, it.site, it.details, it.uses, it.refusal,
-       it.fault, it.was_awaited, it.has_company, it.is_in_graph);
+       it.fault, it.was_awaited, it.has_company, it.is_in_graph, it.is_graph_node, it.queue,
+       it.number);
 }
 
 /// The program asked for the last error and got this one, or asked for this one's text.
@@ -366,10 +415,11 @@ struct Settings {
   std::int64_t count = 1000;                      ///< and how many to save then.
   std::vector<std::string> kernels;               ///< Only those whose name holds one of these.
   bool marks = false;                             ///< Fresh memory is filled with the marker.
-  bool checks = false;  ///< Launches are replayed once the program has ended.
+  bool checks = false;   ///< Launches are replayed once the program has ended.
+  bool watches = false;  ///< Every launch is checked on the GPU for NaN and infinity.
 };
 void wire_fields(auto& wire, Settings& it) {
-  wire(it.budget, it.skip, it.count, it.kernels, it.marks, it.checks);
+  wire(it.budget, it.skip, it.count, it.kernels, it.marks, it.checks, it.watches);
 }
 
 /// The first record of a capture.
@@ -419,8 +469,26 @@ void wire_fields(auto& wire, BadAccess& it) {
   wire(it.kind, it.event, it.memory, it.variable, it.offset, it.threads, it.count);
 }
 
+/// Whether a launch that was given NaN also makes one in a replay without those.
+struct NanReplay {
+  std::uint64_t event = 0;
+  Id memory = 0;  ///< 0 if it makes none.
+  std::int64_t offset = 0;
+  std::int64_t count = 0;
+};
+void wire_fields(auto& wire, NanReplay& it) { wire(it.event, it.memory, it.offset, it.count); }
+
+/// Whether the traced replay of a launch touches what another event writes.
+struct TouchReplay {
+  std::uint64_t event = 0;
+  std::uint64_t writer = 0;
+  Id memory = 0;
+  bool touches = false;
+};
+void wire_fields(auto& wire, TouchReplay& it) { wire(it.event, it.writer, it.memory, it.touches); }
+
 using Record = std::variant<ProgramRun, Memory, TextureObject, Kernel, Site, MemoryPiece, Content,
-                            Event, ErrorCheck, Gap, BadAccess>;
+                            Event, ErrorCheck, Gap, BadAccess, Ordering, NanReplay, TouchReplay>;
 inline void take_unknown_alternative(Record& record) { record = Gap{Gap::Kind::later_records}; }
 
 }  // namespace voxscope::capture

@@ -5,14 +5,6 @@
 namespace voxscope::capture {
 namespace {
 
-/// The pointer that leads there: the last one before it, or else the first.
-const Use& use_for(const Event& event, const BadAccess& access) {
-  return *std::ranges::min_element(event.uses, {}, [&](const Use& use) {
-    return std::tuple(use.memory != access.memory, use.texture != 0, use.offset > access.offset,
-                      std::abs(access.offset - use.offset));
-  });
-}
-
 struct BadPlace {
   std::string owner;  ///< The argument or the variable.
   std::string element;
@@ -27,7 +19,7 @@ BadPlace place_in_variable(const BadAccess& access) {
 /// It also points the finding there.
 BadPlace place_in_buffer(const Capture& capture, const BadAccess& access, Finding& finding) {
   const Event& event = capture.events[access.event];
-  const Use& use = use_for(event, access);
+  const Use& use = use_leading_to(event, access.memory, access.offset);
   const Shape shape = shape_of(capture, access.event, use);
   const std::int64_t size = shape.value_size();
   const std::int64_t from_pointer = access.offset - use.offset;
@@ -43,7 +35,7 @@ BadPlace place_in_buffer(const Capture& capture, const BadAccess& access, Findin
           fmt::format("element {}{} of {} ({})",
                       (from_pointer - (from_pointer < 0 ? size - 1 : 0)) / size, voxel,
                       capture.label(use.memory, use.offset), argument),
-          (capture.memory(use.memory).size - use.offset) / size};
+          (used_size(capture.memory(use.memory)) - use.offset) / size};
 }
 
 std::string text_of(const Accessor& it) {

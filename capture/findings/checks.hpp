@@ -39,6 +39,9 @@ void find_faults(Examination& examination);
 void find_unwritten(Examination& examination);
 void find_unread(Examination& examination);
 void find_new_nans(Examination& examination);
+void find_missing_waits(Examination& examination);
+/// It comes last, since it takes over the findings that such a width has caused.
+void blame_widths_in_elements(Examination& examination);
 void find_texture_mistakes(Examination& examination);
 void find_bad_accesses(Examination& examination);
 void find_fetch_mistakes(Examination& examination);

@@ -31,8 +31,9 @@ std::string as_sentence(std::string text) {
 
 Report examine(const Capture& capture, Progress& progress) {
   Examination examination(capture, progress);
-  for (const auto find : {find_refusals, find_faults, find_texture_mistakes, find_fetch_mistakes,
-                          find_bad_accesses, find_unwritten, find_unread, find_new_nans})
+  for (const auto find :
+       {find_refusals, find_faults, find_texture_mistakes, find_fetch_mistakes, find_bad_accesses,
+        find_unwritten, find_unread, find_new_nans, find_missing_waits, blame_widths_in_elements})
     find(examination);
   Report& report = examination.report;
   std::ranges::stable_sort(report.findings, {},

@@ -20,12 +20,14 @@ enum class FindingKind : std::uint8_t {
   coordinate_units,
   race,
   out_of_bounds,
-  uninitialized_read
+  uninitialized_read,
+  new_inf,
+  missing_sync
 };
 constexpr auto enum_names(FindingKind /*tag*/) {
   return name_list("refused-call", "refused-launch", "unwritten", "unread", "ignored-setting",
                    "freed", "kernel-fault", "new-nan", "half-texel", "coordinate-units", "race",
-                   "out-of-bounds", "uninitialized-read");
+                   "out-of-bounds", "uninitialized-read", "new-inf", "missing-sync");
 }
 
 struct Finding {

@@ -121,8 +121,10 @@ void check_launch(Examination& examination, std::size_t index, const ProcessFact
 
   std::optional<Output> output;
   for (const Use* use : uses) {
-    if (goes_to_a_launch(use)) continue;
     const Memory& memory = capture.memory(use->memory);
+    // A framework's arrays are read under other names, or only by a backward pass.
+    if (memory.pool != 0) return;
+    if (goes_to_a_launch(use)) continue;
     const auto changed =
         changed_span(capture, since_first_repeat(capture, index, *use), {0, memory.size});
     if (!changed) continue;

@@ -25,8 +25,7 @@ bool CallArguments::take_with_types(const Kernel& kernel, std::string_view bytes
   for (const ParameterType& type : capture_->signature(kernel.id).parameters) {
     // Of a launch that the runtime refused, only the first parameters may be known.
     if (rest.empty()) break;
-    // Numba passes two owners, the count, the item size, the pointer, the shape and the strides.
-    const std::size_t count = type.numba_rank ? 5 + 2 * *type.numba_rank : 1;
+    const std::size_t count = type.parameter_count();
     if (count > rest.size() || !may_have_size(type, rest[0].size)) return false;
     Argument argument{.bytes = bytes_of(rest[type.numba_rank ? 4 : 0], bytes)};
     if (type.numba_rank)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/capture.hpp"
+#include "capture/reading/number_formats.hpp"
 #include "capture/reading/signature.hpp"
 
 namespace voxscope::capture {
@@ -59,16 +60,5 @@ class CallArguments {
   const Capture* capture_;
   const Event* event_;
 };
-
-/// Whether the bits are those of a float32 of an everyday size. Small integers are not.
-constexpr bool looks_like_float(std::uint32_t bits) {
-  const std::uint32_t exponent = bits >> 23 & 255;
-  return exponent > 127 - 40 && exponent < 127 + 60;
-}
-
-constexpr bool looks_like_double(std::uint64_t bits) {
-  const std::uint64_t exponent = bits >> 52 & 2047;
-  return exponent > 1023 - 100 && exponent < 1023 + 100;
-}
 
 }  // namespace voxscope::capture

@@ -2,7 +2,23 @@
 
 #include <algorithm>
 
+#include "capture/reading/signature.hpp"
+
 namespace voxscope::capture {
+
+std::int64_t spanned_size(const ArrayLayout& array) {
+  const std::optional<ElementType> type = value_type_coded(array.type);
+  if (!type || std::ranges::count(array.lengths, 0) > 0) return 0;
+  std::int64_t size = type->size();
+  for (std::size_t axis = 0; axis < array.lengths.size(); ++axis)
+    size += (array.lengths[axis] - 1) * array.strides[axis];
+  return size;
+}
+
+std::int64_t used_size(const Memory& memory) {
+  const std::int64_t size = spanned_size(memory.array);
+  return size > 0 ? std::min(size, memory.size) : memory.size;
+}
 
 Int3 texels_in(const Memory& array, std::int64_t level) {
   Int3 texels = texture_unit::level_extent(array.extent, static_cast<int>(level));

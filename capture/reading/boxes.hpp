@@ -23,6 +23,11 @@ struct ByteBox {
   }
 };
 
+/// From its first byte to its last. 0 if it has no values, or its type is not known.
+std::int64_t spanned_size(const ArrayLayout& array);
+/// Without what a pool has added to round it up.
+std::int64_t used_size(const Memory& memory);
+
 /// In texels, and at least 1 along each axis.
 Int3 texels_in(const Memory& array, std::int64_t level);
 ByteBox level_box(const Memory& array, std::int64_t level);

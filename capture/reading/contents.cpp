@@ -63,6 +63,13 @@ void for_each_changed_piece(
   }
 }
 
+const Use& use_leading_to(const Event& event, Id memory, std::int64_t offset) {
+  return *std::ranges::min_element(event.uses, {}, [&](const Use& use) {
+    return std::tuple(use.memory != memory, use.texture != 0, use.offset > offset,
+                      std::abs(offset - use.offset));
+  });
+}
+
 Span reach_of(const Capture& capture, const Event& event, const Use& use) {
   Span span{use.offset, capture.memory(use.memory).size};
   for (const Use& other : event.uses) {

@@ -19,6 +19,9 @@ struct Span {
 
 inline Span span_of(const ByteBox& box) { return {box.offset, box.end()}; }
 
+/// The event's last pointer before that place, or else its first. It must use that memory.
+const Use& use_leading_to(const Event& event, Id memory, std::int64_t offset);
+
 /// From a pointer up to the event's next one into the same memory.
 Span reach_of(const Capture& capture, const Event& event, const Use& use);
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "capture/reading/fetch_log.hpp"
+#include "capture/reading/instruction.hpp"
 
 namespace voxscope::capture {
 namespace {
@@ -53,7 +54,23 @@ bool is_programs_own(std::string_view name, std::uint64_t size) {
                               starts);
 }
 
+bool has_instruction(std::string_view code, const auto& is_wanted) {
+  for (std::size_t at = 0; at < code.size(); at += sizeof(Instruction))
+    if (is_wanted(Instruction(code, at))) return true;
+  return false;
+}
+
 }  // namespace
+
+bool Cubin::Function::sets_one_of(std::initializer_list<std::uint32_t> words) const {
+  return has_instruction(instructions, [&](const Instruction& it) {
+    return std::ranges::count(words, it.constant().value_or(0)) > 0;
+  });
+}
+
+bool Cubin::Function::has_roots_or_powers() const {
+  return has_instruction(instructions, [](const Instruction& it) { return it.is_root_or_power(); });
+}
 
 Cubin::Cubin(std::string_view bytes) {
   if (!bytes.starts_with(ELFMAG) || bytes.size() < sizeof(Elf64_Ehdr)) return;

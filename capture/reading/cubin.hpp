@@ -14,6 +14,10 @@ struct Cubin {
     std::string_view instructions;
     bool is_kernel = false;
     bool syncs_warps = false;  ///< By __syncwarp(), a shuffle or a vote.
+
+    /// Whether it puts one of these constants into a register.
+    [[nodiscard]] bool sets_one_of(std::initializer_list<std::uint32_t> words) const;
+    [[nodiscard]] bool has_roots_or_powers() const;
   };
 
   struct Variable {

@@ -106,7 +106,7 @@ std::string gap_text(const Gap& gap, const Settings& settings) {
              "so unread output is not looked for.";
     case Gap::Kind::too_many_events:
       return fmt::format(
-          "{} more events are not listed or checked. The list holds {} for each process, and 100 "
+          "{} more events are not listed. The list holds {} for each process, and 100 "
           "failures of each kind.",
           with_commas(gap.detail), counted(max_events));
     case Gap::Kind::later_records: return "A later voxscope recorded more than this one can show.";
@@ -132,10 +132,20 @@ std::string actor_of(const Capture& capture, const Event& event) {
   return title_of(capture, event) + (event.as<KernelLaunch>() != nullptr ? "()" : "");
 }
 
+std::string array_text(const Capture& capture, Id memory, std::int64_t offset) {
+  const ArrayLayout& array = capture.memory(memory).array;
+  const std::optional<ElementType> type = value_type_coded(array.type);
+  if (!type) return capture.label(memory, offset);
+  const std::string name = type->components > 1 ? fmt::format("complex{}", 8 * type->size())
+                                                : std::string(name_of(type->dtype));
+  return fmt::format("{} ({}{}[{}])", capture.label(memory, offset), type->is_bfloat16 ? "b" : "",
+                     name, fmt::join(array.lengths, ", "));
+}
+
 std::string argument_text(const Capture& capture, const CallArguments& arguments,
                           const Argument& argument) {
   const auto use_text = [&](const Use& use) {
-    if (use.texture == 0) return capture.label(use.memory, use.offset);
+    if (use.texture == 0) return array_text(capture, use.memory, use.offset);
     const bool is_certain = arguments.certainty_of(use) == Certainty::yes;
     return is_certain ? capture.label(use.texture)
                       : fmt::format("{} or {}", capture.texture(use.texture).handle,
@@ -275,9 +285,15 @@ Diagnostics notices_of(const Capture& capture) {
         "for.");
   if (!capture.run.settings.kernels.empty() || capture.run.settings.skip > 0)
     add("Memory was saved only around the launches that --kernel and --skip chose.");
+  if (!capture.has_gap(Gap::Kind::too_many_events) &&
+      std::ranges::any_of(capture.orderings,
+                          [](const auto& it) { return it.second.earlier == Ordering::unknown; }))
+    add(fmt::format("Missing waits are looked for only during the first {} waits.",
+                    counted(max_orderings)));
   for (const Event& event : capture.events) {
-    if (event.as<UnfollowedCall>() != nullptr)
-      add(fmt::format("What {} reads and writes is not followed.", event.call));
+    if (const auto* it = event.as<UnfollowedCall>())
+      add(fmt::format("What {} reads and writes is not followed{}{}.", event.call,
+                      it->why.empty() ? "" : ", since ", it->why));
     if (event.has_company && event.was_awaited)
       add("Several threads used the GPU at once, so some events may show each other's changes.");
   }

@@ -15,6 +15,8 @@ std::string summary_of(const Capture& capture, const Event& event);
 /// "main.cu:12", or empty.
 std::string place_of(const Capture& capture, const Event& event);
 
+/// "tensor 2+96 (float32[2, 3, 4])", or for other memory its label alone.
+std::string array_text(const Capture& capture, Id memory, std::int64_t offset);
 /// "8×4×1 float32 in array 1, point, clamp/clamp, unnormalized"
 std::string texture_text(const Capture& capture, const TextureObject& texture);
 /// "<<<2, dim3(4, 4, 1)>>>"

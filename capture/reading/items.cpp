@@ -93,6 +93,30 @@ Volume volume_of(const Capture& capture, const Item& item, std::shared_ptr<const
   return volume;
 }
 
+Volume widened(Volume volume) {
+  const auto widen = [](const Storage& narrow, const auto& word_for) {
+    const auto wide = allocate(2 * narrow.size());
+    const auto* halves = reinterpret_cast<const std::uint16_t*>(narrow.data());
+    for (std::int64_t i = 0; i < narrow.size() / 2; ++i)
+      reinterpret_cast<std::uint32_t*>(wide->data())[i] = word_for(halves, i);
+    return wide;
+  };
+  if (volume.marked) {
+    volume.marked = widen(*volume.marked, [](const std::uint16_t* halves, std::int64_t i) {
+      return (halves[i & ~1] | std::uint32_t{halves[i | 1]} << 16) == marker ? marker : 0;
+    });
+  }
+  volume.storage = widen(*volume.storage, [](const std::uint16_t* halves, std::int64_t i) {
+    return std::uint32_t{halves[i]} << 16;
+  });
+  Layout& layout = volume.layout;
+  layout.dtype = DType::float32;
+  for (std::int64_t* bytes : {&layout.offset, layout.stride.data(), &layout.stride[1],
+                              &layout.stride[2], &layout.frame_stride, &layout.component_stride})
+    *bytes *= 2;
+  return volume;
+}
+
 std::vector<Item> items_of(const Capture& capture, std::size_t event) {
   const Event& it = capture.events[event];
   if (const auto* made = it.as<TextureCreation>())
@@ -153,7 +177,7 @@ Volume read_dataset(const Capture& capture, const std::string& key) {
   } else if (memory.is_marked && capture.run.settings.marks) {
     volume.marked = volume.storage;
   }
-  return volume;
+  return shape_of(capture, item.event, item.use).is_bfloat16 ? widened(std::move(volume)) : volume;
 }
 
 Sampler sampler_of(const Capture& capture, const TextureObject& texture) {

@@ -28,6 +28,8 @@ std::pair<Item, Moment> find_dataset(const Capture& capture, const std::string& 
 Volume read_dataset(const Capture& capture, const std::string& key);
 /// With any bytes for the whole of its memory.
 Volume volume_of(const Capture& capture, const Item& item, std::shared_ptr<const Storage> bytes);
+/// For one of bfloat16, which has come as float16 so far: the same values as float32.
+Volume widened(Volume volume);
 
 /// The kind of texture, and the descriptor that the program gave it.
 Sampler sampler_of(const Capture& capture, const TextureObject& texture);

@@ -54,10 +54,7 @@ std::optional<ElementType> type_at(const Capture& capture, const Sighting& seen)
   if (seen.use->route != Use::Route::argument) return std::nullopt;
   const CallArguments arguments(capture, *seen.event);
   const ParameterType* type = arguments.type_of(*seen.use);
-  if (type == nullptr) return std::nullopt;
-  // Pitched memory of any type is passed as char*.
-  const bool is_bytes = type->text == "char*" || type->text == "char const*";
-  return type->is_pointer && !is_bytes ? type->value : std::nullopt;
+  return type != nullptr ? type->pointed_type() : std::nullopt;
 }
 
 /// By the first values that were written. `size` is 0 if it is not known.
@@ -189,7 +186,8 @@ std::optional<ByteBox> pitched_box(const Capture& capture, const Use& use,
 std::vector<std::int64_t> likely_sizes(const Capture& capture, const Use& use,
                                        std::span<const Sighting> sightings) {
   const Memory& memory = capture.memory(use.memory);
-  std::vector<std::int64_t> sizes{memory.size - use.offset};
+  std::vector<std::int64_t> sizes{std::max<std::int64_t>(used_size(memory) - use.offset, 1)};
+  if (spanned_size(memory.array) > 0) return sizes;
   for (const Sighting& seen : sightings) {
     const Side* side = side_of(seen);
     if (side == nullptr) continue;
@@ -346,6 +344,29 @@ Shape buffer_shape(const Capture& capture, std::size_t event, const Use& use) {
   return shape;
 }
 
+/// Beyond three axes, the slowest are stacked along z. Empty for a flat array, which a kernel's
+/// arguments may say more of.
+std::optional<Layout> framework_layout(const Memory& memory) {
+  const std::int64_t size = spanned_size(memory.array);
+  if (size == 0 || size > memory.size) return std::nullopt;
+  std::vector<std::pair<std::int64_t, std::int64_t>> axes;  // Stride and length, x first.
+  for (std::size_t i = memory.array.lengths.size(); i-- > 0;)
+    if (memory.array.lengths[i] > 1)
+      axes.emplace_back(memory.array.strides[i], memory.array.lengths[i]);
+  if (axes.size() > 3) std::ranges::stable_sort(axes);
+  for (; axes.size() > 3 && axes[3].first == axes[2].first * axes[2].second;
+       axes.erase(axes.begin() + 3))
+    axes[2].second *= axes[3].second;
+  if (axes.size() < 2 || axes.size() > 3) return std::nullopt;
+  Layout layout = layout_at(0, {1, 1, 1}, value_type_coded(memory.array.type).value());
+  layout.stride[2] = size;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    std::tie(layout.stride[axis], layout.dims[axis]) = axes[axis];
+  const bool fits =
+      std::ranges::max(layout.dims) <= max_axis_length && std::ranges::min(layout.stride) > 0;
+  return fits ? std::optional(layout) : std::nullopt;
+}
+
 Layout texture_layout(const TextureObject& texture, const Memory& memory) {
   if (memory.kind == MemoryKind::array) return level_layout(memory, texture.level);
   const bool is_linear = texture.backing == Backing::linear;
@@ -360,11 +381,13 @@ Layout texture_layout(const TextureObject& texture, const Memory& memory) {
 }  // namespace
 
 std::string Shape::origin_text() const {
-  constexpr auto origins = name_list("", ", from the array's strides", ", from its pitch",
-                                     ", from the kernel's arguments", ", like the kernel's texture",
-                                     ", from the grid", ", from its size alone");
-  return fmt::format("{}{}", origins[static_cast<std::size_t>(origin)],
-                     is_type_known ? "" : "; the type is a guess");
+  constexpr auto origins =
+      name_list("", ", as its framework made it", ", from the array's strides", ", from its pitch",
+                ", from the kernel's arguments", ", like the kernel's texture", ", from the grid",
+                ", from its size alone");
+  return fmt::format(
+      "{}{}", origins[static_cast<std::size_t>(origin)],
+      is_type_known ? (is_bfloat16 ? "; widened from bfloat16" : "") : "; the type is a guess");
 }
 
 std::optional<Int3> Shape::voxel_at_offset(std::int64_t offset) const {
@@ -390,6 +413,7 @@ std::optional<ElementType> declared_type(const Capture& capture, std::size_t eve
                                          const Use& use) {
   if (const TexelFormat& format = capture.memory(use.memory).format; format.type)
     return type_in(format);
+  if (const auto type = value_type_coded(capture.memory(use.memory).array.type)) return type;
   for (const Sighting& seen : sightings_of(capture, event, use)) {
     if (const std::optional<ElementType> type = type_at(capture, seen)) return type;
   }
@@ -412,7 +436,12 @@ Shape shape_of(const Capture& capture, std::size_t event, const Use& use) {
         copy == nullptr ? Side{} : (copy->to.memory == use.memory ? copy->to : copy->from);
     shape.layout = level_layout(memory, side.memory == use.memory ? side.level : 0);
   } else {
-    shape = buffer_shape(capture, event, use);
+    const std::optional<Layout> whole = framework_layout(memory);
+    if (!whole || use.offset > 0) shape = buffer_shape(capture, event, use);
+    if (whole && (use.offset == 0 || shape.origin != Origin::strides))
+      shape = {*whole, Origin::framework, true};
+    shape.is_bfloat16 = shape.layout.dtype == DType::float16 &&
+                        declared_type(capture, event, use).value_or(ElementType()).is_bfloat16;
   }
   if (shape.span().end > memory.size)
     refuse("{} reaches past the end of {}", describe(shape.layout), capture.label(use.memory));

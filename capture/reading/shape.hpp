@@ -10,6 +10,7 @@ namespace voxscope::capture {
 struct Shape {
   enum class Origin : std::uint8_t {
     descriptor,
+    framework,
     strides,
     pitch,
     arguments,
@@ -21,6 +22,7 @@ struct Shape {
   Layout layout;  ///< In the whole of the memory.
   Origin origin = Origin::size;
   bool is_type_known = false;  ///< Otherwise it is what the values look like.
+  bool is_bfloat16 = false;    ///< The layout then says float16.
 
   [[nodiscard]] std::int64_t value_size() const {
     return size_of(layout.dtype) * layout.components;

@@ -1,6 +1,7 @@
 #include "capture/reading/signature.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace voxscope::capture {
 namespace {
@@ -76,6 +77,8 @@ std::optional<ElementType> value_type_named(std::string_view name) {
                                                          {"ulonglong", uint64},
                                                          {"unsigned long long", uint64},
                                                          {"c10::Half", float16}});
+  if (name == "__nv_bfloat16" || name == "c10::BFloat16") return ElementType{float16, 1, true};
+  if (name == "__nv_bfloat162") return ElementType{float16, 2, true};
   std::int64_t components = 1;
   if (!name.empty() && name.back() >= '1' && name.back() <= '4') {
     components = name.back() - '0';
@@ -84,6 +87,16 @@ std::optional<ElementType> value_type_named(std::string_view name) {
   const auto found = std::ranges::find(scalars, name, [](const auto& it) { return it.first; });
   if (found == scalars.end()) return std::nullopt;
   return ElementType{.dtype = found->second, .components = components};
+}
+
+std::optional<ElementType> value_type_coded(std::string_view code) {
+  std::int64_t size = 0;
+  if (code.size() < 2) return std::nullopt;
+  std::from_chars(code.data() + 1, code.data() + code.size(), size);
+  if (code == "B2") return ElementType{DType::float16, 1, true};
+  const std::int64_t components = code[0] == 'c' ? 2 : 1;
+  const std::optional<DType> dtype = dtype_of(code[0] == 'c' ? 'f' : code[0], size / components);
+  return dtype ? std::optional(ElementType{*dtype, components}) : std::nullopt;
 }
 
 std::vector<ParameterType> parameter_types(std::string_view name) {

@@ -7,7 +7,12 @@ list(JOIN errors "\n" errors)
 file(CONFIGURE OUTPUT runtime_errors.inc CONTENT "${errors}\n")
 
 add_library(voxscope_recorder MODULE)
-add_sources(voxscope_recorder *.cpp ../reading/boxes.cpp ../reading/cubin.cpp ../reading/fetch_log.cpp ../reading/signature.cpp)
+add_sources(voxscope_recorder *.cpp */*.cpp ../reading/boxes.cpp ../reading/cubin.cpp ../reading/fetch_log.cpp
+  ../reading/nonfinite.cpp ../reading/signature.cpp)
+set(watch_kernel ${CMAKE_CURRENT_BINARY_DIR}/watch_kernel.fatbin)
+add_fatbin(${watch_kernel} watch/watch_kernel.cu GPUS 60 70 80 90 100 120
+  OPTIONS --expt-relaxed-constexpr -gencode=arch=compute_75,code=compute_75)
+embed_files(voxscope_recorder embedded_in_recorder ${watch_kernel} ${CMAKE_CURRENT_SOURCE_DIR}/pools/python_hooks.py)
 set_target_properties(voxscope_recorder PROPERTIES
   CXX_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(voxscope_recorder PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -19,12 +19,14 @@ constexpr std::int64_t staging_size = 4 << 20;
 static_assert(sizeof(Log) <= staging_size);
 
 /// It polls, so that it can give up.
-bool ends_within(CUevent event, std::chrono::seconds patience) {
+bool ends_within(CUevent event, std::chrono::seconds patience,
+                 const std::function<void()>& meanwhile) {
   const auto start = std::chrono::steady_clock::now();
   CUresult result = CUDA_SUCCESS;
   while ((result = cuEventQuery(event)) == CUDA_ERROR_NOT_READY) {
     const auto waited = std::chrono::steady_clock::now() - start;
     if (waited > patience) return false;
+    meanwhile();
     if (waited > 1ms) std::this_thread::sleep_for(100us);
   }
   check(result);
@@ -40,9 +42,9 @@ Gpu::Gpu() {
   check(cuMemHostAlloc(reinterpret_cast<void**>(&staging_), staging_size, 0));
 }
 
-bool Gpu::await(CUstream stream) {
+bool Gpu::await(CUstream stream, const std::function<void()>& meanwhile) {
   check(cuEventRecord(awaited_, stream));
-  gave_up_ = !ends_within(awaited_, 2s);
+  gave_up_ = !ends_within(awaited_, 2s, meanwhile);
   return !gave_up_;
 }
 
@@ -53,7 +55,11 @@ bool Gpu::is_stalled() {
 
 void Gpu::finish() {
   check(cuEventRecord(own_event_, stream_));
-  while (!ends_within(own_event_, 60s)) continue;
+  if (ends_within(own_event_, 60s, [] {})) return;
+  // Its stream is left alone until that work has ended.
+  check(cuEventRecord(awaited_, stream_));
+  gave_up_ = true;
+  throw DriverFailure{CUDA_ERROR_TIMEOUT};
 }
 
 void Gpu::mark_in(CUstream stream, const Memory& memory) {

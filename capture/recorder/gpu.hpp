@@ -6,17 +6,8 @@
 
 namespace voxscope::capture {
 
-/// A call of the recorder's own has failed.
-struct DriverFailure {
-  CUresult result;
-};
-
-inline void check(CUresult result) {
-  if (result != CUDA_SUCCESS) throw DriverFailure{result};
-}
-
 /// The recorder's own work in one context, on a stream that no other waits for. It must be the
-/// current context. Everything here throws DriverError.
+/// current context. Everything here throws DriverFailure.
 ///
 /// Its handles belong to the context and go with it, since none may be released while a context is
 /// being destroyed.
@@ -26,7 +17,7 @@ class Gpu {
 
   /// For all that has been given to a stream. Returns false if that takes longer than the
   /// recorder's patience, as when a kernel waits for the host.
-  bool await(CUstream stream);
+  bool await(CUstream stream, const std::function<void()>& meanwhile);
   /// Whether what it last gave up on is still running.
   bool is_stalled();
 
@@ -52,6 +43,16 @@ class Gpu {
   char* staging_ = nullptr;
   CUdeviceptr log_ = 0;
   bool gave_up_ = false;
+};
+
+class Gpus {
+ public:
+  /// That of the current context.
+  Gpu& present() { return all_.try_emplace(present_context()).first->second; }
+  void forget(CUcontext context) { all_.erase(context); }
+
+ private:
+  std::map<CUcontext, Gpu> all_;
 };
 
 }  // namespace voxscope::capture

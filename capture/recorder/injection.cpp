@@ -9,8 +9,10 @@
 #include <atomic>
 #include <fstream>
 #include <mutex>
+#include <thread>
 
-#include "capture/recorder/calls.hpp"
+#include "capture/recorder/calls/calls.hpp"
+#include "capture/recorder/pools/frameworks.hpp"
 
 namespace voxscope::capture {
 namespace {
@@ -106,17 +108,37 @@ void end_driver_call(const Function& function, const CUpti_CallbackData& data, T
   ApiCall& call = state.call ? *state.call : state.call.emplace(call_of(function, data, state));
   if (function.decoder.end != nullptr) function.decoder.end(process->recorder, call, code == 0);
   if (is_own_failure) call.event.refusal = driver_failure(static_cast<CUresult>(code));
-  if (is_own_failure || (code == 0 && call.is_listed)) {
-    process->recorder.list(std::move(call.event));
-  } else if (code != 0 && call.is_listed) {
-    state.refused = std::move(call.event);
+  const bool is_listed = is_own_failure || (code == 0 && call.is_listed);
+  process->recorder.end_call(call, is_listed);
+  if (!is_listed && call.is_listed) state.refused = std::move(call.event);
+}
+
+void begin_driver_call(const Function& function, const CUpti_CallbackData& data,
+                       ThreadState& state) {
+  // It takes the loader's lock, so ours must not be held.
+  if (function.name.starts_with("cuMemAlloc") || function.name == "cuMemCreate") meet_frameworks();
+  std::unique_lock lock(process->mutex);
+  if (!function.decoder.is_launch) process->recorder.watch.check_last();
+  if (function.decoder.begin == nullptr) return;
+  ApiCall& call = state.call.emplace(call_of(function, data, state));
+  function.decoder.begin(process->recorder, call);
+  // Inside the call, the host could not look at a NaN while the GPU holds back for that.
+  const auto start = std::chrono::steady_clock::now();
+  while (call.wait != ApiCall::Wait::nothing && process->recorder.is_watch_busy(call) &&
+         std::chrono::steady_clock::now() - start < std::chrono::seconds(2)) {
+    lock.unlock();
+    std::this_thread::yield();
+    lock.lock();
   }
 }
 
 void end_runtime_call(const Function& function, const CUpti_CallbackData& data, ThreadState& state,
                       int code) {
-  if (!is_failure(code)) return;
+  // An older CUPTI does not tell of the driver's call for this in CUDA 13.
+  const bool has_awaited_all = function.name == "cudaDeviceSynchronize";
+  if (!is_failure(code) && !has_awaited_all) return;
   const std::scoped_lock lock(process->mutex);
+  if (!is_failure(code)) return process->recorder.order.add(Ordering::all_work, Ordering::host);
   ApiCall call = call_of(function, data, state);
   if (state.refused) {
     call.event = std::move(*state.refused);
@@ -124,7 +146,7 @@ void end_runtime_call(const Function& function, const CUpti_CallbackData& data, 
     describe_refused_runtime_call(function.name, process->recorder, call);
   }
   call.event.refusal = runtime_failure(code);
-  process->recorder.list(std::move(call.event));
+  process->recorder.end_call(call, true);
 }
 
 void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data,
@@ -143,9 +165,11 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
     state.runtime_function = &function;
     state.runtime_parameters = data.functionParams;
     state.refused.reset();
-  } else if (is_start && function.decoder.begin != nullptr) {
+    if (function.name != "cudaDeviceSynchronize") return;
     const std::scoped_lock lock(process->mutex);
-    function.decoder.begin(process->recorder, state.call.emplace(call_of(function, data, state)));
+    process->recorder.watch.check_last();
+  } else if (is_start && function.decoder.end != nullptr) {
+    begin_driver_call(function, data, state);
   } else if (!is_start && is_driver) {
     end_driver_call(function, data, state, *static_cast<const int*>(data.functionReturnValue));
     if (function.decoder.end != nullptr || state.runtime_function == nullptr) state.call.reset();
@@ -164,28 +188,33 @@ void on_module(CUpti_CallbackId id, const CUpti_ResourceData& data) noexcept try
   return;  // Its launches then say that their code was not saved.
 }
 
-void on_callback(void* /*own_data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                 const void* data) {
-  if (process == nullptr) return;
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE && id != CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-    return on_module(id, *static_cast<const CUpti_ResourceData*>(data));
+/// The program sees nothing of what `act` does, and the recorder nothing of its calls.
+void as_recorder(const auto& act) {
   ThreadState& state = thread_state();
   if (std::exchange(state.is_recording, true)) return;
   const int program_errno = errno;
   try {
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-      const std::scoped_lock lock(process->mutex);
-      process->recorder.forget_context(static_cast<const CUpti_ResourceData*>(data)->context);
-    } else {
-      on_call(domain == CUPTI_CB_DOMAIN_DRIVER_API, id,
-              *static_cast<const CUpti_CallbackData*>(data), state);
-    }
+    act(state);
   } catch (const std::exception& error) {
     const std::scoped_lock lock(process->mutex);
     process->recorder.journal.note(Gap::Kind::recorder_failed, error.what());
   }
   errno = program_errno;
   state.is_recording = false;
+}
+
+void on_callback(void* /*own_data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                 const void* data) {
+  if (process == nullptr) return;
+  if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+    return as_recorder([&](ThreadState& state) {
+      on_call(domain == CUPTI_CB_DOMAIN_DRIVER_API, id,
+              *static_cast<const CUpti_CallbackData*>(data), state);
+    });
+  }
+  const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
+  if (id != CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) return on_module(id, resource);
+  with_recorder([&](Recorder& recorder) { recorder.forget_context(resource.context); });
 }
 
 /// Returns CUPTI's name for how it went, or nothing if the library is not there.
@@ -224,13 +253,25 @@ void start(const std::filesystem::path& folder) {
   std::ifstream libraries(folder / cupti_list_file);
   for (std::string library; std::getline(libraries, library);) {
     const std::string result = subscribe_with(library);
-    if (result == "CUPTI_SUCCESS") return;
+    if (result == "CUPTI_SUCCESS") {
+      static_cast<void>(std::atexit([] { with_recorder(&Recorder::finish_watching); }));
+      return meet_frameworks();
+    }
     if (!result.empty()) problem.assign(library).append(" answered ").append(result);
   }
   process->recorder.journal.note(Gap::Kind::no_callbacks, problem);
 }
 
 }  // namespace
+
+void with_recorder(const std::function<void(Recorder&)>& act) {
+  if (process == nullptr) return;
+  as_recorder([&](ThreadState& /*state*/) {
+    const std::scoped_lock lock(process->mutex);
+    act(process->recorder);
+  });
+}
+
 }  // namespace voxscope::capture
 
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() try {

@@ -19,10 +19,12 @@ class Journal {
   template <class T>
   void write(T& value) {
     Record record(std::move(value));
-    wire_.clear();
-    wire_(record);
+    write(record);
     value = get<T>(std::move(record));
-    append(wire_.bytes());
+  }
+  void write(Record& record) {
+    wire_.clear();
+    append(wire_(record).bytes());
   }
   /// Each gap is written once.
   void note(Gap::Kind kind, std::string detail = "");

@@ -7,10 +7,11 @@
 
 #include "base/handles.hpp"
 #include "capture/reading/fetch_log.hpp"
-#include "capture/reading/signature.hpp"
+#include "capture/reading/nonfinite.hpp"
 
-// Drivers before 550 lack it.
+// Drivers before 550 lack these.
 #pragma weak cuFuncGetParamInfo
+#pragma weak cuFuncGetName
 
 namespace voxscope::capture {
 namespace {
@@ -34,6 +35,17 @@ std::int64_t attribute(CUfunction function, CUfunction_attribute which) {
   return cuFuncGetAttribute(&value, which, function) == CUDA_SUCCESS ? value : 0;
 }
 
+std::vector<LiveKernel::Pointer> pointers_of(const Kernel& kernel) {
+  std::vector<LiveKernel::Pointer> pointers;
+  for (const ParameterType& type : parameter_types(kernel.name)) {
+    pointers.insert(pointers.end(), type.parameter_count(),
+                    {numbers_of(type.pointed_type()), type.is_pointer && type.is_const,
+                     type.text == "unsigned long long" || (!type.is_pointer && !type.value)});
+  }
+  if (pointers.size() != kernel.parameters.size()) pointers.clear();
+  return pointers;
+}
+
 }  // namespace
 
 LiveKernel Kernels::named(const char* symbol) {
@@ -52,11 +64,19 @@ LiveKernel Kernels::named(const char* symbol) {
   return live;
 }
 
-const LiveKernel& Kernels::find(CUfunction handle, const char* symbol) {
-  if (const auto known = by_handle_.find(handle); known != by_handle_.end()) return known->second;
-  LiveKernel& live = by_handle_[handle] = named(symbol);
+bool are_arguments_known() { return cuFuncGetParamInfo != nullptr; }
+
+std::pair<std::shared_ptr<LiveKernel>, bool> Kernels::find(CUfunction handle, const char* symbol) {
+  std::shared_ptr<LiveKernel>& known = by_handle_[{handle, present_context()}];
+  if (known) return {known, false};
+  CUfunction function = function_of(handle);
+  if (symbol == nullptr && function != nullptr && cuFuncGetName != nullptr)
+    cuFuncGetName(&symbol, function);
+  LiveKernel& live = *(known = std::make_shared<LiveKernel>(named(symbol)));
+  live.context = present_context();
+  live.function = function;
   Kernel& kernel = live.kernel;
-  if (CUfunction function = live.function = function_of(handle)) {
+  if (function != nullptr) {
     kernel.most_threads = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     kernel.most_shared_bytes = attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     if (cuFuncGetParamInfo == nullptr) journal_->note(Gap::Kind::no_arguments);
@@ -67,8 +87,9 @@ const LiveKernel& Kernels::find(CUfunction handle, const char* symbol) {
       kernel.parameters.push_back(
           {static_cast<std::int64_t>(offset), static_cast<std::int64_t>(size)});
   }
+  live.pointers = pointers_of(kernel);
   journal_->write(kernel);
-  return live;
+  return {known, true};
 }
 
 Kernel Kernels::from_name(const char* symbol) {

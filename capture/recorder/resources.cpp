@@ -11,11 +11,6 @@ constexpr std::size_t most_stored = 16;
 constexpr std::size_t largest_with_pointers = 1 << 16;
 constexpr std::size_t largest_with_handles = 1 << 12;
 
-CUcontext present_context() {
-  CUcontext context = nullptr;
-  return cuCtxGetCurrent(&context) == CUDA_SUCCESS ? context : nullptr;
-}
-
 std::uint64_t word_at(std::string_view bytes, std::size_t offset) {
   std::uint64_t word = 0;
   std::memcpy(&word, bytes.data() + offset, sizeof word);
@@ -30,7 +25,7 @@ LiveMemory& Resources::add(Memory memory, std::vector<CUarray> arrays) {
     by_handle_[memory.address] = {id, 0};
     for (std::size_t level = 0; level < arrays.size(); ++level)
       by_handle_[reinterpret_cast<std::uint64_t>(arrays[level])] = {id, level};
-  } else if (memory.address != 0) {
+  } else if (memory.address != 0 && memory.pool == 0) {
     // What lay there has gone unseen, as a module's variables do.
     const std::uint64_t end = memory.address + static_cast<std::uint64_t>(memory.size);
     for (auto above = by_address_.lower_bound(end); above != by_address_.begin();) {
@@ -48,8 +43,10 @@ LiveMemory& Resources::add(Memory memory, std::vector<CUarray> arrays) {
 Id Resources::add(TextureObject texture) {
   texture.id = journal_->new_id();
   if (is_writing_) journal_->write(texture);
-  if (texture.handle != 0)
-    textures_[{texture.handle, texture.is_surface}] = {texture, present_context()};
+  if (texture.handle == 0) return texture.id;
+  const TextureKey key{texture.handle, texture.is_surface, present_context()};
+  textures_[key] = texture;
+  texture_keys_[texture.id] = key;
   return texture.id;
 }
 
@@ -60,19 +57,43 @@ void Resources::remove(Id memory) {
   if (live.memory.kind == MemoryKind::array) {
     by_handle_.erase(live.memory.address);
     for (CUarray array : live.arrays) by_handle_.erase(reinterpret_cast<std::uint64_t>(array));
-  } else {
+  } else if (live.memory.pool == 0) {
     by_address_.erase(live.memory.address);
   }
   holding_variables_.erase(memory);
 }
 
 Id Resources::remove_texture(std::uint64_t handle, bool is_surface) {
-  const auto node = textures_.extract({handle, is_surface});
-  return node ? node.mapped().texture.id : 0;
+  const auto node = textures_.extract({handle, is_surface, present_context()});
+  if (!node) return 0;
+  texture_keys_.erase(node.mapped().id);
+  return node.mapped().id;
+}
+
+const TextureObject* Resources::texture_with(Id id) const {
+  const auto key = texture_keys_.find(id);
+  const auto found = key == texture_keys_.end() ? textures_.end() : textures_.find(key->second);
+  return found == textures_.end() ? nullptr : &found->second;
+}
+
+bool Resources::is_surface(Id texture) const {
+  const TextureObject* found = texture_with(texture);
+  return found != nullptr && found->is_surface;
+}
+
+std::vector<Record> Resources::unwritten_records(std::span<const Use> uses) {
+  std::vector<Record> records;
+  for (const Use& use : is_writing_ ? uses.first(0) : uses) {
+    if (const LiveMemory* live = peek(use.memory); live != nullptr && !live->is_in_journal)
+      records.emplace_back(live->memory);
+    if (const TextureObject* texture = texture_with(use.texture)) records.emplace_back(*texture);
+  }
+  return records;
 }
 
 void Resources::remove_all_of(CUcontext context) {
-  std::erase_if(textures_, [&](const auto& entry) { return entry.second.context == context; });
+  std::erase_if(textures_,
+                [&](const auto& entry) { return get<CUcontext>(entry.first) == context; });
   for (auto next = memories_.begin(); next != memories_.end();) {
     const auto& [id, live] = *next++;
     if (live.context == context) remove(id);
@@ -84,9 +105,14 @@ LiveMemory* Resources::written(LiveMemory* live) {
   return live;
 }
 
-LiveMemory* Resources::find(Id id) {
+LiveMemory* Resources::peek(Id id) {
   const auto found = memories_.find(id);
-  return found == memories_.end() ? nullptr : written(&found->second);
+  return found == memories_.end() ? nullptr : &found->second;
+}
+
+LiveMemory* Resources::find(Id id) {
+  LiveMemory* live = peek(id);
+  return live == nullptr ? nullptr : written(live);
 }
 
 LiveMemory* Resources::holding(std::uint64_t address) {
@@ -124,9 +150,10 @@ void Resources::add_uses_of(std::uint64_t word, Use use, std::vector<Use>& uses)
     use.offset = side.offset;
     uses.push_back(use);
   }
-  for (auto it = textures_.lower_bound({word, false});
-       it != textures_.end() && it->first.first == word; ++it) {
-    const TextureObject& texture = it->second.texture;
+  for (auto it = textures_.lower_bound({word, false, nullptr});
+       it != textures_.end() && it->second.handle == word; ++it) {
+    if (get<CUcontext>(it->first) != present_context()) continue;
+    const TextureObject& texture = it->second;
     use.texture = texture.id;
     use.memory = texture.memory;
     use.offset = texture.offset;
@@ -164,8 +191,9 @@ void Resources::note_stored(LiveMemory& holder, std::int64_t offset, std::string
   if (std::ssize(bytes) == holder.memory.size) holder.stored.clear();
   for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8) {
     const std::uint64_t word = word_at(bytes, at);
-    const bool is_handle = bytes.size() <= largest_with_handles &&
-                           (textures_.contains({word, false}) || textures_.contains({word, true}));
+    const auto texture = textures_.lower_bound({word, false, nullptr});
+    const bool is_handle = bytes.size() <= largest_with_handles && texture != textures_.end() &&
+                           texture->second.handle == word;
     if (!is_handle && holding(word) == nullptr) continue;
     if (holder.stored.size() == most_stored && !holder.stored.contains(word))
       return journal_->note(Gap::Kind::reached_otherwise);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cuda.h>
-
 #include <map>
 #include <set>
 
+#include "capture/reading/number_formats.hpp"
+#include "capture/recorder/driver.hpp"
 #include "capture/recorder/journal.hpp"
 
 namespace voxscope::capture {
@@ -19,6 +19,10 @@ struct LiveMemory {
   std::int64_t awaited_copies = 0;
   bool is_being_freed = false;
   bool is_in_journal = false;
+  Numbers numbers = Numbers::unknown;  ///< As the latest launch with types took it.
+  bool is_pool = false;                ///< A framework has told of an array in it.
+  std::uint64_t handed_out_until = 0;
+  std::uint64_t newest_block = 0;  ///< If no array has been put there yet.
 };
 
 /// The memory, textures and surfaces that the program has at present. Each goes into the journal
@@ -37,6 +41,9 @@ class Resources {
 
   /// Null where there is none.
   LiveMemory* find(Id id);
+  /// Without putting it into the journal.
+  LiveMemory* peek(Id id);
+  [[nodiscard]] bool is_surface(Id texture) const;
   LiveMemory* holding(std::uint64_t address);
   /// For an array, a mipmapped one, or one of its levels.
   LiveMemory* array_with(const void* handle, std::int64_t* level = nullptr);
@@ -51,14 +58,17 @@ class Resources {
   /// The bytes have been copied to this offset.
   void note_stored(LiveMemory& holder, std::int64_t offset, std::string_view bytes);
 
+  /// What these refer to, and the journal lacks because the list is full.
+  std::vector<Record> unwritten_records(std::span<const Use> uses);
+
   /// Once the list of events is full, nothing more goes into the journal.
   void stop_writing() { is_writing_ = false; }
 
  private:
-  struct LiveTexture {
-    TextureObject texture;
-    CUcontext context;
-  };
+  /// Handles are unique only within a context.
+  using TextureKey = std::tuple<std::uint64_t, bool, CUcontext>;  // The bool: it is a surface.
+
+  [[nodiscard]] const TextureObject* texture_with(Id id) const;
 
   LiveMemory* written(LiveMemory* live);
   void add_uses_of(std::uint64_t word, Use use, std::vector<Use>& uses);
@@ -68,7 +78,8 @@ class Resources {
   std::map<Id, LiveMemory> memories_;
   std::map<std::uint64_t, Id> by_address_;
   std::map<std::uint64_t, std::pair<Id, std::int64_t>> by_handle_;  ///< With the level.
-  std::map<std::pair<std::uint64_t, bool>, LiveTexture> textures_;
+  std::map<TextureKey, TextureObject> textures_;
+  std::map<Id, TextureKey> texture_keys_;
   std::set<Id> holding_variables_;
 };
 

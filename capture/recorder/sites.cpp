@@ -1,56 +1,17 @@
 #include "capture/recorder/sites.hpp"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <sstream>
 
-#include "base/handles.hpp"
+#include "capture/recorder/python.hpp"
 
 namespace voxscope::capture {
 namespace {
 
 constexpr int deepest_stack = 40;
-
-/// The calling thread's Python stack, as lines such as `  File "a.py", line 3 in f`. Only this
-/// function of Python's can be called without its lock, which a launch has usually given up.
-std::string python_stack() {
-  static const auto this_thread =
-      reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState"));
-  static const auto is_running =
-      reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "Py_IsInitialized"));
-  static const auto dump =
-      reinterpret_cast<void (*)(int, void*)>(dlsym(RTLD_DEFAULT, "_Py_DumpTraceback"));
-  if (this_thread == nullptr || is_running == nullptr || dump == nullptr || is_running() == 0 ||
-      this_thread() == nullptr)
-    return "";
-  const OwnedId<int, close> file(memfd_create("voxscope-stack", MFD_CLOEXEC));
-  if (!file) return "";
-  dump(file.get(), this_thread());
-  std::string text(static_cast<std::size_t>(std::max<off_t>(lseek(file.get(), 0, SEEK_CUR), 0)), 0);
-  return pread(file.get(), text.data(), text.size(), 0) == std::ssize(text) ? text : "";
-}
-
-/// The innermost line that is the user's own, and not a library's.
-std::optional<std::pair<std::string, std::int64_t>> python_line() {
-  std::istringstream stack(python_stack());
-  for (std::string line; std::getline(stack, line);) {
-    const std::string_view before = "  File \"";
-    const std::string_view between = "\", line ";
-    const std::size_t end = line.rfind(between);
-    if (!line.starts_with(before) || end == std::string::npos || end < before.size()) continue;
-    const std::string file = line.substr(before.size(), end - before.size());
-    if (std::ranges::any_of(std::array{"-packages/", "/lib/python3", "<frozen "},
-                            [&](const char* part) { return file.find(part) != std::string::npos; }))
-      continue;
-    return std::pair(file, std::strtoll(line.c_str() + end + between.size(), nullptr, 10));
-  }
-  return std::nullopt;
-}
+constexpr std::size_t most_python_stacks = 20'000;
 
 Site::Frame frame_at(void* return_address) {
   // One byte back is still the call's own line.
@@ -74,6 +35,15 @@ Site::Frame frame_at(void* return_address) {
 }
 
 }  // namespace
+
+Id Sites::here_if_quick() {
+  if (!is_python_running()) return here();
+  python_frames_.clear();
+  if (!add_python_frames(python_frames_) || python_frames_.empty()) return 0;
+  if (by_python_frames_.size() > most_python_stacks) by_python_frames_.clear();
+  Id& id = by_python_frames_[python_frames_];
+  return id = id != 0 ? id : here();
+}
 
 Id Sites::here() {
   const auto line = python_line();

@@ -30,7 +30,7 @@ bool for_each_piece(Gpu& gpu, const LiveMemory& live,
 Snapshots::Snapshots(Journal& journal, std::int64_t budget)
     : journal_(&journal),
       budget_(budget),
-      left_to_save_(budget),
+      left_to_save_(budget - budget / 8),
       left_to_read_(budget * reads_for_each_saved_byte),
       fresh_left_to_read_(left_to_read_) {}
 
@@ -71,6 +71,13 @@ Hash Snapshots::save(std::string_view bytes) {
   for (std::size_t at = 0; fits && at < bytes.size(); at += piece_size)
     fits = add_piece(bytes.substr(at, piece_size), content);
   return add_content(content, fits);
+}
+
+Hash Snapshots::save_past_budget(std::string_view bytes) {
+  const std::int64_t left = std::exchange(left_to_save_, largest_size);
+  const Hash hash = save(bytes);
+  left_to_save_ = left;
+  return hash;
 }
 
 Hash Snapshots::hash_of_fresh(Gpu& gpu, const LiveMemory& live) {

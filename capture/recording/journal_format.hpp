@@ -1,5 +1,6 @@
 // How `voxscope capture` and its recorder meet: in a folder, which holds the settings, and gets a
-// journal from each process that uses CUDA. A journal is a header and then records.
+// journal from each process that uses CUDA. A journal is a header and then records. An event that
+// comes again with the same number takes the place of the first.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +15,7 @@ inline constexpr const char* cupti_list_file = "cupti";
 
 /// Each process lists this many. After that it only lists failures, and counts the rest.
 inline constexpr std::int64_t max_events = 100'000;
+inline constexpr std::int64_t max_orderings = 10 * max_events;
 
 /// The budget is also spent once this many times its size has been read from the GPU.
 inline constexpr std::int64_t reads_for_each_saved_byte = 32;

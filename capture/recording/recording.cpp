@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "base/embedded_file.hpp"
 #include "base/error.hpp"
 #include "base/os/plugin.hpp"
@@ -36,16 +38,42 @@ Path unpack_recorder([[maybe_unused]] const Path& folder) {
 #endif
 }
 
+/// Those that come after an event with their number or a higher one.
+std::map<std::int64_t, std::optional<Event>> rewritten_events(std::string_view records) {
+  std::map<std::int64_t, std::optional<Event>> events;
+  std::int64_t highest = 0;
+  try {
+    for (Wire<false> wire(records); !wire.is_at_end();) {
+      Record record;
+      wire(record);
+      const Event* event = std::get_if<Event>(&record);
+      if (event == nullptr || event->number == 0) continue;
+      if (event->number <= highest) events[event->number] = *event;
+      highest = std::max(highest, event->number);
+    }
+  } catch (const GarbledBytes&) {
+    return events;  // The caller comes to the same place.
+  }
+  return events;
+}
+
 void add_journal(FileWriter& file, const Storage& journal) {
   JournalHeader header;
   if (journal.text().copy(reinterpret_cast<char*>(&header), sizeof header) < sizeof header ||
       header.version != JournalHeader{}.version)
     return file.add(Gap{Gap::Kind::disk_full});
-  Wire<false> wire(journal.text().substr(0, header.end).substr(sizeof header));
+  const std::string_view records = journal.text().substr(0, header.end).substr(sizeof header);
+  std::map<std::int64_t, std::optional<Event>> rewritten = rewritten_events(records);
   try {
-    while (!wire.is_at_end()) {
+    for (Wire<false> wire(records); !wire.is_at_end();) {
       Record record;
       wire(record);
+      if (const Event* event = std::get_if<Event>(&record);
+          event && rewritten.contains(event->number)) {
+        std::optional<Event> latest = std::exchange(rewritten.at(event->number), std::nullopt);
+        if (latest) file.add(std::move(*latest));
+        continue;
+      }
       if (Site* site = std::get_if<Site>(&record))
         *site = plugin<SourceLines>("source_lines").with_source_line(*site);
       file.add(std::move(record));

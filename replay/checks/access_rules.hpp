@@ -1,10 +1,13 @@
 // Races and reads of unwritten memory, from a trace alone. A rule that cannot tell finds nothing.
 #pragma once
 
-#include "replay/checks/spans.hpp"
+#include "capture/reading/spans.hpp"
 #include "replay/messages.hpp"
 
 namespace voxscope::replay {
+
+using capture::Span;
+using capture::Spans;
 
 /// What a kernel's code may order its threads with, besides the barriers in its trace.
 struct Ordering {

@@ -7,6 +7,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "capture/findings/checks.hpp"
+#include "replay/checks/doubts.hpp"
 #include "replay/checks/poison.hpp"
 #include "replay/checks/strays.hpp"
 #include "replay/checks/unwritten_memory.hpp"
@@ -36,8 +37,8 @@ SavedLaunch with_poison(SavedLaunch launch, const UnwrittenMemory& unwritten) {
 
 class Checker {
  public:
-  Checker(std::shared_ptr<const Capture> capture, FileWriter& file)
-      : capture_(std::move(capture)), unwritten_(*capture_, file) {}
+  Checker(std::shared_ptr<const Capture> capture, FileWriter& file, Replayer& replayer)
+      : capture_(std::move(capture)), unwritten_(*capture_, file), replayer_(&replayer) {}
 
   /// Returns it with the marker in its contents.
   Event check(std::size_t index) {
@@ -118,7 +119,7 @@ class Checker {
 
   /// Empty if accesses can be traced.
   std::string why_no_tracing() try {
-    const Machine& machine = replayer_.machine(progress_);
+    const Machine& machine = replayer_->machine(progress_);
     return machine.architecture < oldest_traced_architecture
                ? "tracing needs a GPU of compute capability 7.0 or later"
                : machine.why_no_tracing;
@@ -131,7 +132,7 @@ class Checker {
     const std::string obstacle = why_no_tracing();
     std::shared_ptr<const KernelCode>& code =
         codes_[capture_->events[index].as<KernelLaunch>()->kernel];
-    const SavedLaunch launch = prepared_launch(capture_, index, replayer_, progress_, code);
+    const SavedLaunch launch = prepared_launch(capture_, index, *replayer_, progress_, code);
     code = launch.code;
     if (!launch.unsaved.empty()) refuse("some of its memory was not saved");
 
@@ -158,8 +159,8 @@ class Checker {
 
   Poisoned run_poisoned(const SavedLaunch& launch) {
     const Outcome outcome =
-        replayer_.run(std::make_shared<SavedLaunch>(with_poison(launch, unwritten_)), launch.call,
-                      all_results(launch), progress_);
+        replayer_->run(std::make_shared<SavedLaunch>(with_poison(launch, unwritten_)), launch.call,
+                       all_results(launch), progress_);
     if (!outcome.failure.empty()) return {.has_spread = true, .has_failed = true};
     Poisoned poisoned;
     for (std::size_t i = 0; i < launch.memories.size(); ++i) {
@@ -177,7 +178,7 @@ class Checker {
   Outcome run_traced(const SavedLaunchPtr& launch) {
     Wanted wanted = all_results(*launch);
     wanted.tracing.emplace();
-    Outcome outcome = replayer_.run(launch, launch->call, wanted, progress_);
+    Outcome outcome = replayer_->run(launch, launch->call, wanted, progress_);
     if (outcome.trace.is_whole || !outcome.failure.empty()) return outcome;
     bool spares_some = false;
     for (std::size_t i = 0; i < launch->memories.size(); ++i) {
@@ -187,7 +188,7 @@ class Checker {
       wanted.tracing->logged.push_back({0, is_logged ? memory.size : 0});
       spares_some |= !is_logged && outcome.trace.memories[i].was_read != 0;
     }
-    return spares_some ? replayer_.run(launch, launch->call, wanted, progress_) : outcome;
+    return spares_some ? replayer_->run(launch, launch->call, wanted, progress_) : outcome;
   }
 
   void trace(std::size_t index, SavedLaunch launch, LaunchShape& shape, bool has_poison_spread) {
@@ -255,7 +256,7 @@ class Checker {
 
   std::shared_ptr<const Capture> capture_;
   UnwrittenMemory unwritten_;
-  Replayer replayer_;
+  Replayer* replayer_;
   Progress progress_;
   Stopwatch clock_;
   double repeats_ = 0;  ///< In milliseconds.
@@ -276,7 +277,9 @@ void check_capture(const Path& path) {
   const auto capture = std::make_shared<const Capture>(original);
   if (capture->events.empty()) return;
   FileWriter file;
-  Checker checker(capture, file);
+  Replayer replayer;
+  const std::vector<Record> answers = settle_doubts(capture, replayer);
+  Checker checker(capture, file, replayer);
   std::size_t next_event = 0;
   file.add_file(original, [&](Record& record) {
     if (auto* run = std::get_if<ProgramRun>(&record)) run->settings.checks = true;
@@ -284,6 +287,7 @@ void check_capture(const Path& path) {
     if (auto* memory = std::get_if<Memory>(&record)) memory->is_marked |= memory->fresh != 0;
   });
   checker.add_findings(file);
+  for (const Record& answer : answers) file.add(answer);
   write_file(path, std::move(file).finish());
 }
 

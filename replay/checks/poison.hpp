@@ -2,7 +2,7 @@
 // afterwards, the kernel did not write; where other results change, it has used what it read there.
 #pragma once
 
-#include "replay/checks/spans.hpp"
+#include "capture/reading/spans.hpp"
 
 namespace voxscope::replay {
 
@@ -11,7 +11,7 @@ namespace voxscope::replay {
 inline constexpr char poison = 0x40;
 
 struct PoisonTrace {
-  Spans unwritten;
+  capture::Spans unwritten;
   bool has_spread = false;
 };
 

@@ -70,11 +70,18 @@ Strays sort_strays(const SavedLaunch& launch, const Trace& trace, const LiveBuff
 }
 
 bool can_be_spaced(const SavedLaunch& launch) {
-  // Pieces that a program has mapped or pinned side by side may be one array.
-  return !launch.has_stored_pointers && launch.unsaved.empty() &&
-         std::ranges::none_of(launch.memories, [](const SavedMemory& it) {
-           return it.memory.kind == MemoryKind::mapped || it.memory.kind == MemoryKind::pinned;
-         });
+  const auto is_tied = [&](const SavedMemory& it) {
+    const capture::Memory& memory = it.memory;
+    // Pieces that a program has mapped or pinned side by side may be one array.
+    if (memory.pool == 0)
+      return memory.kind == MemoryKind::mapped || memory.kind == MemoryKind::pinned;
+    return std::ranges::any_of(launch.memories, [&](const SavedMemory& other) {
+      return &other != &it && other.memory.kind != MemoryKind::array &&
+             std::cmp_less(memory.address - other.memory.address, other.memory.size);
+    });
+  };
+  return !launch.has_stored_pointers && !launch.has_doubtful_parts && launch.unsaved.empty() &&
+         std::ranges::none_of(launch.memories, is_tied);
 }
 
 bool has_worked_spaced(const SavedLaunch& launch, const Trace& trace, const LiveBuffers& live) {

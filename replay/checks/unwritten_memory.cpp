@@ -7,19 +7,6 @@ namespace {
 
 using namespace capture;
 
-void for_each_row(const ByteBox& box, const auto& visit) {
-  for (std::int64_t row = 0; row < box.extent[1] * box.extent[2] && box.extent[0] > 0; ++row) {
-    const std::int64_t begin = box.offset_of(row * box.extent[0]);
-    visit(row, Span{begin, begin + box.extent[0]});
-  }
-}
-
-Spans spans_of(const ByteBox& box) {
-  Spans rows;
-  for_each_row(box, [&](std::int64_t /*row*/, const Span& span) { rows.append(span); });
-  return rows;
-}
-
 /// `bytes` lie at `offset` in their memory.
 void put_marker(std::string& bytes, std::int64_t offset, const Spans& unwritten) {
   const Span all{offset, offset + std::ssize(bytes)};
@@ -71,8 +58,16 @@ void UnwrittenMemory::mark(Id memory, Hash& content, Hash& unmarked) {
   unmarked = std::exchange(content, file_->add_content(std::move(pieces)));
 }
 
+void UnwrittenMemory::follow_from_start(const Memory& memory) {
+  if (memory.fresh == 0) return;
+  followed_[memory.id].content = memory.fresh;
+  followed_[memory.id].unwritten.append({0, memory.size});
+}
+
 void UnwrittenMemory::begin(Event& event) {
   for (Use& use : event.uses) {
+    const Memory& memory = capture_->memory(use.memory);
+    if (memory.pool != 0 && seen_parts_.insert(memory.id).second) follow_from_start(memory);
     const auto found = followed_.find(use.memory);
     if (found == followed_.end()) continue;
     found->second.is_settled = false;
@@ -113,13 +108,7 @@ void UnwrittenMemory::follow_copy(Copy& copy) {
 
 void UnwrittenMemory::end(Event& event) {
   if (!event.ran()) return;
-  if (const auto* made = event.as<Allocation>()) {
-    const Memory& memory = capture_->memory(made->memory);
-    if (memory.fresh != 0) {
-      followed_[memory.id].content = memory.fresh;
-      followed_[memory.id].unwritten.append({0, memory.size});
-    }
-  }
+  if (const auto* made = event.as<Allocation>()) follow_from_start(capture_->memory(made->memory));
   if (const auto* freed = event.as<Release>()) forget(freed->memory);
   if (event.as<UnfollowedCall>() != nullptr) forget_all();
   if (auto* copy = std::get_if<Copy>(&event.details)) follow_copy(*copy);

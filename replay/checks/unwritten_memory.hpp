@@ -1,6 +1,8 @@
 #pragma once
 
-#include "replay/checks/spans.hpp"
+#include <set>
+
+#include "capture/reading/spans.hpp"
 
 namespace voxscope::replay {
 
@@ -17,24 +19,26 @@ class UnwrittenMemory {
   void end(capture::Event& event);
 
   /// Null if all of it is written.
-  [[nodiscard]] const Spans* in(capture::Id memory) const;
-  void set(capture::Id memory, Spans unwritten);
+  [[nodiscard]] const capture::Spans* in(capture::Id memory) const;
+  void set(capture::Id memory, capture::Spans unwritten);
   void forget(capture::Id memory) { followed_.erase(memory); }
   void forget_all() { followed_.clear(); }
 
  private:
   struct Followed {
-    Spans unwritten;
+    capture::Spans unwritten;
     capture::Hash content = 0;
     bool is_settled = false;  ///< For the present launch.
   };
 
+  void follow_from_start(const capture::Memory& memory);
   void follow_copy(capture::Copy& copy);
   void mark(capture::Id memory, capture::Hash& content, capture::Hash& unmarked);
 
   const capture::Capture* capture_;
   capture::FileWriter* file_;
   std::map<capture::Id, Followed> followed_;
+  std::set<capture::Id> seen_parts_;
   std::map<std::string, capture::Hash> marked_pieces_;  ///< By the piece and its spans.
 };
 

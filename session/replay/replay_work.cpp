@@ -143,6 +143,8 @@ ReplayResult ReplayWork::run(const ReplayEdits& edits, const std::optional<captu
     if (shown) volume.name += ", replayed";
     volume.storage = outcome.results[index];
     volume.write_counts = outcome.write_counts;
+    if (shown && shape_of(*subject_.capture, shown->event, shown->use).is_bfloat16)
+      volume = capture::widened(std::move(volume));
     result.volume = std::make_shared<const Volume>(std::move(volume));
   } catch (const InputError& error) {
     result.problem = error.what();
@@ -181,11 +183,11 @@ std::string ReplayWork::read_text(const replay::SavedLaunch& launch, const repla
   const std::string bytes =
       read(*subject_.capture, saved.before, {offset, offset + count * size_of(dtype)});
   std::vector<std::string> values(static_cast<std::size_t>(count));
+  Volume row = volume_of_bytes({count, 1, 1}, dtype, std::as_bytes(std::span(bytes)));
+  if (shape_of(*subject_.capture, subject_.event, item.value().use).is_bfloat16)
+    row = capture::widened(row);
   for (std::int64_t i = 0; i < count; ++i)
-    values[static_cast<std::size_t>(i)] =
-        volume_of_bytes({count, 1, 1}, dtype, std::as_bytes(std::span(bytes)))
-            .view()
-            .stored_text({i, 0, 0});
+    values[static_cast<std::size_t>(i)] = row.view().stored_text({i, 0, 0});
   // Another thread may have changed it by then.
   return fmt::format("{} ({}) {} {}", item.value().name, fmt::join(*voxel, ", "),
                      holder->was_written != 0 ? "began as" : "=", fmt::join(values, ", "));

@@ -141,12 +141,13 @@ struct LaterEvent : Event {
 struct EarlierKernel : Kernel {};
 using LaterRecord =
     std::variant<ProgramRun, Memory, TextureObject, EarlierKernel, Site, MemoryPiece, Content,
-                 LaterEvent, ErrorCheck, Gap, BadAccess, Novelty>;
+                 LaterEvent, ErrorCheck, Gap, BadAccess, Ordering, NanReplay, TouchReplay, Novelty>;
 void wire_fields(auto& wire, Novelty& it) { wire(it.notes); }
 void wire_fields(auto& wire, EarlierKernel& it) { wire(it.id, it.name); }
 void wire_fields(auto& wire, LaterEvent& it) {
   wire(it.call, it.process, it.thread, it.stream, it.site, it.later_details, it.uses, it.refusal,
-       it.fault, it.was_awaited, it.has_company, it.is_in_graph, it.added);
+       it.fault, it.was_awaited, it.has_company, it.is_in_graph, it.is_graph_node, it.queue,
+       it.number, it.added);
 }
 
 TEST(CaptureFile, NewFieldsAndRecordsAreSkippedAndAbsentFieldsKeepTheirDefaults) {

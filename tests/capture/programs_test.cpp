@@ -119,6 +119,11 @@ const std::map<std::string, std::vector<Expected>>& mistakes() {
   return all;
 }
 
+/// The stored capture is from before PyTorch told of its tensors.
+const std::vector<Expected> torch_row_with_shapes{
+    {"warning unwritten mul", {"20 of 24 values", "first row of 4×3×2"}, "comma-operator"},
+    {"warning new-nan log", {"2 NaNs", "(float32[2, 3, 4])", "at [0, 0, 0]"}}};
+
 /// These come before a program's other findings.
 const std::map<std::string, std::vector<Expected>> found_by_replay{
     {"struct_fields",
@@ -226,7 +231,8 @@ TEST_P(Programs, TheSameHoldsInPythonWithItsLines) {
                                    {"cupy_pool", "cp.RawKernel("},
                                    {"numba_row", "fill[6, "},
                                    {"torch_row", "torch.mul("}}) {
-    expect_findings(name, mistakes().at(name));
+    expect_findings(name, is_live() && std::string(name) == "torch_row" ? torch_row_with_shapes
+                                                                        : mistakes().at(name));
     expect_findings(std::string(name) + "-mended", {});
     const auto capture = opened(name);
     const Event& launch = capture->events.at(report_on(*capture).findings.at(0).event);
@@ -250,8 +256,13 @@ TEST_P(Programs, RightOnesGetNoWarningAndPrintWhatTheyAlwaysDo) {
 }
 
 TEST_P(Programs, WhatIsNotFollowedIsStated) {
-  EXPECT_THAT(texts_of(report_on(*opened("graph")).notices),
-              ElementsAre(HasSubstr("cudaGraphLaunch")));
+  // The stored ones are from before graphs were followed.
+  if (is_live()) {
+    EXPECT_THAT(texts_of(report_on(*opened("graph")).notices), IsEmpty());
+  } else {
+    EXPECT_THAT(texts_of(report_on(*opened("graph")).notices),
+                ElementsAre(HasSubstr("cudaGraphLaunch")));
+  }
   EXPECT_THAT(texts_of(report_on(*opened("handshake")).notices), ElementsAre(HasSubstr("2 s")));
   EXPECT_THAT(texts_of(report_on(*opened("streams")).notices), IsEmpty());
   std::set<std::int64_t> processes;

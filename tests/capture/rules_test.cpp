@@ -74,8 +74,10 @@ TEST(FindingRules, OnlyAFloatIsANan) {
   EXPECT_THAT(after_writing("k(float*)", {0xFFFFFFFF, one}), IsEmpty());
   EXPECT_THAT(after_writing("k", {gpu_nan, gpu_nan}), is_only("note new-nan", "INT_MAX"));
   EXPECT_THAT(after_writing("k", {one, gpu_nan}), is_only("warning new-nan", "index 1"));
-  EXPECT_THAT(after_writing("k(float*)", {0x7FC00000, 0x7F800000}),
-              is_only("warning new-nan", "1 NaN"));
+  EXPECT_THAT(after_writing("k(float*)", {0x7FC00000, one}), IsEmpty());
+  EXPECT_THAT(after_writing("k(float*)", {0xFFC00000, one}), is_only("warning new-nan", "1 NaN"));
+  EXPECT_THAT(after_writing("k(__nv_bfloat16*)", {0x7FFF3F80}),
+              is_only("warning new-nan", "index 1"));
   EXPECT_THAT(after_writing("k(double*)", {0, 0x3FF00000, 0, 0xFFF80000}),
               is_only("warning new-nan", "index 1"));
   EXPECT_THAT(after_writing("k(__half*)", {0x7FFF3C00}), is_only("warning new-nan", "index 1"));
@@ -83,7 +85,7 @@ TEST(FindingRules, OnlyAFloatIsANan) {
   Story story;
   const Id in = story.allocate({0x7FC00000, one});
   const Id out = story.allocate({0, 0});
-  story.launch("k(float const*, float*)", {1, 1, 1}, {2, 1, 1}, {in, out}, {gpu_nan, one});
+  story.launch("k(float const*, float*)", {1, 1, 1}, {2, 1, 1}, {in, out}, {gpu_nan, gpu_nan});
   story.copy_back(out);
   EXPECT_THAT(story.findings(), is_only("note new-nan", "argument 1, buffer 1, already held"));
 }

@@ -6,7 +6,7 @@
 set -euo pipefail
 PATH=$1:$1/programs:$PATH
 captures=tests/data/captures
-mkdir -p $captures/checked tests/data/traces
+mkdir -p $captures/{checked,long_runs} tests/data/traces
 
 # Some of the programs fail, as they are meant to.
 record() { [[ -e $captures/$1.vxcap ]] || voxscope capture --no-window -o "$captures/$1.vxcap" "${@:2}" || true; }
@@ -26,6 +26,18 @@ done
 record checked/edited -- edited /dev/null
 for name in threads streams handshake children graph reset printing; do
   record_both "$name" concurrency "$name"
+done
+for name in half over_a_fill over_equal_bits beside_a_mask only_a_mask overflow on_purpose integers untyped; do
+  record "long_runs/nonfinite-$name" --count 2 -- nonfinite "$name"
+done
+for name in every_node updated late_nan no_dependency lasting_memory; do
+  record "long_runs/graphs-$name" --count 8 -- graphs "$name"
+done
+for name in copy launch set halo early_event event polled synchronized blocking per_thread callback atomics halves unused_pointer; do
+  record "long_runs/waits-$name" -- waits "$name"
+done
+for width in 60 200; do
+  record "long_runs/width_in_elements-$width" -- width_in_elements "$width"
 done
 record_both indirect indirect
 record_both texture_kinds texture_kinds

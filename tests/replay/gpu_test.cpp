@@ -1,74 +1,13 @@
 // Replays of the programs of tests/programs, which need a GPU, and what has been recorded of them.
 #include "capture/reading/describe.hpp"
 #include "replay/checks/access_rules.hpp"
-#include "replay/questions.hpp"
-#include "scene/files/json_fields.hpp"
 #include "tests/panels/driver/viewer_driver.hpp"
+#include "tests/replay/captured.hpp"
+#include "volume/analysis/remote_voxels.hpp"
 #include "volume/readers/decompress.hpp"
 
 namespace voxscope::test {
 namespace {
-
-using Words = std::vector<std::string>;
-
-std::string program_named(const std::string& name) { return own_folder() / "programs" / name; }
-
-/// A program, captured.
-struct Captured {
-  explicit Captured(const Words& command, Words options = {}) {
-    options.insert(options.begin(), {"capture", "--no-window", "-o", path});
-    options.emplace_back("--");
-    options.insert(options.end(), command.begin(), command.end());
-    run = run_voxscope(options);
-    report = Json::parse(run_voxscope({"report", path, "--json"}).out);
-  }
-
-  /// Those whose kernel's name holds this.
-  [[nodiscard]] std::vector<Json> launches(const std::string& name = "") const {
-    std::vector<Json> found;
-    for (const Json& event : report["events"])
-      if (event.contains("kernel") &&
-          event["kernel"].get<std::string>().find(name) != std::string::npos)
-        found.push_back(event);
-    return found;
-  }
-  [[nodiscard]] Finished replay(const Json& launch, Words options) const {
-    options.insert(options.begin(), {"replay", path, "--event", launch["index"].dump()});
-    return run_voxscope(options);
-  }
-  [[nodiscard]] Words findings() const {
-    Words texts;
-    for (const Json& it : report["findings"])
-      texts.push_back(fmt::format("{} {}: {}", it["level"].get<std::string>(),
-                                  it["kind"].get<std::string>(), it["text"].get<std::string>()));
-    return texts;
-  }
-  /// In one process, since each takes a while to start.
-  void expect_faithful() const {
-    const auto capture = capture::open_capture(path);
-    replay::Replayer replayer(false);
-    EXPECT_FALSE(launches().empty());
-    for (const Json& event : launches()) {
-      const std::size_t index = event["index"];
-      EXPECT_EQ(refusal([&] {
-                  const auto launch = std::make_shared<replay::SavedLaunch>(
-                      prepared_launch(capture, index, replayer, Progress()));
-                  const replay::Outcome outcome =
-                      replayer.run(launch, launch->call, all_results(*launch), Progress());
-                  EXPECT_FALSE(outcome.has_moved && launch->has_stored_pointers);
-                  EXPECT_EQ(why_unfaithful(*capture, index, *launch, outcome), "")
-                      << event["kernel"];
-                }),
-                "")
-          << event["kernel"];
-    }
-  }
-
-  Folder folder;
-  std::string path = folder / "a.vxcap";
-  Finished run;
-  Json report;
-};
 
 struct AccessCase {
   std::string name;
@@ -241,6 +180,24 @@ TEST(GpuReplay, TheWindowFollowsEditsAndExplainsAThreadsFetch) {
   viewer.fill("launch.grid.x", "3");
   viewer.click("history.fetch.0");
   EXPECT_THAT(viewer.text("probe.value"), HasSubstr(value));
+}
+
+TEST(GpuReplay, ALargeResultReachesTheViewsWithoutLeavingTheGpu) {
+  NEEDS_GPU();
+  const Captured captured({program_named("stencil")});
+  replay::Replayer replayer(false);
+  const auto launch = std::make_shared<replay::SavedLaunch>(
+      prepared_launch(capture::open_capture(captured.path), captured.launches().at(0)["index"],
+                      replayer, Progress()));
+  for (const std::size_t index : {0U, 1U, 0U}) {
+    const auto result = [&](Backend* backend) {
+      return replayer.run(launch, launch->call, {.results = {index}, .gpu = backend}, Progress())
+          .results[index];
+    };
+    const auto handed_over = result(gpu().get());
+    EXPECT_NE(remote_of(*handed_over), nullptr);
+    EXPECT_TRUE(handed_over->text() == result(nullptr)->text());
+  }
 }
 
 TEST(GpuReplay, TheTemplateCopiesAVolumeOfEachSortOfTexel) {

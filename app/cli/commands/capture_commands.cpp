@@ -17,7 +17,7 @@ using namespace capture;
 
 struct CaptureOptions : VolumeOptions {
   std::vector<std::string> program;
-  Settings settings{.checks = true};
+  Settings settings{.checks = true, .watches = true};
   Path output;
   Path screenshot;
   Path source;
@@ -64,6 +64,7 @@ std::string event_text(const Capture& capture, const Report& report, std::size_t
       fmt::format("{:>5}  {} {}", index, title_of(capture, event), summary_of(capture, event));
   if (const auto& failure = event.failure()) text += "  " + failure->name;
   if (event.is_in_graph) text += "  (put into a graph)";
+  if (event.is_graph_node) text += "  (in a graph)";
   if (const std::string place = place_of(capture, event); !place.empty()) text += "  " + place;
   if (report.remarks.contains(index)) text += "\n       " + report.remarks.at(index);
   return text + "\n";
@@ -95,6 +96,7 @@ void add_launch(Json& json, const Capture& capture, const Event& event,
   const CallArguments arguments(capture, event);
   for (const Argument& argument : arguments.all)
     json["arguments"].push_back(argument_text(capture, arguments, argument));
+  if (launch.turn > 0) json["launch_number"] = launch.turn;
   if (!launch.fetches.empty()) json["traced_fetches"] = launch.fetches.size();
 }
 
@@ -116,7 +118,7 @@ Json event_json(const Capture& capture, const Report& report, std::size_t index)
     json["source"] = {{"file", site.file}, {"line", site.line}, {"text", site.text}};
   if (const auto& failure = event.failure())
     json.update({{"error", failure->name}, {"checked", capture.was_checked(index)}});
-  if (event.is_in_graph) json["in_graph"] = true;
+  if (event.is_in_graph || event.is_graph_node) json["in_graph"] = true;
   if (report.remarks.contains(index)) json["remark"] = report.remarks.at(index);
   for (const Item& item :
        event.was_awaited || event.fault ? items_of(capture, index) : std::vector<Item>()) {
@@ -248,6 +250,8 @@ void declare_capture(CommandSetup& add) {
   add.flag("--check,!--no-check", settings.checks,
            "Replay launches afterwards, to find races, bad accesses and unwritten memory; on by "
            "default");
+  add.flag("--nan-watch,!--no-nan-watch", settings.watches,
+           "Look on the GPU for NaN and infinity after every launch, saved or not; on by default");
   add.flag("--marker,!--no-marker", settings.marks,
            "Fill the program's fresh memory with a marker, which may change its results; off by "
            "default");

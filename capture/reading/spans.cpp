@@ -1,8 +1,8 @@
-#include "replay/checks/spans.hpp"
+#include "capture/reading/spans.hpp"
 
 #include <algorithm>
 
-namespace voxscope::replay {
+namespace voxscope::capture {
 
 void Spans::append(const Span& span) {
   if (span.size() <= 0) return;
@@ -41,4 +41,27 @@ void Spans::replace(const Spans& replaced, const Spans& with) {
                  joined.sorted_.end());
 }
 
-}  // namespace voxscope::replay
+Spans spans_of(const ByteBox& box) {
+  Spans rows;
+  for_each_row(box, [&](std::int64_t /*row*/, const Span& span) { rows.append(span); });
+  return rows;
+}
+
+Spans changed_spans(const Capture& capture, const Use& use) {
+  Spans changed;
+  Span run;
+  for_each_changed_piece(capture, use, [&](std::int64_t offset, auto before, auto after) {
+    for (std::size_t i = 0; i < after.size(); ++i) {
+      if (before[i] == after[i]) continue;
+      const std::int64_t at = offset + static_cast<std::int64_t>(i);
+      if (run.size() == 0 || at / 4 > (run.end - 1) / 4 + 1)
+        changed.append(std::exchange(run, {at, at}));
+      run.end = at + 1;
+    }
+    return true;
+  });
+  changed.append(run);
+  return changed;
+}
+
+}  // namespace voxscope::capture

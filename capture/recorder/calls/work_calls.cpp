@@ -1,7 +1,7 @@
-// Copies, fills and launches, and the calls that change how those are followed.
+// Copies, fills and launches, and the loading of their code.
 #include <cupti.h>
 
-#include "capture/recorder/calls.hpp"
+#include "capture/recorder/calls/calls.hpp"
 
 namespace voxscope::capture {
 namespace {
@@ -14,8 +14,12 @@ void end_work(Recorder& recorder, ApiCall& call, bool succeeded) {
 
 template <class Parameters>
 void begin_transfer(Recorder& recorder, ApiCall& call, const Parameters& given) {
-  call.set_stream(nullptr);
-  if constexpr (requires { given.hStream; }) call.set_stream(given.hStream);
+  if constexpr (requires { given.hStream; }) {
+    call.set_stream(given.hStream);
+  } else {
+    call.set_stream(nullptr);
+    call.wait = ApiCall::Wait::stream;
+  }
   recorder.begin_transfer(call);
 }
 
@@ -142,50 +146,31 @@ void begin_launch(Recorder& recorder, ApiCall& call) {
 }
 
 template <class Parameters>
-void begin_graph(Recorder& recorder, ApiCall& call) {
-  call.set_stream(parameters_of<Parameters>(call).hStream);
-  recorder.capturing_streams.insert(call.stream);
-}
-
-void forget_graph(Recorder& recorder, const ApiCall& call) {
-  const auto found = recorder.capturing_streams.find(call.stream);
-  if (found != recorder.capturing_streams.end()) recorder.capturing_streams.erase(found);
-}
-
-template <class Parameters>
 constexpr CallDecoder flat_copy{begin_flat_copy<Parameters>, end_work};
 template <class Parameters>
 constexpr CallDecoder box_copy{begin_box_copy<Parameters>, end_work};
 template <class Parameters>
 constexpr CallDecoder fill{begin_fill<Parameters>, end_work};
 template <class Parameters>
-constexpr CallDecoder launch{begin_launch<Parameters>, end_work};
-template <class Parameters>
-constexpr CallDecoder graph_start{begin_graph<Parameters>,
-                                  [](Recorder& recorder, ApiCall& call, bool succeeded) {
-                                    call.is_listed = false;
-                                    if (!succeeded) forget_graph(recorder, call);
-                                  }};
-template <class Parameters>
-constexpr CallDecoder graph_end{.end = [](Recorder& recorder, ApiCall& call, bool /*succeeded*/) {
-  call.is_listed = false;
-  call.set_stream(parameters_of<Parameters>(call).hStream);
-  forget_graph(recorder, call);
-}};
+constexpr CallDecoder launch{begin_launch<Parameters>, end_work, true};
 template <class Parameters>
 constexpr CallDecoder loading{.end = [](Recorder& recorder, ApiCall& call, bool succeeded) {
   call.is_listed = false;
   if (succeeded) recorder.modules.name_last(*parameters_of<Parameters>(call).module);
 }};
 template <class Parameters>
-constexpr CallDecoder unloading{.end = [](Recorder& recorder, ApiCall& call, bool /*succeeded*/) {
-  call.is_listed = false;
-  recorder.kernels.forget_handles();
-}};
+constexpr CallDecoder unloading{
+    [](Recorder& recorder, ApiCall& /*call*/) { recorder.finish_watching(); },
+    [](Recorder& recorder, ApiCall& call, bool /*succeeded*/) {
+      call.is_listed = false;
+      recorder.kernels.forget_handles();
+    }};
 
 constexpr CallDecoder unfollowed{
     .end = [](Recorder& /*recorder*/, ApiCall& call, bool /*succeeded*/) {
       call.event.details = UnfollowedCall{};
+      // It may be one that waits.
+      call.wait = ApiCall::Wait::all_work;
     }};
 
 constexpr std::array known_work_calls{VOXSCOPE_DECODE(cuLaunchKernel, launch),
@@ -227,9 +212,6 @@ constexpr std::array known_work_calls{VOXSCOPE_DECODE(cuLaunchKernel, launch),
                                       VOXSCOPE_DECODE(cuMemsetD2D8Async, fill),
                                       VOXSCOPE_DECODE(cuMemsetD2D16Async, fill),
                                       VOXSCOPE_DECODE(cuMemsetD2D32Async, fill),
-                                      VOXSCOPE_DECODE(cuStreamBeginCapture_v2, graph_start),
-                                      VOXSCOPE_DECODE(cuStreamBeginCaptureToGraph, graph_start),
-                                      VOXSCOPE_DECODE(cuStreamEndCapture, graph_end),
                                       VOXSCOPE_DECODE(cuModuleLoad, loading),
                                       VOXSCOPE_DECODE(cuModuleLoadData, loading),
                                       VOXSCOPE_DECODE(cuModuleLoadDataEx, loading),
@@ -241,12 +223,12 @@ constexpr std::array known_work_calls{VOXSCOPE_DECODE(cuLaunchKernel, launch),
 
 CallDecoder driver_decoder(std::string_view name) {
   for (const CallDecoder& decoder :
-       {decoder_in(known_work_calls, name), memory_decoder(name), texture_decoder(name)}) {
+       {decoder_in(known_work_calls, name), memory_decoder(name), texture_decoder(name),
+        graph_decoder(name), order_decoder(name)}) {
     if (decoder.end != nullptr) return decoder;
   }
-  const bool moves_data = name.starts_with("cuMemcpy") || name.starts_with("cuMemset") ||
-                          name.starts_with("cuGraphLaunch") ||
-                          (name.starts_with("cuLaunch") && !name.starts_with("cuLaunchHostFunc"));
+  const bool moves_data =
+      name.starts_with("cuMemcpy") || name.starts_with("cuMemset") || name.starts_with("cuLaunch");
   return moves_data ? unfollowed : CallDecoder{};
 }
 

@@ -1,7 +1,7 @@
 // Calls that the runtime refuses by itself. It checks launches, pitches and formats.
 #include <cupti.h>
 
-#include "capture/recorder/calls.hpp"
+#include "capture/recorder/calls/calls.hpp"
 
 namespace voxscope::capture {
 namespace {

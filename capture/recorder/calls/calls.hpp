@@ -10,10 +10,18 @@ namespace voxscope::capture {
 struct CallDecoder {
   void (*begin)(Recorder&, ApiCall&) = nullptr;
   void (*end)(Recorder&, ApiCall&, bool succeeded) = nullptr;
+  bool is_launch = false;
 };
+
+/// The end of a call that is no event.
+inline void unlisted(Recorder& /*recorder*/, ApiCall& call, bool /*succeeded*/) {
+  call.is_listed = false;
+}
 
 /// For a name without _ptsz or _ptds. Both are null for a function that is of no interest.
 CallDecoder driver_decoder(std::string_view name);
+CallDecoder graph_decoder(std::string_view name);
+CallDecoder order_decoder(std::string_view name);
 CallDecoder memory_decoder(std::string_view name);
 CallDecoder texture_decoder(std::string_view name);
 

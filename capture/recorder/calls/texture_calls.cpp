@@ -2,7 +2,7 @@
 #include <cupti.h>
 
 #include "capture/reading/boxes.hpp"
-#include "capture/recorder/calls.hpp"
+#include "capture/recorder/calls/calls.hpp"
 
 namespace voxscope::capture {
 namespace {

@@ -2,10 +2,23 @@
 #include <cupti.h>
 
 #include "capture/reading/boxes.hpp"
-#include "capture/recorder/calls.hpp"
+#include "capture/recorder/calls/calls.hpp"
 
 namespace voxscope::capture {
 namespace {
+
+/// The watch for NaN must not take memory that the program needs.
+void make_room(Recorder& recorder, std::size_t bytes) {
+  if (bytes >= 1 << 20 && recorder.capturing_streams.empty()) recorder.watch.make_room(bytes);
+}
+
+template <class Parameters>
+void begin_allocation(Recorder& recorder, ApiCall& call) {
+  const auto& given = parameters_of<Parameters>(call);
+  if constexpr (requires { given.bytesize; }) make_room(recorder, given.bytesize);
+  if constexpr (requires { given.prop; }) make_room(recorder, given.size);
+  if constexpr (requires { given.pPitch; }) make_room(recorder, given.WidthInBytes * given.Height);
+}
 
 template <MemoryKind Kind, class Parameters>
 void end_allocation(Recorder& recorder, ApiCall& call, bool succeeded) {
@@ -83,9 +96,31 @@ void end_mipmapped_array(Recorder& recorder, ApiCall& call, bool succeeded) {
 
 void end_mapping(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto& given = parameters_of<cuMemMap_params>(call);
-  recorder.add_memory(call, {.kind = MemoryKind::mapped,
-                             .address = succeeded ? given.ptr : 0,
-                             .size = size_from(given.size)});
+  Memory memory{.kind = MemoryKind::mapped,
+                .address = succeeded ? given.ptr : 0,
+                .size = size_from(given.size)};
+  if (!succeeded) return recorder.add_memory(call, memory);
+  recorder.pools.forget(memory.address, memory.size);
+  // An array may reach over several pieces.
+  for (const std::uint64_t edge : {given.ptr, given.ptr + given.size}) {
+    const LiveMemory* beside = recorder.resources.holding(edge == given.ptr ? edge - 1 : edge);
+    if (beside == nullptr || beside->memory.kind != MemoryKind::mapped ||
+        recorder.reservation_starts.contains(edge))
+      continue;
+    memory.address = std::min(memory.address, beside->memory.address);
+    memory.size += beside->memory.size;
+  }
+  recorder.add_memory(call, memory);
+}
+
+void end_reservation(Recorder& recorder, ApiCall& call, bool succeeded) {
+  call.is_listed = false;
+  const auto& given = parameters_of<cuMemAddressReserve_params>(call);
+  if (!succeeded) return;
+  std::set<std::uint64_t>& starts = recorder.reservation_starts;
+  starts.erase(starts.lower_bound(*given.ptr), starts.lower_bound(*given.ptr + given.size));
+  // A program that asks for an address is making its last reservation longer.
+  if (given.addr != *given.ptr) starts.insert(*given.ptr);
 }
 
 void end_import(Recorder& recorder, ApiCall& call, bool succeeded) {
@@ -139,6 +174,8 @@ std::vector<LiveMemory*> freed_by(Resources& resources, const ApiCall& call) {
 template <class Parameters>
 void begin_release(Recorder& recorder, ApiCall& call) {
   call.event.details = Release{};
+  // These wait for the GPU, or free what the watch may still be reading.
+  if constexpr (!requires(Parameters it) { it.hStream; }) call.wait = ApiCall::Wait::all_work;
   for (LiveMemory* live : freed_by<Parameters>(recorder.resources, call)) {
     live->is_being_freed = true;
     call.freed.push_back(live->memory.id);
@@ -155,8 +192,28 @@ void end_release(Recorder& recorder, ApiCall& call, bool succeeded) {
   }
 }
 
+/// What lies before and after the unmapped part stays.
+void end_unmapping(Recorder& recorder, ApiCall& call, bool succeeded) {
+  const auto& given = parameters_of<cuMemUnmap_params>(call);
+  std::vector<Memory> left;
+  for (const Id id : call.freed) {
+    const LiveMemory* live = succeeded ? recorder.resources.find(id) : nullptr;
+    if (live == nullptr) continue;
+    const Memory& whole = live->memory;
+    const auto offset = static_cast<std::int64_t>(given.ptr - whole.address);
+    left.push_back({.kind = whole.kind, .address = whole.address, .size = offset});
+    left.push_back({.kind = whole.kind,
+                    .address = given.ptr + given.size,
+                    .size = whole.size - offset - size_from(given.size)});
+  }
+  end_release(recorder, call, succeeded);
+  for (const Memory& part : left)
+    if (part.size > 0) recorder.resources.add(part);
+}
+
 template <class Parameters>
-constexpr CallDecoder on_device{.end = end_allocation<MemoryKind::device, Parameters>};
+constexpr CallDecoder on_device{begin_allocation<Parameters>,
+                                end_allocation<MemoryKind::device, Parameters>};
 template <class Parameters>
 constexpr CallDecoder managed{.end = end_allocation<MemoryKind::managed, Parameters>};
 template <class Parameters>
@@ -184,12 +241,15 @@ constexpr std::array known_memory_calls{
     VOXSCOPE_DECODE(cuMemFreeAsync, release),
     VOXSCOPE_DECODE(cuMemFreeHost, release),
     VOXSCOPE_DECODE(cuMemHostUnregister, release),
-    VOXSCOPE_DECODE(cuMemUnmap, release),
     VOXSCOPE_DECODE(cuIpcCloseMemHandle, release),
     VOXSCOPE_DECODE(cuArrayDestroy, release),
     VOXSCOPE_DECODE(cuMipmappedArrayDestroy, release),
-    NamedDecoder{"cuMemAllocPitch_v2", {.end = end_pitched_allocation}},
+    NamedDecoder{"cuMemAllocPitch_v2",
+                 {begin_allocation<cuMemAllocPitch_v2_params>, end_pitched_allocation}},
     NamedDecoder{"cuMipmappedArrayCreate", {.end = end_mipmapped_array}},
+    NamedDecoder{"cuMemCreate", {begin_allocation<cuMemCreate_params>, unlisted}},
+    NamedDecoder{"cuMemAddressReserve", {.end = end_reservation}},
+    NamedDecoder{"cuMemUnmap", {begin_release<cuMemUnmap_params>, end_unmapping}},
     NamedDecoder{"cuMemMap", {.end = end_mapping}},
     NamedDecoder{"cuIpcOpenMemHandle_v2", {.end = end_import}},
     NamedDecoder{"cuIpcGetMemHandle", {.end = end_export}},

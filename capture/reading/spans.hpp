@@ -2,9 +2,7 @@
 
 #include "capture/reading/contents.hpp"
 
-namespace voxscope::replay {
-
-using capture::Span;
+namespace voxscope::capture {
 
 /// Fewer bytes may match a pattern by chance, so they are never taken for unwritten.
 constexpr bool has_whole_word(const Span& span) { return (span.begin + 3) / 4 < span.end / 4; }
@@ -27,4 +25,17 @@ class Spans {
   std::vector<Span> sorted_;  ///< With a gap after each.
 };
 
-}  // namespace voxscope::replay
+void for_each_row(const ByteBox& box, const auto& visit) {
+  for (std::int64_t row = 0; row < box.extent[1] * box.extent[2] && box.extent[0] > 0; ++row) {
+    const std::int64_t begin = box.offset_of(row * box.extent[0]);
+    visit(row, Span{begin, begin + box.extent[0]});
+  }
+}
+
+Spans spans_of(const ByteBox& box);
+
+/// What an event changed, in runs of whole words but for the ends of each. Both contents must have
+/// been saved. Throws InputError.
+Spans changed_spans(const Capture& capture, const Use& use);
+
+}  // namespace voxscope::capture
