@@ -125,11 +125,12 @@ struct Kernel {
   std::vector<Parameter> parameters;  ///< As far as they are known.
   std::int64_t most_threads = 0;      ///< In a block, given its registers. 0 if unknown.
   std::int64_t most_shared_bytes = 0;
-  std::string symbol;  ///< Its name in its code.
+  std::string symbol;   ///< Its name in its code.
+  std::string library;  ///< "cuBLAS", if it is one of NVIDIA's libraries' own.
 };
 void wire_fields(auto& wire, Kernel::Parameter& it) { wire(it.offset, it.size); }
 void wire_fields(auto& wire, Kernel& it) {
-  wire(it.id, it.name, it.parameters, it.most_threads, it.most_shared_bytes, it.symbol);
+  wire(it.id, it.name, it.parameters, it.most_threads, it.most_shared_bytes, it.symbol, it.library);
 }
 
 /// Where the program made a call. The recorder gives a Python line or the frames of the stack, and

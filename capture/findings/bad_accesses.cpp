@@ -65,6 +65,12 @@ std::string race_text(const BadAccess& access, const std::string& element) {
                           : "Set it before the launch."));
 }
 
+/// PyTorch runs that in a thread of its own, where there is no line of Python.
+bool is_in_backward_pass(const Capture& capture, const Event& event) {
+  const auto first = std::ranges::find(capture.events, event.process, &Event::process);
+  return event.thread != first->thread && capture.site(event.site).file.empty();
+}
+
 }  // namespace
 
 void find_bad_accesses(Examination& examination) {
@@ -72,6 +78,9 @@ void find_bad_accesses(Examination& examination) {
   const Capture& capture = examination.capture;
   for (const BadAccess& access : capture.bad_accesses) {
     const Event& event = capture.events[access.event];
+    const Memory& memory = capture.memory(access.memory);
+    // How a library uses its scratch space is its own business.
+    if (memory.array.type == scratch_type) continue;
     Finding finding{.level = Level::warning, .event = access.event};
     const auto [owner, element, size] =
         access.memory == 0 ? place_in_variable(access) : place_in_buffer(capture, access, finding);
@@ -81,10 +90,14 @@ void find_bad_accesses(Examination& examination) {
       finding.kind = FindingKind::race;
       finding.text = race_text(access, element);
       finding.lesson = "race";
-      // Its labelling of regions, for one, lets threads race towards the same result.
-      if (actor_of(capture, event).starts_with("cupyx_")) {
+      // CuPy's labelling of regions, for one, lets threads race towards the same result.
+      const std::string library = actor_of(capture, event).starts_with("cupyx_")
+                                      ? "CuPy"
+                                      : capture.kernel(event.as<KernelLaunch>()->kernel).library;
+      if (!library.empty()) {
         finding.level = Level::note;
-        finding.text += " This is one of CuPy's own kernels, which may race on purpose.";
+        finding.text +=
+            fmt::format(" This is one of {}'s own kernels, which may race on purpose.", library);
       }
     } else if (access.kind == out_of_bounds) {
       finding.kind = FindingKind::out_of_bounds;
@@ -101,6 +114,11 @@ void find_bad_accesses(Examination& examination) {
                         "clear fresh memory: set it first."
                       : ", which nothing has written. The kernel was not seen to compute with it.");
       finding.lesson = "uninitialized-read";
+      if (access.kind == uninitialized_read && memory.pool != 0 &&
+          is_in_backward_pass(capture, event)) {
+        finding.level = Level::note;
+        finding.text += " This is a backward pass, which PyTorch warms up on empty tensors.";
+      }
     }
     finding.text = fmt::format("In {}, {}", actor_of(capture, event), finding.text);
     if (access.count > 1)

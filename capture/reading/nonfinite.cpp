@@ -3,19 +3,60 @@
 #include <algorithm>
 #include <cstring>
 
+#include "volume/marker.hpp"
+
 namespace voxscope::capture {
 namespace {
 
 using Doubt = Verdict::Doubt;
 
 // Larger structs have padding, in which anything may lie.
-constexpr std::int64_t largest_searched_argument = 32;
+constexpr std::int64_t largest_plain_argument = 32;
 
 std::uint64_t bits_at(std::string_view bytes, std::size_t offset, unsigned size) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, bytes.data() + offset, size);
   return bits;
 }
+
+/// What words of no known type look like. Zeros, NaN and infinity say nothing.
+struct WordCensus {
+  /// It leaves out those that equal `old`, unless that is empty.
+  WordCensus(std::string_view bytes, std::string_view old) {
+    const FloatFormat wide = float_format(Numbers::float64);
+    for (std::size_t at = 0; at + 4 <= bytes.size(); at += 4) {
+      const auto bits = static_cast<std::uint32_t>(bits_at(bytes, at, 4));
+      const std::size_t half = at / 4 % 2;
+      if (bits == 0 || bits == marker || (!old.empty() && bits == bits_at(old, at, 4))) continue;
+      const std::uint64_t pair = half == 1 ? bits_at(bytes, at - 4, 8) : 0;
+      has_special_double |= pair == wide.gpu_nan() || wide.is_infinite(pair);
+      const std::uint32_t exponent = bits >> 23 & 255;
+      if (exponent == 255 && (bits >> 31 == 0 || bits == 0xFF800000)) continue;
+      ++words[half];
+      ++(looks_like_float(bits) ? everyday[half]
+                                : (exponent > 127 && exponent < 255 ? huge : tiny));
+      like_doubles +=
+          half == 1 && std::abs(static_cast<int>(bits >> 20 & 2047) - 1023) < 300 ? 1 : 0;
+    }
+  }
+
+  [[nodiscard]] std::int64_t all() const { return words[0] + words[1]; }
+  [[nodiscard]] Numbers numbers() const {
+    if (has_special_double ||
+        (words[1] >= 8 && like_doubles * 10 > words[1] * 9 && everyday[0] * 10 < words[1] * 7))
+      return Numbers::float64;
+    // A third of random words are tiny as floats, and a quarter huge.
+    const bool is_random = all() >= 64 && tiny * 5 > all() && huge * 7 > all();
+    return is_random || tiny * 2 > all() ? Numbers::no_floats : Numbers::float32;
+  }
+
+  std::array<std::int64_t, 2> words{};  ///< These two by the place in a pair.
+  std::array<std::int64_t, 2> everyday{};
+  std::int64_t tiny = 0;
+  std::int64_t huge = 0;
+  std::int64_t like_doubles = 0;
+  bool has_special_double = false;
+};
 
 /// An array of floats, value by value.
 struct Floats {
@@ -67,20 +108,27 @@ std::vector<Floats> floats_in(std::span<const JudgedArray> arrays) {
   return all;
 }
 
-bool has_argument(const Kernel& kernel, std::string_view arguments, const auto& is_wanted) {
+/// Two or four bytes of a pointer match by chance.
+bool is_in_pointer(std::string_view arguments, std::size_t at) {
+  const std::size_t word = at / 8 * 8;
+  return word + 8 <= arguments.size() && bits_at(arguments, word + 6, 2) == 0 &&
+         arguments[word + 5] != 0;
+}
+
+bool has_argument(const Kernel& kernel, std::string_view arguments, std::int64_t largest,
+                  bool (FloatFormat::*is_wanted)(std::uint64_t) const) {
   for (const auto& [offset, size] : kernel.parameters) {
-    if (size > largest_searched_argument) continue;
+    if (size > largest) continue;
     for (const Numbers numbers :
          {Numbers::float16, Numbers::bfloat16, Numbers::float32, Numbers::float64}) {
       const FloatFormat format = float_format(numbers);
-      // Two bytes of a pointer or a size match by chance.
-      if (format.size == 2 && size > 2) continue;
-      for (std::int64_t at = offset; at + format.size <= offset + size; at += format.size) {
-        const auto bits = bits_at(arguments, static_cast<std::size_t>(at), format.size);
-        const bool is_in_pointer = format.size == 4 && size % 8 == 0 && (at - offset) % 8 == 0 &&
-                                   bits_at(arguments, static_cast<std::size_t>(at) + 6, 2) == 0 &&
-                                   bits_at(arguments, static_cast<std::size_t>(at) + 5, 1) != 0;
-        if (!is_in_pointer && is_wanted(format, bits)) return true;
+      // So do two bytes of a size.
+      if (format.size == 2 && size > 2 && largest == largest_plain_argument) continue;
+      for (std::int64_t byte = offset; byte + format.size <= offset + size; byte += format.size) {
+        const auto at = static_cast<std::size_t>(byte);
+        if ((format.*is_wanted)(bits_at(arguments, at, format.size)) &&
+            (size < 8 || !is_in_pointer(arguments, at)))
+          return true;
       }
     }
   }
@@ -178,44 +226,18 @@ Numbers numbers_of(const std::optional<ElementType>& type) {
 
 Numbers likely_numbers(const JudgedArray& array) {
   if (array.numbers != Numbers::unknown) return array.numbers;
-  const FloatFormat wide = float_format(Numbers::float64);
-  const bool is_changed = array.before != array.after;
-  std::int64_t tiny = 0;
-  std::int64_t huge = 0;
-  std::array<std::int64_t, 2> words{};  // These two by the place in a pair.
-  std::array<std::int64_t, 2> everyday{};
-  std::int64_t like_doubles = 0;
-  for (std::size_t at = 0; at + 4 <= array.after.size(); at += 4) {
-    const auto bits = static_cast<std::uint32_t>(bits_at(array.after, at, 4));
-    const std::size_t half = at / 4 % 2;
-    if (bits == 0 || (is_changed && bits == bits_at(array.before, at, 4))) continue;
-    if (const std::uint64_t pair = half == 1 ? bits_at(array.after, at - 4, 8) : 0;
-        pair == wide.gpu_nan() || wide.is_infinite(pair))
-      return Numbers::float64;
-    const std::uint32_t exponent = bits >> 23 & 255;
-    if (exponent == 255 && (bits >> 31 == 0 || bits == 0xFF800000)) continue;
-    ++words[half];
-    ++(looks_like_float(bits) ? everyday[half] : (exponent > 127 && exponent < 255 ? huge : tiny));
-    like_doubles += half == 1 && std::abs(static_cast<int>(bits >> 20 & 2047) - 1023) < 300 ? 1 : 0;
-  }
-  const std::int64_t all = words[0] + words[1];
-  if (words[1] >= 16 && like_doubles * 10 > words[1] * 9 && everyday[0] * 10 < words[1] * 7)
-    return Numbers::float64;
-  // A third of random words are tiny as floats, and a quarter huge.
-  const bool is_random = all >= 64 && tiny * 5 > all && huge * 7 > all;
-  return is_random || tiny * 2 > all ? Numbers::no_floats : Numbers::float32;
+  const WordCensus changed(array.after, array.before);
+  return changed.has_special_double ? Numbers::float64
+         : changed.all() >= 16      ? changed.numbers()
+                                    : WordCensus(array.after, {}).numbers();
 }
 
 bool is_given_nan(const Kernel& kernel, std::string_view arguments) {
-  return has_argument(kernel, arguments, [](const FloatFormat& format, std::uint64_t bits) {
-    return format.is_literal_nan(bits);
-  });
+  return has_argument(kernel, arguments, largest_plain_argument, &FloatFormat::is_literal_nan);
 }
 
 bool is_given_infinity(const Kernel& kernel, std::string_view arguments) {
-  return has_argument(kernel, arguments, [](const FloatFormat& format, std::uint64_t bits) {
-    return format.is_infinite(bits);
-  });
+  return has_argument(kernel, arguments, largest_plain_argument, &FloatFormat::is_infinite);
 }
 
 std::optional<Verdict> judge_nans(const JudgedLaunch& launch) {
@@ -237,7 +259,8 @@ std::optional<Verdict> judge_nans(const JudgedLaunch& launch) {
     } else if (has_nan_constant(launch, all[i])) {
       if (is_all_nan) continue;
       verdict.doubt = Doubt::code_has_nan;
-    } else if (all[i].is_guessed() && all[i].numbers == Numbers::float32 && is_all_nan &&
+    } else if (all[i].is_guessed() && all[i].numbers == Numbers::float32 &&
+               WordCensus(all[i].array->after, {}).all() == 0 &&
                launch.kernel.name.find("float") == std::string::npos) {
       verdict.doubt = Doubt::may_be_integers;
     }
@@ -257,7 +280,8 @@ std::optional<Verdict> judge_infinities(const JudgedLaunch& launch) {
   const std::vector<Floats> all = floats_in(launch.arrays);
   Extremes extremes;
   for (const Floats& it : all) extremes.add(it);
-  const bool is_in_code =
+  const bool is_at_hand =
+      has_argument(launch.kernel, launch.arguments, largest_size, &FloatFormat::is_infinite) ||
       has_constant(launch, {0x7F800000, 0xFF800000, 0x7FF00000, 0xFFF00000, 0xFC00, 0xFF80});
   for (const Floats& it : all) {
     Verdict verdict;
@@ -265,13 +289,13 @@ std::optional<Verdict> judge_infinities(const JudgedLaunch& launch) {
     for (std::size_t i = 0; i < it.size(); ++i) {
       const bool is_negative = it.after(i) >= it.format.sign();
       if (!it.format.is_infinite(it.after(i)) || it.after(i) == it.before(i) ||
-          extremes.had_infinity[is_negative ? 1 : 0] || (is_negative && is_in_code))
+          extremes.had_infinity[is_negative ? 1 : 0] || (is_negative && is_at_hand))
         continue;
       it.count_at(i, verdict);
       has_positive |= !is_negative;
     }
     if (verdict.count == 0) continue;
-    const bool may_be_passed_on = is_in_code || std::ranges::count(extremes.had_infinity, true) > 0;
+    const bool may_be_passed_on = is_at_hand || std::ranges::count(extremes.had_infinity, true) > 0;
     const int largest = std::max(extremes.after, may_be_passed_on ? 0 : extremes.before);
     // A product of four such values overflows, and so does exp() of such an argument.
     const bool has_huge = largest >= std::max(it.most_exponent() / 4, 8);

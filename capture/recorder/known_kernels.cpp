@@ -8,6 +8,7 @@
 #include "base/handles.hpp"
 #include "capture/reading/fetch_log.hpp"
 #include "capture/reading/nonfinite.hpp"
+#include "capture/recorder/sites.hpp"
 
 // Drivers before 550 lack these.
 #pragma weak cuFuncGetParamInfo
@@ -87,6 +88,7 @@ std::pair<std::shared_ptr<LiveKernel>, bool> Kernels::find(CUfunction handle, co
       kernel.parameters.push_back(
           {static_cast<std::int64_t>(offset), static_cast<std::int64_t>(size)});
   }
+  kernel.library = calling_library();
   live.pointers = pointers_of(kernel);
   journal_->write(kernel);
   return {known, true};

@@ -13,7 +13,7 @@ namespace {
 constexpr int deepest_stack = 40;
 constexpr std::size_t most_python_stacks = 20'000;
 
-Site::Frame frame_at(void* return_address) {
+Site::Frame loaded_frame_at(void* return_address) {
   // One byte back is still the call's own line.
   Site::Frame frame{.address = reinterpret_cast<std::uint64_t>(return_address) - 1};
   dl_iterate_phdr(
@@ -29,12 +29,37 @@ Site::Frame frame_at(void* return_address) {
         return 0;
       },
       &frame);
+  return frame;
+}
+
+Site::Frame frame_at(void* return_address) {
+  Site::Frame frame = loaded_frame_at(return_address);
   std::error_code gone;
   frame.module = std::filesystem::canonical(frame.module, gone);
   return frame;
 }
 
 }  // namespace
+
+std::string calling_library() {
+  constexpr auto libraries =
+      std::to_array<std::pair<const char*, const char*>>({{"/libcublas", "cuBLAS"},
+                                                          {"/libcudnn", "cuDNN"},
+                                                          {"/libcusolver", "cuSOLVER"},
+                                                          {"/libcusparse", "cuSPARSE"},
+                                                          {"/libcufft", "cuFFT"},
+                                                          {"/libcurand", "cuRAND"},
+                                                          {"/libnccl", "NCCL"},
+                                                          {"/libnpp", "NPP"}});
+  std::array<void*, deepest_stack> stack{};
+  for (void* frame :
+       std::span(stack.data(), static_cast<std::size_t>(backtrace(stack.data(), deepest_stack)))) {
+    const std::string module = loaded_frame_at(frame).module;
+    for (const auto& [file, name] : libraries)
+      if (module.find(file) != std::string::npos) return name;
+  }
+  return "";
+}
 
 Id Sites::here_if_quick() {
   if (!is_python_running()) return here();

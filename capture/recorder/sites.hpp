@@ -6,6 +6,9 @@
 
 namespace voxscope::capture {
 
+/// "cuBLAS", if the calling thread is inside one of NVIDIA's libraries.
+std::string calling_library();
+
 /// The places in the program from which it calls CUDA.
 class Sites {
  public:

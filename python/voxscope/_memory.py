@@ -34,6 +34,9 @@ def memory_of(array: Any) -> Memory:
 
 def _find_memory(array: Any) -> Memory:
     if _is_instance(array, "numpy", "ndarray"):
+        if hasattr(array, "__cuda_ndarray__"):  # Numba's managed or mapped memory.
+            stream = getattr(array, "stream", None) or sys.modules["numba.cuda"].default_stream()
+            stream.synchronize()
         return _from_numpy(array)
     if _is_instance(array, "torch", "Tensor"):
         return _from_torch(array)

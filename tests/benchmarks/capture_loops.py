@@ -1,4 +1,4 @@
-"""capture_loops.py FRAMEWORK STEPS: a launch-bound loop, for capture.sh.
+"""capture_loops.py FRAMEWORK STEPS [SIDE]: a launch-bound loop, for capture.sh.
 
 It prints the microseconds of a step in its second half and in all, and its peak memory in MB.
 """
@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-SIDE = 32
+SIDE = int(sys.argv[3]) if len(sys.argv) > 3 else 32
 Loop = tuple[Callable[[], object], Callable[[], object]]  # A step, and the wait for the GPU.
 
 
@@ -71,7 +71,7 @@ def with_triton() -> Loop:
     import triton
     import triton.language as tl
 
-    def advance(field: Any) -> None:
+    def advance(field):  # type: ignore[no-untyped-def]  # Triton reads annotations as its types.
         at = field + tl.program_id(0) * 256 + tl.arange(0, 256)
         tl.store(at, tl.load(at) + 0.01)
 

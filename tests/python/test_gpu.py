@@ -105,6 +105,26 @@ def test_numba(desktop, ramp, monkeypatch):
     assert_same_pictures(desktop, ramp, arrays)
 
 
+@pytest.mark.parametrize("make", ["managed_array", "mapped_array"])
+def test_numbas_stream_is_awaited_for_memory_that_the_host_reads(monkeypatch, make):
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)
+    cuda = library("numba.cuda")
+
+    @cuda.jit
+    def count_slowly(out):
+        total = 0.0
+        for step in range(20_000_000):
+            total += step & 1
+        out[0] = total
+
+    stream = cuda.stream()
+    array = getattr(cuda, make)(4, np.float64, stream=stream)
+    array[:] = 0
+    count_slowly[1, 1, stream](array)
+    voxscope._memory.memory_of(array)
+    assert np.asarray(array)[0] == 10_000_000
+
+
 def test_the_copy_is_in_the_order_of_the_stream(desktop, torch):
     with torch.cuda.stream(torch.cuda.Stream()):
         tensor = torch.zeros(64, 64, 64, device="cuda")

@@ -163,6 +163,8 @@ const std::vector<FrameworkRun> framework_runs{
     {"torch_compile", "float32", "log"},
     {"cupy", "float32", "logarithm", "logarithm((1,)"},
     {"cupy", "float16", "cupy_log", "cp.log(values)"},
+    {"numba", "float32", "logarithm", "logarithm[1, "},
+    {"triton", "bfloat16", "logarithm", "logarithm[(1,)]"},
     {"jax", "float32", "_", "values, _, weights = step("},
     {"jax", "bfloat16", "_", "values, _, weights = step("},
     {"overflow", "float16", "mul", "values * (2 if"},
@@ -179,11 +181,11 @@ INSTANTIATE_TEST_SUITE_P(Of, FrameworkLoops, testing::ValuesIn(framework_runs),
 
 TEST_P(FrameworkLoops, NameTheOperationItsLineAndItsArray) {
   NEEDS_GPU();
-  NEEDS(
-      run({"python", "-c",
-           "import importlib.util as it; [it.find_spec(n).name for n in ('cupy', 'jax', 'torch')]"})
-              .status == 0,
-      "a Python with CuPy, JAX and PyTorch");
+  NEEDS(run({"python", "-c",
+             "import importlib.util as it; [it.find_spec(n).name for n in ('cupy', 'jax', 'numba', "
+             "'torch')]"})
+                .status == 0,
+        "a Python with CuPy, JAX, Numba and PyTorch");
   const FrameworkRun& given = GetParam();
   Words command{"env",      "XLA_PYTHON_CLIENT_MEM_FRACTION=0.1",
                 "python",   source_path("tests/programs/python/late_nan.py"),
@@ -193,8 +195,11 @@ TEST_P(FrameworkLoops, NameTheOperationItsLineAndItsArray) {
   ASSERT_EQ(captured.run.status, 0) << captured.run.error;
   if (given.operation.empty()) return expect_findings(captured, {});
   const bool is_overflow = given.name == "overflow";
-  expect_findings(captured, {{is_overflow ? "warning new-inf" : "warning new-nan",
-                              "(" + given.type + "[4, 5, 6])", "at [1, 2, 3]"}});
+  expect_findings(captured,
+                  {{is_overflow ? "warning new-inf" : "warning new-nan", "(3, 2, 1) of 6×5×4"}});
+  // Numba has no pool.
+  if (given.name != "numba")
+    expect_findings(captured, {{"warning", "(" + given.type + "[4, 5, 6])", "at [1, 2, 3]"}});
   const Json culprit = culprits_in(captured).at(0);
   EXPECT_THAT(culprit["operation"].get<std::string>(), HasSubstr(given.operation));
   EXPECT_THAT(culprit["source"]["text"].get<std::string>(), StartsWith(given.line));

@@ -71,6 +71,26 @@ void require_own_memory(std::span<const GraphNode> nodes) {
     throw CannotFollow{"its memory is allocated or freed outside it"};
 }
 
+bool reads_pageable_memory(const GraphNode& node) {
+  const auto* copy = std::get_if<CUDA_MEMCPY3D>(&node.work);
+  if (copy == nullptr || copy->srcMemoryType == CU_MEMORYTYPE_ARRAY) return false;
+  const CUdeviceptr source = copy->srcMemoryType == CU_MEMORYTYPE_HOST
+                                 ? reinterpret_cast<CUdeviceptr>(copy->srcHost)
+                                 : copy->srcDevice;
+  CUmemorytype type{};
+  return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, source) ==
+         CUDA_ERROR_INVALID_VALUE;
+}
+
+/// The driver may read pageable memory before an earlier host function has filled it.
+void require_plain_copies(std::span<const GraphNode> nodes) {
+  const auto is_on_host = [](const GraphNode& it) {
+    return std::holds_alternative<CUDA_HOST_NODE_PARAMS>(it.work);
+  };
+  if (std::any_of(std::ranges::find_if(nodes, is_on_host), nodes.end(), reads_pageable_memory))
+    throw CannotFollow{"it copies from pageable memory after a host function"};
+}
+
 }  // namespace
 
 void take_parameters(Recorder& recorder, const CUDA_KERNEL_NODE_PARAMS& given,
@@ -124,6 +144,7 @@ std::vector<GraphNode> nodes_of(Recorder& recorder, CUgraph graph) {
                      recorder.journal.new_id(), recorder.journal.new_id()});
   }
   require_own_memory(nodes);
+  require_plain_copies(nodes);
   return nodes;
 }
 

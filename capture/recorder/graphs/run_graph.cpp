@@ -10,12 +10,6 @@ namespace {
 // A kernel needs an attribute to get more.
 constexpr unsigned usual_shared_bytes = 48 << 10;
 
-bool is_pageable(const void* host) {
-  CUmemorytype type{};
-  return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address_from(host)) !=
-         CUDA_SUCCESS;
-}
-
 class GraphRun {
  public:
   GraphRun(Recorder& recorder, const ApiCall& call)
@@ -105,9 +99,6 @@ class GraphRun {
     const CUdeviceptr from = is_from_host ? address_from(copy.srcHost) : copy.srcDevice;
     const CUdeviceptr to =
         copy.dstMemoryType == CU_MEMORYTYPE_HOST ? address_from(copy.dstHost) : copy.dstDevice;
-    // A graph reads such memory when the node's turn has come, and a stream at once.
-    if (copy.srcMemoryType != CU_MEMORYTYPE_ARRAY && is_pageable(std::bit_cast<void*>(from)))
-      wait_for_stream();
     if (copy.Height * copy.Depth > 1 || copy.srcY + copy.srcZ + copy.dstY + copy.dstZ > 0 ||
         copy.srcMemoryType == CU_MEMORYTYPE_ARRAY || copy.dstMemoryType == CU_MEMORYTYPE_ARRAY)
       return record("cuMemcpy3DAsync_v2", cuMemcpy3DAsync_v2_params{&copy, stream_},
@@ -168,11 +159,6 @@ class GraphRun {
 
   static void run(std::monostate /*nothing*/) {}
   static void run(const GraphNode::Children& /*children*/) {}
-
-  void wait_for_stream() {
-    recorder_->watch.wait_for_all();
-    check(cuStreamSynchronize(stream_));
-  }
 
   Recorder* recorder_;
   const ApiCall* call_;

@@ -144,7 +144,24 @@ void WatchRing::launch_step(CUstream stream, WatchStep::Preparation preparation)
   check(result);
 }
 
+/// If two streams wrote one memory at once, each launch would seem to have made the other's NaN.
+void WatchRing::wait_for_sharers(const WatchedLaunch& launch) {
+  const auto shares = [&](const Entry& other) {
+    return other.launch.stream != launch.stream &&
+           std::ranges::any_of(other.launch.arrays, [&](const WatchedArray& theirs) {
+             return theirs.checked_size > 0 &&
+                    std::ranges::any_of(launch.arrays, [&](const WatchedArray& own) {
+                      return own.checked_size > 0 && own.live == theirs.live;
+                    });
+           });
+  };
+  // Kernels that wait for each other must be left to overlap.
+  if (may_wait_for_sharers_ && std::ranges::any_of(entries_, shares))
+    may_wait_for_sharers_ = wait_for_all(2s);
+}
+
 std::uint64_t WatchRing::begin(WatchedLaunch launch) {
+  wait_for_sharers(launch);
   if (unchecked_ != 0 && entry(unchecked_).launch.stream != launch.stream) check_last();
   const std::uint64_t size = lay_out(launch.arrays, 0);
   const std::optional<std::uint64_t> place = place_for(size);

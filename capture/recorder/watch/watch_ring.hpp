@@ -71,6 +71,7 @@ class WatchRing {
   void grow(std::uint64_t size);
   void release();
   bool wait_for_oldest(std::chrono::seconds patience);
+  void wait_for_sharers(const WatchedLaunch& launch);
   void launch_step(CUstream stream, WatchStep::Preparation preparation);
   static void copy_texels(const WatchedLaunch& launch, bool is_before);
 
@@ -86,6 +87,7 @@ class WatchRing {
   std::uint64_t last_number_ = 0;
   std::uint64_t unchecked_ = 0;  ///< The one that has run, and whose check has not been launched.
   std::uint64_t stuck_at_ = 0;
+  bool may_wait_for_sharers_ = true;
 };
 
 }  // namespace voxscope::capture

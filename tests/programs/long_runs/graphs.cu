@@ -57,9 +57,11 @@ void launch(cudaGraphExec_t graph, cudaStream_t stream, const float* result) {
   print_sum(download(result, count));
 }
 
-/// A set, a host function, copies from pageable memory, a child and two branches.
+/// A set, a host function, a copy, a child and two branches.
 void every_node(cudaStream_t stream, float* a, float* b, float* c) {
-  static std::vector<float> host(count);
+  static float* host = nullptr;
+  cudaMallocHost(&host, bytes);
+  std::fill_n(host, count, 0.0F);
   cudaGraph_t graph = new_graph();
   cudaGraphNode_t cleared = nullptr;
   const cudaMemsetParams clearing{c, 0, 0, 4, count, 1};
@@ -68,8 +70,7 @@ void every_node(cudaStream_t stream, float* a, float* b, float* c) {
   const cudaHostNodeParams counting_up{[](void*) { host[0] += 1000; }, nullptr};
   cudaGraphAddHostNode(&counted, graph, nullptr, 0, &counting_up);
   cudaGraphNode_t copied = nullptr;
-  cudaGraphAddMemcpyNode1D(&copied, graph, &counted, 1, a, host.data(), bytes,
-                           cudaMemcpyHostToDevice);
+  cudaGraphAddMemcpyNode1D(&copied, graph, &counted, 1, a, host, bytes, cudaMemcpyHostToDevice);
   cudaGraph_t inner = new_graph();
   add(inner, {b, b, 3}, {add(inner, {a, b, 2}, {})});
   cudaGraphNode_t child = nullptr;

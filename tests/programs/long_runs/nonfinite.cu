@@ -1,12 +1,12 @@
 // Loops in which a NaN or an overflow comes at step 30, or at the step that a second argument
 // gives, and right ones that write those on purpose. The first argument chooses one.
+#undef NDEBUG
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <math_constants.h>
 
 #include <cassert>
 #include <climits>
-#include <map>
 #include <string>
 
 #include "tests/programs/program.cuh"

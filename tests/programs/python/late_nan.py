@@ -71,6 +71,42 @@ def with_cupy():
     return values.sum()
 
 
+def with_numba():
+    import math
+
+    # numba-cuda still refers to this, which NumPy 2.5 has dropped.
+    np.row_stack = np.vstack
+    from numba import cuda
+
+    @cuda.jit
+    def logarithm(values, out):
+        at = cuda.grid(3)
+        values[at] -= 1
+        out[at] = math.log(values[at])
+
+    values, out = cuda.to_device(start), cuda.to_device(start)
+    for _ in range(STEPS):
+        logarithm[1, start.shape](values, out)
+    return values.copy_to_host().sum() + out.copy_to_host()[0, 0, 0]
+
+
+def with_triton():
+    import torch
+    import triton
+    import triton.language as tl
+
+    @triton.jit
+    def logarithm(values, out, count):
+        at = tl.arange(0, 128)
+        tl.store(out + at, tl.log(tl.load(values + at, at < count).to(tl.float32)), at < count)
+
+    values = torch.from_numpy(start).to("cuda", getattr(torch, dtype))
+    for _ in range(STEPS):
+        values -= 1
+        logarithm[(1,)](values, torch.empty_like(values), values.numel())
+    return values.sum()
+
+
 def with_jax():
     import jax
     import jax.numpy as jnp
