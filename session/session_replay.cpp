@@ -50,6 +50,9 @@ std::optional<Int3> Session::voxel_to_explain() const {
   if (!index || *index >= engine.shown().layers.size() || state.is_editing || state.playing)
     return std::nullopt;
   const ShownLayer& layer = engine.shown().layers[*index];
+  // Tracing would hold up the new picture.
+  if (layer.data->recipe.stored != mode_.replay->feed()->newest() || layer.textures.is_awaited)
+    return std::nullopt;
   const Int3 voxel =
       voxel_of(layer.from_reference(engine.shown().space(engine.scene()).crosshair()));
   return contains(layer.view.dims(), voxel) && !layer.data->recipe.reinterpretation

@@ -125,7 +125,11 @@ std::string amount(std::int64_t count, std::string_view noun) {
 
 std::string title_of(const Capture& capture, const Event& event) {
   const KernelLaunch* launch = event.as<KernelLaunch>();
-  return launch != nullptr ? capture.signature(launch->kernel).title : event.call;
+  if (launch != nullptr) return capture.signature(launch->kernel).title;
+  if (!event.is_graph_node) return event.call;
+  if (event.as<Copy>() != nullptr) return "copy node";
+  if (event.as<Fill>() != nullptr) return "set node";
+  return event.as<Release>() != nullptr ? "free node" : "allocation node";
 }
 
 std::string actor_of(const Capture& capture, const Event& event) {

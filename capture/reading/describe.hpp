@@ -6,7 +6,7 @@
 
 namespace voxscope::capture {
 
-/// A launch's kernel, or else the call.
+/// A launch's kernel, the kind of a graph's other nodes, or else the call.
 std::string title_of(const Capture& capture, const Event& event);
 /// The same for a sentence, where "fill()" is plainly a name.
 std::string actor_of(const Capture& capture, const Event& event);

@@ -14,9 +14,12 @@ using Doubt = Verdict::Doubt;
 constexpr std::int64_t largest_plain_argument = 32;
 
 std::uint64_t bits_at(std::string_view bytes, std::size_t offset, unsigned size) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, bytes.data() + offset, size);
-  return bits;
+  const auto read = [&](auto bits) -> std::uint64_t {
+    std::memcpy(&bits, bytes.data() + offset, sizeof bits);
+    return bits;
+  };
+  return size == 8 ? read(std::uint64_t{})
+                   : (size == 4 ? read(std::uint32_t{}) : read(std::uint16_t{}));
 }
 
 /// What words of no known type look like. Zeros, NaN and infinity say nothing.
@@ -83,6 +86,23 @@ struct Floats {
     return after(i) != before(i) &&
            (is_guessed() ? after(i) == format.gpu_nan() : format.is_computed_nan(after(i)));
   }
+  /// Calls `visit(i)` at least for each value that is or was NaN or infinite, and for few others.
+  void for_each_special(const auto& visit) const {
+    const std::size_t in_a_word = 8 / format.size;
+    const std::size_t words = size() / in_a_word;
+    for (std::size_t word = 0; word < words; ++word) {
+      if (!format.has_nonfinite(bits_at(array->before, 8 * word, 8)) &&
+          !format.has_nonfinite(bits_at(array->after, 8 * word, 8)))
+        continue;
+      for (std::size_t i = 0; i < in_a_word; ++i) visit(word * in_a_word + i);
+    }
+    for (std::size_t i = words * in_a_word; i < size(); ++i) visit(i);
+  }
+  [[nodiscard]] bool has_written_numbers() const {
+    for (std::size_t i = 0; i < size(); ++i)
+      if (before(i) != after(i) && !is_nan(after(i))) return true;
+    return false;
+  }
   /// Its power of two.
   [[nodiscard]] int exponent(std::uint64_t bits) const {
     return static_cast<int>(format.magnitude(bits) / format.lowest_exponent()) - most_exponent();
@@ -127,7 +147,8 @@ bool has_argument(const Kernel& kernel, std::string_view arguments, std::int64_t
       for (std::int64_t byte = offset; byte + format.size <= offset + size; byte += format.size) {
         const auto at = static_cast<std::size_t>(byte);
         if ((format.*is_wanted)(bits_at(arguments, at, format.size)) &&
-            (size < 8 || !is_in_pointer(arguments, at)))
+            (size < 8 || (format.size > 2 && largest > largest_plain_argument) ||
+             !is_in_pointer(arguments, at)))
           return true;
       }
     }
@@ -141,20 +162,17 @@ struct NanCounts {
   Verdict unchanged;  ///< Of those that are kept, the ones with the bits that arithmetic gives.
   std::int64_t kept = 0;
   std::int64_t healed = 0;
-  std::int64_t other_changes = 0;
 
   explicit NanCounts(const Floats& it) {
-    for (std::size_t i = 0; i < it.size(); ++i) {
+    it.for_each_special([&](std::size_t i) {
       const bool was_nan = it.is_nan(it.before(i));
       if (it.has_new_nan(i)) {
         it.count_at(i, was_nan ? rewritten : fresh);
       } else if (was_nan) {
         ++(it.is_nan(it.after(i)) ? kept : healed);
         if (it.after(i) == it.format.gpu_nan()) it.count_at(i, unchanged);
-      } else if (it.before(i) != it.after(i)) {
-        ++other_changes;
       }
-    }
+    });
   }
   /// If most of the NaNs that it wrote over are gone, they only marked an output.
   [[nodiscard]] bool is_input() const {
@@ -164,13 +182,14 @@ struct NanCounts {
 
 /// Whether each new NaN lies where an input of as many values has one.
 bool only_passes_on(const Floats& output, std::span<const Floats* const> inputs) {
-  for (std::size_t i = 0; i < output.size(); ++i) {
-    if (output.has_new_nan(i) && std::ranges::none_of(inputs, [&](const Floats* it) {
-          return it != &output && it->size() == output.size() && it->is_nan(it->before(i));
-        }))
-      return false;
-  }
-  return true;
+  bool has_own = false;
+  output.for_each_special([&](std::size_t i) {
+    has_own = has_own ||
+              (output.has_new_nan(i) && std::ranges::none_of(inputs, [&](const Floats* it) {
+                 return it != &output && it->size() == output.size() && it->is_nan(it->before(i));
+               }));
+  });
+  return !has_own;
 }
 
 bool has_constant(const JudgedLaunch& launch, std::initializer_list<std::uint32_t> words) {
@@ -252,12 +271,11 @@ std::optional<Verdict> judge_nans(const JudgedLaunch& launch) {
     Verdict verdict = own.fresh.count > 0 ? own.fresh : own.rewritten;
     verdict.count = own.fresh.count + own.rewritten.count;
     if (verdict.count == 0 || only_passes_on(all[i], inputs)) continue;
-    const bool is_all_nan = own.other_changes + own.healed == 0;
     if (!inputs.empty()) {
       verdict.doubt = Doubt::input_had_nan;
       verdict.input = inputs[0]->index;
     } else if (has_nan_constant(launch, all[i])) {
-      if (is_all_nan) continue;
+      if (!all[i].has_written_numbers()) continue;
       verdict.doubt = Doubt::code_has_nan;
     } else if (all[i].is_guessed() && all[i].numbers == Numbers::float32 &&
                WordCensus(all[i].array->after, {}).all() == 0 &&
@@ -301,7 +319,7 @@ std::optional<Verdict> judge_infinities(const JudgedLaunch& launch) {
     const bool has_huge = largest >= std::max(it.most_exponent() / 4, 8);
     const bool has_large =
         has_positive && (2 << std::min(largest, 16)) > it.most_exponent() * 2 / 3;
-    if (!has_huge && may_be_passed_on) continue;
+    if (!has_huge && (may_be_passed_on || !has_positive)) continue;
     if (!has_huge && !has_large) verdict.doubt = Doubt::no_large_value;
     return verdict;
   }

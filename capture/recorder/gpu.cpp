@@ -5,8 +5,13 @@
 #include <cmath>
 #include <thread>
 
+#include "base/embedded_file.hpp"
 #include "capture/reading/boxes.hpp"
 #include "capture/reading/fetch_log.hpp"
+
+namespace voxscope {
+std::span<const EmbeddedFile> embedded_in_recorder();
+}
 
 namespace voxscope::capture {
 namespace {
@@ -16,6 +21,7 @@ using voxscope_trace::Log;
 
 // The longest row of any array is half of this.
 constexpr std::int64_t staging_size = 4 << 20;
+constexpr std::size_t header_room = sizeof(WatchHeader) + sizeof(WatchedArray);
 static_assert(sizeof(Log) <= staging_size);
 
 /// It polls, so that it can give up.
@@ -39,7 +45,23 @@ Gpu::Gpu() {
   check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
   check(cuEventCreate(&own_event_, CU_EVENT_DISABLE_TIMING));
   check(cuEventCreate(&awaited_, CU_EVENT_DISABLE_TIMING));
-  check(cuMemHostAlloc(reinterpret_cast<void**>(&staging_), staging_size, 0));
+  check(cuMemHostAlloc(reinterpret_cast<void**>(&staging_), staging_size + header_room, 0));
+}
+
+CUresult Gpu::launch(WatchStep step, std::uint64_t size, CUstream stream) {
+  constexpr std::uint64_t bytes_for_each_block = 16 << 10;
+  constexpr std::uint64_t most_blocks = 1024;
+  if (watch_kernel_ == nullptr) {
+    // A copy is aligned, as the driver needs.
+    const std::string code(content_of(embedded_in_recorder(), "watch_kernel.fatbin"));
+    CUmodule module = nullptr;
+    check(cuModuleLoadData(&module, code.data()));
+    check(cuModuleGetFunction(&watch_kernel_, module, "voxscope_watch"));
+  }
+  const auto blocks = static_cast<unsigned>(std::min(size / bytes_for_each_block + 1, most_blocks));
+  void* argument = &step;
+  return cuLaunchKernel(watch_kernel_, blocks, 1, 1, watch_block_size, 1, 1, 0, stream, &argument,
+                        nullptr);
 }
 
 bool Gpu::await(CUstream stream, const std::function<void()>& meanwhile) {
@@ -118,8 +140,12 @@ void Gpu::read(const LiveMemory& live, const std::function<bool(std::string_view
   if (live.memory.kind == MemoryKind::array) return copy_slabs(live, false, take);
   for (std::int64_t at = 0; at < live.memory.size; at += staging_size) {
     const auto size = static_cast<std::size_t>(std::min(staging_size, live.memory.size - at));
-    check(cuMemcpyAsync(reinterpret_cast<CUdeviceptr>(staging_),
-                        live.memory.address + static_cast<std::uint64_t>(at), size, stream_));
+    const WatchedArray part{.live = live.memory.address + static_cast<std::uint64_t>(at),
+                            .before = reinterpret_cast<CUdeviceptr>(staging_),
+                            .size = size};
+    auto* header = reinterpret_cast<WatchHeader*>(staging_ + staging_size);
+    check(live.is_of_graph ? launch({.preparation = {header, 0, 1, {part}}}, size, stream_)
+                           : cuMemcpyAsync(part.before, part.live, size, stream_));
     finish();
     if (!take({staging_, size})) return;
   }

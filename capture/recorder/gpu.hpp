@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "capture/recorder/resources.hpp"
+#include "capture/recorder/watch/watch_step.hpp"
 
 namespace voxscope::capture {
 
@@ -27,6 +28,9 @@ class Gpu {
   /// Hands over all of its bytes, in order, until `take` returns false.
   void read(const LiveMemory& live, const std::function<bool(std::string_view)>& take);
 
+  /// Of the watch's kernel, with enough blocks for an array of that size.
+  CUresult launch(WatchStep step, std::uint64_t size, CUstream stream);
+
   /// Points a module's variable at an empty log for a launch of so many threads.
   void start_trace(CUdeviceptr variable, double threads);
   std::vector<TracedFetch> end_trace(CUdeviceptr variable);
@@ -41,6 +45,7 @@ class Gpu {
   CUevent own_event_ = nullptr;
   CUevent awaited_ = nullptr;
   char* staging_ = nullptr;
+  CUfunction watch_kernel_ = nullptr;
   CUdeviceptr log_ = 0;
   bool gave_up_ = false;
 };

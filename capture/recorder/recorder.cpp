@@ -76,7 +76,7 @@ bool Recorder::is_capturing(CUstream stream) const {
 void Recorder::prepare_fresh(ApiCall& call, LiveMemory& live, bool is_in_stream) try {
   Gpu* gpu = settings_.marks || settings_.checks ? usable_gpu() : nullptr;
   if (gpu == nullptr) return;
-  if (settings_.marks && live.memory.pool == 0) {
+  if (settings_.marks && live.memory.pool == 0 && !live.is_of_graph) {
     is_in_stream ? Gpu::mark_in(call.stream, live.memory) : gpu->mark(live);
     live.memory.is_marked = true;
   }
@@ -98,6 +98,7 @@ void Recorder::add_memory(ApiCall& call, Memory memory, std::vector<CUarray> arr
   if (memory.kind != MemoryKind::array && memory.kind != MemoryKind::mapped)
     pools.forget(memory.address, memory.size);
   LiveMemory& live = resources.add(std::move(memory), std::move(arrays));
+  live.is_of_graph = call.event.is_graph_node;
   if (live.memory.address != 0 && can_be_marked(live.memory))
     prepare_fresh(call, live, is_in_stream);
   const Id id = resources.find(live.memory.id)->memory.id;
@@ -257,7 +258,8 @@ void Recorder::begin_launch(ApiCall& call, CUfunction function, void** arguments
   }
   if (compilations == 0) pools.narrow(event.uses, declared.empty() ? call.known_arrays : declared);
   add_stored_uses(call);
-  if (!event.is_graph_node) event.site = sites.here_if_quick();
+  if (!event.is_graph_node && (settings_.watches || !capturing_streams.empty()))
+    event.site = sites.here_if_quick();
   if (!begin_work(call)) return;
   launch.turn = ++*live->launches;
   if (live->is_wanted) begin_saving(call, *live, function);
@@ -400,7 +402,7 @@ void Recorder::list(Event& event) {
   }
   if (failure) unchecked_codes_.insert(failure->code);
   const bool is_launch = event.as<KernelLaunch>() != nullptr;
-  if (event.site == 0 && !is_launch) event.site = sites.here_if_quick();
+  if (event.site == 0 && (!is_launch || event.was_awaited)) event.site = sites.here_if_quick();
   if (event.site == 0 &&
       (failure || (is_launch ? event.was_awaited : sites_taken_[event.call]++ < Settings{}.count)))
     event.site = sites.here();

@@ -18,6 +18,8 @@ struct LiveMemory {
   std::set<std::uint64_t> handle_addresses;  ///< Where those handles lie.
   std::int64_t awaited_copies = 0;
   bool is_being_freed = false;
+  /// The driver has mapped it but takes it for free, so only a kernel may touch it.
+  bool is_of_graph = false;
   bool is_in_journal = false;
   Numbers numbers = Numbers::unknown;  ///< As the latest launch with types took it.
   bool is_pool = false;                ///< A framework has told of an array in it.

@@ -81,7 +81,7 @@ bool LiveReplay::update(Scheduler& scheduler, const std::shared_ptr<Backend>& gp
         Priority::loading, [work = work_, given = edits, item = shown_, gpu](Progress& progress) {
           return work->run(given, item, gpu.get(), progress);
         });
-  } else if (is_free && voxel && voxel != asked_voxel_ && feed_ && result_ &&
+  } else if (is_free && !has_news && voxel && voxel != asked_voxel_ && feed_ && result_ &&
              result_->problem.empty()) {
     asked_voxel_ = voxel;
     since_start_ = {};

@@ -170,6 +170,22 @@ TEST(CaptureFile, NewFieldsAndRecordsAreSkippedAndAbsentFieldsKeepTheirDefaults)
   EXPECT_THAT(run_voxscope({"report", folder / "a.vxcap"}).out, HasSubstr("A later voxscope"));
 }
 
+TEST(CaptureFile, AnEventThatIsWrittenAgainTakesThePlaceOfTheFirst) {
+  const Folder folder;
+  Journal journal(folder.path());
+  for (Event event : std::vector<Event>{{.call = "a", .number = 1},
+                                        {.call = "unsaved", .number = 2},
+                                        {.call = "failure", .number = 9},
+                                        {.call = "saved", .number = 2},
+                                        {.call = "unlisted", .number = 5}})
+    journal.write(event);
+  const Capture capture(
+      map_file(folder.write("a.vxcap", capture_from_journals(folder.path(), {}))));
+  std::vector<std::string> calls(capture.events.size());
+  std::ranges::transform(capture.events, calls.begin(), &Event::call);
+  EXPECT_THAT(calls, ElementsAre("a", "saved", "failure", "unlisted"));
+}
+
 TEST(CaptureFile, JournalsOfAnyLengthAreJoinedWithEachPieceOnce) {
   const Folder folder;
   std::mt19937 random(1);

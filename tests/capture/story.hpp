@@ -26,13 +26,15 @@ class Story {
 
   [[nodiscard]] std::uint64_t address_of(Id id) const { return base_ + (id << 32); }
 
-  Id allocate(const Words& words, MemoryKind kind = MemoryKind::device) {
+  Id allocate(const Words& words, MemoryKind kind = MemoryKind::device,
+              const ArrayLayout& array = {}) {
     const Id id = ++ids_;
     buffers_[id] = {{.id = id,
                      .kind = kind,
                      .address = address_of(id),
                      .size = 4 * std::ssize(words),
-                     .is_marked = true},
+                     .is_marked = true,
+                     .array = array},
                     words};
     file_.add(buffers_[id].memory);
     add({.call = "cudaMalloc", .details = Allocation{id}});

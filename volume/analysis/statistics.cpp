@@ -14,6 +14,8 @@ namespace voxscope {
 namespace {
 
 constexpr std::int64_t small_volume = 1 << 24;
+// What is on a GPU changes at once, and sorting the full sample takes tens of milliseconds.
+constexpr std::int64_t small_on_gpu = 1 << 15;
 constexpr double outlier_share = 0.002;
 
 /// Beyond this, the width of a range or the sum of a sample might overflow.
@@ -66,7 +68,9 @@ Statistics::Statistics(std::span<const VoxelView> frames, std::int64_t runs,
 
 Statistics Statistics::quick(std::span<const VoxelView> frames) {
   Progress unwatched;
-  if (voxel_count(frames[0].dims()) * std::ssize(frames) <= small_volume)
+  const bool is_on_gpu = remote_voxels_of(frames[0]) != nullptr;
+  if (voxel_count(frames[0].dims()) * std::ssize(frames) <=
+      (is_on_gpu ? small_on_gpu : small_volume))
     return refined(frames, unwatched);
   return {frames, 512, 32};
 }

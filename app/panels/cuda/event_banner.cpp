@@ -33,6 +33,7 @@ void draw_call(const capture::Capture& capture, std::size_t index) {
   ImGui::SameLine();
   std::string summary = summary_of(capture, event);
   if (const auto& failure = event.failure()) summary += "  " + failure->name;
+  if (event.is_graph_node) summary += "  in a graph";
   ui::paragraph(summary, ui::bright);
   ui::name_item("capture.call", summary);
   if (const capture::Site& site = capture.site(event.site); !site.file.empty()) {

@@ -10,9 +10,11 @@ namespace voxscope::capture {
 namespace {
 
 /// It stays unfollowed if `change` fails.
-void change_graph(RunnableGraph& graph, const auto& change) {
+void change_graph(RunnableGraph& graph, const auto& change, bool needs_new_look = true) {
   try {
-    if (graph.why_not_followed.empty()) change();
+    if (!graph.why_not_followed.empty()) return;
+    change();
+    if (needs_new_look) require_runnable(graph.nodes);
   } catch (const CannotFollow& cause) {
     graph.why_not_followed = cause.why;
   } catch (const DriverFailure& error) {
@@ -104,15 +106,19 @@ void end_change(Recorder& recorder, ApiCall& call, bool succeeded) {
   const auto found = recorder.graphs.runnable.find(given.hGraphExec);
   if (!succeeded || found == recorder.graphs.runnable.end()) return;
   RunnableGraph& graph = found->second;
-  change_graph(graph, [&] {
-    if constexpr (requires { given.hNode; }) {
-      GraphNode* node = find_node(graph.nodes, given.hNode);
-      if (node == nullptr) throw CannotFollow{"a node that the recorder does not know was changed"};
-      change_node(recorder, *node, given);
-    } else {
-      update_nodes(graph.nodes, nodes_of(recorder, given.hGraph));
-    }
-  });
+  change_graph(
+      graph,
+      [&] {
+        if constexpr (requires { given.hNode; }) {
+          GraphNode* node = find_node(graph.nodes, given.hNode);
+          if (node == nullptr)
+            throw CannotFollow{"a node that the recorder does not know was changed"};
+          change_node(recorder, *node, given);
+        } else {
+          update_nodes(graph.nodes, nodes_of(recorder, given.hGraph));
+        }
+      },
+      graph.allocates || !requires { given.nodeParams->func; });
 }
 
 CUgraphExec empty_graph(Graphs& graphs) {

@@ -65,15 +65,19 @@ constexpr CallDecoder destruction{
 
 template <class Parameters>
 constexpr CallDecoder stream_end = ordering<note_stream_end<Parameters>>;
+/// The host may wait for it by its own means, and go on before this call has returned.
+template <class Parameters>
+constexpr CallDecoder host_function{note_stream_end<Parameters>, unlisted};
 template <class Parameters>
 constexpr CallDecoder record = ordering<note_record<Parameters>>;
 
 constexpr std::array known_order_calls{
     NamedDecoder{"cuStreamSynchronize", {begin_stream_wait, unlisted}},
     VOXSCOPE_DECODE(cuStreamQuery, stream_end),
-    // The host may wait for these by its own means.
-    VOXSCOPE_DECODE(cuLaunchHostFunc, stream_end), VOXSCOPE_DECODE(cuStreamAddCallback, stream_end),
-    VOXSCOPE_DECODE(cuEventRecord, record), VOXSCOPE_DECODE(cuEventRecordWithFlags, record),
+    VOXSCOPE_DECODE(cuLaunchHostFunc, host_function),
+    VOXSCOPE_DECODE(cuStreamAddCallback, host_function),
+    VOXSCOPE_DECODE(cuEventRecord, record),
+    VOXSCOPE_DECODE(cuEventRecordWithFlags, record),
     NamedDecoder{"cuStreamWaitEvent", ordering<note_wait>},
     NamedDecoder{"cuEventSynchronize", ordering<note_event_end>},
     NamedDecoder{"cuEventQuery", ordering<note_event_end>},
@@ -96,7 +100,7 @@ CallDecoder order_decoder(std::string_view name) {
   if (starts_with_any({"cuStreamWaitValue", "cuStreamWriteValue", "cuStreamBatchMemOp",
                        "cuWaitExternalSemaphores", "cuSignalExternalSemaphores", "cuCtxRecordEvent",
                        "cuCtxWaitEvent", "cuGreenCtxRecordEvent", "cuGreenCtxWaitEvent"}))
-    return ordering<note_all_ended>;
+    return {note_all_ended, unlisted};
   if (starts_with_any({"cuCtxDestroy", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"}))
     return {[](Recorder& recorder, ApiCall& /*call*/) { recorder.finish_watching(); }, unlisted};
   return decoder_in(known_order_calls, name);

@@ -60,7 +60,19 @@ decltype(GraphNode::work) work_of(Recorder& recorder, CUgraph graph, CUgraphNode
   }
 }
 
-/// The driver would not know of memory that the recorder's run leaves allocated.
+bool copies_or_sets(std::span<const GraphNode> nodes,
+                    const std::function<bool(CUdeviceptr)>& is_wanted) {
+  return std::ranges::any_of(nodes, [&](const GraphNode& node) {
+    if (const auto* it = std::get_if<CUDA_MEMCPY3D>(&node.work))
+      return is_wanted(it->srcDevice) || is_wanted(it->dstDevice);
+    if (const auto* it = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&node.work))
+      return is_wanted(it->dst);
+    const auto* children = std::get_if<GraphNode::Children>(&node.work);
+    return children != nullptr && copies_or_sets(*children, is_wanted);
+  });
+}
+
+/// The driver does not know of the memory that the recorder's run allocates.
 void require_own_memory(std::span<const GraphNode> nodes) {
   std::map<CUdeviceptr, int> allocated;
   for (const GraphNode& node : nodes) {
@@ -69,6 +81,14 @@ void require_own_memory(std::span<const GraphNode> nodes) {
   }
   if (std::ranges::any_of(allocated, [](const auto& entry) { return entry.second != 0; }))
     throw CannotFollow{"its memory is allocated or freed outside it"};
+  const auto is_own = [&](CUdeviceptr address) {
+    return std::ranges::any_of(nodes, [&](const GraphNode& node) {
+      const auto* made = std::get_if<GraphNode::Allocation>(&node.work);
+      return made != nullptr && address - made->address < made->size;
+    });
+  };
+  if (!allocated.empty() && copies_or_sets(nodes, is_own))
+    throw CannotFollow{"it copies or sets memory that it allocates itself"};
 }
 
 bool reads_pageable_memory(const GraphNode& node) {
@@ -143,8 +163,6 @@ std::vector<GraphNode> nodes_of(Recorder& recorder, CUgraph graph) {
     nodes.push_back({handle, work_of(recorder, graph, handle), links.at(handle).dependencies, true,
                      recorder.journal.new_id(), recorder.journal.new_id()});
   }
-  require_own_memory(nodes);
-  require_plain_copies(nodes);
   return nodes;
 }
 
@@ -156,6 +174,11 @@ GraphNode* find_node(std::vector<GraphNode>& nodes, CUgraphNode handle) {
       return found;
   }
   return nullptr;
+}
+
+void require_runnable(std::span<const GraphNode> nodes) {
+  require_own_memory(nodes);
+  require_plain_copies(nodes);
 }
 
 void update_nodes(std::vector<GraphNode>& nodes, std::vector<GraphNode> given) {

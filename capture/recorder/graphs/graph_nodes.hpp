@@ -69,11 +69,12 @@ struct Graphs {
   bool are_launched_by_kernels = false;
 };
 
-/// In an order in which they can run, which keeps to that of their making. These two throw
+/// In an order in which they can run, which keeps to that of their making. These three throw
 /// CannotFollow and DriverFailure.
 std::vector<GraphNode> nodes_of(Recorder& recorder, CUgraph graph);
 void take_parameters(Recorder& recorder, const CUDA_KERNEL_NODE_PARAMS& given,
                      GraphNode::Launch& launch);
+void require_runnable(std::span<const GraphNode> nodes);
 
 /// Also among the children. Null if there is none.
 GraphNode* find_node(std::vector<GraphNode>& nodes, CUgraphNode handle);

@@ -45,9 +45,6 @@ LiveMemory* Pools::add(PoolArray array, bool may_be_fresh) {
   LiveMemory* pool = array.size > 0 ? resources_->holding(array.address) : nullptr;
   if (pool == nullptr) return nullptr;
   pool->is_pool = true;
-  if (parts_.size() > most_parts) {
-    for (const auto& [known, id] : std::exchange(parts_, {})) resources_->remove(id);
-  }
   // PyTorch tells of a block, and then of the tensor in it.
   if (array.address >= pool->handed_out_until) pool->newest_block = array.address;
   const bool is_fresh = may_be_fresh && std::exchange(pool->newest_block, 0) == array.address;
@@ -104,6 +101,9 @@ PoolArray Pools::guess_at(std::uint64_t address, std::uint64_t limit) const {
 }
 
 void Pools::narrow(std::vector<Use>& uses, std::span<const PoolArray> known) {
+  if (parts_.size() > most_parts) {
+    for (const auto& [array, id] : std::exchange(parts_, {})) resources_->remove(id);
+  }
   const auto address_of = [&](const Use& use) {
     const LiveMemory* live = use.texture == 0 ? resources_->peek(use.memory) : nullptr;
     return live == nullptr ? 0 : live->memory.address + static_cast<std::uint64_t>(use.offset);

@@ -144,7 +144,8 @@ Watch::Ticket Watch::begin(const Event& event, std::shared_ptr<const LiveKernel>
   const auto [ring, is_new] = rings_.try_emplace(context);
   try {
     if (is_new)
-      ring->second = std::make_unique<WatchRing>(context, std::bind_front(&Watch::look_at, this));
+      ring->second =
+          std::make_unique<WatchRing>(gpus_->present(), std::bind_front(&Watch::look_at, this));
     if (!ring->second || nans_.finished_threads.contains(event.thread)) return {};
     launch.arrays.reserve(event.uses.size());
     launch.memories.reserve(event.uses.size());

@@ -3,12 +3,7 @@
 #include <atomic>
 #include <thread>
 
-#include "base/embedded_file.hpp"
 #include "capture/reading/boxes.hpp"
-
-namespace voxscope {
-std::span<const EmbeddedFile> embedded_in_recorder();
-}
 
 namespace voxscope::capture {
 namespace {
@@ -17,8 +12,6 @@ using namespace std::chrono_literals;
 
 constexpr auto long_patience = 20s;
 constexpr std::uint64_t least_ring_size = 64 << 20;
-constexpr std::uint64_t bytes_for_each_block = 16 << 10;
-constexpr std::uint64_t most_blocks = 1024;
 
 constexpr std::uint64_t aligned(std::uint64_t size) { return (size + 255) / 256 * 256; }
 
@@ -45,16 +38,14 @@ std::uint64_t lay_out(std::span<WatchedArray> arrays, std::uint64_t start) {
 
 }  // namespace
 
-WatchRing::WatchRing(CUcontext context, OnNews on_news)
-    : context_(context), on_news_(std::move(on_news)) {
-  // The driver wants it aligned.
-  const std::string code(content_of(embedded_in_recorder(), "watch_kernel.fatbin"));
-  CUmodule module = nullptr;
-  check(cuModuleLoadData(&module, code.data()));
-  check(cuModuleGetFunction(&kernel_, module, "voxscope_watch"));
+WatchRing::WatchRing(Gpu& gpu, OnNews on_news)
+    : context_(present_context()), gpu_(&gpu), on_news_(std::move(on_news)) {
+  // So that a GPU for which there is no code shows at once.
+  check(cuStreamCreate(&idle_stream_, CU_STREAM_NON_BLOCKING));
+  check(gpu.launch({}, 0, idle_stream_));
+  check(cuStreamSynchronize(idle_stream_));
   check(cuMemHostAlloc(reinterpret_cast<void**>(&mailbox_), sizeof *mailbox_, 0));
   *mailbox_ = {};
-  check(cuStreamCreate(&idle_stream_, CU_STREAM_NON_BLOCKING));
 }
 
 std::optional<std::uint64_t> WatchRing::free_place(std::uint64_t size) const {
@@ -134,11 +125,7 @@ void WatchRing::launch_step(CUstream stream, WatchStep::Preparation preparation)
     for (const WatchedArray& array : last.launch.arrays)
       largest = std::max(largest, array.checked_size);
   }
-  const auto blocks =
-      static_cast<unsigned>(std::min(largest / bytes_for_each_block + 1, most_blocks));
-  void* argument = &step;
-  const CUresult result =
-      cuLaunchKernel(kernel_, blocks, 1, 1, watch_block_size, 1, 1, 0, stream, &argument, nullptr);
+  const CUresult result = gpu_->launch(step, largest, stream);
   if (result != CUDA_SUCCESS && step.check.header != nullptr)
     mailbox_->answers[step.check.number % most_unanswered].number = step.check.number;
   check(result);

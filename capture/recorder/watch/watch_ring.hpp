@@ -5,7 +5,6 @@
 
 #include "capture/recorder/gpu.hpp"
 #include "capture/recorder/known_kernels.hpp"
-#include "capture/recorder/watch/watch_step.hpp"
 
 namespace voxscope::capture {
 
@@ -40,7 +39,7 @@ class WatchRing {
 
   static constexpr std::uint64_t most_bytes = std::uint64_t{16} << 30;
 
-  WatchRing(CUcontext context, OnNews on_news);
+  WatchRing(Gpu& gpu, OnNews on_news);
 
   /// Before the launch. Returns its number, or 0 if it does not fit.
   std::uint64_t begin(WatchedLaunch launch);
@@ -76,8 +75,8 @@ class WatchRing {
   static void copy_texels(const WatchedLaunch& launch, bool is_before);
 
   CUcontext context_;
+  Gpu* gpu_;
   OnNews on_news_;
-  CUfunction kernel_ = nullptr;
   WatchMailbox* mailbox_ = nullptr;
   CUstream idle_stream_ = nullptr;
   CUdeviceptr ring_ = 0;
