@@ -168,7 +168,7 @@ void replay_launch(const std::string& path, const Path& source) {
     static_cast<void>(std::fflush(stdout));
   };
   measure("first replay", 1, [&] { live.start(); });
-  measure("filter", 40, [&] { live.sampler()->filter = next_value(live.sampler()->filter); });
+  measure("filter", 15, [&] { live.sampler()->filter = next_value(live.sampler()->filter); });
   measure("first source", 1, [&] { live.edits.source = source; });
   measure("save", 3, [&] {
     write_file(source, std::string(map_file(source)->text()) + "\n", {}, Durability::cached);
