@@ -95,7 +95,7 @@ Volume volume_of(const Capture& capture, const Item& item, std::shared_ptr<const
 
 Volume widened(Volume volume) {
   const auto widen = [](const Storage& narrow, const auto& word_for) {
-    const auto wide = allocate(2 * narrow.size());
+    auto wide = allocate(2 * narrow.size());
     const auto* halves = reinterpret_cast<const std::uint16_t*>(narrow.data());
     for (std::int64_t i = 0; i < narrow.size() / 2; ++i)
       reinterpret_cast<std::uint32_t*>(wide->data())[i] = word_for(halves, i);

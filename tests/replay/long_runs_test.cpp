@@ -113,7 +113,7 @@ TEST(StoredLongRuns, KeepTheirFindingsForMachinesWithNoGpu) {
   int count = 0;
   for (const auto& [program, argument, findings] : long_runs) {
     if (!exists(stored_run(program, argument))) continue;
-    SCOPED_TRACE(program + " " + argument);
+    SCOPED_TRACE(fmt::format("{} {}", program, argument));
     expect_findings(Captured(std::in_place, stored_run(program, argument)), findings);
     ++count;
   }

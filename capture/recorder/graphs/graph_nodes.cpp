@@ -10,7 +10,8 @@ namespace {
 
 template <class Parameters>
 Parameters read_with(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode node) {
-  Parameters parameters{};
+  Parameters parameters;
+  std::memset(&parameters, 0, sizeof parameters);
   check(get(node, &parameters));
   return parameters;
 }
@@ -97,7 +98,7 @@ bool reads_pageable_memory(const GraphNode& node) {
   const CUdeviceptr source = copy->srcMemoryType == CU_MEMORYTYPE_HOST
                                  ? reinterpret_cast<CUdeviceptr>(copy->srcHost)
                                  : copy->srcDevice;
-  CUmemorytype type{};
+  unsigned type = 0;
   return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, source) ==
          CUDA_ERROR_INVALID_VALUE;
 }
