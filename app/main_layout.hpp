@@ -10,7 +10,7 @@ namespace voxscope {
 class MainLayout {
  public:
   MainLayout(Scheduler& scheduler, Backend& cpu, Screen& screen)
-      : views_(scheduler, cpu, screen), dialogs_(screen) {}
+      : views_(scheduler, cpu, screen), dialogs_(scheduler, cpu, screen) {}
 
   /// Returns a file that the user wants written.
   std::optional<Dialogs::SaveRequest> draw(const PanelContext& context);

@@ -23,8 +23,9 @@ MakeContent content_for(Dialog kind, const PanelContext& context, const MainLayo
   if (kind == Dialog::save_code)
     return [program = present_program(context)](Progress& /*progress*/) { return program; };
   if (kind == Dialog::export_table)
-    return [request = measure_request(context.state.measure, context.scene, context.shown)](
-               Progress& progress) { return to_csv(measure(request, progress)); };
+    return
+        [request = measure_request(context.state.measure_choice(), context.scene, context.shown)](
+            Progress& progress) { return to_csv(measure(request, progress)); };
   if (kind == Dialog::export_picture)
     return [picture = screen.read_pixels(layout.view_area().in_window())](Progress& /*progress*/) {
       return encode_png(picture);
@@ -86,10 +87,11 @@ Scene scene_to_save(const PanelContext& context) {
                 : context.scene;
 }
 
-DrawnMeasures exported_measures(const PanelContext& context) {
-  const ViewSettings& view = context.scene.view;
-  if (context.state.measure == Measure::region) return {.box = view.box, .sphere = view.sphere};
-  return {.ruler = context.state.measure == Measure::profile ? view.ruler : std::nullopt};
+std::vector<Markup> exported_markups(const PanelContext& context) {
+  if (context.state.measure == Measure::region) return context.scene.markups;
+  const Markup* ruler = profiled_ruler(context.scene, context.state.chosen_markup);
+  if (context.state.measure == Measure::profile && ruler != nullptr) return {*ruler};
+  return {};
 }
 
 }  // namespace
@@ -170,7 +172,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
                             save_scene(scene, path, inputs);
                             return path.string();
                           },
-                          nullptr, DrawnMeasures::in(context.scene)});
+                          nullptr, context.scene.markups});
       } else {
         taken_.push_back(
             {path,
@@ -180,7 +182,8 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
                return path.string();
              },
              nullptr,
-             request.kind == Dialog::export_table ? exported_measures(context) : DrawnMeasures{}});
+             request.kind == Dialog::export_table ? exported_markups(context)
+                                                  : std::vector<Markup>()});
       }
       taken_.back().is_downloaded = request.is_downloaded;
     });
@@ -192,10 +195,7 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
     attempt([&] {
       state.log.tell(a_note(Code::saved, "Saved {}", writing_.take()));
       if (taken_.front().is_downloaded) screen.hand_over(taken_.front().path);
-      const auto& [ruler, box, sphere] = taken_.front().measures;
-      if (ruler) state.saved_measures.ruler = ruler;
-      if (box) state.saved_measures.box = box;
-      if (sphere) state.saved_measures.sphere = sphere;
+      std::ranges::copy(taken_.front().markups, std::back_inserter(state.saved_markups));
     });
     taken_.pop_front();
     state.writing_figure.reset();

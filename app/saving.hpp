@@ -23,7 +23,7 @@ class Saving {
     Path path;
     std::function<std::string(Progress&)> write;           ///< Returns what it wrote, in words.
     std::shared_ptr<std::atomic<double>> figure_fraction;  ///< Null unless it is a figure.
-    DrawnMeasures measures;                                ///< That the file keeps.
+    std::vector<Markup> markups;                           ///< That the file keeps.
     bool is_downloaded = false;
   };
 

@@ -58,6 +58,17 @@ bool is_naturally_before(std::string_view first, std::string_view second) {
   return order == 0 ? first < second : order < 0;
 }
 
+void sort_naturally(std::vector<std::string>& names) {
+  std::vector<std::pair<std::string, std::string>> keyed;
+  keyed.reserve(names.size());
+  for (std::string& name : names) keyed.emplace_back(lower_case(name), "").second = std::move(name);
+  std::ranges::sort(keyed, [](const auto& a, const auto& b) {
+    const int order = strverscmp(a.first.c_str(), b.first.c_str());
+    return order == 0 ? a.second < b.second : order < 0;
+  });
+  for (std::size_t i = 0; std::string& name : names) name = std::move(keyed[i++].second);
+}
+
 double decimal_in(std::string_view text, std::string_view field) {
   constexpr std::string_view minus = "−";
   std::string plain(text);

@@ -43,6 +43,7 @@ std::string readable(double value, int digits);
 
 /// "s2" comes before "s10", whatever the case of the letters.
 bool is_naturally_before(std::string_view first, std::string_view second);
+void sort_naturally(std::vector<std::string>& names);
 
 /// The whole text as a number, or nothing.
 template <class Number>

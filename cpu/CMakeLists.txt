@@ -1,6 +1,6 @@
 find_package(hwy REQUIRED)
 
-add_library(voxscope_cpu STATIC batch_sampler.cpp cpu_backend.cpp simd_blend.cpp texture_sampler.cpp)
+add_library(voxscope_cpu STATIC batch_sampler.cpp cpu_backend.cpp cpu_rays.cpp simd_blend.cpp texture_sampler.cpp)
 # Otherwise a comparison of floats stays a branch. No result changes.
 set_property(SOURCE simd_blend.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 # Unoptimized vector code makes a sanitizer check every temporary, and a picture take half a minute.

@@ -6,30 +6,16 @@
 
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
+#include "cpu/cpu_rays.hpp"
 #include "cpu/simd_blend.hpp"
-#include "cpu/texture_sampler.hpp"
+#include "cpu/tiles.hpp"
 #include "sampling/explain/explain.hpp"
-#include "sampling/rays/ray.hpp"
 
 namespace voxscope {
 namespace {
 
-// Tiles keep an oblique slice's texels in the cache, where whole rows would not.
-constexpr int tile_width = run_length;
-
 template <class T>
 using Run = std::array<T, tile_width>;
-
-/// Calls `work(tile)` for every tile of an image, on all threads.
-template <class Work>
-void for_each_tile(int width, int height, int tile_height, const Work& work) {
-  const auto across = static_cast<int>(divide_up(width, tile_width));
-  parallel_for(across * divide_up(height, tile_height), [&](std::int64_t tile) {
-    const int left = static_cast<int>(tile % across) * tile_width;
-    const int top = static_cast<int>(tile / across) * tile_height;
-    work(Tile{left, top, std::min(left + tile_width, width), std::min(top + tile_height, height)});
-  });
-}
 
 struct CpuTexture final : Texture {
   CpuTexture(std::shared_ptr<Backend> backend, TextureData texels)
@@ -103,25 +89,15 @@ class CpuBackend final : public Backend {
     return KernelRun(stopwatch.milliseconds());
   }
 
-  KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+  KernelRun render(std::span<const Texture* const> textures, const RayJob& job, const Image& pixels,
                    const Image& depths, Progress& progress) override {
     const Stopwatch stopwatch;
-    const TextureSampler sampler(data_of(texture), job.rays.sampling);
-    const RayTables tables = tables_of(job);
-    visit_mode(job.rays.mode, [&](auto mode) {
-      for_each_tile(job.rays.width, job.rays.height, 4, [&](const Tile& tile) {
-        for (int row = tile.top; row < tile.bottom; ++row) {
-          progress.check();
-          for (int column = tile.left; column < tile.right; ++column) {
-            const std::int64_t index = std::int64_t{row} * job.rays.width + column;
-            const RayResult result =
-                Ray(job.rays, tables, sampler, column, row).template cast<decltype(mode)::value>();
-            pixels.pixels.get()[index] = result.pixel;
-            if (depths.pixels) depths.pixels.get()[index] = result.depth;
-          }
-        }
-      });
-    });
+    std::vector<FetchedLayer<TextureSampler>> layers;
+    for (const RayLayer& layer : job.layers) {
+      layers.push_back(
+          {bind_ray_layer(layer), {data_of(*textures[layers.size()]), layer.look.sampling}});
+    }
+    cast_rays(job.rays, layers, pixels, depths, progress);
     return KernelRun(stopwatch.milliseconds());
   }
 

@@ -1,5 +1,5 @@
 if(VOXSCOPE_HAS_CUDA)
-  add_library(voxscope_cuda STATIC kernels.cu voxel_kernels.cu)
+  add_library(voxscope_cuda STATIC kernels.cu ray_kernels.cu voxel_kernels.cu)
   add_sources(voxscope_cuda *.cpp EXCEPT /no_cuda)
   # The static runtime opens the driver itself, so the program starts without one.
   target_link_libraries(voxscope_cuda PUBLIC CUDA::cudart_static PRIVATE voxscope::show)

@@ -125,26 +125,35 @@ class CudaBackend final : public Backend {
         [&] { return launch_slice(*bound, job, values.pixels.get(), stream()); }, bound);
   }
 
-  KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+  KernelRun render(std::span<const Texture* const> textures, const RayJob& job, const Image& pixels,
                    const Image& depths, Progress& progress) override {
     progress.check();
-    const auto bound = own(texture).bind(job.rays.sampling.descriptor);
-    RayTables tables = tables_of(job);
-    const auto transfer = on_device(std::span(tables.transfer, job.transfer ? transfer_size : 0));
-    tables.transfer = transfer.get();
-    const auto label_colours = move_to_device(tables.label_colours);
-    const SkipCopy skip = own(texture).copy_of(job.skip, [this](const SkipGrid& grid) {
-      return SkipCopy{on_device(std::span(grid.distance)), on_device(std::span(grid.highest))};
-    });
-    tables.distance = skip.distance.get();
-    tables.highest = skip.highest.get();
+    std::vector<DeviceRayLayer> layers;
+    std::vector<std::shared_ptr<const void>> in_use;
+    for (const RayLayer& layer : job.layers) {
+      const CudaTexture& texture = own(*textures[layers.size()]);
+      const auto object = texture.bind(layer.look.sampling.descriptor);
+      BoundRayLayer bound = bind_ray_layer(layer);
+      const auto transfer =
+          on_device(std::span(bound.transfer, layer.transfer ? transfer_size : 0));
+      const SkipCopy skip = texture.copy_of(layer.skip, [this](const SkipGrid& grid) {
+        return SkipCopy{on_device(std::span(grid.distance)), on_device(std::span(grid.highest))};
+      });
+      bound.transfer = transfer.get();
+      bound.distance = skip.distance.get();
+      bound.highest = skip.highest.get();
+      in_use.insert(in_use.end(), {object, transfer, skip.distance, skip.highest,
+                                   move_to_device(bound.label_colours)});
+      layers.push_back({bound, {*object, layer.look.sampling.call}});
+    }
+    const auto list = layers.size() > 1 ? on_device<DeviceRayLayer>(layers) : nullptr;
     return run_timed(
         "launching the ray kernel",
         [&] {
-          return launch_rays(*bound, job.rays, tables, pixels.pixels.get(), depths.pixels.get(),
-                             stream());
+          return launch_rays(job.rays, layers, list.get(),
+                             {pixels.pixels.get(), depths.pixels.get()}, stream());
         },
-        bound, transfer, label_colours, skip);
+        std::move(in_use), list);
   }
 
   KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,

@@ -1,4 +1,4 @@
-// The two ways in which kernels read a texture. Each is a Fetch for the code that both back ends
+// The ways in which kernels read a texture. Each is a Fetch for the code that both back ends
 // share.
 #pragma once
 
@@ -76,10 +76,7 @@ __device__ __noinline__ inline uint4 fetch_any(BoundTexture texture, Arguments a
 }
 
 /// Any kind, with any channels.
-struct AnyFetch {
-  BoundTexture texture;
-  Call call;
-
+struct AnyFetch : TextureCall {
   __device__ float operator()(Float3 at) const {
     const std::uint32_t result = bits(at);
     if (texture.result_type == ResultType::float32) return float_of(result);
@@ -94,11 +91,38 @@ struct AnyFetch {
   }
 };
 
+/// For layers whose textures differ: it chooses among the others once for each batch.
+template <bool AreAllPlain>
+struct MixedFetch {
+  __device__ explicit MixedFetch(const TextureCall& own) : way(own) {}
+
+  const TextureCall& way;
+
+  template <class Use>
+  __device__ auto with_own(const Use& use) const {
+    const BoundTexture& texture = way.texture;
+    if constexpr (!AreAllPlain) {
+      if (!texture.is_plain()) return use(Batched<AnyFetch>{{way}});
+    }
+    if (texture.result_type == ResultType::float32)
+      return use(Batched<PlainFetch<float>>{{texture.object}});
+    if (texture.result_type == ResultType::int32)
+      return use(Batched<PlainFetch<int>>{{texture.object}});
+    return use(Batched<PlainFetch<unsigned>>{{texture.object}});
+  }
+  __device__ Batch<float> operator()(const Batch<Float3>& at) const {
+    return with_own([&](const auto& fetch) { return fetch(at); });
+  }
+  __device__ Batch<std::uint32_t> bits(const Batch<Float3>& at) const {
+    return with_own([&](const auto& fetch) { return fetch.bits(at); });
+  }
+};
+
 /// Calls `function(fetch)`, and returns what cudaGetLastError says then.
 template <class Function>
 cudaError_t with_fetch(const BoundTexture& texture, const Call& call, const Function& function) {
-  if (texture.kind != TextureKind::array_3d || texture.channels > 1) {
-    function(Batched<AnyFetch>{{texture, call}});
+  if (!texture.is_plain()) {
+    function(Batched<AnyFetch>{{{texture, call}}});
   } else if (texture.result_type == ResultType::float32) {
     function(Batched<PlainFetch<float>>{{texture.object}});
   } else if (texture.result_type == ResultType::int32) {

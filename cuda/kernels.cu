@@ -1,5 +1,5 @@
 #include "cuda/fetch.cuh"
-#include "sampling/rays/ray.hpp"
+#include "cuda/pixels.cuh"
 #include "sampling/slices/blend.hpp"
 
 namespace voxscope::cuda {
@@ -7,27 +7,6 @@ namespace {
 
 // Kernels that take the user's block must fit the largest one.
 constexpr int largest_block = 1024;
-
-dim3 to_dim3(const Int3& sizes) {
-  return {static_cast<unsigned>(sizes[0]), static_cast<unsigned>(sizes[1]),
-          static_cast<unsigned>(sizes[2])};
-}
-
-dim3 blocks_for(int width, int height, dim3 block) {
-  return to_dim3({divide_up(width, block.x), divide_up(height, block.y), 1});
-}
-
-/// The thread's pixel; false if it lies outside the image.
-__device__ bool my_pixel(int width, int height, int& column, int& row) {
-  column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  row = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
-  return column < width && row < height;
-}
-
-/// With a streaming store, so that the image does not push texels out of the cache.
-__device__ void put(std::uint32_t* image, int width, int column, int row, std::uint32_t pixel) {
-  __stcs(&image[std::int64_t{row} * width + column], pixel);
-}
 
 __global__ void sample_kernel(BoundTexture texture, const Arguments* calls, std::size_t count,
                               uint4* results) {
@@ -56,17 +35,6 @@ __global__ void __launch_bounds__(largest_block)
   int row = 0;
   if (!my_pixel(job.width, job.height, column, row)) return;
   put(pixels, job.width, column, row, pixel_of(compound_pixel(job, column, row, fetch)));
-}
-
-template <RayMode Mode, class Fetch>
-__global__ void ray_kernel(Fetch fetch, RayParameters rays, RayTables tables, std::uint32_t* pixels,
-                           std::uint32_t* depths) {
-  int column = 0;
-  int row = 0;
-  if (!my_pixel(rays.width, rays.height, column, row)) return;
-  const RayResult result = Ray<Fetch>(rays, tables, fetch, column, row).template cast<Mode>();
-  put(pixels, rays.width, column, row, result.pixel);
-  if (depths != nullptr) put(depths, rays.width, column, row, result.depth);
 }
 
 __global__ void blend_kernel(BlendSettings settings, const BoundLayer* __restrict__ layers,
@@ -144,19 +112,6 @@ cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_
     } else {
       compound_slice_kernel<<<grid, block, 0, stream>>>(fetch, job, pixels);
     }
-  });
-}
-
-cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const RayTables& tables,
-                        std::uint32_t* pixels, std::uint32_t* depths, cudaStream_t stream) {
-  // A warp of 8×4 rays stays closer together than one of 32×1.
-  const dim3 block(8, 8);
-  const dim3 grid = blocks_for(rays.width, rays.height, block);
-  return with_fetch(texture, rays.sampling.call, [&](auto fetch) {
-    visit_mode(rays.mode, [&](auto mode) {
-      ray_kernel<decltype(mode)::value>
-          <<<grid, block, 0, stream>>>(fetch, rays, tables, pixels, depths);
-    });
   });
 }
 

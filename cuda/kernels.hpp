@@ -15,6 +15,22 @@ struct BoundTexture {
   TextureKind kind = TextureKind::array_3d;
   int channels = 1;
   int channel = 0;  ///< The one that images show, and that tex2Dgather gathers.
+
+  [[nodiscard]] VOXSCOPE_SHARED bool is_plain() const {
+    return kind == TextureKind::array_3d && channels == 1;
+  }
+};
+
+struct TextureCall {
+  BoundTexture texture;
+  Call call;
+};
+
+using DeviceRayLayer = FetchedLayer<TextureCall>;
+
+struct RayImages {
+  std::uint32_t* pixels;
+  std::uint32_t* depths;  ///< May be null.
 };
 
 struct CopyCounters {
@@ -28,9 +44,9 @@ cudaError_t launch_sample(BoundTexture texture, const Arguments* calls, std::siz
                           std::uint32_t* results, cudaStream_t stream);
 cudaError_t launch_slice(BoundTexture texture, const SliceJob& job, std::uint32_t* pixels,
                          cudaStream_t stream);
-/// `depths` may be null.
-cudaError_t launch_rays(BoundTexture texture, const RayParameters& rays, const RayTables& tables,
-                        std::uint32_t* pixels, std::uint32_t* depths, cudaStream_t stream);
+/// If there are several layers, `on_device` is a copy of them.
+cudaError_t launch_rays(const RayParameters& rays, std::span<const DeviceRayLayer> layers,
+                        const DeviceRayLayer* on_device, RayImages images, cudaStream_t stream);
 cudaError_t launch_blend(const BlendSettings& settings, const BoundLayer* layers, int layer_count,
                          std::uint32_t* picture, cudaStream_t stream);
 cudaError_t launch_counted_copy(BoundTexture texture, const CopyJob& job, CopyCounters counters,

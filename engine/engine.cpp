@@ -5,10 +5,12 @@
 #include "base/os/mirror.hpp"
 #include "base/os/system.hpp"
 #include "base/text.hpp"
-#include "engine/measuring/measurement.hpp"
+#include "scene/label_colours.hpp"
 #include "scene/layer_edits.hpp"
+#include "scene/markups.hpp"
 #include "scene/shading.hpp"
 #include "volume/chunks/samples.hpp"
+#include "volume/labels/label_voxels.hpp"
 
 namespace voxscope {
 namespace {
@@ -92,9 +94,33 @@ void Engine::put_on_devices(ShownLayer& layer, bool wants_bricks) {
   layer.bricks = resident.bricks();
 }
 
+void Engine::colour_labels(const LabelSettings& settings, ShownLayer& layer) {
+  const Segments& segments = layer.data->labels->segments;
+  layer.label_colours = label_colours_.want({layer.data, settings, layer.palette}, [&] {
+    return colours_of(segments, settings, layer.palette);
+  });
+  if (!segments.overlaps.empty())
+    layer.first_overlap = static_cast<std::uint32_t>(segments.overlaps.begin()->first);
+}
+
+void Engine::list_labels(ShownLayer& layer) {
+  if (!layer.is_labels || layer.is_in_chunks()) return;
+  const auto list = [view = layer.exact_view(), data = layer.data](Progress& progress) {
+    const std::set<Label> found =
+        place_labels(view, data->labels->segments, {}, view.dims(), progress).inside;
+    return std::make_shared<const std::vector<Label>>(found.begin(), found.end());
+  };
+  layer.present_labels =
+      label_lists_
+          .want(layer.view, [&] { return Pending{own_work_.start(Priority::background, list)}; })
+          .poll()
+          .value_or(nullptr);
+}
+
 void Engine::show_layers() {
   shown_.layers.clear();
   shown_.frames = 1;
+  std::uint32_t palettes = 0;
   for (Layer& layer : scene_.layers) {
     const LayerDataPtr& data = loader_.data_of(layer);
     shown_.frames = std::max(shown_.frames, data->volume.layout.frames);
@@ -106,10 +132,11 @@ void Engine::show_layers() {
     shown.file_grid = data->uneven ? grid_of(data->uneven->volume, layer.placement) : shown.grid;
     shown.statistics = data->statistics;
     shown.is_labels = data->is_labels();
-    shown.label_colours = data->label_colours;
-    if (data->labels && !data->labels->segments.overlaps.empty())
-      shown.first_overlap =
-          static_cast<std::uint32_t>(data->labels->segments.overlaps.begin()->first);
+    if (shown.is_labels) {
+      // The two sides of a comparison are alike in all but their values.
+      shown.palette = layer.twin != Twin::none && palettes > 0 ? palettes - 1 : palettes++;
+      colour_labels(layer.labels, shown);
+    }
     shown.filled_fraction = loader_.filled_fraction(layer);
     if (is_for_viewing_ && layer.component == data->recipe.component && layer.twin == Twin::none)
       layer.component = data->component;
@@ -234,6 +261,7 @@ void Engine::measure_layers() {
               .value_or(shown.statistics);
     }
 
+    list_labels(shown);
     summarize_frame(shown, layer.twin != Twin::other_volume);
     const std::optional<std::size_t> below =
         layer.twin != Twin::none && i > 0 ? i - 1 : layer_below(scene_, i);
@@ -324,6 +352,7 @@ void Engine::update() {
   for (const Diagnostic& problem : loader_.standing_problems()) add_notice({problem});
   if (!loader_.has_data()) return;
   show_layers();
+  label_colours_.end_round();
   if (!is_for_viewing_) return;
   measure_layers();
   run_launch();
@@ -331,6 +360,7 @@ void Engine::update() {
   statistics_.end_round();
   surveys_.end_round();
   summaries_.end_round();
+  label_lists_.end_round();
   differences_.end_round();
   pitches_.end_round();
   launch_runs_.end_round();
@@ -360,20 +390,12 @@ Textures Engine::chosen_textures() {
 
 void Engine::set_reference(std::size_t index) {
   const Mapping& mapping = shown_.layers[index].from_reference;
-  const auto moved = [&](const dvec3& position) {
-    return to_array(clamp(mapping(position), -farthest, farthest));
-  };
   ViewSettings& view = scene_.view;
-  view.crosshair = moved(shown_.space(scene_).crosshair());
-  if (view.ruler) view.ruler = {moved(to_vec((*view.ruler)[0])), moved(to_vec((*view.ruler)[1]))};
+  view.crosshair = to_array(clamp(mapping(shown_.space(scene_).crosshair()), -farthest, farthest));
   const Grid& from = shown_.reference(scene_).grid;
   const Grid& to = shown_.layers[index].grid;
-  if (view.box) view.box = box_around(*view.box, mapping);
-  if (view.sphere) {
-    const double stretch =
-        std::cbrt(std::abs(determinant(to.axes * mapping.linear * inverse(from.axes))));
-    view.sphere = {moved(to_vec(view.sphere->centre)), view.sphere->radius * stretch};
-  }
+  move_shapes(scene_, mapping,
+              std::cbrt(std::abs(determinant(to.axes * mapping.linear * inverse(from.axes)))));
   if (to.dims != from.dims) view.pan = {};
   // Laid on each other by index, they stay so.
   std::swap(scene_.layers[scene_.reference].placement.alignment,

@@ -79,6 +79,8 @@ class Engine {
 
   Resident& resident_of(const TextureData& texture);
   void put_on_devices(ShownLayer& layer, bool wants_bricks);
+  void colour_labels(const LabelSettings& settings, ShownLayer& layer);
+  void list_labels(ShownLayer& layer);
   void show_layers();
   void add_notice(const Notice& notice);
   void show_notices(const std::vector<Placed>& places);
@@ -102,6 +104,11 @@ class Engine {
   WantedCache<LayerDataPtr, Pending<std::shared_ptr<const Statistics>>> statistics_;
   WantedCache<LayerDataPtr, Survey> surveys_;
   WantedCache<VoxelView, Pending<Summary>> summaries_;
+  WantedCache<VoxelView, Pending<std::shared_ptr<const std::vector<Label>>>> label_lists_;
+  /// By the palette too.
+  WantedCache<std::tuple<LayerDataPtr, LabelSettings, std::uint32_t>,
+              std::shared_ptr<const LabelColours>>
+      label_colours_;
   WantedCache<std::tuple<VoxelView, VoxelView, Matching>, Pending<Difference>> differences_;
   WantedCache<std::int64_t, Pending<std::optional<std::int64_t>>> pitches_;  ///< By a row's bytes.
   WantedCache<std::pair<int, Int3>, LaunchRun> launch_runs_;  ///< By the layer's id and size.

@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <ranges>
 
-#include "volume/labels/numbers.hpp"
+#include "scene/label_colours.hpp"
 
 namespace voxscope {
 
-std::uint32_t ShownLayer::colour_of(Label label) const {
-  return label_colour(texel_for(label), table_of(label_colours));
+std::uint32_t ShownLayer::colour_of(Label label, const LabelSettings& settings) const {
+  return colour_of_label(label, data->labels->segments, settings, palette);
+}
+
+std::shared_ptr<const std::vector<Label>> ShownLayer::known_labels() const {
+  if (present_labels) return present_labels;
+  auto named = std::make_shared<std::vector<Label>>();
+  std::ranges::remove_copy(std::views::keys(data->labels->segments.table),
+                           std::back_inserter(*named), 0);
+  return named;
 }
 
 Mapping to_buffer(const ShownLayer& layer, const Int3& extent) {

@@ -23,6 +23,9 @@ struct ShownLayer : LayerValues {
   std::optional<Difference> difference;
   Textures unwritten;              ///< Of the states in `data->unwritten`.
   std::optional<Summary> summary;  ///< Of all floats in the present frame, once that is known.
+  /// The labels in the present frame, in order. Null until that is known, and while it is in
+  /// chunks.
+  std::shared_ptr<const std::vector<Label>> present_labels;
   std::optional<double> filled_fraction;  ///< While it is in chunks, and being read whole.
 
   /// Then it has no textures, and each view samples a region of it: see ViewRegions.
@@ -32,11 +35,14 @@ struct ShownLayer : LayerValues {
   [[nodiscard]] const VoxelView& exact_view() const {
     return is_labels ? data->labels->numbers[data->labels->index_of(frame)] : view;
   }
-  /// If it is labels: as in Segmentation, and the colour of one.
+  /// If it is labels: as in Segmentation.
   [[nodiscard]] std::vector<Label> labels_at(const Int3& voxel) const {
     return data->labels->labels_at(frame, voxel);
   }
-  [[nodiscard]] std::uint32_t colour_of(Label label) const;
+  /// Whether it is hidden or not.
+  [[nodiscard]] std::uint32_t colour_of(Label label, const LabelSettings& settings) const;
+  /// Those that are present, or else those that have names.
+  [[nodiscard]] std::shared_ptr<const std::vector<Label>> known_labels() const;
 };
 
 /// Something that the user should know about how a layer was read or placed.

@@ -91,6 +91,18 @@ Volume fog_volume(std::int64_t side) {
                               [](std::int64_t i) { return 42 + (scrambled(i) >> 28); });
 }
 
+Volume dense_volume(std::int64_t side, int number) {
+  std::vector<double> wave(static_cast<std::size_t>(side));
+  for (double turn = number; double& height : wave)
+    height = std::sin(turn += (40.0 + 7 * number) / static_cast<double>(side));
+  return filled<std::uint8_t>(side, DType::uint8, [&](std::int64_t i) {
+    double sum = 0;
+    for (const std::int64_t at : voxel_at({side, side, side}, i))
+      sum += wave[static_cast<std::size_t>(at)];
+    return 120 + 38 * sum + (scrambled(i) >> 28);
+  });
+}
+
 std::vector<Volume> three_layers(std::int64_t side) {
   const auto wave = [](const Int3& dims, std::int64_t index) {
     const dvec3 at = to_vec(voxel_at(dims, index)) * (14.0 / static_cast<double>(dims[0]));
@@ -173,9 +185,10 @@ RayJob orbiting_rays(const Volume& volume, const Statistics& statistics, bool sh
                     .material = {.transfer = TransferFunction{{40, 0, {0.7F, 0.1F, 0.1F}},
                                                               {60, 0.004, {0.8F, 0.3F, 0.2F}},
                                                               {230, 0.8, {1, 0.9F, 0.8F}}}}};
-  return make_ray_job(
-      scene, layer, {.view = volume.view(), .statistics = std::make_shared<Statistics>(statistics)},
-      Space(grid_of(volume), scene.view), {1920, 1080});
+  const LayerValues values{.view = volume.view(),
+                           .statistics = std::make_shared<Statistics>(statistics)};
+  return make_ray_job(scene, std::array{LayerInView{layer, values}},
+                      Space(grid_of(volume), scene.view), {1920, 1080});
 }
 
 }  // namespace voxscope

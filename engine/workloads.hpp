@@ -14,6 +14,9 @@ Volume vessel_volume(std::int64_t side);
 /// A cube of uint8 that is faintly visible everywhere, so that nothing can be skipped.
 Volume fog_volume(std::int64_t side);
 
+/// A cube of uint8 that is full of folded sheets, which differ with the number.
+Volume dense_volume(std::int64_t side, int number);
+
 /// A uint16 scan of this side, a float32 map with both signs on a grid a third as fine, and uint8
 /// labels on one half as fine again. Their spacings make them fill the same box.
 std::vector<Volume> three_layers(std::int64_t side);

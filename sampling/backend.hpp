@@ -97,9 +97,9 @@ class Backend : public std::enable_shared_from_this<Backend>, Immovable {
   /// These three fill images of the job's size.
   virtual KernelRun slice(const Texture& texture, const SliceJob& job, const Image& values,
                           Progress& progress) = 0;
-  /// `depths` may be without pixels.
-  virtual KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
-                           const Image& depths, Progress& progress) = 0;
+  /// There is a texture for each of the job's layers. `depths` may be without pixels.
+  virtual KernelRun render(std::span<const Texture* const> textures, const RayJob& job,
+                           const Image& pixels, const Image& depths, Progress& progress) = 0;
   virtual KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,
                           const Image& colours) = 0;
   /// Runs exactly the launch given; see launch_to_run().

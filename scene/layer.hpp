@@ -47,9 +47,18 @@ struct Contrast {
 enum class LabelFill : std::uint8_t { filled, outlined, both };
 constexpr auto enum_names(LabelFill /*tag*/) { return name_list("filled", "outlined", "both"); }
 
+struct GivenColour {
+  Label label = 0;
+  Colour colour{};
+
+  bool operator==(const GivenColour&) const = default;
+};
+
 struct LabelSettings {
   LabelFill fill = LabelFill::both;
   std::optional<Label> only;
+  std::vector<Label> hidden;
+  std::vector<GivenColour> colours;
   std::string table;       ///< A file of names and colours.
   bool are_masks = false;  ///< Each frame or component is the mask of one segment.
 
@@ -75,7 +84,8 @@ struct Material {
   TransferPreset preset = TransferPreset::automatic;
   std::optional<TransferFunction> transfer;  ///< Edited by hand; replaces the preset.
   std::optional<double> iso_value;
-  std::optional<double> opacity;  ///< Empty: see-through if it would hide other layers.
+  std::optional<double> opacity;  ///< Empty: see-through if another layer lies inside it.
+  double edges = 0;  ///< From 0 to 1: how much steeper than flat values must be to show.
 
   bool operator==(const Material&) const = default;
 };

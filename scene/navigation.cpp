@@ -57,10 +57,9 @@ void pan_by(Double2& pan, const dvec2& distance) {
          std::clamp(pan[1] + distance.y, -farthest, farthest)};
 }
 
-void forget_measures(ViewSettings& view) {
-  view.ruler.reset();
-  view.box.reset();
-  view.sphere.reset();
+void forget_shapes(Scene& scene) {
+  scene.markups.clear();
+  scene.rendering.crop.reset();
 }
 
 void reset_view(Scene& scene) {

@@ -18,8 +18,8 @@ void nudge_crosshair(Scene& scene, const Space& space, int right, int down);
 void zoom_view(ViewSettings& view, std::size_t axis, double factor, const dvec2& anchor,
                double pixel_size);
 void pan_by(Double2& pan, const dvec2& distance);
-/// The ruler, the box and the sphere.
-void forget_measures(ViewSettings& view);
+/// The markups and the crop box.
+void forget_shapes(Scene& scene);
 /// Zoom, pan, tilt, camera and contrast.
 void reset_view(Scene& scene);
 

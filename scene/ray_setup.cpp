@@ -15,52 +15,117 @@ constexpr double eye_distance = 3.6;  // In radii of the volume.
 constexpr double most_steps = 6000;
 
 /// From the values that the ray compares to real ones. Its slope is positive.
-ValueScale rising_scale(const VoxelView& view, const RayParameters& rays) {
-  ValueScale scale = result_scale(view, rays.sampling.descriptor.read_mode);
+ValueScale rising_scale(const VoxelView& view, const RayLook& look) {
+  ValueScale scale = result_scale(view, look.sampling.descriptor.read_mode);
   scale.slope = std::abs(scale.slope);
   return scale;
 }
 
-HalfSpace side_of(const Space& space, std::size_t axis, double sign,
-                  const Mapping& from_reference) {
-  const Stack& stack = space.stack(axis);
-  const dvec3 gradient = stack.gradient * inverse(from_reference.linear);
-  return {
-      .normal = to_float3(gradient * sign),
-      .offset = finite_float(
-          (stack.offset - space.shown_index(axis) - dot(gradient, from_reference.offset)) * sign)};
+/// From the world to the reference layer's positions.
+Mapping from_world(const Space& space) { return {space.to_positions(), space.position(dvec3(0))}; }
+
+/// In the world: where dot(gradient, position) + offset is not negative.
+HalfSpace side_where(const dvec3& gradient, double offset, const Mapping& to_positions) {
+  return {.normal = to_float3(gradient * to_positions.linear),
+          .offset = finite_float(offset + dot(gradient, to_positions.offset))};
 }
 
-/// The parts of a job that do not depend on where the rays go, but on their step and voxel size.
-void set_appearance(RayJob& job, const Rendering& rendering, const Layer& layer,
-                    const LayerValues& values) {
-  RayParameters& rays = job.rays;
-  rays.shaded = rendering.shaded;
-  if (values.is_labels) {
-    rays.mode = RayMode::labels;
-    rays.sampling = resolve({}, values.view);
-    rays.labels = label_filter(layer, values);
-    if (layer.labels.fill == LabelFill::outlined && !layer.labels.only) rays.label_fill = 0.25F;
-    job.label_colours = values.label_colours;
-    return;
+HalfSpace side_of_slice(const Space& space, std::size_t axis, double sign) {
+  const Stack& stack = space.stack(axis);
+  return side_where(stack.gradient * sign, (stack.offset - space.shown_index(axis)) * sign,
+                    from_world(space));
+}
+
+void add_crop(RayParameters& rays, const std::optional<Box>& crop, const Mapping& to_reference) {
+  for (std::size_t axis = 0; axis < 3 && crop; ++axis) {
+    const dvec3 way = to_vec(along(axis, 1));
+    rays.walls.add(side_where(way, -static_cast<double>(crop->first[axis]), to_reference));
+    rays.walls.add(side_where(-way, static_cast<double>(crop->last[axis] + 1), to_reference));
   }
-  rays.mode = rendering.mode;
-  rays.sampling = resolve_single_fetch(sampler_of(layer, values), values.view);
-  rays.sign = values.view.scale.slope < 0 ? -1 : 1;
-  const Statistics& statistics = *values.statistics;
-  const ValueScale scale = rising_scale(values.view, rays);
-  if (rays.mode == RayMode::composite) set_transfer(job, transfer_of(layer, statistics), scale);
-  if (rays.mode != RayMode::iso) return;
-  const double iso_value = iso_value_of(layer, statistics);
-  rays.iso_value = finite_float(scale.stored(iso_value));
-  if (!has_slice_colours(layer)) {
-    if (!looks_like_ct(statistics)) rays.iso_colour = {0.84F, 0.86F, 0.9F, 1};
-    return;
+}
+
+void set_maximum(RayLook& look, const Contrast& contrast, const Range& window,
+                 const ValueScale& scale) {
+  look.by_magnitude = contrast.is_centred();
+  if (look.by_magnitude) {
+    look.zero = finite_float(scale.stored(0));
+    if (contrast.threshold > 0) look.floor = finite_float(0.99 * *contrast.threshold / scale.slope);
+  } else if (!contrast.threshold || *contrast.threshold > window.low) {
+    // What a threshold hides must not be raised above it.
+    look.floor = finite_float(scale.stored(window.low));
   }
+}
+
+Rgba iso_colour_of(const Layer& layer, const Statistics& statistics) {
+  if (!has_slice_colours(layer))
+    return looks_like_ct(statistics) ? RayLook{}.iso_colour : Rgba{0.84F, 0.86F, 0.9F, 1};
   const Range window = window_of(layer.contrast, statistics);
-  rays.iso_colour = unpacked(colour_at(
-      layer.contrast, window,
-      layer.contrast.map == ColourMap::tint ? window.high : (iso_value + window.high) / 2));
+  return unpacked(colour_at(layer.contrast, window,
+                            layer.contrast.map == ColourMap::tint
+                                ? window.high
+                                : (iso_value_of(layer, statistics) + window.high) / 2));
+}
+
+/// All but its place in the world, and what depends on the other layers. `voxel` is as in RayLook.
+RayLayer ray_layer(RayMode mode, const Layer& layer, const LayerValues& values, double step,
+                   double voxel) {
+  RayLayer made{.look = {.mode = mode,
+                         .voxel = static_cast<float>(voxel),
+                         .surface_step = static_cast<float>(step)}};
+  RayLook& look = made.look;
+  if (values.is_labels) {
+    look.mode = RayMode::labels;
+    look.sampling = resolve({}, values.view);
+    look.labels = label_filter(layer, values);
+    if (layer.labels.fill == LabelFill::outlined && !layer.labels.only) look.label_fill = 0.25F;
+    made.label_colours = values.label_colours;
+    return made;
+  }
+  look.sampling = resolve_single_fetch(sampler_of(layer, values), values.view);
+  look.sign = values.view.scale.slope < 0 ? -1 : 1;
+  const Statistics& statistics = *values.statistics;
+  const ValueScale scale = rising_scale(values.view, look);
+  const Range window = window_of(layer.contrast, statistics);
+  if (mode == RayMode::composite) {
+    set_transfer(made, transfer_of(layer, statistics), scale, step);
+    // A gradient spans two voxels. With all of the setting, half the window there counts in full.
+    if (const double edges = layer.material.edges; edges > 0)
+      look.edge_scale = finite_float(2 * voxel * scale.slope / (edges * window.width()));
+  }
+  if (mode == RayMode::iso) {
+    look.iso_value = finite_float(scale.stored(iso_value_of(layer, statistics)));
+    look.iso_colour = iso_colour_of(layer, statistics);
+  }
+  return made;
+}
+
+/// A layer's lengths in the world.
+struct Sizes {
+  double voxel;
+  double diagonal;
+  double step;
+};
+
+Sizes sizes_of(const LayerValues& values, const Space& space, double step_in_voxels) {
+  const dvec3 voxel = space.voxel_size(values.from_reference);
+  const double diagonal = length(voxel * to_vec(values.view.dims()));
+  return {std::cbrt(voxel.x * voxel.y * voxel.z), diagonal,
+          std::max(step_in_voxels * std::min({voxel.x, voxel.y, voxel.z}), diagonal / most_steps)};
+}
+
+/// That of the finest layer that takes steps with the others. A small, fine one is sampled more
+/// coarsely than alone, if it would more than double the steps through a large one.
+double shared_step(std::span<const LayerInView> layers, std::span<const Sizes> sizes) {
+  double finest = HUGE_VAL;
+  double longest = 0;
+  double most = 1;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    if (layers[i].values.is_labels) continue;
+    finest = std::min(finest, sizes[i].step);
+    longest = std::max(longest, sizes[i].diagonal);
+    most = std::max(most, sizes[i].diagonal / sizes[i].step);
+  }
+  return longest == 0 ? 1 : std::max(finest, longest / (2 * most));
 }
 
 }  // namespace
@@ -86,7 +151,9 @@ Layer among_others(const Scene& scene, Layer layer) {
 LabelFilter label_filter(const Layer& layer, const LayerValues& values) {
   return {.shows_one = layer.labels.only.has_value(),
           .only = texel_for(layer.labels.only.value_or(0)),
-          .first_overlap = values.first_overlap};
+          .first_overlap = values.first_overlap,
+          .palette = values.palette,
+          .hides_some = !layer.labels.hidden.empty()};
 }
 
 Projection::Projection(const Space& space, const Camera& camera, const dvec2& size)
@@ -117,66 +184,61 @@ dvec2 Projection::pixel_at(const dvec3& position) const {
   return dvec2(dot(offset, right_), dot(offset, down_)) / (pixel_size_ * shrink) + size_ / 2.0;
 }
 
-double Projection::depth_of_a_voxel() const {
-  return perspective_ ? 1 / (radius_ * eye_distance) : 1;
-}
-
-void Projection::aim(RayParameters& rays, const Mapping& from_reference) const {
-  const auto in_positions = [&](const dvec3& vector) {
-    return to_float3(from_reference.linear * (space_.to_positions() * vector));
-  };
+RayParameters Projection::rays() const {
   const dvec3 first = (right_ * (1 - size_.x) + down_ * (1 - size_.y)) * (pixel_size_ / 2);
   const dvec3 back =
       forward_ * (perspective_ ? radius_ * eye_distance : std::max(radius_, space_.reach()));
-  const Float3 right = in_positions(right_ * pixel_size_);
-  const Float3 down = in_positions(down_ * pixel_size_);
-  if (perspective_) {
-    rays.start = {.origin = to_float3(from_reference(space_.position(target_ - back))),
-                  .right = {},
-                  .down = {}};
-    rays.direction = {.origin = in_positions(back + first), .right = right, .down = down};
-  } else {
-    rays.start = {.origin = to_float3(from_reference(space_.position(target_ - back + first))),
-                  .right = right,
-                  .down = down};
-    rays.direction = {.origin = in_positions(forward_), .right = {}, .down = {}};
-  }
-  rays.width = static_cast<int>(size_.x);
-  rays.height = static_cast<int>(size_.y);
-  rays.voxel_size = to_float3(space_.voxel_size(from_reference));
+  const auto across = [&](const dvec3& origin) {
+    return Plane{to_float3(origin), to_float3(right_ * pixel_size_),
+                 to_float3(down_ * pixel_size_)};
+  };
+  const auto for_all = [](const dvec3& vector) { return Plane{to_float3(vector), {}, {}}; };
+  return {.width = static_cast<int>(size_.x),
+          .height = static_cast<int>(size_.y),
+          .start = perspective_ ? for_all(target_ - back) : across(target_ - back + first),
+          .direction = perspective_ ? across(back + first) : for_all(forward_)};
 }
 
-RayJob make_ray_job(const Scene& scene, const Layer& layer, const LayerValues& values,
-                    const Space& space, const dvec2& size) {
+RayJob make_ray_job(const Scene& scene, std::span<const LayerInView> layers, const Space& space,
+                    const dvec2& size) {
   const Rendering& rendering = scene.rendering;
-  RayJob job;
+  RayJob job{.rays = Projection(space, rendering.camera, size).rays()};
   RayParameters& rays = job.rays;
-  Projection(space, rendering.camera, size).aim(rays, values.from_reference);
-  const dvec3 voxel = to_vec(rays.voxel_size);
-  const double diagonal = length(voxel * to_vec(values.view.dims()));
-  rays.step = static_cast<float>(
-      std::max(rendering.step * std::min({voxel.x, voxel.y, voxel.z}), diagonal / most_steps));
-  set_appearance(job, rendering, among_others(scene, layer), values);
-  if (rendering.shadows && rays.mode != RayMode::mip && (rays.shaded || rays.mode == RayMode::iso))
-    rays.shadow_reach = static_cast<float>(diagonal / 7);
-
-  const ValueScale scale = rising_scale(values.view, rays);
-  const Range window = window_of(layer.contrast, *values.statistics);
-  // What a threshold hides must not be raised above it.
-  const bool may_raise = !layer.contrast.threshold ||
-                         (*layer.contrast.threshold > window.low && !layer.contrast.is_centred());
-  if (rays.mode == RayMode::mip && may_raise) rays.floor = finite_float(scale.stored(window.low));
+  std::vector<Sizes> sizes;
+  for (const LayerInView& it : layers) sizes.push_back(sizes_of(it.values, space, rendering.step));
+  rays.step = static_cast<float>(shared_step(layers, sizes));
+  rays.shaded = rendering.shaded;
+  add_crop(rays, rendering.crop, from_world(space));
   if (rendering.clip != Clip::off)
-    rays.clip = side_of(space, scene.view.axis, rendering.clip == Clip::above ? -1 : 1,
-                        values.from_reference);
-  if (rendering.slices == SlicesIn3d::images) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (axis != scene.view.axis && scene.view.arrangement == Arrangement::pair) continue;
-      rays.slices[static_cast<std::size_t>(rays.slice_count++)] =
-          side_of(space, axis, 1, values.from_reference);
-    }
-    rays.slice_low = finite_float(scale.stored(window.low));
-    rays.slice_width = finite_float(window.width() / scale.slope);
+    rays.walls.add(side_of_slice(space, scene.view.axis, rendering.clip == Clip::above ? -1 : 1));
+  for (std::size_t axis = 0; axis < 3 && rendering.slices == SlicesIn3d::images; ++axis) {
+    if (axis == scene.view.axis || scene.view.arrangement != Arrangement::pair)
+      rays.slices.add(side_of_slice(space, axis, 1));
+  }
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const auto& [layer, values, opacity] = layers[i];
+    RayLook& look = job.layers
+                        .emplace_back(ray_layer(rendering.mode, among_others(scene, layer), values,
+                                                rays.step, sizes[i].voxel))
+                        .look;
+    const Mapping frame = from_world(space).then(values.from_reference);
+    look.frame = {
+        {to_float3(frame.linear[0]), to_float3(frame.linear[1]), to_float3(frame.linear[2])},
+        to_float3(frame.offset)};
+    look.surface_step = static_cast<float>(sizes[i].step);
+    look.lead = i == 0 ? 0 : static_cast<float>(std::max(sizes[0].voxel, sizes[i].voxel));
+    look.opacity = static_cast<float>(opacity);
+    look.adds = layer.blend == Blend::add;
+    if (rendering.shadows && look.mode != RayMode::mip &&
+        (rays.shaded || look.mode == RayMode::iso))
+      rays.shadow_reach = std::max(rays.shadow_reach, static_cast<float>(sizes[i].diagonal / 7));
+    if (values.is_labels) continue;
+    const ValueScale scale = rising_scale(values.view, look);
+    const Range window = window_of(layer.contrast, *values.statistics);
+    if (look.mode == RayMode::mip) set_maximum(look, layer.contrast, window, scale);
+    if (i > 0 || rendering.slices != SlicesIn3d::images) continue;
+    look.slice_low = finite_float(scale.stored(window.low));
+    look.slice_width = finite_float(window.width() / scale.slope);
   }
   return job;
 }
@@ -185,14 +247,16 @@ RayJob axis_ray_job(const Rendering& rendering, const Layer& layer, const LayerV
                     std::size_t axis) {
   const SliceJob face = storage_slice(values.view.dims(), axis, -0.5);
   // A maximum is of the voxels themselves, so its samples are at their centres.
-  const bool is_mip = rendering.mode == RayMode::mip;
+  const double step = rendering.mode == RayMode::mip ? 1 : rendering.step;
   RayJob job{.rays = {.width = face.width,
                       .height = face.height,
                       .start = face.plane,
                       .direction = {.origin = along(axis, 1), .right = {}, .down = {}},
-                      .step = is_mip ? 1 : static_cast<float>(rendering.step),
-                      .jitter = rendering.mode == RayMode::composite}};
-  set_appearance(job, rendering, layer, values);
+                      .step = static_cast<float>(step),
+                      .jitter = rendering.mode == RayMode::composite,
+                      .shaded = rendering.shaded},
+             .layers = {ray_layer(rendering.mode, layer, values, step, 1)}};
+  add_crop(job.rays, rendering.crop, values.from_reference.inverse());
   return job;
 }
 

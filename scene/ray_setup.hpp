@@ -14,7 +14,8 @@ struct LayerValues {
   Mapping from_reference;
   bool is_labels = false;
   std::shared_ptr<const LabelColours> label_colours;
-  std::uint32_t first_overlap = 0;  ///< As in LabelFilter.
+  std::uint32_t first_overlap = 0;  ///< As in LabelFilter, like the next.
+  std::uint32_t palette = 0;
 };
 
 /// The layer's own, for the texture that it has at present. Labels are never interpolated.
@@ -33,10 +34,8 @@ class Projection {
   [[nodiscard]] dvec3 target() const { return space_.position(target_); }
   /// In the world, at the volume's centre.
   [[nodiscard]] double pixel_size() const { return pixel_size_; }
-  /// As a multiple of a ray's direction. A voxel is about one unit of the world long.
-  [[nodiscard]] double depth_of_a_voxel() const;
-  /// Sets the size, the rays and the voxel's size, for a layer.
-  void aim(RayParameters& rays, const Mapping& from_reference) const;
+  /// With only their size, starts and directions set.
+  [[nodiscard]] RayParameters rays() const;
 
  private:
   Space space_;
@@ -53,9 +52,15 @@ class Projection {
 /// The layer, in grey if its colours are automatic and it shares the 3D view.
 Layer among_others(const Scene& scene, Layer layer);
 
-/// A layer in the window's 3D view, without its skip grid.
-RayJob make_ray_job(const Scene& scene, const Layer& layer, const LayerValues& values,
-                    const Space& space, const dvec2& size);
+struct LayerInView {
+  Layer layer;
+  LayerValues values;
+  double opacity = 1;
+};
+
+/// The window's 3D view, without skip grids.
+RayJob make_ray_job(const Scene& scene, std::span<const LayerInView> layers, const Space& space,
+                    const dvec2& size);
 
 /// Along a storage axis, one pixel a voxel column, with voxels as cubes.
 RayJob axis_ray_job(const Rendering& rendering, const Layer& layer, const LayerValues& values,

@@ -24,6 +24,13 @@ void Scene::set_address(const std::array<Address, 3>& address) {
   sampler.address = address;
 }
 
+std::array<int, 2> FigureSettings::pixels() const {
+  const auto dots = [this](double length) {
+    return std::max(1, static_cast<int>(std::lround(length / 25.4 * dpi.value_or(usual_dpi))));
+  };
+  return millimetres ? std::array{dots((*millimetres)[0]), dots((*millimetres)[1])} : size;
+}
+
 Scene scene_for(const Source& source) {
   Scene scene{.layers = {{.source = source, .sampler = {.filter = Filter::linear}}}};
   Layer& layer = scene.layer();

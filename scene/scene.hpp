@@ -5,6 +5,7 @@
 #include "sampling/launch/copy.hpp"
 #include "sampling/launch/struct_loop.hpp"
 #include "scene/layer.hpp"
+#include "volume/chunks/slabs.hpp"
 
 namespace voxscope {
 
@@ -25,18 +26,28 @@ inline constexpr double most_zoom = 1e5;
 inline constexpr int most_montage_tiles = 48;
 inline constexpr std::size_t max_layers = 16;
 
-/// Whole voxels of the reference layer.
-struct Box {
-  Int3 first{};
-  Int3 last{};
-  bool operator==(const Box&) const = default;
-};
-
 struct Sphere {
   Double3 centre{};
   double radius = 1;  ///< In the reference layer's unit of length.
   bool operator==(const Sphere&) const = default;
 };
+
+using Ruler = std::array<Double3, 2>;
+
+/// Something drawn in order to measure, in the reference layer: one of the three shapes.
+struct Markup {
+  std::string name;
+  std::optional<Ruler> ruler;
+  std::optional<Box> box;
+  std::optional<Sphere> sphere;
+
+  [[nodiscard]] const char* shape_name() const {
+    return ruler ? "ruler" : (box ? "box" : "sphere");
+  }
+  bool operator==(const Markup&) const = default;
+};
+
+inline constexpr std::size_t max_markups = 256;
 
 /// Positions are in the reference layer's texels, where voxel i is centred on i + 0.5. In the
 /// world's units they would be rounded, and would no longer name a texel exactly.
@@ -55,9 +66,6 @@ struct ViewSettings {
   int slab_layers = 1;
   SlabMode slab_mode = SlabMode::maximum;
   int montage_tiles = 12;
-  std::optional<std::array<Double3, 2>> ruler;
-  std::optional<Box> box;
-  std::optional<Sphere> sphere;
   double split = 0.5;               ///< Where layers that are split begin, across a view.
   std::optional<double> play_rate;  ///< Steps a second. Empty: by how many there are.
 
@@ -118,6 +126,7 @@ struct Rendering {
   bool shadows = true;  ///< Soft ones, on what is shaded.
   double step = 0.5;    ///< In voxels.
   Clip clip = Clip::off;
+  std::optional<Box> crop;  ///< In the reference layer.
   SlicesIn3d slices = SlicesIn3d::outlines;
 
   bool operator==(const Rendering&) const = default;
@@ -127,18 +136,30 @@ enum class Movie : std::uint8_t { none, slices, time, turn };
 constexpr auto enum_names(Movie /*tag*/) { return name_list("none", "slices", "time", "turn"); }
 
 inline constexpr int max_figure_side = 16384;
+inline constexpr double most_millimetres = 5000;
+inline constexpr double usual_dpi = 300;
+inline constexpr double least_dpi = 10;
+inline constexpr double most_dpi = 4800;
 inline constexpr std::int64_t max_movie_steps = 99'999;
 
 struct FigureSettings {
   std::array<int, 2> size{1600, 1200};
+  std::optional<Double2> millimetres;  ///< In print. They take the place of `size`.
+  std::optional<double> dpi;
   std::optional<Colour> background = Colour{};  ///< Empty: transparent.
   bool scale_bar = true;
   bool colour_bar = true;
   bool letters = true;
   bool crosshair = false;
+  bool positions = false;  ///< Of the slices.
+  bool label_key = false;
+  bool rulers = false;  ///< With boxes and spheres.
   Movie movie = Movie::none;
   std::optional<std::int64_t> steps;  ///< Empty: every slice or frame, or 120 for a turn.
   std::optional<double> rate;         ///< Steps a second. Empty: by how many there are.
+
+  /// They may be over the limit.
+  [[nodiscard]] std::array<int, 2> pixels() const;
   bool operator==(const FigureSettings&) const = default;
 };
 
@@ -152,6 +173,7 @@ struct Scene {
   bool slice_outlines = false;
   VolumeLaunch volume_launch;
   ViewSettings view;
+  std::vector<Markup> markups;
   ProbeSettings probe;
   Rendering rendering;
   StructLoop record;

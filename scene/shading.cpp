@@ -4,7 +4,6 @@
 
 #include "sampling/slices/blend.hpp"
 #include "sampling/texels.hpp"
-#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
@@ -155,27 +154,6 @@ ColourTable colour_bar(const Contrast& contrast, const Range& window) {
 std::uint32_t colour_at(Contrast contrast, const Range& window, double value) {
   contrast.threshold.reset();
   return colours_along<1>(contrast, window, {.low = value})[0];
-}
-
-std::shared_ptr<const LabelColours> colours_of(const Segments& segments) {
-  const auto given_colour = [&](Label label) -> std::optional<std::uint32_t> {
-    const auto entry = segments.table.find(label);
-    if (entry == segments.table.end() || !entry->second.colour) return std::nullopt;
-    const auto [red, green, blue] = *entry->second.colour;
-    return packed({red, green, blue, 1});
-  };
-  LabelColours colours;
-  for (const auto& [label, entry] : segments.table) {
-    if (entry.colour && !segments.overlaps.contains(label))
-      colours.push_back({texel_for(label), *given_colour(label)});
-  }
-  for (const auto& [number, labels] : segments.overlaps) {
-    for (const std::uint32_t label : labels)
-      colours.push_back(
-          {texel_for(number), given_colour(label).value_or(automatic_colour(label)), label});
-  }
-  std::ranges::stable_sort(colours, {}, &LabelColour::label);
-  return colours.empty() ? nullptr : std::make_shared<LabelColours>(std::move(colours));
 }
 
 bool has_slice_colours(const Layer& layer) {

@@ -20,9 +20,6 @@ std::uint32_t colour_at(Contrast contrast, const Range& window, double value);
 /// The contrast of a difference: red where the lower layer is higher.
 inline constexpr Contrast difference_contrast{.map = ColourMap::blue_red};
 
-/// Null if they have no colours and no overlaps.
-std::shared_ptr<const LabelColours> colours_of(const Segments& segments);
-
 /// Whether the 3D view takes its colours from the layer's colour map.
 bool has_slice_colours(const Layer& layer);
 TransferFunction transfer_of(const Layer& layer, const Statistics& statistics);

@@ -23,11 +23,9 @@ bool Session::has_own_volume() const {
 
 bool Session::has_unsaved_measures() const {
   if (lesson() != nullptr && !lesson()->bookmark) return false;
-  const auto [ruler, box, sphere] =
-      DrawnMeasures::in(lesson() != nullptr ? lesson()->bookmark->scene : engine.scene());
-  const DrawnMeasures& saved = state.saved_measures;
-  return (ruler && ruler != saved.ruler) || (box && box != saved.box) ||
-         (sphere && sphere != saved.sphere);
+  return std::ranges::any_of(
+      (lesson() != nullptr ? lesson()->bookmark->scene : engine.scene()).markups,
+      [&](const Markup& it) { return std::ranges::count(state.saved_markups, it) == 0; });
 }
 
 template <class Work>
@@ -210,7 +208,7 @@ void Session::note_opened(const Opening& opening) {
       mode_.kind = FilesMode{start->kernel,
                              {start->block.value_or(VolumeLaunch{}.launch.block), start->grid}};
     if (opening.reason == Reason::sent) mode_.kind = LiveMode{};
-    state.saved_measures = DrawnMeasures::in(scene);
+    state.saved_markups = scene.markups;
     state.is_inviting &= source.path == Source{}.path;
     state.log.follow({}, false);
   }
@@ -266,7 +264,7 @@ Diagnostics Session::update() {
     mode->is_volume_hidden = !mode->browser.layer_in(engine.scene());
   keeps_arrangement_ &= is_opening || !loader.has_data();
   note_history();
-  mode_.measurer.update(state.shows_measures ? std::optional(state.measure) : std::nullopt,
+  mode_.measurer.update(state.shows_measures ? std::optional(state.measure_choice()) : std::nullopt,
                         engine.scene(), engine.shown(), scheduler_);
   follow_notices();
   unopened_.add(loader.take_failures());

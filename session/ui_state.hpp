@@ -35,17 +35,6 @@ enum class Dialog : std::uint8_t {
 /// What a drag in a slice draws, if it does not move the crosshair.
 enum class Tool : std::uint8_t { none, ruler, box, sphere };
 
-/// What the user has drawn in order to measure.
-struct DrawnMeasures {
-  static DrawnMeasures in(const Scene& scene) {
-    return {scene.view.ruler, scene.view.box, scene.view.sphere};
-  }
-
-  std::optional<std::array<Double3, 2>> ruler;
-  std::optional<Box> box;
-  std::optional<Sphere> sphere;
-};
-
 /// What the window keeps that is no part of the scene.
 struct UiState {
   /// Brings a control's tab forward.
@@ -58,6 +47,8 @@ struct UiState {
   }
 
   void toggle_tool(Tool wanted) { tool = tool == wanted ? Tool::none : wanted; }
+
+  [[nodiscard]] MeasureChoice measure_choice() const { return {measure, chosen_markup}; }
 
   Preferences preferences;
   MessageLog log;
@@ -75,7 +66,10 @@ struct UiState {
   bool wants_lessons_menu = false;
 
   Tool tool = Tool::none;
-  dvec3 drag_start{};  ///< Of that tool.
+  dvec3 drag_start{};       ///< Of that tool,
+  bool is_drawing = false;  ///< and whether this drag has made its markup.
+  std::size_t chosen_markup = 0;
+  std::string label_search;
   bool shows_measures = false;
   Measure measure = Measure::region;
   std::string typed_position;
@@ -91,8 +85,8 @@ struct UiState {
 
   bool panels_hidden = false;
   bool quitting = false;
-  DrawnMeasures saved_measures;    ///< As they were last opened, saved or exported.
-  bool may_lose_measures = false;  ///< On quitting.
+  std::vector<Markup> saved_markups;  ///< As they were last opened, saved or exported.
+  bool may_lose_measures = false;     ///< On quitting.
 };
 
 }  // namespace voxscope

@@ -14,7 +14,7 @@ add_library(voxscope_volume OBJECT)
 add_sources(voxscope_volume *.cpp analysis/*.cpp chunks/*.cpp labels/*.cpp workers/*.cpp
   readers/*.cpp readers/headers/*.cpp readers/numpy/*.cpp readers/raw/*.cpp readers/vtk/*.cpp readers/zarr/*.cpp
   EXCEPT "/(metaimage|nrrd|npz|minizip_plugin)\\.cpp"
-  LOOPS voxel_view summary statistics difference measures search derived mipmaps label_measures numbers masks
+  LOOPS voxel_view summary statistics difference measures search derived mipmaps spots percentiles voxel_set nearest_point label_voxels scores numbers masks
     painter remade chunk region vti_values decompress codecs
   HEADERS base/text.hpp volume/volume.hpp)
 target_link_libraries(voxscope_volume

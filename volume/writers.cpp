@@ -1,11 +1,26 @@
 #include "volume/writers.hpp"
 
 #include <fmt/ranges.h>
+#include <libdeflate.h>
 #include <png.h>
 
 #include "base/error.hpp"
 
 namespace voxscope {
+namespace {
+
+std::string resolution_chunk(double dpi) {
+  const auto word = [](std::uint32_t number) {
+    std::string bytes(4, '\0');
+    png_save_uint_32(reinterpret_cast<png_bytep>(bytes.data()), number);
+    return bytes;
+  };
+  const std::string dots_a_metre = word(static_cast<std::uint32_t>(std::lround(dpi / 0.0254)));
+  const std::string content = "pHYs" + dots_a_metre + dots_a_metre + '\1';
+  return word(9) + content + word(libdeflate_crc32(0, content.data(), content.size()));
+}
+
+}  // namespace
 
 std::string encode_npy(std::span<const std::byte> values, DType dtype,
                        const std::vector<std::int64_t>& shape) {
@@ -38,6 +53,9 @@ std::string encode_png(const Picture& picture) {
     refuse("cannot encode a PNG of {}×{}: {}", picture.width, picture.height, &image.message[0]);
   }
   file.resize(size);
+  // libpng's simple interface cannot write it.
+  constexpr std::size_t end_of_header = 33;
+  if (picture.dpi > 0) file.insert(end_of_header, resolution_chunk(picture.dpi));
   return file;
 }
 

@@ -21,6 +21,7 @@ struct Picture {
   int height = 0;
   int channels = 3;
   std::vector<std::uint8_t> bytes;
+  double dpi = 0;  ///< 0 if it has no size in print.
 };
 
 std::string encode_png(const Picture& picture);

@@ -144,6 +144,16 @@ void CommandSetup::ray_options(const std::string& mode_help) {
   setting(
       "--iso", "VALUE", [](Scene& scene) -> auto& { return scene.layer().material.iso_value; },
       read_finite, "Of the isosurface, in real units");
+  setting(
+      "--edges", "SHARE", [](Scene& scene) -> auto& { return scene.layer().material.edges; },
+      between(0.0, 1.0), "From 0 to 1: how much a composite's opacity follows the gradient");
+  crop_option();
+}
+
+void CommandSetup::crop_option() {
+  setting(
+      "--crop", "x,y,z,x,y,z", [](Scene& scene) -> auto& { return scene.rendering.crop; }, read_box,
+      "The box that the 3D view shows, by its first voxel and its last");
 }
 
 int run_command_line(int argc, const char* const* argv, const RunWindow& run_window) try {

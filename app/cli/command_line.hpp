@@ -114,6 +114,7 @@ class CommandSetup : public OptionGroup {
   /// Of the chosen layer and the 3D view.
   void window_option(const std::string& help);
   void ray_options(const std::string& mode_help);
+  void crop_option();
 
   VolumeOptions volume;
   Files files;

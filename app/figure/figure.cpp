@@ -1,22 +1,10 @@
 #include "app/figure/figure.hpp"
 
-#include "app/figure/sheet.hpp"
-#include "app/views/arrangement.hpp"
-#include "app/views/marks.hpp"
+#include "app/figure/figure_marks.hpp"
 #include "engine/pictures/value_export.hpp"
-#include "scene/ray_setup.hpp"
 
 namespace voxscope {
 namespace {
-
-dvec2 pixels_of(const Area& area) { return {area.size.x, area.size.y}; }
-
-/// Empty if it is not in the area.
-std::optional<ImVec2> place_in(const Area& area, const dvec2& pixel) {
-  if (!(all(greaterThanEqual(pixel, dvec2(0))) && all(lessThan(pixel, pixels_of(area)))))
-    return std::nullopt;
-  return area.low + ImVec2(static_cast<float>(pixel.x), static_cast<float>(pixel.y));
-}
 
 std::uint32_t background_of(const FigureSettings& figure) {
   const std::optional<Colour>& colour = figure.background;
@@ -43,35 +31,12 @@ std::vector<std::uint32_t> halved(std::span<const std::uint32_t> colours, std::s
   return means;
 }
 
-void mark_slice(Sheet& sheet, const Scene& scene, const Grid& grid, const SliceCell& cell,
-                const PlacedSlice& slice, bool is_last) {
-  const FigureSettings& figure = scene.figure;
-  const bool is_view = cell.role == SliceCell::Role::view;
-  const auto crosshair = place_in(cell.area, slice.viewport.pixel_at(slice.space.crosshair()));
-  if (figure.crosshair && is_view && crosshair)
-    draw_crosshair(sheet, *crosshair, figure.letters ? within_letters(sheet, cell.area) : cell.area,
-                   {sheet.ink(), sheet.ink()});
-  if (figure.letters && (is_view || is_last)) draw_directions(sheet, cell, slice.space);
-  if (figure.letters && !is_view)
-    sheet.label(cell.area.low + ImVec2(sheet.px(7), sheet.px(5)), {0, 0},
-                tile_title(cell, slice.space.slice_number(cell.axis, slice.index)), {},
-                sheet.ink());
-  if (figure.scale_bar && (is_view || is_last))
-    draw_scale_bar(sheet, cell.name, cell.area,
-                   slice.viewport.pixel_size * slice.space.unit_length(), grid);
-}
-
-void mark_volume(Sheet& sheet, const Scene& scene, const Shown& shown, const Area& area) {
-  const Space space = shown.space(scene);
-  const Camera& camera = scene.rendering.camera;
-  const Projection projection(space, camera, pixels_of(area));
-  const auto crosshair = place_in(area, projection.pixel_at(space.crosshair()));
-  if (scene.figure.crosshair && crosshair) draw_small_crosshair(sheet, *crosshair);
-  if (scene.figure.letters) draw_compass(sheet, area, space, camera);
-  // In perspective, no one length is true.
-  if (scene.figure.scale_bar && !camera.perspective)
-    draw_scale_bar(sheet, "view.3d", area, projection.pixel_size() * space.unit_length(),
-                   shown.reference(scene).grid);
+/// Pixels for one length of the layout. In print, text has 8 points; otherwise it grows with the
+/// figure.
+double lettering_scale(const FigureSettings& figure) {
+  constexpr double em_of_text = 12.8;
+  if (figure.millimetres) return figure.dpi.value_or(usual_dpi) / 72 * 8 / em_of_text;
+  return std::max(std::sqrt(1.0 * figure.size[0] * figure.size[1]) / 700, 0.8);
 }
 
 }  // namespace
@@ -114,32 +79,32 @@ const Drawn& FigureMaker::draw_view(const std::string& name, std::uint32_t backg
   return *view.drawn;
 }
 
-Picture FigureMaker::draw(Scene scene, Progress& progress) {
+Picture FigureMaker::draw(Scene scene, Progress& progress, double shrink) {
   const FigureSettings& figure = scene.figure;
-  check_image_size(figure.size[0], figure.size[1]);
+  std::array<int, 2> size = figure.pixels();
+  if (std::ranges::max(size) > max_figure_side)
+    refuse("{}×{} pixels are over the limit of {} a side", size[0], size[1], max_figure_side);
+  check_image_size(size[0], size[1]);
   scene.view.texel_grid = false;
   // These are about the pixels of the window.
   scene.slice_launch = {};
   scene.slice_outlines = false;
   follow(scene, progress);
 
-  const ImVec2 size(static_cast<float>(figure.size[0]), static_cast<float>(figure.size[1]));
-  const float scale = std::max(std::sqrt(size.x * size.y) / 700, 0.8F);
+  for (int& side : size) side = std::max(1, static_cast<int>(std::lround(side * shrink)));
+  const auto scale = static_cast<float>(lettering_scale(figure) * shrink);
   const std::uint32_t background = background_of(figure);
-  Sheet sheet(figure.size, background, scale);
-  const float strip_height = std::round(sheet.px(legend_height));
-  const bool has_legends =
-      figure.colour_bar && size.y > 2 * strip_height && !legends_of(scene, shown_, nullptr).empty();
-  const Area area{.size = size - ImVec2(0, has_legends ? strip_height : 0)};
-  const Cells cells = arrange(scene, shown_.space(scene), area, std::round(sheet.px(2)));
+  Sheet sheet(size, background, scale);
+  FigureMarks marks(sheet, scene, shown_);
+  const Cells& cells = marks.cells();
 
   const auto paste = [&](const Area& place, const Drawn& drawn) {
     const std::vector<std::uint32_t> colours = drawn.backend->download(drawn.colours);
     const bool is_finer = drawn.colours.width > static_cast<int>(place.size.x);
     sheet.paste(
         place, is_finer ? halved(colours, static_cast<std::size_t>(drawn.colours.width)) : colours);
-    sheet.keep_within(place);
   };
+  std::vector<const Drawn*> slices;
   const Drawn* with_keys = nullptr;
   for (const SliceCell& cell : cells.slices) {
     const PlacedSlice slice(scene, shown_,
@@ -149,8 +114,8 @@ Picture FigureMaker::draw(Scene scene, Progress& progress) {
         [&](ViewRegions& regions) { return regions.for_slice(scene, shown_, slice); }, progress);
     if (cell.has_keys) with_keys = &drawn;
     paste(cell.area, drawn);
-    mark_slice(sheet, scene, shown_.reference(scene).grid, cell, slice,
-               &cell == &cells.slices.back());
+    slices.push_back(&drawn);
+    marks.mark_slice(cell, slice);
   }
   if (const std::optional<Area>& place = cells.volume) {
     const auto rays = [&](ViewRegions& regions) {
@@ -158,12 +123,12 @@ Picture FigureMaker::draw(Scene scene, Progress& progress) {
                                 pixels_of(*place) * rays_a_side(scene, shown_, *place));
     };
     paste(*place, draw_view("view.3d", background, rays, progress));
-    mark_volume(sheet, scene, shown_, *place);
+    marks.mark_volume();
   }
-  const Area strip{.low = {0, area.size.y}, .size = {size.x, strip_height}};
-  sheet.keep_within(strip);
-  if (has_legends) draw_legends(sheet, strip, legends_of(scene, shown_, with_keys));
-  return sheet.picture();
+  marks.mark_foot(slices, with_keys);
+  Picture picture = sheet.picture();
+  picture.dpi = figure.dpi.value_or(figure.millimetres ? usual_dpi : 0);
+  return picture;
 }
 
 }  // namespace voxscope

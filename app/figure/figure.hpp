@@ -14,8 +14,8 @@ class FigureMaker {
       : shown_(std::move(shown)), scheduler_(&scheduler), cpu_(cpu.shared_from_this()) {}
 
   /// The scene may differ from that of `shown` in its frame and its view. It waits for chunks, and
-  /// throws InputError if one cannot be read.
-  Picture draw(Scene scene, Progress& progress);
+  /// throws InputError if one cannot be read. `shrink` makes all of it smaller, for a preview.
+  Picture draw(Scene scene, Progress& progress, double shrink = 1);
 
   [[nodiscard]] const Shown& shown() const { return shown_; }
 

@@ -153,7 +153,8 @@ std::string write_figure(FigureOrder order, FigureMaker maker, Progress& progres
     refuse_file(order.path, "cannot write it: there is no such folder");
 
   std::optional<Encoder> encoder;
-  if (is_mp4) encoder.emplace(ffmpeg_command(figure.size, movie_rate(order.scene, maker.shown())));
+  if (is_mp4)
+    encoder.emplace(ffmpeg_command(figure.pixels(), movie_rate(order.scene, maker.shown())));
   const std::int64_t steps = movie_steps(order.scene, maker.shown());
   const bool is_numbered = figure.movie != Movie::none && !is_mp4;
   std::set<Path> stale = is_numbered ? earlier_pictures(order.path) : std::set<Path>();

@@ -13,6 +13,7 @@ using Typeface = Owned<plutovg_font_face_t, plutovg_font_face_destroy>;
 // Dear ImGui's size of a font is the height of a line, and PlutoVG's is that of the em.
 constexpr float em_of_a_line = 0.853F;
 constexpr float baseline_in_a_line = 0.79F;
+constexpr ImU32 dark_rim = IM_COL32(0, 0, 0, 170);
 
 template <class T>
 T* made(T* pointer) {
@@ -61,10 +62,9 @@ struct Sheet::Tools {
 };
 
 Sheet::Sheet(const std::array<int, 2>& size, std::uint32_t background, float scale)
-    : Pen(scale, is_light(background) ? IM_COL32_BLACK : IM_COL32_WHITE,
-          is_light(background) ? IM_COL32(255, 255, 255, 200) : IM_COL32(0, 0, 0, 170)),
+    : Pen(scale, IM_COL32_WHITE, dark_rim),
       size_(size),
-      is_opaque_(background != 0),
+      background_(background),
       pixels_(static_cast<std::size_t>(size[0]) * static_cast<std::size_t>(size[1]), background),
       tools_(std::make_unique<Tools>()) {
   tools_->surface.reset(made(plutovg_surface_create_for_data(
@@ -95,19 +95,30 @@ void Sheet::keep_within(const Area& area) {
   plutovg_canvas_clip_rect(canvas, area.low.x, area.low.y, area.size.x, area.size.y);
 }
 
+void Sheet::write_on_picture(const Area& area) {
+  keep_within(area);
+  change_ink(IM_COL32_WHITE, dark_rim);
+}
+
+void Sheet::write_on_background() {
+  write_on_picture(whole());
+  if (is_light(background_)) change_ink(IM_COL32_BLACK, ui::faded(background_, 0.8F));
+}
+
 Picture Sheet::picture() const {
-  Picture picture{.width = size_[0], .height = size_[1], .channels = is_opaque_ ? 3 : 4};
+  const bool is_opaque = background_ != 0;
+  Picture picture{.width = size_[0], .height = size_[1], .channels = is_opaque ? 3 : 4};
   picture.bytes.resize(pixels_.size() * static_cast<std::size_t>(picture.channels));
   std::uint8_t* out = picture.bytes.data();
   for (const std::uint32_t pixel : pixels_) {
     const std::uint32_t alpha = pixel >> 24;
-    const bool is_straight = is_opaque_ || alpha == 0 || alpha == 255;
+    const bool is_straight = is_opaque || alpha == 0 || alpha == 255;
     for (const int shift : {0, 8, 16}) {
       const std::uint32_t channel = pixel >> shift & 255;
       *out++ = static_cast<std::uint8_t>(
           is_straight ? channel : std::min((channel * 255 + alpha / 2) / alpha, 255U));
     }
-    if (!is_opaque_) *out++ = static_cast<std::uint8_t>(alpha);
+    if (!is_opaque) *out++ = static_cast<std::uint8_t>(alpha);
   }
   return picture;
 }
@@ -117,6 +128,16 @@ void Sheet::line(ImVec2 from, ImVec2 to, ImU32 colour, float width) {
   plutovg_canvas_set_line_width(canvas, px(width));
   plutovg_canvas_move_to(canvas, from.x, from.y);
   plutovg_canvas_line_to(canvas, to.x, to.y);
+  plutovg_canvas_stroke(canvas);
+}
+
+void Sheet::loop(std::span<const ImVec2> corners, ImU32 colour, float width) {
+  plutovg_canvas_t* canvas = tools_->in(colour);
+  plutovg_canvas_set_line_width(canvas, px(width));
+  for (const ImVec2& corner : corners)
+    (&corner == corners.data() ? plutovg_canvas_move_to : plutovg_canvas_line_to)(canvas, corner.x,
+                                                                                  corner.y);
+  plutovg_canvas_close_path(canvas);
   plutovg_canvas_stroke(canvas);
 }
 

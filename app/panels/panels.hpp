@@ -35,6 +35,10 @@ ImU32 colour_of(Level level);
 void draw_layer_list(const PanelContext& context);
 void draw_layer_panel(const PanelContext& context);
 void draw_labels_panel(const PanelContext& context);
+void draw_label_table(const PanelContext& context, const Measurement& measurement);
+void draw_label_list(const PanelContext& context);
+/// Its two corners, in the reference layer's voxels.
+void edit_box(const std::string& name, Box& box);
 void draw_layout_panel(const PanelContext& context);
 void draw_sampler_panel(const PanelContext& context);
 void draw_compare_panel(const PanelContext& context);

@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include <span>
 #include <string_view>
 
 #include "app/ui/style.hpp"
@@ -27,6 +28,7 @@ class Pen : Immovable {
   [[nodiscard]] ImU32 rim() const { return rim_; }
 
   virtual void line(ImVec2 from, ImVec2 to, ImU32 colour, float width) = 0;
+  virtual void loop(std::span<const ImVec2> corners, ImU32 colour, float width) = 0;
   virtual void box(ImVec2 low, ImVec2 high, ImU32 colour) = 0;
   /// With a rim. `pivot` says which part of it is at `at`: 0 to 1 on each axis.
   virtual void label(ImVec2 at, ImVec2 pivot, std::string_view text, Lettering lettering,
@@ -35,6 +37,12 @@ class Pen : Immovable {
   /// For scripts: see controls.hpp.
   virtual void name(std::string_view /*name*/, ImVec2 /*low*/, ImVec2 /*high*/,
                     std::string_view /*text*/) {}
+
+ protected:
+  void change_ink(ImU32 ink, ImU32 rim) {
+    ink_ = ink;
+    rim_ = rim;
+  }
 
  private:
   float scale_;
@@ -47,6 +55,7 @@ class WindowPen : public Pen {
  public:
   WindowPen();
   void line(ImVec2 from, ImVec2 to, ImU32 colour, float width) override;
+  void loop(std::span<const ImVec2> corners, ImU32 colour, float width) override;
   void box(ImVec2 low, ImVec2 high, ImU32 colour) override;
   void label(ImVec2 at, ImVec2 pivot, std::string_view text, Lettering lettering,
              ImU32 colour) override;

@@ -2,27 +2,12 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "scene/ray_setup.hpp"
-#include "scene/shading.hpp"
 
 namespace voxscope {
 namespace {
 
 constexpr ui::Pen::Lettering letters{.face = ui::Face::heading};
-constexpr ui::Pen::Lettering small{.size = 13};
-
-/// Without its end, if it is too wide.
-std::string shortened(const ui::Pen& pen, std::string text, float width) {
-  if (pen.width_of(text, small) <= width) return text;
-  const auto continues_a_character = [](char byte) { return (byte & 0xC0) == 0x80; };
-  text.resize(std::min<std::size_t>(text.size(), 200));
-  while (!text.empty() && pen.width_of(text + "…", small) > width) {
-    while (text.size() > 1 && continues_a_character(text.back())) text.pop_back();
-    text.pop_back();
-  }
-  return text.empty() ? "" : text + "…";
-}
 
 }  // namespace
 
@@ -72,7 +57,7 @@ void draw_directions(ui::Pen& pen, const SliceCell& cell, const Space& space) {
 }
 
 void draw_scale_bar(ui::Pen& pen, const std::string& view_name, const Area& area, double length,
-                    const Grid& grid) {
+                    const Grid& grid, std::string_view where) {
   const double most = length * std::min(pen.px(130), area.size.x / 3);
   double shown = std::pow(10.0, std::floor(std::log10(most)));
   for (const double factor : {5, 2}) {
@@ -88,7 +73,7 @@ void draw_scale_bar(ui::Pen& pen, const std::string& view_name, const Area& area
   const std::string label = shown == 1 && unit.ends_with('s')
                                 ? "1 " + unit.substr(0, unit.size() - 1)
                                 : fmt::format("{:g} {}", shown, unit);
-  pen.label(start - ImVec2(0, pen.px(3)), {0, 1}, label, {}, pen.ink());
+  pen.label(start - ImVec2(0, pen.px(3)), {0, 1}, label + std::string(where), {}, pen.ink());
   pen.name(view_name + ".scale", start, end, label);
 }
 
@@ -110,62 +95,6 @@ void draw_compass(ui::Pen& pen, const Area& area, const Space& space, const Came
     const std::string label = space.direction_label(direction);
     pen.label(at, {0.5F, 0.5F}, label, letters, pen.ink());
     pen.name(fmt::format("view.3d.compass.{}", axis_letters[axis]), at, at, label);
-  }
-}
-
-std::vector<Legend> legends_of(const Scene& scene, const Shown& shown, const Drawn* drawn) {
-  if (drawn != nullptr && drawn->job.measured) {
-    const BlendLayer& difference = drawn->job.blend.layers[*drawn->job.measured];
-    const PicturePart& lower = drawn->job.parts[static_cast<std::size_t>(difference.minuend)];
-    const double reach =
-        result_scale(lower.view, get<SliceJob>(lower.job).sampling.descriptor.read_mode).slope /
-        difference.shading.rising.slope;
-    return {{"A − B", difference.shading.colours, {.low = -reach, .high = reach}}};
-  }
-  std::vector<Legend> legends;
-  // Surfaces do not have the colours of the slices' values.
-  if (scene.view.arrangement == Arrangement::volume && scene.rendering.mode != RayMode::mip)
-    return legends;
-  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
-    const Layer& layer = scene.layers[i];
-    if (!layer.visible || shown.layers[i].is_labels || layer.twin != Twin::none) continue;
-    const Range window = window_of(layer.contrast, *shown.layers[i].statistics);
-    legends.push_back({shown.layers[i].name, colour_bar(layer.contrast, window), window});
-  }
-  if (legends.size() == 1) legends[0].name.clear();
-  return legends;
-}
-
-void draw_legends(ui::Pen& pen, const Area& strip, std::span<const Legend> legends) {
-  const float gap = pen.px(6);
-  const float room = (strip.size.x - 2 * gap) / static_cast<float>(legends.size());
-  const float middle = std::round(strip.low.y + strip.size.y / 2);
-  float right = strip.high().x - 2 * gap;
-  for (std::size_t index = legends.size(); index-- > 0;) {
-    const Legend& legend = legends[index];
-    const std::string low = readable(legend.range.low, 4);
-    const std::string high = readable(legend.range.high, 4);
-    const float spare = room - pen.width_of(low, small) - pen.width_of(high, small) - 6 * gap;
-    const float width = std::round(std::clamp(spare / 2, pen.px(12), pen.px(150)));
-    const auto write = [&](const std::string& text, float opacity) {
-      pen.label({std::round(right), middle}, {1, 0.5F}, text, small, ui::faded(pen.ink(), opacity));
-      right -= pen.width_of(text, small) + gap;
-    };
-    write(high, 1);
-    const ImVec2 corner(std::round(right - width), middle - std::round(pen.px(4)));
-    const ImVec2 size(width, 2 * std::round(pen.px(4)));
-    pen.box(corner - ImVec2(1, 1), corner + size + ImVec2(1, 1), ui::faded(pen.ink(), 0.45F));
-    for (int column = 0; column < static_cast<int>(width); ++column) {
-      const auto x = static_cast<float>(column);
-      pen.box(corner + ImVec2(x, 0), corner + ImVec2(x + 1, size.y),
-              legend.colours[static_cast<std::size_t>(std::lround(255 * x / (width - 1)))]);
-    }
-    pen.name(fmt::format("legend.{}", index), corner, corner + size,
-             fmt::format("{} {}", low, high));
-    right -= width + gap;
-    write(low, 1);
-    write(shortened(pen, legend.name, spare - width), 0.7F);
-    right -= 2 * gap;
   }
 }
 

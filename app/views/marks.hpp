@@ -12,24 +12,10 @@ void draw_small_crosshair(ui::Pen& pen, ImVec2 at);
 /// What draw_directions() leaves free.
 Area within_letters(const ui::Pen& pen, const Area& area);
 void draw_directions(ui::Pen& pen, const SliceCell& cell, const Space& space);
-/// One unit of the pen's surface is `length` long, in the grid's unit.
+/// One unit of the pen's surface is `length` long, in the grid's unit. `where` ends its label.
 void draw_scale_bar(ui::Pen& pen, const std::string& view_name, const Area& area, double length,
-                    const Grid& grid);
+                    const Grid& grid, std::string_view where = "");
 /// The directions in a 3D view, in its bottom right corner, clear of the volume.
 void draw_compass(ui::Pen& pen, const Area& area, const Space& space, const Camera& camera);
-
-struct Legend {
-  std::string name;
-  ColourTable colours;
-  Range range;
-};
-
-/// Of the difference that `drawn` shows, or else of each visible layer that has values. `drawn`
-/// may be null.
-std::vector<Legend> legends_of(const Scene& scene, const Shown& shown, const Drawn* drawn);
-
-/// They have a strip of their own below the views, so that they hide nothing.
-inline constexpr float legend_height = 22;
-void draw_legends(ui::Pen& pen, const Area& strip, std::span<const Legend> legends);
 
 }  // namespace voxscope

@@ -1,12 +1,10 @@
 #include "app/views/overlays.hpp"
 
-#include <glm/geometric.hpp>
-
 #include <algorithm>
-#include <numbers>
 
 #include "app/ui/widgets.hpp"
 #include "app/views/arrangement.hpp"
+#include "app/views/crop_handles.hpp"
 #include "app/views/marks.hpp"
 
 namespace voxscope {
@@ -31,59 +29,18 @@ void draw_volume_edge(const PlacedCell& placed, const ShownLayer& layer) {
                      ui::faded(ui::bright, opacity), ImDrawFlags_Closed, px(1));
 }
 
-void draw_ruler(const PlacedCell& placed, const std::array<Double3, 2>& ends, const Grid& grid) {
-  const Stack& stack = placed.space.stack(placed.cell.axis);
-  const dvec3 from = to_vec(ends[0]);
-  const dvec3 to = to_vec(ends[1]);
-  if (std::max(std::abs(stack.index_of(from) - placed.index),
-               std::abs(stack.index_of(to) - placed.index)) > 0.5)
-    return;
-  const ImVec2 a = placed.on_screen(from);
-  const ImVec2 b = placed.on_screen(to);
-  list().AddLine(a, b, IM_COL32(0, 0, 0, 170), px(4));
-  list().AddLine(a, b, ui::warning, px(2));
-  for (const ImVec2 end : {a, b}) list().AddCircleFilled(end, px(3.5F), ui::warning);
-  const double distance = grid.distance(from, to);
-  const std::string label = fmt::format("{:.4g} {}", distance, grid.unit_name());
-  const Area& area = placed.cell.area;
-  const ImVec2 last = area.high() - ImGui::CalcTextSize(label.c_str()) - ImVec2(px(8), px(8));
-  draw_label_on_plate({std::max(std::min(b.x + px(12), last.x), area.low.x + px(8)),
-                       std::max(std::min(b.y - px(22), last.y), area.low.y + px(8))},
-                      label, ui::bright);
-  ui::name_area("ruler", a, b, label);
-}
-
-void draw_outline(const std::vector<ImVec2>& corners) {
-  for (const auto& [colour, width] :
-       {std::pair<ImU32, float>(IM_COL32(0, 0, 0, 170), 4), {ui::warning, 1.5F}})
-    list().AddPolyline(corners.data(), static_cast<int>(corners.size()), colour, ImDrawFlags_Closed,
-                       px(width));
-}
-
-void draw_box(const PlacedCell& placed, const Box& box) {
-  const Int3 dims = voxel_of(to_vec(box.last) - to_vec(box.first) + 1.0);
-  std::vector<ImVec2> corners;
-  for (const dvec3& corner :
-       placed.space.cut(placed.cell.axis, placed.index, dims, {.offset = to_vec(box.first)}))
-    corners.push_back(placed.on_screen(corner));
-  draw_outline(corners);
-}
-
-void draw_sphere(const PlacedCell& placed, const Sphere& sphere, const Grid& grid) {
-  constexpr int sides = 96;
-  const dvec3 centre = to_vec(sphere.centre);
-  const dvec3 middle = placed.space.stack(placed.cell.axis).moved_to(centre, placed.index);
-  const double away = length(grid.axes * (middle - centre));
-  if (away > sphere.radius) return;
-  const double radius = std::sqrt(sphere.radius * sphere.radius - away * away);
-  std::vector<ImVec2> corners;
-  for (int i = 0; i < sides; ++i) {
-    const double angle = 2 * std::numbers::pi * i / sides;
-    const dvec3 way =
-        placed.viewport.right * std::cos(angle) + placed.viewport.down * std::sin(angle);
-    corners.push_back(placed.on_screen(middle + way * (radius / length(grid.axes * way))));
-  }
-  draw_outline(corners);
+/// It is faint in a slice that is cropped away.
+void draw_crop(const PanelContext& context, const MarkedSlice& marked, const std::string& view) {
+  const Box* box = shown_crop(context.scene);
+  if (box == nullptr) return;
+  const PlacedSlice& slice = marked.slice;
+  const Range inside =
+      slice.space.indices_in(slice.request.axis, box->dims(), {.offset = to_vec(box->first)});
+  const double nearest = std::clamp(slice.index, inside.low, inside.high);
+  ui::WindowPen pen;
+  pen.loop(outline_of(*box, marked, nearest),
+           ui::faded(ui::accent, std::abs(nearest - slice.index) > 0.5 ? 0.35F : 0.9F), 1.5F);
+  draw_crop_handles(context, view, marked.place_of);
 }
 
 void draw_split(const Area& area, double split) {
@@ -135,12 +92,12 @@ void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) 
       placed.view.arrangement == Arrangement::three || placed.view.arrangement == Arrangement::four;
   draw_volume_edge(placed, context.chosen());
   if (context.scene.is_split() && !cell.sampler) draw_split(cell.area, placed.view.split);
-  if (is_view && placed.view.ruler) draw_ruler(placed, *placed.view.ruler, grid);
-  if (is_view && placed.view.box) draw_box(placed, *placed.view.box);
-  if (is_view && placed.view.sphere) draw_sphere(placed, *placed.view.sphere, grid);
+  ui::WindowPen pen;
+  const MarkedSlice marked{placed, grid, cell.area,
+                           [&](const dvec3& at) { return placed.on_screen(at); }};
+  if (is_view) draw_markups(pen, context.scene.markups, marked, context.scene.markups.size() > 1);
   if (!placed.view.annotations) return;
   if (is_view) {
-    ui::WindowPen pen;
     const ImVec2 crosshair = placed.on_screen(placed.space.crosshair());
     const auto [across, down] = slice_axes(cell.axis);
     if (links_views) {
@@ -153,6 +110,7 @@ void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed) 
                             (context.readings.pointer && context.state.tool == Tool::none);
     if (context.readings.probe && is_probing)
       draw_probe(placed, context.chosen(), *context.readings.probe);
+    draw_crop(context, marked, cell.name);
     draw_directions(pen, cell, placed.space);
     draw_scale_bar(pen, cell.name, cell.area,
                    placed.viewport.pixel_size * placed.space.unit_length() *

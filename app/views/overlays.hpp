@@ -13,7 +13,7 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
 /// The outlines of the texels that the probe reads, and the point that it samples.
 void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeReading& probe);
 
-/// The volume's edge, the crosshair, the probe, labels, the scale bar and the ruler.
+/// The volume's edge, the crosshair, the probe, labels, the scale bar, markups and the crop box.
 void draw_slice_overlays(const PanelContext& context, const PlacedCell& placed);
 
 void draw_label_on_plate(ImVec2 corner, const std::string& text, ImU32 colour);

@@ -4,9 +4,11 @@
 #include <algorithm>
 
 #include "app/ui/widgets.hpp"
+#include "app/views/crop_handles.hpp"
 #include "app/views/mouse.hpp"
 #include "app/views/slice_view.hpp"
 #include "app/views/traced_fetches.hpp"
+#include "scene/markups.hpp"
 #include "scene/navigation.hpp"
 
 namespace voxscope {
@@ -52,14 +54,27 @@ Box box_between(const PlacedCell& placed, const dvec3& from, const dvec3& to,
 void drag_tool(const PanelContext& context, const PlacedCell& placed, const dvec3& position) {
   const auto within_reach = [](const dvec3& at) { return clamp(at, -farthest / 2, farthest / 2); };
   const dvec3 end = within_reach(position);
-  if (ImGui::IsItemActivated()) context.state.drag_start = end;
-  const dvec3 start = context.state.drag_start;
+  UiState& state = context.state;
+  if (ImGui::IsItemActivated())
+    std::tie(state.drag_start, state.is_drawing) = std::pair(end, false);
+  // A box or a sphere may get its size by typing, but a click draws no ruler.
+  if (state.tool == Tool::ruler && !state.is_drawing &&
+      !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 2))
+    return;
+  const dvec3 start = state.drag_start;
   const Grid& grid = context.shown.reference(context.scene).grid;
-  ViewSettings& view = context.scene.view;
-  if (context.state.tool == Tool::ruler) view.ruler = {to_array(start), to_array(end)};
-  if (context.state.tool == Tool::box) view.box = box_between(placed, start, end, grid.spacing());
-  if (context.state.tool == Tool::sphere)
-    view.sphere = {to_array(start), grid.distance(start, end)};
+  Markup drawn;
+  if (state.tool == Tool::ruler) drawn.ruler = {to_array(start), to_array(end)};
+  if (state.tool == Tool::box) drawn.box = box_between(placed, start, end, grid.spacing());
+  if (state.tool == Tool::sphere) drawn.sphere = {to_array(start), grid.distance(start, end)};
+  std::vector<Markup>& markups = context.scene.markups;
+  if (state.is_drawing && state.chosen_markup < markups.size()) {
+    drawn.name = markups[state.chosen_markup].name;
+    markups[state.chosen_markup] = drawn;
+  } else if (!std::exchange(state.is_drawing, true)) {
+    state.chosen_markup = markups.size();
+    state.log.attempt([&] { add_markup(context.scene, drawn); });
+  }
 }
 
 void drag_left(const PanelContext& context, const PlacedCell& placed, const dvec3& position) {
@@ -104,6 +119,10 @@ std::optional<Pointer> handle_slice_input(const PanelContext& context, const Sli
   if (is_held || io.MouseWheel != 0) scene.view.axis = cell.axis;
   if (is_near_split(scene, cell.area, io.MousePos))
     ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+
+  if (cell.role == SliceCell::Role::view && context.state.tool == Tool::none &&
+      drag_crop_handle(context, [&](const dvec3& at) { return placed.on_screen(at); }))
+    return std::nullopt;
 
   // With Shift held, some systems turn the wheel into a sideways one.
   const float wheel = io.MouseWheel + (io.KeyShift ? io.MouseWheelH : 0);

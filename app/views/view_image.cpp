@@ -108,8 +108,7 @@ void ViewImage::draw_state(const std::string& name) const {
   const DrawnPtr& drawn = canvas_.drawn();
   const bool has_gaps = drawn && drawn->has_gaps;
   // Rays pass through what is not there, which must not look like empty space.
-  if (has_gaps && holds_alternative<RayJob>(drawn->job.parts[0].job))
-    draw_stripes(area_, is_loading() ? ui::accent : ui::danger);
+  if (has_gaps && drawn->job.rays) draw_stripes(area_, is_loading() ? ui::accent : ui::danger);
   const bool is_slow = since_final_.milliseconds() > (is_loading() ? 150 : 500);
   std::string state;
   if (is_loading() && (is_slow || has_gaps)) {

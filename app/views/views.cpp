@@ -1,10 +1,11 @@
 #include "app/views/views.hpp"
 
+#include <numeric>
 #include <ranges>
 
 #include "app/ui/widgets.hpp"
 #include "app/views/arrangement.hpp"
-#include "app/views/marks.hpp"
+#include "app/views/legends.hpp"
 #include "app/views/volume_view.hpp"
 #include "scene/comparison.hpp"
 #include "scene/navigation.hpp"
@@ -127,6 +128,8 @@ void Views::draw(const PanelContext& context, const Area& whole) {
 
 void Views::read_pictures() {
   const auto milliseconds_of = [this](const DrawnPtr& drawn) -> std::optional<double> {
+    if (drawn && drawn->job.rays)
+      return std::reduce(drawn->milliseconds.begin(), drawn->milliseconds.end());
     const std::optional<std::size_t> part = drawn ? drawn->part_of(chosen_layer_) : std::nullopt;
     return part ? std::optional(drawn->milliseconds[*part]) : std::nullopt;
   };

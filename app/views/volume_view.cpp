@@ -5,37 +5,26 @@
 #include <algorithm>
 
 #include "app/ui/widgets.hpp"
+#include "app/views/crop_handles.hpp"
 #include "app/views/marks.hpp"
 #include "app/views/mouse.hpp"
-#include "engine/pictures/view_pictures.hpp"
 #include "scene/navigation.hpp"
 
 namespace voxscope {
 namespace {
 
-/// The nearest of what the rays met at a place in the view, given as fractions of its size. A layer
-/// that is see-through counts only if nothing else is there.
-std::optional<dvec3> seen_at(const PanelContext& context, const Drawn& drawn, const dvec2& place) {
-  std::optional<dvec3> seen;
+/// The nearest of what the rays met at a place in the view, given as fractions of its size.
+std::optional<dvec3> seen_at(const Space& space, const Drawn& drawn, const dvec2& place) {
+  const RayParameters& rays = drawn.job.rays.value();
+  const int column = std::clamp(static_cast<int>(place.x * rays.width), 0, rays.width - 1);
+  const int row = std::clamp(static_cast<int>(place.y * rays.height), 0, rays.height - 1);
   float nearest = INFINITY;
-  for (std::size_t i = 0; i < context.scene.layers.size(); ++i) {
-    const std::optional<std::size_t> part = drawn.part_of(context.scene.layers[i].id);
-    if (!part) continue;
-    const RayParameters& rays = get<RayJob>(drawn.job.parts[*part].job).rays;
-    const int column = std::clamp(static_cast<int>(place.x * rays.width), 0, rays.width - 1);
-    const int row = std::clamp(static_cast<int>(place.y * rays.height), 0, rays.height - 1);
-    const float depth =
-        float_of(drawn.backend->download(drawn.images[*part].depths.pixel(column, row))[0]);
-    const float rank = depth * (opacity_in_3d(context.scene, i) > 0.5 ? 1.0F : 1e6F);
-    if (!(rank < nearest)) continue;
-    nearest = rank;
-    const auto& region = drawn.job.parts[*part].region;
-    const Mapping& from_reference =
-        region ? region->settings().from_reference : context.shown.layers[i].from_reference;
-    seen = from_reference.inverse()(to_vec(rays.start.at(column, row)) +
-                                    to_vec(rays.direction.at(column, row)) * double{depth});
-  }
-  return seen;
+  for (const LayerImages& images : drawn.images)
+    nearest =
+        lesser(nearest, float_of(drawn.backend->download(images.depths.pixel(column, row))[0]));
+  if (std::isinf(nearest)) return std::nullopt;
+  return space.position(to_vec(rays.start.at(column, row)) +
+                        normalize(to_vec(rays.direction.at(column, row))) * double{nearest});
 }
 
 void draw_bounds(const PanelContext& context, const Area& area) {
@@ -58,6 +47,11 @@ void draw_bounds(const PanelContext& context, const Area& area) {
     for (std::size_t i = 0; i < corners.size(); ++i)
       line(corners[i], corners[(i + 1) % corners.size()], ui::axis_colours[axis], 0.6F);
   }
+  if (const Box* crop = shown_crop(scene)) {
+    for (const auto& [from, to] : edges_of(crop->dims()))
+      line(from + to_vec(crop->first), to + to_vec(crop->first), ui::accent, 0.9F);
+    draw_crop_handles(context, "view.3d", on_screen);
+  }
   list.AddCircle(on_screen(space.crosshair()), ui::px(3), ui::faded(ui::accent, 0.8F), 0,
                  ui::px(1));
 
@@ -74,14 +68,17 @@ void handle_volume_input(const PanelContext& context, const Area& area, const Dr
   const ImGuiIO& io = ImGui::GetIO();
   Camera& camera = context.scene.rendering.camera;
   camera.zoom = std::clamp(camera.zoom * std::pow(1.15, io.MouseWheel), least_zoom, most_zoom);
+  const Projection projection(context.space(), camera, area.pixels());
+  if (drag_crop_handle(context,
+                       [&](const dvec3& at) { return area.to_screen(projection.pixel_at(at)); }))
+    return;
   const bool is_held = ImGui::IsItemActive();
   const bool drags_left = is_held && ImGui::IsMouseDragging(ImGuiMouseButton_Left);
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
     toggle_maximized(context.scene.view, Arrangement::volume);
   } else if ((is_held && ImGui::IsMouseDown(ImGuiMouseButton_Middle)) ||
              (drags_left && io.KeyShift)) {
-    const double pixel = Projection(context.space(), camera, area.pixels()).pixel_size();
-    pan_by(camera.pan, -area.to_pixel(area.low + io.MouseDelta) * pixel);
+    pan_by(camera.pan, -area.to_pixel(area.low + io.MouseDelta) * projection.pixel_size());
   } else if (drags_left) {
     const ImVec2 turn = io.MouseDelta * (40 / ui::px(100));
     camera.yaw = std::remainder(camera.yaw - turn.x, 360.0);
@@ -93,7 +90,8 @@ void handle_volume_input(const PanelContext& context, const Area& area, const Dr
              io.MouseDragMaxDistanceSqr[0] < io.MouseDragThreshold * io.MouseDragThreshold &&
              drawn) {
     context.state.log.attempt([&] {
-      if (const auto seen = seen_at(context, *drawn, area.to_pixel(io.MousePos) / area.pixels()))
+      if (const auto seen =
+              seen_at(context.space(), *drawn, area.to_pixel(io.MousePos) / area.pixels()))
         place_crosshair(context.scene, *seen);
     });
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sampling/texture_source.hpp"
-#include "scene/shading.hpp"
 #include "volume/analysis/mipmaps.hpp"
 #include "volume/chunks/samples.hpp"
 #include "volume/chunks/whole.hpp"
@@ -34,7 +33,6 @@ void read_labels(LayerData& data, Progress& progress) {
     data.notices.warn(Code::labels_failed, "Its labels have no names. {}: {}.", table,
                       error.what());
   }
-  data.label_colours = colours_of(segments);
 }
 
 /// If the user has made frames of the uneven axis, there is nothing to repeat.

@@ -40,7 +40,6 @@ struct LayerData {
   std::optional<Segmentation> labels;  ///< Empty unless it is shown as labels.
   std::vector<Volume> mipmaps;         ///< From level 1 on.
   std::optional<UnwrittenVoxels> unwritten;
-  std::shared_ptr<const LabelColours> label_colours;
   std::shared_ptr<const Statistics>
       statistics;  ///< Quick ones of pooled_frames(), if they were asked for.
 

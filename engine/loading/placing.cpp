@@ -14,7 +14,7 @@ using Place = Opening::Place;
 void forget_positions(Scene& scene) {
   scene.frame = 0;
   scene.view.crosshair.reset();
-  forget_measures(scene.view);
+  forget_shapes(scene);
   scene.view.zoom = ViewSettings{}.zoom;
   scene.view.pan = {};
 }

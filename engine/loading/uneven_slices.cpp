@@ -5,22 +5,17 @@
 
 #include <algorithm>
 
+#include "scene/markups.hpp"
+
 namespace voxscope {
 
 Scene with_positions_moved(Scene scene, const Grid& from, const Grid& to) {
   const auto moved = [&](const dvec3& position) {
     return clamp(to.position(from.world(position)), -farthest, farthest);
   };
-  const auto move = [&](Double3& position) { position = to_array(moved(to_vec(position))); };
   ViewSettings& view = scene.view;
-  if (view.crosshair) move(*view.crosshair);
-  if (view.ruler) std::ranges::for_each(*view.ruler, move);
-  if (view.sphere) move(view.sphere->centre);
-  if (view.box) {
-    const dvec3 first = ceil(moved(to_vec(view.box->first)) - 0.500001);
-    const dvec3 end = ceil(moved(to_vec(view.box->last) + 1.0) - 0.500001);
-    view.box = {voxel_of(first), voxel_of(max(first, end - 1.0))};
-  }
+  if (view.crosshair) view.crosshair = to_array(moved(to_vec(*view.crosshair)));
+  move_shapes(scene, moved);
   // A pan counts in voxels of the mean size.
   const double growth = std::cbrt(determinant(from.axes) / determinant(to.axes));
   for (Double2& pan : view.pan) pan = {pan[0] * growth, pan[1] * growth};

@@ -1,3 +1,7 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
 
@@ -29,17 +33,61 @@ std::string curves_csv(const Measurement& measurement) {
 
 std::string to_csv(const Measurement& measurement) {
   if (!measurement.curves.empty()) return curves_csv(measurement);
-  const bool has_labels = measurement.kind == Measure::labels;
-  std::string csv =
-      fmt::format("{},name,voxels,volume,mean,std,min,max,nan_count,inf_count,volume_unit\r\n",
-                  has_labels ? "label" : "region");
+  const bool has_labels = measurement.kind != Measure::region;
+  const bool has_scores = measurement.kind == Measure::scores;
+  std::vector<std::string> headings{has_labels ? "label" : "region",
+                                    "name",
+                                    "voxels",
+                                    "volume",
+                                    "mean",
+                                    "std",
+                                    "min",
+                                    "max",
+                                    "nan_count",
+                                    "inf_count",
+                                    "volume_unit",
+                                    "median"};
+  for (const double percent : measurement.percents)
+    headings.push_back(fmt::format("percentile_{}", percent));
+  if (has_scores)
+    headings.insert(headings.end(),
+                    {"dice", "iou", "hausdorff95", "against_voxels", "length_unit"});
+  if (!has_labels) headings.insert(headings.end(), {"markup", "length", "length_unit"});
+  std::string csv;
+  const auto add_line = [&](std::vector<std::string> cells) {
+    cells.resize(headings.size());
+    csv += fmt::format("{}\r\n", fmt::join(cells, ","));
+  };
+  add_line(headings);
   for (const Measurement::Row& row : measurement.rows) {
     const Summary summary = row.values.summary();
-    csv += fmt::format(
-        "{},{},{},{},{},{},{},{},{},{},{}\r\n", has_labels ? fmt::to_string(row.label) : row.region,
-        text_cell(row.name), row.voxels(), row.volume, number_cell(summary.mean),
-        number_cell(row.values.deviation()), number_cell(summary.min), number_cell(summary.max),
-        summary.nan_count, summary.inf_count, text_cell(row.unit.empty() ? "" : row.unit + "^3"));
+    std::vector cells{has_labels ? fmt::to_string(row.label) : row.region,
+                      text_cell(row.name),
+                      fmt::to_string(row.voxels()),
+                      number_cell(row.volume),
+                      number_cell(summary.mean),
+                      number_cell(row.values.deviation()),
+                      number_cell(summary.min),
+                      number_cell(summary.max),
+                      fmt::to_string(summary.nan_count),
+                      fmt::to_string(summary.inf_count),
+                      text_cell(row.unit.empty() ? "" : row.unit + "^3"),
+                      number_cell(row.median)};
+    std::ranges::transform(row.percentiles, std::back_inserter(cells), number_cell);
+    if (const std::optional<Score>& score = row.score) {
+      cells.insert(
+          cells.end(),
+          {number_cell(score->dice), number_cell(score->iou), number_cell(score->hausdorff95),
+           fmt::to_string(score->against_voxels), text_cell(measurement.length_unit)});
+    }
+    if (!has_labels) cells.push_back(text_cell(row.markup));
+    add_line(cells);
+  }
+  for (const auto& [name, length, unit] : measurement.lengths) {
+    std::vector<std::string> cells{"ruler"};
+    cells.resize(headings.size() - 3);
+    cells.insert(cells.end(), {text_cell(name), number_cell(length), text_cell(unit)});
+    add_line(cells);
   }
   return csv;
 }

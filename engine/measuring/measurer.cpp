@@ -8,13 +8,13 @@ constexpr double patience_milliseconds = 300;
 
 }  // namespace
 
-void Measurer::update(std::optional<Measure> kind, const Scene& scene, const Shown& shown,
+void Measurer::update(std::optional<MeasureChoice> choice, const Scene& scene, const Shown& shown,
                       Scheduler& scheduler) {
-  if (!kind || shown.layers.empty() || (started_ && started_->kind != kind)) *this = {};
-  if (!kind || shown.layers.empty()) return;
+  if (!choice || shown.layers.empty() || (started_ && started_->kind != choice->kind)) *this = {};
+  if (!choice || shown.layers.empty()) return;
   MeasureRequest request;
   try {
-    request = measure_request(*kind, scene, shown);
+    request = measure_request(*choice, scene, shown);
   } catch (const InputError& error) {
     *this = {};
     outcome_ = {.problem = diagnostic_of(error), .is_current = true};

@@ -15,8 +15,8 @@ class Measurer {
     bool is_current = false;  ///< Otherwise it is of the scene as it was a moment ago.
   };
 
-  /// Without a kind, it measures nothing.
-  void update(std::optional<Measure> kind, const Scene& scene, const Shown& shown,
+  /// Without a choice, it measures nothing.
+  void update(std::optional<MeasureChoice> choice, const Scene& scene, const Shown& shown,
               Scheduler& scheduler);
 
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }

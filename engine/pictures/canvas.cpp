@@ -16,13 +16,7 @@ constexpr double coarsest = 32;
 // Handing slices this quick to another thread would take longer than drawing them.
 constexpr double inline_milliseconds = 1;
 
-bool has_rays(const PictureJob& job) {
-  return !job.parts.empty() && holds_alternative<RayJob>(job.parts[0].job);
-}
-
-bool has_shadows(const PictureJob& job) {
-  return has_rays(job) && get<RayJob>(job.parts[0].job).rays.shadow_reach > 0;
-}
+bool has_shadows(const PictureJob& job) { return job.rays && job.rays->shadow_reach > 0; }
 
 double pixels_of(const PictureJob& job) {
   return static_cast<double>(job.blend.settings.width) * job.blend.settings.height;
@@ -38,15 +32,16 @@ double fetches_a_pixel(const PicturePart& part) {
 
 /// Before anything has been measured.
 double usual_cost(const PictureJob& job) {
-  return (has_rays(job) ? 1e-3 : 2e-6) / (job.is_all_on_gpu() || job.awaits_upload() ? 300 : 1);
+  return (job.rays ? 1e-3 : 2e-6) / (job.is_all_on_gpu() || job.awaits_upload() ? 300 : 1);
 }
 
 }  // namespace
 
 void Canvas::show(PictureJob job) {
   if (job != wanted_ || version_ == 0) {
-    if (job.parts.size() != part_costs_.size() || usual_cost(job) != usual_cost(wanted_)) {
-      part_costs_.assign(job.parts.size(), usual_cost(job));
+    if (job.parts.size() != wanted_.parts.size() || job.image_count() != image_costs_.size() ||
+        usual_cost(job) != usual_cost(wanted_)) {
+      image_costs_.assign(job.image_count(), usual_cost(job));
       blend_cost_ = 0;
       are_costs_measured_ = false;
     }
@@ -61,19 +56,19 @@ void Canvas::show(PictureJob job) {
 
 double Canvas::expected_milliseconds(const PictureJob& job) const {
   double cost = blend_cost_;
-  for (std::size_t i = 0; i < job.parts.size(); ++i) {
-    if (!find_image(job.parts[i], job.is_all_on_gpu(), drawn_))
-      cost += part_costs_[i] * fetches_a_pixel(job.parts[i]);
+  for (std::size_t i = 0; i < job.image_count(); ++i) {
+    if (!find_image(job, i, job.is_all_on_gpu(), drawn_))
+      cost += image_costs_[i] * fetches_a_pixel(job.parts[i]);
   }
   return cost * pixels_of(job);
 }
 
 void Canvas::learn_costs(const Drawn& drawn) {
-  if (drawn.job.parts.size() < part_costs_.size() ||
+  if (drawn.job.image_count() < image_costs_.size() ||
       drawn.job.is_all_on_gpu() != wanted_.is_all_on_gpu())
     return;
-  for (std::size_t i = 0; i < part_costs_.size(); ++i)
-    part_costs_[i] =
+  for (std::size_t i = 0; i < image_costs_.size(); ++i)
+    image_costs_[i] =
         drawn.milliseconds[i] / (pixels_of(drawn.job) * fetches_a_pixel(drawn.job.parts[i]));
   blend_cost_ = drawn.blend_milliseconds / pixels_of(drawn.job);
   are_costs_measured_ = true;
@@ -112,7 +107,7 @@ void Canvas::advance() {
     const bool can_hurry =
         !pass_.is_refinement && wanted_.may_be_coarse && pass_.coarseness < coarsest;
     if (!can_hurry || pass_.since_start.milliseconds() < patience_milliseconds) return;
-    for (double& cost : part_costs_) cost *= 16;
+    for (double& cost : image_costs_) cost *= 16;
     return start(std::min(4 * pass_.coarseness, coarsest), false);
   }
   if (is_final() || wanted_.awaits_upload()) return;
@@ -120,8 +115,8 @@ void Canvas::advance() {
   if (!is_current()) {
     // In quarters, so that the size of the image does not change with every frame.
     const double coarseness =
-        std::ceil(4 * std::sqrt(full / (has_rays(wanted_) ? ray_budget_milliseconds
-                                                          : slice_budget_milliseconds))) /
+        std::ceil(4 * std::sqrt(full / (wanted_.rays ? ray_budget_milliseconds
+                                                     : slice_budget_milliseconds))) /
         4;
     // A coarse picture has no shadows, so its time says too little of a full one. Going back and
     // forth would make them flicker.
@@ -153,8 +148,7 @@ void Canvas::start(double coarseness, bool is_refinement) {
            .is_refinement = is_refinement,
            .expected_milliseconds = expected_milliseconds(job)};
   if (are_costs_measured_ && pass_.expected_milliseconds < inline_milliseconds &&
-      job.is_all_on_gpu() && !has_rays(job) && !job.measured && !job.has_regions() &&
-      draw_inline(job))
+      job.is_all_on_gpu() && !job.rays && !job.measured && !job.has_regions() && draw_inline(job))
     return;
   pass_.job = scheduler_->start(
       is_refinement ? Priority::refining : Priority::interactive,

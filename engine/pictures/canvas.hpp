@@ -62,7 +62,7 @@ class Canvas {
   std::string failure_;
 
   /// In milliseconds: of one fetch or ray of each part, and of blending one pixel.
-  std::vector<double> part_costs_;
+  std::vector<double> image_costs_;
   double blend_cost_ = 0;
   bool are_costs_measured_ = false;
 };

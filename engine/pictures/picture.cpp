@@ -16,11 +16,11 @@ Plane coarsened(const Plane& plane, float across, float down) {
 std::shared_ptr<const SkipGrid> skip_grid_for(const PicturePart& part,
                                               std::span<const DrawnPtr> earlier) {
   if (!part.bricks) return nullptr;
-  const auto& job = get<RayJob>(part.job);
+  const auto& job = get<RayLayer>(part.job);
   for (const DrawnPtr& drawn : earlier) {
     for (std::size_t i = 0; drawn && i < drawn->job.parts.size(); ++i) {
       const PicturePart& old = drawn->job.parts[i];
-      const auto* rays = get_if<RayJob>(&old.job);
+      const auto* rays = get_if<RayLayer>(&old.job);
       if (old.bricks == part.bricks && rays != nullptr && skip_alike(*rays, job)) return rays->skip;
     }
   }
@@ -104,24 +104,34 @@ Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr>
   const auto new_image = [&] {
     return backend.make_image(job.blend.settings.width, job.blend.settings.height);
   };
-  for (PicturePart& part : drawn.job.parts) {
+  for (std::size_t image = 0; image < drawn.job.image_count(); ++image) {
     LayerImages& images = drawn.images.emplace_back();
-    const Texture& texture = *texture_on(backend.is_gpu(), part);
-    if (const auto found = find_image(part, backend.is_gpu(), earlier)) {
+    const auto [first, count] = drawn.job.parts_in(image);
+    const std::span parts = std::span(drawn.job.parts).subspan(first, count);
+    if (const auto found = find_image(drawn.job, image, backend.is_gpu(), earlier)) {
       const auto [old, index] = *found;
       images = old->images[index];
       runs.emplace_back(old->milliseconds[index]);
-      part.job = old->job.parts[index].job;
-      part.bricks = old->job.parts[index].bricks;
-    } else if (auto* rays = get_if<RayJob>(&part.job)) {
-      rays->skip = skip_grid_for(part, earlier);
+      for (std::size_t i = old->job.parts_in(index).first; PicturePart& part : parts) {
+        part.job = old->job.parts[i].job;
+        part.bricks = old->job.parts[i++].bricks;
+      }
+    } else if (job.rays) {
+      RayJob rays{.rays = *job.rays};
+      std::vector<const Texture*> textures;
+      for (PicturePart& part : parts) {
+        get<RayLayer>(part.job).skip = skip_grid_for(part, earlier);
+        rays.layers.push_back(get<RayLayer>(part.job));
+        textures.push_back(texture_on(backend.is_gpu(), part).get());
+      }
       images = {.pixels = new_image(), .depths = new_image()};
-      runs.push_back(backend.render(texture, *rays, images.pixels, images.depths, progress));
+      runs.push_back(backend.render(textures, rays, images.pixels, images.depths, progress));
     } else {
       images = {.pixels = new_image()};
-      runs.push_back(backend.slice(texture, get<SliceJob>(part.job), images.pixels, progress));
+      runs.push_back(backend.slice(*texture_on(backend.is_gpu(), parts[0]),
+                                   get<SliceJob>(parts[0].job), images.pixels, progress));
     }
-    images.label_colours = part.label_colours;
+    images.label_colours = parts[0].label_colours;
   }
   if (job.measured && !drawn.has_gaps) {
     const Stopwatch measuring;
@@ -138,6 +148,10 @@ Drawn draw_on(Backend& backend, const PictureJob& job, std::span<const DrawnPtr>
   drawn.blend_milliseconds += backend.blend(drawn.job.blend, drawn.images, drawn.colours).wait();
   for (KernelRun& run : runs) drawn.milliseconds.push_back(run.wait());
   return drawn;
+}
+
+std::pair<std::size_t, std::size_t> PictureJob::parts_in(std::size_t image) const {
+  return {image, image_count() == 1 ? parts.size() : 1};
 }
 
 bool PictureJob::is_all_on_gpu() const {
@@ -191,25 +205,32 @@ PictureJob coarsened(PictureJob job, double coarseness) {
       slice->plane = coarsened(slice->plane, across, down);
       slice->launch =
           LaunchSettings{.block = slice->launch.block}.over({settings.width, settings.height, 1});
-    } else {
-      RayParameters& rays = get<RayJob>(part.job).rays;
-      rays.shadow_reach = 0;
-      rays.width = settings.width;
-      rays.height = settings.height;
-      rays.start = coarsened(rays.start, across, down);
-      rays.direction = coarsened(rays.direction, across, down);
     }
+  }
+  if (std::optional<RayParameters>& rays = job.rays) {
+    rays->shadow_reach = 0;
+    rays->width = settings.width;
+    rays->height = settings.height;
+    rays->start = coarsened(rays->start, across, down);
+    rays->direction = coarsened(rays->direction, across, down);
   }
   return job;
 }
 
-std::optional<std::pair<const Drawn*, std::size_t>> find_image(const PicturePart& part, bool on_gpu,
+std::optional<std::pair<const Drawn*, std::size_t>> find_image(const PictureJob& job,
+                                                               std::size_t image, bool on_gpu,
                                                                std::span<const DrawnPtr> earlier) {
+  const auto parts_of = [](const PictureJob& owner, std::size_t index) {
+    const auto [first, count] = owner.parts_in(index);
+    return std::span(owner.parts).subspan(first, count);
+  };
+  const auto are_alike = [on_gpu](const PicturePart& a, const PicturePart& b) {
+    return texture_on(on_gpu, a) == texture_on(on_gpu, b) && a.job == b.job;
+  };
   for (const DrawnPtr& drawn : earlier) {
-    if (!drawn || drawn->backend->is_gpu() != on_gpu) continue;
-    for (std::size_t i = 0; i < drawn->job.parts.size(); ++i) {
-      const PicturePart& old = drawn->job.parts[i];
-      if (texture_on(on_gpu, old) == texture_on(on_gpu, part) && old.job == part.job)
+    if (!drawn || drawn->backend->is_gpu() != on_gpu || drawn->job.rays != job.rays) continue;
+    for (std::size_t i = 0; i < drawn->job.image_count(); ++i) {
+      if (std::ranges::equal(parts_of(drawn->job, i), parts_of(job, image), are_alike))
         return std::pair(drawn.get(), i);
     }
   }

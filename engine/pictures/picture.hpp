@@ -9,12 +9,12 @@
 
 namespace voxscope {
 
-/// What makes one layer's image.
+/// One layer's part in an image.
 struct PicturePart {
   int layer = 0;  ///< Its id.
   VoxelView view;
   Textures textures;
-  std::variant<SliceJob, RayJob> job;
+  std::variant<SliceJob, RayLayer> job;
   std::shared_ptr<const BrickRanges> bricks;
   std::shared_ptr<const LabelColours> label_colours;
   /// If it is set, the job is in its positions, and drawing takes the view and textures from it.
@@ -25,7 +25,9 @@ struct PicturePart {
 };
 
 struct PictureJob {
-  std::vector<PicturePart> parts;  ///< One for each layer of the blend.
+  /// One for each layer of the blend, unless rays pass through them all and give one image.
+  std::vector<PicturePart> parts;
+  std::optional<RayParameters> rays;
   BlendJob blend;
   /// A part whose blend is a difference, which is to be measured over these pixels,
   std::optional<std::size_t> measured;
@@ -33,6 +35,9 @@ struct PictureJob {
       false;  ///< and whether the largest one found is the end of its colours.
   bool may_be_coarse = true;
 
+  [[nodiscard]] std::size_t image_count() const { return blend.layers.size(); }
+  /// The first of the parts that make an image, and their number.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> parts_in(std::size_t image) const;
   [[nodiscard]] bool is_all_on_gpu() const;
   /// If it is all there.
   [[nodiscard]] Backend& gpu() const;
@@ -46,7 +51,7 @@ struct Drawn {
   PictureJob job;
   std::shared_ptr<Backend> backend;  ///< That holds the images.
   std::vector<LayerImages> images;
-  std::vector<double> milliseconds;  ///< Of each part's kernel.
+  std::vector<double> milliseconds;  ///< Of each image's kernel.
   Image colours;
   double blend_milliseconds = 0;
   std::optional<Difference> difference;  ///< In real units.
@@ -62,8 +67,9 @@ using DrawnPtr = std::shared_ptr<const Drawn>;
 /// The same picture with fewer pixels, by `coarseness` along each side.
 PictureJob coarsened(PictureJob job, double coarseness);
 
-/// The earlier picture and its part whose image would serve, if any.
-std::optional<std::pair<const Drawn*, std::size_t>> find_image(const PicturePart& part, bool on_gpu,
+/// The earlier picture, and the index of its image, that would serve for one of the job's.
+std::optional<std::pair<const Drawn*, std::size_t>> find_image(const PictureJob& job,
+                                                               std::size_t image, bool on_gpu,
                                                                std::span<const DrawnPtr> earlier);
 
 /// Images that an earlier picture has are not made again. For any thread.

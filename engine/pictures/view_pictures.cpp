@@ -12,10 +12,6 @@ using Content = BlendLayer::Content;
 
 const Sampler plain{.address = {Address::border, Address::border, Address::border}};
 
-std::uint32_t in_256ths(double share) {
-  return static_cast<std::uint32_t>(std::lround(256 * share));
-}
-
 Scene with_outside(Scene scene, const SliceRequest& slice) {
   scene.view.show_outside |= slice.sampler.has_value();
   return scene;
@@ -116,8 +112,15 @@ class SliceStack {
     const std::size_t upper = job_.parts.size() - 1;
     BlendLayer& layer = job_.blend.layers[upper];
     layer.minuend = static_cast<int>(upper - 1);
-    if (layer.content == Content::labels && job_.blend.layers[upper - 1].content == Content::labels)
+    if (BlendLayer& lower = job_.blend.layers[upper - 1];
+        layer.content == Content::labels && lower.content == Content::labels) {
+      lower.opacity = lower.outline_opacity = 0;
+      // A label that is shown alone is compared alone.
+      const LabelFilter alone = layer.labels.shows_one ? layer.labels : lower.labels;
+      for (LabelFilter* filter : {&layer.labels, &lower.labels})
+        std::tie(filter->shows_one, filter->only) = std::pair(alone.shows_one, alone.only);
       return;
+    }
     for (const std::size_t side : {upper - 1, upper}) {
       BlendLayer& it = job_.blend.layers[side];
       if (std::exchange(it.content, Content::values) == Content::labels)
@@ -220,57 +223,6 @@ SliceJob chosen_slice_job(const Scene& scene, const Shown& shown, const PlacedSl
 
 PictureJob slice_picture(const Scene& scene, const Shown& shown, const PlacedSlice& slice) {
   return SliceStack(scene, shown, slice).picture();
-}
-
-double opacity_in_3d(const Scene& scene, std::size_t index) {
-  const Layer& layer = scene.layers[index];
-  if (layer.material.opacity) return *layer.material.opacity;
-  const auto count = std::ranges::count_if(scene.layers, &Layer::is_in_3d);
-  const bool is_lowest =
-      std::ranges::none_of(std::span(scene.layers).first(index), &Layer::is_in_3d);
-  const bool is_opened =
-      scene.rendering.clip != Clip::off || scene.rendering.slices == SlicesIn3d::images;
-  const bool is_solid = layer.is_labels && layer.labels.fill != LabelFill::outlined;
-  if (count == 1 || layer.blend == Blend::add || scene.rendering.mode == RayMode::mip)
-    return is_solid && count > 1 ? 0.4 : 1;
-  if (is_lowest) return is_opened ? 1 : 0.85;
-  return is_solid && count > 2 && !layer.labels.only ? 0.5 : 1;
-}
-
-PictureJob volume_picture(const Scene& scene, const Shown& shown, const dvec2& size) {
-  const Space space = shown.space(scene);
-  PictureJob job{.blend = {.settings = {.width = static_cast<int>(size.x),
-                                        .height = static_cast<int>(size.y),
-                                        .by_depth = scene.rendering.mode != RayMode::mip}}};
-  double lead = 0;
-  for (std::size_t i = 0; i < scene.layers.size(); ++i) {
-    const Layer& layer = scene.layers[i];
-    const ShownLayer& values = shown.layers[i];
-    if (!layer.is_in_3d()) continue;
-    RayJob rays = make_ray_job(scene, layer, values, space, size);
-    const double opacity = opacity_in_3d(scene, i);
-    if (!job.parts.empty()) rays.rays.slice_width = 0;
-    BlendLayer blend{.content = Content::colours,
-                     .blend = layer.blend,
-                     .opacity = in_256ths(opacity),
-                     .depth_lead = static_cast<float>(lead),
-                     .shows_through = opacity == 1 && !job.parts.empty()};
-    if (rays.rays.mode == RayMode::mip) {
-      blend.content = Content::values;
-      blend.opacity = in_256ths(layer.material.opacity.value_or(layer.opacity));
-      blend.shading =
-          shading_of(layer.contrast, window_of(layer.contrast, *values.statistics),
-                     result_scale(values.view, rays.rays.sampling.descriptor.read_mode));
-    }
-    lead += 2 * Projection(space, scene.rendering.camera, size).depth_of_a_voxel();
-    job.blend.layers.push_back(blend);
-    job.parts.push_back({.layer = layer.id,
-                         .view = values.view,
-                         .textures = values.textures,
-                         .job = rays,
-                         .bricks = values.bricks});
-  }
-  return job;
 }
 
 }  // namespace voxscope

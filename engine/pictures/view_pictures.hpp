@@ -1,4 +1,4 @@
-// The pictures that the views of a scene show.
+// The pictures that the slice views of a scene show.
 #pragma once
 
 #include "engine/pictures/picture.hpp"
@@ -33,10 +33,5 @@ struct PlacedSlice {
 SliceJob chosen_slice_job(const Scene& scene, const Shown& shown, const PlacedSlice& slice);
 
 PictureJob slice_picture(const Scene& scene, const Shown& shown, const PlacedSlice& slice);
-PictureJob volume_picture(const Scene& scene, const Shown& shown, const dvec2& size);
-
-/// How much a layer covers in 3D. Unless the user has set it, those that would hide others are
-/// see-through.
-double opacity_in_3d(const Scene& scene, std::size_t index);
 
 }  // namespace voxscope

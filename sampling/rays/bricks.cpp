@@ -109,22 +109,35 @@ BrickRanges measure_bricks(const VoxelView& view, Progress& progress) {
     progress.check();
     measure_row(view, row % ranges.bricks[1], row / ranges.bricks[1], ranges);
   });
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    ranges.slabs[axis].assign(static_cast<std::size_t>(ranges.bricks[axis]), {infinity, -infinity});
+  for (std::size_t i = 0; i < ranges.low.size(); ++i) {
+    const Int3 brick = voxel_at(ranges.bricks, static_cast<std::int64_t>(i));
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      auto& [low, high] = ranges.slabs[axis][static_cast<std::size_t>(brick[axis])];
+      low = std::min(low, ranges.low[i]);
+      high = std::max(high, ranges.high[i]);
+    }
+  }
   return ranges;
 }
 
-std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const RayJob& job,
+std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const RayLayer& layer,
                                                TexelType type) {
-  const RayParameters& rays = job.rays;
-  const Descriptor& descriptor = rays.sampling.descriptor;
-  if (!rays.sampling.is_faithful()) return nullptr;
+  const RayLook& look = layer.look;
+  const Descriptor& descriptor = look.sampling.descriptor;
+  if (!look.sampling.is_faithful()) return nullptr;
   std::array<int, transfer_size + 1> visible_below{};
-  for (std::size_t i = 0; job.transfer && i < transfer_size; ++i) {
-    visible_below[i + 1] = visible_below[i] + ((*job.transfer)[i].a > 0 ? 1 : 0);
+  for (std::size_t i = 0; layer.transfer && i < transfer_size; ++i) {
+    visible_below[i + 1] = visible_below[i] + ((*layer.transfer)[i].a > 0 ? 1 : 0);
   }
+  const auto highest_rank = [&](float low, float high) {
+    return low > high ? -infinity : std::max(look.rank_of(low), look.rank_of(high));
+  };
   const auto matters = [&](float low, float high) {
     if (low > high) return false;
-    if (rays.mode == RayMode::labels) {
-      const LabelFilter& labels = rays.labels;
+    if (look.mode == RayMode::labels) {
+      const LabelFilter& labels = look.labels;
       if (!labels.shows_one) return low != 0 || high != 0;
       const auto lies_in = [&](auto label) {
         return low <= static_cast<float>(label) && static_cast<float>(label) <= high;
@@ -132,10 +145,10 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
       return lies_in(labels.only) || lies_in(static_cast<std::int32_t>(labels.only)) ||
              (labels.first_overlap != 0 && high >= static_cast<float>(labels.first_overlap));
     }
-    if (rays.mode == RayMode::mip) return high > rays.floor;
-    if (rays.mode == RayMode::iso) return high >= rays.iso_value;
+    if (look.mode == RayMode::mip) return highest_rank(low, high) > look.floor;
+    if (look.mode == RayMode::iso) return high >= look.iso_value;
     const auto entry = [&](float value) {
-      return static_cast<std::size_t>(transfer_index(rays, value));
+      return static_cast<std::size_t>(look.transfer_index(value));
     };
     return visible_below[entry(high) + 1] > visible_below[entry(low)];
   };
@@ -145,7 +158,7 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   const bool may_filter = normalizes || is_float(type);
   // Filtering rounds, and int8 is scaled only roughly, so a result can lie just outside its texels.
   const auto widened = [&](float texel, float direction) {
-    const float value = (normalizes ? std::max(texel / one, -1.0F) : texel) * rays.sign;
+    const float value = (normalizes ? std::max(texel / one, -1.0F) : texel) * look.sign;
     if (!may_filter || std::isinf(value) || value == 0) return value;
     const float slack = std::abs(value) / 1024 + (type == TexelType::int8 ? 1e-4F : 2e-38F);
     return value + direction * slack;
@@ -153,18 +166,18 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
 
   const auto grid =
       std::make_shared<SkipGrid>(SkipGrid{.shift = ranges.shift, .bricks = ranges.bricks});
-  bool skips_any = rays.mode == RayMode::mip;
+  bool skips_any = look.mode == RayMode::mip;
   const std::array<bool, 3> open_axes = reads_elsewhere(descriptor);
   grid->highest.resize(ranges.low.size());
   grid->distance.resize(ranges.low.size());
   Int3 brick{};
   for (std::size_t i = 0; i < ranges.low.size(); ++i) {
-    float low = widened(rays.sign > 0 ? ranges.low[i] : ranges.high[i], -1);
-    float high = widened(rays.sign > 0 ? ranges.high[i] : ranges.low[i], 1);
+    float low = widened(look.sign > 0 ? ranges.low[i] : ranges.high[i], -1);
+    float high = widened(look.sign > 0 ? ranges.high[i] : ranges.low[i], 1);
     if (ranges.low[i] > ranges.high[i]) std::tie(low, high) = std::pair(infinity, -infinity);
     if (is_outer(brick, ranges.bricks, open_axes))
       std::tie(low, high) = std::pair(-infinity, infinity);
-    grid->highest[i] = high;
+    grid->highest[i] = highest_rank(low, high);
     grid->distance[i] = matters(low, high) ? 0 : 255;
     skips_any = skips_any || grid->distance[i] != 0;
     if (++brick[0] == ranges.bricks[0])
@@ -175,14 +188,14 @@ std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const 
   return grid;
 }
 
-bool skip_alike(const RayJob& a, const RayJob& b) {
-  const auto key = [](const RayParameters& rays) {
-    return std::tuple(rays.sampling.is_faithful(), rays.sampling.descriptor.read_mode,
-                      reads_elsewhere(rays.sampling.descriptor), rays.mode, rays.floor,
-                      rays.iso_value, rays.transfer_low, rays.transfer_scale, rays.sign,
-                      rays.labels);
+bool skip_alike(const RayLayer& a, const RayLayer& b) {
+  const auto key = [](const RayLook& look) {
+    return std::tuple(look.sampling.is_faithful(), look.sampling.descriptor.read_mode,
+                      reads_elsewhere(look.sampling.descriptor), look.mode, look.floor,
+                      look.iso_value, look.transfer_low, look.transfer_scale, look.sign,
+                      look.labels, look.by_magnitude, look.zero);
   };
-  return key(a.rays) == key(b.rays) && a.has_transfer_of(b);
+  return key(a.look) == key(b.look) && a.has_transfer_of(b);
 }
 
 }  // namespace voxscope

@@ -13,15 +13,17 @@ struct BrickRanges {
   Int3 bricks{};
   std::vector<float> low;
   std::vector<float> high;
+  /// The same two for each whole slab of bricks across each axis.
+  std::array<std::vector<std::pair<float, float>>, 3> slabs;
 };
 
 BrickRanges measure_bricks(const VoxelView& view, Progress& progress);
 
 /// Null if nothing can be skipped, as when the kernel's coordinates do not match the texture's.
-std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const RayJob& job,
+std::shared_ptr<const SkipGrid> make_skip_grid(const BrickRanges& ranges, const RayLayer& layer,
                                                TexelType type);
 
-/// Whether one skip grid serves both jobs.
-bool skip_alike(const RayJob& a, const RayJob& b);
+/// Whether one skip grid serves both.
+bool skip_alike(const RayLayer& a, const RayLayer& b);
 
 }  // namespace voxscope

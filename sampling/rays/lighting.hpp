@@ -20,22 +20,21 @@ VOXSCOPE_SHARED float partial_opacity(float opacity, float part) {
   return 1 - clear;
 }
 
-VOXSCOPE_SHARED void add_behind(const Rgba& colour, Rgba& sum, float& clear) {
-  const float weight = clear * colour.a;
-  sum = {sum.r + weight * colour.r, sum.g + weight * colour.g, sum.b + weight * colour.b,
-         sum.a + weight};
-  clear -= weight;
+VOXSCOPE_SHARED Rgba operator+(Rgba a, Rgba b) {
+  return {a.r + b.r, a.g + b.g, a.b + b.b, a.a + b.a};
 }
+VOXSCOPE_SHARED Rgba operator*(Rgba a, float b) { return {a.r * b, a.g * b, a.b * b, a.a * b}; }
 
-/// Whether even white behind this point could change no byte of the pixel.
-VOXSCOPE_SHARED bool is_settled(Rgba sum, float clear) {
+/// Whether even white, with the light that is left, could change no byte of the colour.
+VOXSCOPE_SHARED bool stays_the_same(Rgba sum, float clear) {
   const float most = clear * 1.01F + 1e-5F;
-  return packed({sum.r, sum.g, sum.b, 0}) == packed({sum.r + most, sum.g + most, sum.b + most, 0});
+  return packed(sum) == packed(sum + Rgba{most, most, most, 0});
 }
 
-/// Under a lamp at the eye. `facing` is the cosine of the angle to it, and `colour` is
-/// premultiplied.
-VOXSCOPE_SHARED Rgba under_lamp(Rgba colour, float facing) {
+/// Under a lamp at the eye. `colour` is premultiplied. Where the slope is no use, the surface is
+/// taken to face the eye.
+VOXSCOPE_SHARED Rgba lit(Rgba colour, Float3 slope, Float3 heading) {
+  const float facing = lesser(1, fabsf(dot(slope, heading)) / sqrtf(dot(slope, slope)));
   float shine = facing * facing;
   for (int squarings = 0; squarings < 4; ++squarings) shine *= shine;
   shine *= 0.14F * colour.a;

@@ -1,319 +1,362 @@
-// What one ray sees in each mode, for host and device.
+// What one ray sees of all its layers, for host and device.
+//
+// Each surface is found first. The ray is then cut wherever it meets one, or enters or leaves a
+// cloud, and goes through those pieces in order, sampling all clouds of a piece at the same steps.
 #pragma once
 
-#include "sampling/rays/ray_path.hpp"
+#include "sampling/rays/clouds.hpp"
+#include "sampling/rays/surfaces.hpp"
 
 namespace voxscope {
 
-/// `Fetch` is as for interpolate(), and `fetch.bits(coordinates)` gives the results unconverted.
-template <class Fetch>
-class Ray : RayPath {
- public:
-  VOXSCOPE_SHARED Ray(const RayParameters& rays, const RayTables& tables, const Fetch& fetch,
-                      int column, int row)
-      : RayPath(rays, tables, column, row), fetch_(fetch) {}
+/// The layers of a ray, if there is one, and its mode is known when compiling.
+template <RayMode Mode, class Fetch>
+struct OneLayer {
+  using Fetcher = Fetch;
+  static constexpr int capacity = 1;
+  static constexpr bool is_maximum = Mode == RayMode::mip;
 
-  template <RayMode Mode>
-  [[nodiscard]] VOXSCOPE_SHARED RayResult cast() const {
-    if constexpr (Mode == RayMode::mip) return maximum();
-    if constexpr (Mode == RayMode::composite) return composite();
-    if constexpr (Mode == RayMode::labels) return label_surface();
-    return isosurface();
+  BoundRayLayer layer;
+  Fetch fetch;
+
+  VOXSCOPE_SHARED static constexpr int count() { return 1; }
+  VOXSCOPE_SHARED static constexpr RayMode mode(int /*index*/) { return Mode; }
+  VOXSCOPE_SHARED LayerReader<Fetch> operator[](int /*index*/) const { return {layer, fetch}; }
+};
+
+/// A ray needs room for `Capacity` layers on its stack. A layer's Fetch is made from its `Source`.
+template <int Capacity, class Fetch, class Source>
+struct SeveralLayers {
+  using Fetcher = Fetch;
+  static constexpr int capacity = Capacity;
+  static constexpr bool is_maximum = false;
+
+  const FetchedLayer<Source>* __restrict__ all;
+  int size;
+
+  [[nodiscard]] VOXSCOPE_SHARED int count() const { return size; }
+  [[nodiscard]] VOXSCOPE_SHARED RayMode mode(int index) const { return all[index].layer.look.mode; }
+  VOXSCOPE_SHARED LayerReader<Fetch> operator[](int index) const {
+    return {all[index].layer, static_cast<Fetch>(all[index].fetch)};
+  }
+};
+
+template <class Layers>
+class Ray {
+ public:
+  VOXSCOPE_SHARED Ray(const RayParameters& rays, const Layers& layers, int column, int row)
+      : rays_(rays), layers_(layers), start_(rays.start.at(column, row)) {
+    const Float3 direction = rays.direction.at(column, row);
+    heading_ = direction * (1 / sqrtf(dot(direction, direction)));
+    // A different phase for each pixel turns the rings of a fixed step into fine grain.
+    const unsigned scattered =
+        (static_cast<unsigned>(column) * 49471U + static_cast<unsigned>(row) * 37345U) % 65536U;
+    if (rays.jitter) phase_ = static_cast<float>(scattered | 1U) / 65536;
+
+    Stretch shown;
+    rays.walls.for_each([&](const HalfSpace& wall) {
+      shown.keep(wall.height_of(start_), dot(wall.normal, heading_), wall.normal);
+    });
+    for (int i = 0; i < layers.count(); ++i) {
+      Stretch& inside =
+          (tracks_[i].path = LayerPath::through(look(i), start_, heading_, shown)).inside;
+      if (i > 0) continue;
+      rays.slices.for_each([&](const HalfSpace& slice) {
+        const float distance = -slice.height_of(start_) / dot(slice.normal, heading_);
+        if (distance >= inside.entry && distance < inside.exit)
+          slice_distance_ = shown.exit = inside.exit = distance;
+      });
+    }
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED RayResult cast() {
+    if constexpr (Layers::is_maximum) {
+      return maximum();
+    } else {
+      for (int i = 0; i < layers_.count(); ++i) find_surface(i);
+      for (float from = -FLT_MAX, to = next_cut(from); to < FLT_MAX; to = next_cut(from = to)) {
+        if (!march(from, to)) break;
+        // Where two surfaces are one, the upper layer's shows.
+        for (int i = layers_.count(); i-- > 0;) {
+          if (has_hit(i) && turn_of(i) == to) light_surface(i);
+        }
+      }
+      return {pixel(), depth()};
+    }
   }
 
  private:
-  [[nodiscard]] VOXSCOPE_SHARED Batch<float> read(Batch<Float3> positions) const {
-    for (Float3& position : positions) position = rays_.sampling.map(position);
-    Batch<float> values = fetch_(positions);
-    for (float& value : values) value *= rays_.sign;
-    return values;
-  }
+  using Fetch = Layers::Fetcher;
 
-  /// Samples past the last repeat it.
-  [[nodiscard]] VOXSCOPE_SHARED Batch<float> read_from(int first) const {
-    Batch<Float3> positions;
-    for (unsigned k = 0; k < batch_size; ++k)
-      positions[k] = at(distance_of(first + static_cast<int>(k)));
-    return read(positions);
-  }
+  /// What the ray knows of one layer.
+  struct Track {
+    LayerPath path;
+    Cloud cloud;
+    Hit hit;
+    Float3 slope;          ///< Of its surface, pointing inward.
+    float rise = FLT_MIN;  ///< Of an isosurface's values over a voxel.
+    Rgba light;            ///< Its part of the pixel, before shadows.
+  };
 
+  [[nodiscard]] VOXSCOPE_SHARED const RayLook& look(int i) const { return layers_[i].layer.look; }
+  [[nodiscard]] VOXSCOPE_SHARED bool is_cloud(int i) const {
+    return layers_.mode(i) == RayMode::composite;
+  }
+  [[nodiscard]] VOXSCOPE_SHARED bool has_hit(int i) const {
+    return !is_cloud(i) && tracks_[i].hit.distance >= 0;
+  }
+  [[nodiscard]] VOXSCOPE_SHARED float turn_of(int i) const {
+    return tracks_[i].hit.distance - look(i).lead;
+  }
+  [[nodiscard]] VOXSCOPE_SHARED bool paints_slice() const {
+    return slice_distance_ >= 0 && look(0).slice_width != 0;
+  }
   [[nodiscard]] VOXSCOPE_SHARED float slice_value() const {
-    Batch<Float3> positions;
-    for (Float3& position : positions) position = at(exit_);
-    return read(positions)[0];
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED Float3 gradient(Float3 position) const {
-    const Batch<float> v =
-        read({position + Float3{1, 0, 0}, position - Float3{1, 0, 0}, position + Float3{0, 1, 0},
-              position - Float3{0, 1, 0}, position + Float3{0, 0, 1}, position - Float3{0, 0, 1},
-              position, position});
-    return {v[0] - v[1], v[2] - v[3], v[4] - v[5]};
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED float shadow_in_cloud(Float3 position) const {
-    const auto opacities = [this](const Batch<Float3>& positions, float steps) {
-      Batch<float> values = read(positions);
-      for (float& value : values)
-        value = lesser(1, tables_.transfer[transfer_index(rays_, value)].a * steps);
-      return values;
-    };
-    const Batch<Float3> corners = corners_around(position, {1, 1, 1});
-    const Batch<float> around = where_shown(opacities(corners, 1), corners);
-    Float3 slope;
-    for (unsigned k = 0; k < batch_size; ++k) slope = slope + (corners[k] - position) * around[k];
-    return shadow_at(position, slope, [&](const Batch<Float3>& positions) {
-      // Each stands for a stretch of the way.
-      return opacities(positions, rays_.shadow_reach / (8 * rays_.step));
-    });
-  }
-
-  /// Adds what lies behind the volume: a slice, or nothing. `seen` is the sample that counts, if
-  /// any.
-  [[nodiscard]] VOXSCOPE_SHARED RayResult finish(Rgba sum, float clear, int seen = -1) const {
-    const std::uint32_t behind = paints_slice() ? depth_at(exit_) : unwritten_pixel;
-    const std::uint32_t depth = seen < 0 ? behind : depth_at(distance_of(seen));
-    if (!paints_slice()) return {packed({sum.r, sum.g, sum.b, 1 - clear}), depth};
-    const float grey = clear * within_one((slice_value() - rays_.slice_low) / rays_.slice_width);
-    return {packed({sum.r + grey, sum.g + grey, sum.b + grey, 1}), depth};
+    return layers_[0].value(tracks_[0].path.at(slice_distance_));
   }
 
   [[nodiscard]] VOXSCOPE_SHARED RayResult maximum() const {
-    if (count_ <= 0 && !ends_on_slice_) return {unwritten_pixel};
-    float highest = rays_.floor;
-    int where = -1;
-    for (int first = skip<true>(0, highest); first < count_;
-         first = skip<true>(first + batch_size, highest)) {
-      const Batch<float> values = read_from(first);
-      for (unsigned k = 0; k < batch_size; ++k) {
-        if (values[k] > highest) where = first + static_cast<int>(k);
-        highest = greater(highest, values[k]);
-      }
+    const auto reader = layers_[0];
+    const LayerPath& path = tracks_[0].path;
+    const Steps steps(path.inside.entry, path.inside.exit, rays_.step, phase_);
+    if (steps.count() <= 0 && slice_distance_ < 0) return {unwritten_pixel};
+    float highest = look(0).floor;
+    float value = look(0).by_magnitude ? look(0).zero : highest;
+    float where = paints_slice() ? slice_distance_ : -1;
+    const auto consider = [&](float sample, float distance) {
+      const float rank = look(0).rank_of(sample);
+      where = rank > highest ? distance : where;
+      value = rank > highest ? sample : value;
+      highest = greater(highest, rank);
+    };
+    for (int first = path.template skip<true>(reader.layer, steps, 0, highest);
+         first < steps.count();
+         first = path.template skip<true>(reader.layer, steps, first + batch_size, highest)) {
+      const Batch<float> distances = steps.distances_from(first);
+      const Batch<float> values = reader.values(path.at(distances));
+      for (unsigned k = 0; k < batch_size; ++k) consider(values[k], distances[k]);
     }
-    if (ends_on_slice_) highest = greater(highest, slice_value());
+    if (slice_distance_ >= 0) consider(slice_value(), slice_distance_);
     // It met only NaN.
     if (highest == -INFINITY) return {unwritten_pixel};
-    return {pixel_of(highest * rays_.sign), finish({}, 1, where).depth};
+    return {pixel_of(value * look(0).sign), where < 0 ? unwritten_pixel : pixel_of(where)};
   }
 
-  /// The last batch that more than some share of the light reached.
-  struct Reached {
-    float share;
-    int first = 0;
-    float clear = 1;
+  VOXSCOPE_SHARED void find_surface(int i) {
+    const auto reader = layers_[i];
+    Track& track = tracks_[i];
+    if (layers_.mode(i) == RayMode::iso)
+      track.hit = find_hit(Isosurface<Fetch>{reader}, reader.layer, track.path);
+    if (layers_.mode(i) == RayMode::labels)
+      track.hit = find_hit(LabelSurface<Fetch>{reader}, reader.layer, track.path);
+  }
 
-    VOXSCOPE_SHARED void note(int batch, float clear_there) {
-      if (clear_there >= share) *this = {share, batch, clear_there};
+  /// FLT_MAX if there is none.
+  [[nodiscard]] VOXSCOPE_SHARED float next_cut(float after) const {
+    float next = FLT_MAX;
+    const auto consider = [&](float cut) { next = cut > after ? lesser(next, cut) : next; };
+    for (int i = 0; i < layers_.count(); ++i) {
+      const Stretch& inside = tracks_[i].path.inside;
+      if (has_hit(i)) consider(turn_of(i));
+      if (!is_cloud(i) || inside.is_empty()) continue;
+      consider(inside.entry);
+      consider(inside.exit);
     }
-  };
+    return next;
+  }
 
-  [[nodiscard]] VOXSCOPE_SHARED RayResult composite() const {
-    Rgba sum;
-    float clear = 1;
-    // Shadows fall on a cloud's outside. Deeper in, it would shade itself.
-    Reached outside{0.85F};
-    Reached depth{0.5F};
-    for (int first = skip_batches(0); first < count_; first = skip_batches(first + batch_size)) {
-      const Batch<Rgba> colours = colours_from(first);
-      outside.note(first, clear);
-      depth.note(first, clear);
-      if (rays_.shaded) {
-        blend_lit(colours, first, sum, clear);
-      } else {
-        for (const Rgba& colour : colours) add_behind(colour, sum, clear);
+  /// Through the clouds of one piece. False once nothing behind could change the pixel.
+  VOXSCOPE_SHARED bool march(float from, float to) {
+    const Steps steps(from, to, rays_.step, phase_);
+    const int count = steps.count();
+    int first = count;
+    const auto go_on = [&](int i, int sample, bool takes_part) {
+      Track& track = tracks_[i];
+      // A layer that is see-through has hidden all that it may, long before the light is gone.
+      const bool is_spent = look(i).opacity < 1 && track.cloud.own_clear < hardly_any_light;
+      track.cloud.next = takes_part && !is_spent
+                             ? track.path.skip_batches(layers_[i].layer, steps, sample)
+                             : count;
+    };
+    for (int i = 0; i < layers_.count(); ++i) {
+      const Stretch& inside = tracks_[i].path.inside;
+      go_on(i, 0, is_cloud(i) && inside.entry <= from && to <= inside.exit);
+      first = tracks_[i].cloud.next < first ? tracks_[i].cloud.next : first;
+    }
+    while (first < count) {
+      add_batch({steps, first});
+      if (rays_.stop_early && clear_ < hardly_any_light && is_settled()) return false;
+      const int done = first;
+      first = count;
+      for (int i = 0; i < layers_.count(); ++i) {
+        if (tracks_[i].cloud.next == done) go_on(i, done + batch_size, true);
+        first = tracks_[i].cloud.next < first ? tracks_[i].cloud.next : first;
       }
-      if (rays_.stop_early && clear < 1.0F / 512 && is_settled(sum, clear)) break;
     }
-    if (clear >= depth.share) return finish(sum, clear);
-    const RayResult result =
-        finish(sum, clear, depth.first + static_cast<int>(samples_within(depth)));
-    if (rays_.shadow_reach == 0) return result;
-    const float shadow =
-        shadow_in_cloud(at(distance_of(outside.first) + samples_within(outside) - 0.5F));
-    // It fades out where the ray only just finds a surface.
-    return {in_shadow(result.pixel, shadow * lesser(1, (depth.share - clear) * 2.5F)),
-            result.depth};
+    return true;
   }
 
-  [[nodiscard]] VOXSCOPE_SHARED Batch<Rgba> colours_from(int first) const {
-    const Batch<float> values = read_from(first);
-    Batch<Rgba> colours;
-    for (unsigned k = 0; k < batch_size; ++k)
-      colours[k] = tables_.transfer[transfer_index(rays_, values[k])];
-    if (first + batch_size < count_) return colours;
-    for (unsigned k = 0; k < batch_size; ++k) {
-      const int sample = first + static_cast<int>(k);
-      if (sample == count_ - 1 && colours[k].a != 0)
-        colours[k].a = partial_opacity(colours[k].a, last_length());
-      if (sample >= count_) colours[k].a = 0;
+  VOXSCOPE_SHARED void add_batch(const RayBatch& batch) {
+    const auto sampler = [&](int i) {
+      return CloudSampler<Fetch>{layers_[i], tracks_[i].path, batch};
+    };
+    CloudMix mix;
+    unsigned present = 0;
+    for (int i = 0; i < layers_.count(); ++i) {
+      Cloud& cloud = tracks_[i].cloud;
+      if (!is_cloud(i) || cloud.next != batch.first ||
+          !sampler(i).read(cloud, clear_ >= hardly_any_light))
+        continue;
+      present |= 1U << i;
+      if constexpr (Layers::capacity > 1) mix.add(cloud.opacities, look(i).adds);
     }
-    return colours;
-  }
-
-  /// A gradient costs six fetches, so faint samples share the one at their centre of weight.
-  VOXSCOPE_SHARED void blend_lit(const Batch<Rgba>& colours, int first, Rgba& sum,
-                                 float& clear) const {
-    Rgba unlit;
-    float moment = 0;
-    for (unsigned k = 0; k < batch_size; ++k) {
-      moment += clear * colours[k].a * static_cast<float>(k);
-      add_behind(colours[k], unlit, clear);
-      if (unlit.a == 0 || (unlit.a < 1.0F / 32 && k + 1 < batch_size)) continue;
-      const Rgba colour =
-          lit(unlit, gradient(at(lesser(distance_of(first) + moment / unlit.a, exit_))));
-      sum = {sum.r + colour.r, sum.g + colour.g, sum.b + colour.b, 0};
-      unlit = {};
-      moment = 0;
-    }
-  }
-
-  /// How many samples of its batch, with a fraction, leave that share of the light.
-  [[nodiscard]] VOXSCOPE_SHARED float samples_within(const Reached& reached) const {
-    float clear = reached.clear;
-    float samples = 0;
-    for (const float value : read_from(reached.first)) {
-      const float taken = clear * tables_.transfer[transfer_index(rays_, value)].a;
-      if (clear >= reached.share)
-        samples +=
-            clear - taken >= reached.share ? 1 : lesser(0.99F, (clear - reached.share) / taken);
-      clear -= taken;
-    }
-    return samples;
-  }
-
-  /// Where a ray first enters something.
-  struct Hit {
-    float distance = -1;  ///< Negative if it never does.
-    bool is_cut =
-        false;  ///< Where the box or the clip plane cuts the object, the cut is the surface.
-  };
-
-  /// `first_inside(positions)` gives the first of them that is inside, or else batch_size.
-  template <class FirstInside>
-  [[nodiscard]] VOXSCOPE_SHARED Hit find_surface(const FirstInside& first_inside) const {
-    Batch<Float3> positions;
-    int hit = -1;
-    for (int first = skip(0); first < count_ && hit < 0; first = skip(first + batch_size)) {
-      for (unsigned k = 0; k < batch_size; ++k)
-        positions[k] = at(distance_of(first + static_cast<int>(k)));
-      if (const int k = first_inside(positions); k < batch_size) hit = first + k;
-    }
-    if (count_ <= 0) return {};
-    float inside =
-        hit < 0 ? greater(distance_of(count_ - 1), exit_ - just_inside) : distance_of(hit);
-    if (hit < 0) {
-      // The surface may yet lie in the last step.
-      for (Float3& position : positions) position = at(inside);
-      if (first_inside(positions) == batch_size) return {};
-      hit = count_;
-    }
-    if (hit == 0) return {entry_, true};
-    float outside = distance_of(hit - 1);
-    // Each round shrinks the stretch in which the surface lies to an eighth.
-    for (int round = 0; round < 3; ++round) {
-      const float part = (inside - outside) / batch_size;
-      for (unsigned k = 0; k < batch_size; ++k)
-        positions[k] = at(outside + part * static_cast<float>(k + 1));
-      outside += part * lesser(batch_size - 1, static_cast<float>(first_inside(positions)));
-      inside = outside + part;
-    }
-    return {inside};
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED RayResult isosurface() const {
-    const Hit hit = find_surface([this](const Batch<Float3>& positions) {
-      const Batch<float> values = read(positions);
-      int first = batch_size;
-      for (unsigned k = batch_size; k-- > 0;) {
-        if (values[k] >= rays_.iso_value) first = static_cast<int>(k);
-      }
-      return first;
-    });
-    if (hit.distance < 0) return finish({}, 1);
-    const Float3 slope = hit.is_cut ? entry_normal_ : gradient(at(hit.distance));
-    const float shadow = shadow_at(at(hit.distance), slope, [&](const Batch<Float3>& positions) {
-      Batch<float> values = read(positions);
-      // It fills over about a voxel, since a sudden change would show as contours.
-      const float rise = hit.is_cut ? FLT_MIN : sqrtf(dot(slope, slope)) / 2;
-      for (float& value : values) value = within_one((value - rays_.iso_value) / rise);
-      return values;
-    });
-    return {in_shadow(packed(lit(rays_.iso_colour, slope)), shadow), depth_at(hit.distance)};
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED bool shows(std::uint32_t label) const {
-    return rays_.labels.shows(label, tables_.label_colours);
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED RayResult label_surface() const {
-    std::uint32_t label = 0;
-    const Hit hit = find_surface([&](const Batch<Float3>& positions) {
-      const Batch<std::uint32_t> labels = fetch_.bits(positions);
-      int first = batch_size;
-      for (unsigned k = batch_size; k-- > 0;) {
-        if (!shows(labels[k])) continue;
-        first = static_cast<int>(k);
-        label = labels[k];
-      }
-      return first;
-    });
-    if (hit.distance < 0) return {0};
-    const Float3 position = at(hit.distance);
-    Rgba colour = unpacked(rays_.labels.colour(label, tables_.label_colours));
-    float shadow = 0;
-    if (rays_.shaded) {
-      const Float3 slope = hit.is_cut ? entry_normal_ : label_slope(position);
-      colour = lit(colour, slope);
-      shadow = shadow_at(position, slope, [this](const Batch<Float3>& positions) {
-        const Batch<std::uint32_t> labels = fetch_.bits(positions);
-        Batch<float> filled;
-        for (unsigned k = 0; k < batch_size; ++k) filled[k] = shows(labels[k]) ? 1 : 0;
-        return filled;
-      });
-    }
-    if (const float fill = rays_.label_fill; fill < 1 && !borders_another(label, position))
-      colour = {colour.r * fill, colour.g * fill, colour.b * fill, fill};
-    return {in_shadow(packed(colour), shadow), depth_at(hit.distance)};
-  }
-
-  VOXSCOPE_SHARED static Batch<Float3> corners_around(Float3 position, Float3 reach) {
-    Batch<Float3> corners;
-    for (unsigned k = 0; k < batch_size; ++k) {
-      corners[k] =
-          position + reach * Float3{(k & 1U) != 0 ? 1.0F : -1.0F, (k & 2U) != 0 ? 1.0F : -1.0F,
-                                    (k & 4U) != 0 ? 1.0F : -1.0F};
-    }
-    return corners;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED bool borders_another(std::uint32_t label, Float3 position) const {
-    bool found = false;
-    for (const std::uint32_t other : fetch_.bits(corners_around(position, {0.9F, 0.9F, 0.9F})))
-      found = found || (other != label && shows(other));
-    return found;
-  }
-
-  /// Labels have no gradient. This sums the directions in which they lie, at the corners of five
-  /// boxes around the position, which smooths the steps of their voxels.
-  [[nodiscard]] VOXSCOPE_SHARED Float3 label_slope(Float3 position) const {
-    const Float3 boxes[]{{0.6F, 0.6F, 0.6F},
-                         {1.5F, 1.5F, 1.5F},
-                         {2.2F, 1.0F, 0.4F},
-                         {0.4F, 2.2F, 1.0F},
-                         {1.0F, 0.4F, 2.2F}};
-    Float3 slope;
-    for (const Float3& box : boxes) {
-      const Batch<Float3> corners = corners_around(position, box);
-      const Batch<std::uint32_t> labels = fetch_.bits(corners);
+    if (present == 0) return;
+    Batch<float> gains;
+    if constexpr (Layers::capacity > 1) {
+      gains = mix.gains(clear_);
+    } else {
       for (unsigned k = 0; k < batch_size; ++k) {
-        if (shows(labels[k]) && rays_.sampling.contains(corners[k]))
-          slope = slope + (corners[k] - position);
+        gains[k] = clear_;
+        clear_ -= clear_ * tracks_[0].cloud.opacities[k];
       }
     }
+    for (int i = 0; i < layers_.count(); ++i) {
+      if ((present >> i & 1U) != 0)
+        sampler(i).light(tracks_[i].cloud, gains, rays_.shaded, heading_, tracks_[i].light);
+    }
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED bool is_settled() const {
+    bool all = true;
+    for (int i = 0; i < layers_.count(); ++i) all = all && stays_the_same(tracks_[i].light, clear_);
+    return all;
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED bool is_lit(int i) const {
+    return rays_.shaded || layers_.mode(i) == RayMode::iso;
+  }
+
+  VOXSCOPE_SHARED void light_surface(int i) {
+    Track& track = tracks_[i];
+    const Float3 position = track.path.at(track.hit.distance);
+    Rgba colour = look(i).iso_colour;
+    track.slope = track.path.inside.entry_normal;
+    if (layers_.mode(i) == RayMode::labels) {
+      const LabelSurface<Fetch> surface{layers_[i]};
+      colour = surface.colour_at(position);
+      if (is_lit(i) && !track.hit.is_cut) track.slope = surface.slope_at(position);
+    } else if (!track.hit.is_cut) {
+      track.slope = layers_[i].gradient(position);
+      track.rise = sqrtf(dot(track.slope, track.slope)) * look(i).voxel / 2;
+    }
+    const float weight = clear_ * colour.a * look(i).opacity;
+    colour.a = 1;
+    track.light = (is_lit(i) ? lit(colour, track.slope, heading_) : colour) * weight;
+    clear_ -= weight;
+  }
+
+  /// How much of a layer is at these offsets, in the world, from a point of the ray.
+  [[nodiscard]] VOXSCOPE_SHARED Batch<float> fills(int i, float distance, Batch<Float3> offsets,
+                                                   float steps, float rise) const {
+    const Float3 position = tracks_[i].path.at(distance);
+    for (Float3& offset : offsets) offset = position + look(i).frame.vector(offset);
+    return layers_[i].fills(layers_.mode(i), offsets, steps, rise);
+  }
+
+  VOXSCOPE_SHARED void keep_within_walls(Batch<float>& values, float distance,
+                                         const Batch<Float3>& offsets) const {
+    rays_.walls.for_each([&](const HalfSpace& wall) {
+      const float height = wall.height_of(start_ + heading_ * distance);
+      for (unsigned k = 0; k < batch_size; ++k) {
+        if (height + dot(wall.normal, offsets[k]) < 0) values[k] = 0;
+      }
+    });
+  }
+
+  /// Of its opacity, pointing inward.
+  [[nodiscard]] VOXSCOPE_SHARED Float3 slope_of_cloud(int i, float distance) const {
+    Batch<Float3> corners;
+    for (unsigned k = 0; k < batch_size; ++k) corners[k] = corner_towards(k, look(i).voxel);
+    Batch<float> around = fills(i, distance, corners, 1, 1);
+    keep_within_walls(around, distance, corners);
+    Float3 slope;
+    for (unsigned k = 0; k < batch_size; ++k) slope = slope + corners[k] * around[k];
     return slope;
   }
 
-  const Fetch& fetch_;
+  /// How dark a shadow one layer casts on another, from 0 to 1. One that is see-through would leave
+  /// those inside it black, and one of edges is hollow where its values say that it is full.
+  [[nodiscard]] VOXSCOPE_SHARED float shadow_strength(int caster, int receiver) const {
+    const RayLook& it = look(caster);
+    if (it.edge_scale != 0) return 0;
+    return caster == receiver ? 1 : greater(0, 2 * it.opacity * it.label_fill - 1);
+  }
+
+  /// How much is in the way of a layer's light, from 0 to 1.
+  [[nodiscard]] VOXSCOPE_SHARED float shadow_on(int receiver) const {
+    const Track& track = tracks_[receiver];
+    // It fades out where the ray only just finds a cloud's surface.
+    const float fade = is_cloud(receiver) ? lesser(1, (0.5F - track.cloud.seen_clear) * 2.5F) : 1;
+    if (fade <= 0) return 0;
+    const float distance = is_cloud(receiver) ? track.cloud.outside : track.hit.distance;
+    const Float3 slope = is_cloud(receiver) ? slope_of_cloud(receiver, distance) : track.slope;
+    const Float3 normal = slope * (-1 / sqrtf(dot(slope, slope)));
+    if (!(fabsf(dot(normal, normal) - 1) < 0.1F)) return 0;
+    // In a cloud, each offset stands for a stretch of the way.
+    const float steps = rays_.shadow_reach / (8 * rays_.step);
+    return fade * filled_share(normal, [&](Batch<Float3> offsets) {
+             for (Float3& offset : offsets) offset = offset * (rays_.shadow_reach / 2);
+             Batch<float> filled{};
+             for (int i = 0; i < layers_.count(); ++i) {
+               const float strength = shadow_strength(i, receiver);
+               if (strength == 0) continue;
+               const Batch<float> own =
+                   fills(i, distance, offsets, steps, i == receiver ? track.rise : FLT_MIN);
+               for (unsigned k = 0; k < batch_size; ++k)
+                 filled[k] = greater(filled[k], own[k] * strength);
+             }
+             keep_within_walls(filled, distance, offsets);
+             float sum = 0;
+             for (const float share : filled) sum += share;
+             return sum;
+           });
+  }
+
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t pixel() const {
+    std::uint32_t sum = packed({0, 0, 0, 1 - clear_});
+    for (int i = 0; i < layers_.count(); ++i) {
+      const std::uint32_t light = packed(tracks_[i].light) & ~opaque;
+      const bool shows_shadows = rays_.shadow_reach > 0 && is_lit(i) && (light & 0xFCFCFCU) != 0;
+      sum = added(sum, shows_shadows ? in_shadow(light, shadow_on(i)) : light);
+    }
+    if (!paints_slice()) return sum;
+    const float grey =
+        clear_ * within_one((slice_value() - look(0).slice_low) / look(0).slice_width);
+    return added(sum, packed({grey, grey, grey, 1}));
+  }
+
+  /// Of the nearest solid thing. A layer that is see-through counts only if no other is there.
+  [[nodiscard]] VOXSCOPE_SHARED std::uint32_t depth() const {
+    float solid = paints_slice() ? slice_distance_ : FLT_MAX;
+    float faint = FLT_MAX;
+    for (int i = 0; i < layers_.count(); ++i) {
+      const float distance = is_cloud(i) ? tracks_[i].cloud.middle : tracks_[i].hit.distance;
+      if (distance < 0) continue;
+      if (look(i).opacity > 0.5F) solid = lesser(solid, distance);
+      faint = lesser(faint, distance);
+    }
+    const float nearest = solid < FLT_MAX ? solid : faint;
+    return nearest < FLT_MAX ? pixel_of(nearest) : unwritten_pixel;
+  }
+
+  const RayParameters& rays_;
+  const Layers& layers_;
+  Float3 start_;
+  Float3 heading_;
+  float phase_ = 0.5F;
+  float slice_distance_ = -1;  ///< Negative unless the ray ends on a slice.
+  float clear_ = 1;            ///< The share of the light that gets this far.
+  Track tracks_[Layers::capacity];
 };
 
 /// Passes the mode as a compile-time constant, so that each mode has code of its own.

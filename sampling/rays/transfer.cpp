@@ -113,21 +113,21 @@ TransferPoint evaluate(const TransferFunction& function, double value) {
   return point;
 }
 
-void set_transfer(RayJob& job, const TransferFunction& function, const ValueScale& scale) {
-  RayParameters& rays = job.rays;
+void set_transfer(RayLayer& layer, const TransferFunction& function, const ValueScale& scale,
+                  double step) {
+  RayLook& look = layer.look;
   const Range range{.low = function.front().value, .high = function.back().value};
-  const double voxel = std::cbrt(double{rays.voxel_size.x} * rays.voxel_size.y * rays.voxel_size.z);
   constexpr int spans = transfer_size - 2;
   const auto table = std::make_shared<TransferTable>();
   for (std::size_t i = 1; i < transfer_size; ++i) {
     const TransferPoint point =
         evaluate(function, std::lerp(range.low, range.high, static_cast<double>(i - 1) / spans));
-    const auto opacity = static_cast<float>(1 - std::pow(1 - point.opacity, rays.step / voxel));
+    const auto opacity = static_cast<float>(1 - std::pow(1 - point.opacity, step / look.voxel));
     (*table)[i] = {point.colour[0], point.colour[1], point.colour[2], opacity};
   }
-  job.transfer = table;
-  rays.transfer_low = finite_float(scale.stored(range.low));
-  rays.transfer_scale = finite_float(spans * scale.slope / range.width());
+  layer.transfer = table;
+  look.transfer_low = finite_float(scale.stored(range.low));
+  look.transfer_scale = finite_float(spans * scale.slope / range.width());
 }
 
 }  // namespace voxscope

@@ -43,8 +43,9 @@ double default_iso_value(const Statistics& statistics);
 
 TransferPoint evaluate(const TransferFunction& function, double value);
 
-/// Gives the job its table, with opacity corrected for the length of a step. `scale` is from the
-/// job's values, sign included, to real ones.
-void set_transfer(RayJob& job, const TransferFunction& function, const ValueScale& scale);
+/// Gives the layer its table, with opacity corrected for the length of a step. `scale` is from the
+/// layer's values, sign included, to real ones.
+void set_transfer(RayLayer& layer, const TransferFunction& function, const ValueScale& scale,
+                  double step);
 
 }  // namespace voxscope

@@ -45,13 +45,7 @@ class BlendRun {
 
   VOXSCOPE_SHARED void write(std::uint32_t* __restrict picture) {
     each([&](int i) { sum_[i] = 0; });
-    for (int index = 0; index < layer_count_; ++index) {
-      if (settings_.by_depth) {
-        add_by_depth(index);
-      } else {
-        paint(layers_[index]);
-      }
-    }
+    for (int index = 0; index < layer_count_; ++index) paint(layers_[index]);
     if (settings_.grid_opacity > 0) draw_grid();
     const std::uint32_t background = settings_.background;
     each([&](int i) {
@@ -90,10 +84,8 @@ class BlendRun {
     const BlendLayer& layer = bound.layer;
     const std::uint32_t* pixels = bound.pixels + first_;
     if (layer.content == Content::colours) {
-      return each([&](int i) {
-        const std::uint32_t colour = mixed(0, pixels[i], layer.opacity);
-        sum_[i] = added(mixed(sum_[i], 0, weight_of(colour)), colour);
-      });
+      return each(
+          [&](int i) { sum_[i] = added(mixed(sum_[i], 0, weight_of(pixels[i])), pixels[i]); });
     }
     if (layer.content == Content::labels) {
       colour_labels(bound);
@@ -106,7 +98,8 @@ class BlendRun {
     } else {
       colour_values(layer, pixels);
     }
-    if (layer.cut) mask_outside(layer);
+    // A label of A counts also where B's volume has ended.
+    if (layer.cut && !layer.compares_labels()) mask_outside(layer);
     if (layer.blend == Blend::split || layer.blend == Blend::checkerboard)
       mask_pattern(layer.blend);
     if (row_ >= layer.written_height || left_ + length_ > layer.written_width)
@@ -177,16 +170,36 @@ class BlendRun {
     });
   }
 
+  VOXSCOPE_SHARED void colour_agreement(const BoundLayer& a, const BoundLayer& b) {
+    const LabelFilter& in_a = a.layer.labels;
+    const LabelFilter& in_b = b.layer.labels;
+    for (int i = 0; i < (Length == 1 ? 1 : length_); ++i) {
+      const auto label_in = [&](const BoundLayer& side) {
+        const Cut& cut = *side.layer.cut;
+        return lies_in(cut.plane.at(left_ + i, row_), cut.extent) ? side.pixels[first_ + i] : 0;
+      };
+      const std::uint32_t of_a = label_in(a);
+      const std::uint32_t of_b = label_in(b);
+      const bool has_a = in_a.shows(of_a, a.label_colours);
+      const bool has_b = in_b.shows(of_b, b.label_colours);
+      const bool a_has_more =
+          has_a && !(has_b && in_a.is_within(of_a, a.label_colours, in_b, of_b, b.label_colours));
+      const bool b_has_more =
+          has_b && !(has_a && in_b.is_within(of_b, b.label_colours, in_a, of_a, a.label_colours));
+      const Agreement agreement = a_has_more
+                                      ? (b_has_more ? Agreement::different : Agreement::only_a)
+                                      : (b_has_more ? Agreement::only_b : Agreement::both);
+      colour_[i] = colour_for(agreement);
+      // The scan shows through where they agree.
+      weight_[i] =
+          has_a || has_b ? b.layer.outline_opacity / (agreement == Agreement::both ? 3 : 1) : 0;
+    }
+  }
+
   VOXSCOPE_SHARED void colour_labels(const BoundLayer& bound) {
     const BlendLayer& layer = bound.layer;
     const std::uint32_t* labels = bound.pixels + first_;
-    if (layer.blend == Blend::difference) {
-      const std::uint32_t* others = layers_[layer.minuend].pixels + first_;
-      return each([&](int i) {
-        colour_[i] = ~0U;
-        weight_[i] = labels[i] == others[i] ? 0 : layer.outline_opacity;
-      });
-    }
+    if (layer.blend == Blend::difference) return colour_agreement(layers_[layer.minuend], bound);
     std::uint32_t colour = 0;
     for (int i = 0; i < (Length == 1 ? 1 : length_); ++i) {
       if (i == 0 || labels[i] != labels[i - 1])
@@ -297,31 +310,6 @@ class BlendRun {
       colour_[i] = hatch(i);
       weight_[i] = 256;
     });
-  }
-
-  /// A layer is dimmed by each one in front of it, so they need no sorting.
-  VOXSCOPE_SHARED void add_by_depth(int index) {
-    const BoundLayer& own = layers_[index];
-    const auto depth_in = [this](const BoundLayer& bound, int i) {
-      return lesser(0x1p100F, float_of(bound.depths[first_ + i]) - bound.layer.depth_lead);
-    };
-    each([&](int i) { colour_[i] = mixed(0, own.pixels[first_ + i], own.layer.opacity); });
-    for (int other = 0; other < layer_count_; ++other) {
-      const BoundLayer& front = layers_[other];
-      if (other == index || front.layer.blend == Blend::add) continue;
-      // What shows through counts as half in front, wherever it is.
-      const std::uint32_t if_nearer =
-          own.layer.shows_through && front.layer.opacity < 256 ? 128 : 256;
-      const std::uint32_t if_farther =
-          front.layer.shows_through && own.layer.opacity < 256 ? 128 : 0;
-      each([&](int i) {
-        const float lead = depth_in(own, i) - depth_in(front, i);
-        const bool is_nearer = other > index ? lead >= 0 : lead > 0;
-        const std::uint32_t weight = weight_of(front.pixels[first_ + i]) * front.layer.opacity;
-        colour_[i] = mixed(colour_[i], 0, weight * (is_nearer ? if_nearer : if_farther) >> 16);
-      });
-    }
-    each([&](int i) { sum_[i] = added(sum_[i], colour_[i]); });
   }
 
   VOXSCOPE_SHARED static Float3 floored(Float3 at) {

@@ -55,6 +55,10 @@ struct BlockOutlines {
   bool operator==(const BlockOutlines&) const = default;
 };
 
+inline std::uint32_t in_256ths(double share) {
+  return static_cast<std::uint32_t>(std::lround(256 * share));
+}
+
 struct BlendLayer {
   enum class Content : std::uint8_t {
     values,
@@ -83,9 +87,10 @@ struct BlendLayer {
 
   bool tints_written = false;
   BlockOutlines voxel_blocks;
-  float depth_lead = 0;        ///< Brings it forward, so that it wins where two surfaces are one.
-  bool shows_through = false;  ///< It stays plain to see behind layers that are see-through.
 
+  [[nodiscard]] VOXSCOPE_SHARED bool compares_labels() const {
+    return content == Content::labels && blend == Blend::difference;
+  }
   bool operator==(const BlendLayer&) const = default;
 };
 
@@ -93,9 +98,8 @@ struct BlendLayer {
 struct BlendSettings {
   int width = 1;
   int height = 1;
-  bool by_depth = false;  ///< For colours alone: what is nearer covers, and not what is later.
-  int split = 0;          ///< The first column of the layers that are split.
-  int square = 64;        ///< Of a checkerboard, in pixels.
+  int split = 0;    ///< The first column of the layers that are split.
+  int square = 64;  ///< Of a checkerboard, in pixels.
   int outline_width = 1;
   std::uint32_t background = view_background;  ///< Opaque, or 0 to leave the colours premultiplied.
   Plane grid;  ///< Where the pixels lie among the texels that are outlined.
@@ -116,7 +120,7 @@ struct BlendJob {
 /// What a layer of such a job is made from.
 struct LayerImages {
   Image pixels;
-  Image depths;
+  Image depths;  ///< Of rays, for finding what a click has hit.
   std::shared_ptr<const LabelColours> label_colours;
 };
 
@@ -124,7 +128,6 @@ struct LayerImages {
 struct BoundLayer {
   BlendLayer layer;
   const std::uint32_t* pixels;
-  const std::uint32_t* depths;
   LabelColourTable label_colours;
 };
 
@@ -132,8 +135,8 @@ inline std::vector<BoundLayer> bind_layers(const BlendJob& job,
                                            std::span<const LayerImages> layers) {
   std::vector<BoundLayer> bound;
   for (const LayerImages& images : layers) {
-    bound.push_back({job.layers[bound.size()], images.pixels.pixels.get(),
-                     images.depths.pixels.get(), table_of(images.label_colours)});
+    bound.push_back(
+        {job.layers[bound.size()], images.pixels.pixels.get(), table_of(images.label_colours)});
   }
   return bound;
 }

@@ -48,10 +48,30 @@ Scene checked(Scene scene) {
         !layer.source.reads_same_as(scene.layers[i - 1].source))
       refuse("a twin with another sampler must have the source of the layer below it");
   }
+  if (scene.markups.size() > max_markups) refuse("it has over {} markups", max_markups);
+  for (const Markup& markup : scene.markups) {
+    if ((markup.ruler ? 1 : 0) + (markup.box ? 1 : 0) + (markup.sphere ? 1 : 0) != 1)
+      refuse("each of markups must have one of ruler, box and sphere");
+  }
+  if (scene.rendering.crop && std::ranges::min(scene.rendering.crop->dims()) < 1)
+    refuse("rendering.crop must not end before it starts");
   if (product(scene.volume_launch.extent.value_or(Int3{})) > max_launch_voxels)
     refuse("volume_launch.extent is over the limit of {} voxels", max_launch_voxels);
   analyse(scene.record);
   return scene;
+}
+
+/// Before version 3, the view had one ruler, one box and one sphere at most.
+void list_markups(Json& scene) {
+  for (const auto& [key, name] :
+       {std::pair("ruler", "Ruler 1"), {"box", "Box 1"}, {"sphere", "Sphere 1"}}) {
+    if (!scene.contains("view") || !scene["view"].contains(key)) continue;
+    const Json shape = scene["view"][key];
+    scene["view"].erase(key);
+    if (shape.is_null()) continue;
+    if (scene.contains("markups") && !scene["markups"].is_array()) refuse("markups must be a list");
+    scene["markups"].push_back({{"name", name}, {key, shape}});
+  }
 }
 
 void change_paths(Scene& scene, const auto& change) {
@@ -120,12 +140,13 @@ Scene scene_from_json(std::string_view text) {
     refuse("it is not a scene: it has no \"{}\" key", version_key);
   const Json version = json[version_key];
   json.erase(version_key);
+  if (version == 1 || version == 2) list_markups(json);
   if (version == 1) {
     version_1::Scene old;
     JsonReader::read(json, old, "", {});
     return checked(migrated(old));
   }
-  if (version != scene_version)
+  if (version != 2 && version != scene_version)
     refuse("it is a scene of version {}, and this voxscope reads versions 1 to {}",
            excerpt(version.dump()), scene_version);
   Scene scene;

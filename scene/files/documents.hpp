@@ -7,7 +7,7 @@
 
 namespace voxscope {
 
-inline constexpr int scene_version = 2;
+inline constexpr int scene_version = 3;
 
 bool is_scene_path(const Path& path);
 std::string scene_to_json(Scene scene);

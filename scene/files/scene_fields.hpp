@@ -93,13 +93,25 @@ void fields(auto& visit, Sphere& sphere) {
   visit("radius", sphere.radius, 0, 1e100);
 }
 
+void fields(auto& visit, Markup& markup) {
+  visit("name", markup.name);
+  visit("ruler", markup.ruler, -farthest, farthest);
+  visit("box", markup.box);
+  visit("sphere", markup.sphere);
+}
+
 void fields(auto& visit, FigureSettings& figure) {
   visit("size", figure.size, 1, max_figure_side);
+  visit("millimetres", figure.millimetres, 1, most_millimetres);
+  visit("dpi", figure.dpi, least_dpi, most_dpi);
   visit("background", figure.background, 0, 1);
   visit("scale_bar", figure.scale_bar);
   visit("colour_bar", figure.colour_bar);
   visit("letters", figure.letters);
   visit("crosshair", figure.crosshair);
+  visit("positions", figure.positions);
+  visit("label_key", figure.label_key);
+  visit("rulers", figure.rulers);
   visit("movie", figure.movie);
   visit("steps", figure.steps, 1, max_movie_steps);
   visit("rate", figure.rate, 0.1, 240);
@@ -120,9 +132,6 @@ void fields(auto& visit, ViewSettings& view) {
   visit("slab_layers", view.slab_layers, 1, max_slab_layers);
   visit("slab_mode", view.slab_mode);
   visit("montage_tiles", view.montage_tiles, 2, most_montage_tiles);
-  visit("ruler", view.ruler, -farthest, farthest);
-  visit("box", view.box);
-  visit("sphere", view.sphere);
   visit("split", view.split, 0, 1);
   visit("play_rate", view.play_rate, 0.1, 1000);
 }
@@ -177,6 +186,7 @@ void fields(auto& visit, Rendering& rendering) {
   visit("shadows", rendering.shadows);
   visit("step", rendering.step, 0.1, 2);
   visit("clip", rendering.clip);
+  visit("crop", rendering.crop);
   visit("slices", rendering.slices);
 }
 
@@ -199,9 +209,16 @@ void fields(auto& visit, Placement& placement) {
   visit("unit", placement.unit);
 }
 
+void fields(auto& visit, GivenColour& given) {
+  visit("label", given.label, INT64_MIN, UINT64_MAX);
+  visit("colour", given.colour, 0, 1);
+}
+
 void fields(auto& visit, LabelSettings& labels) {
   visit("fill", labels.fill);
   visit("only", labels.only, INT64_MIN, UINT64_MAX);
+  visit("hidden", labels.hidden, INT64_MIN, UINT64_MAX);
+  visit("colours", labels.colours);
   visit("table", labels.table);
   visit("are_masks", labels.are_masks);
 }
@@ -211,6 +228,7 @@ void fields(auto& visit, Material& material) {
   visit("transfer", material.transfer);
   visit("iso_value", material.iso_value);
   visit("opacity", material.opacity, 0, 1);
+  visit("edges", material.edges, 0, 1);
 }
 
 void fields(auto& visit, Layer& layer) {
@@ -238,6 +256,7 @@ void fields_of_every_version(auto& visit, Scene& scene) {
   visit("slice_outlines", scene.slice_outlines);
   visit("volume_launch", scene.volume_launch);
   visit("view", scene.view);
+  visit("markups", scene.markups);
   visit("probe", scene.probe);
   visit("record", scene.record);
 }

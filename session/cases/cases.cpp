@@ -36,7 +36,7 @@ void fit_to_case(Scene& scene, const Engine& engine, const std::vector<LayerData
   const Int3& before = engine.shown().reference(engine.scene()).grid.dims;
   const LayerDataPtr leader = data_read_from(leading_source(scene), data);
   if (leader == nullptr || leader->volume.layout.dims == before) return;
-  forget_measures(scene.view);
+  forget_shapes(scene);
   if (!scene.view.crosshair) return;
   const dvec3 share = to_vec(*scene.view.crosshair) / to_vec(before);
   place_crosshair(scene, floor(share * to_vec(leader->volume.layout.dims)) + 0.5);
@@ -58,7 +58,7 @@ void Cases::cancel() {
 }
 
 std::string Cases::slow_case() const {
-  return target_ && since_step_.milliseconds() > 200 ? list_.cases[*target_].path : "";
+  return target_ && since_step_.milliseconds() > 200 ? (*list_.paths)[*target_] : "";
 }
 
 std::pair<Scene, std::vector<Cases::Absent>> Cases::scene_of(Scene scene,
@@ -94,23 +94,25 @@ void Cases::start_listing(Engine& engine) {
   for (const Layer& layer : engine.scene().layers) add(layer.source);
   for (const Absent& absent : absent_) add(absent.layer.source);
   listing_ = engine.scheduler().start(
-      Priority::loading,
-      [path = leader.path, others](Progress& /*progress*/) { return list_cases(path, others); });
+      Priority::loading, [path = leader.path, others, earlier = list_](Progress& /*progress*/) {
+        return list_cases(path, others, earlier);
+      });
 }
 
 void Cases::choose_target(Engine& engine) {
-  const std::string start = target_ ? list_.cases[*target_].path : unreadable_;
+  const std::string start = target_ ? (*list_.paths)[*target_] : unreadable_;
   list_ = listing_.take();
-  const auto found = std::ranges::find(list_.cases, start, &CaseList::Case::path);
-  const std::int64_t from = found == list_.cases.end() ? static_cast<std::int64_t>(list_.present)
-                                                       : found - list_.cases.begin();
+  const std::vector<std::string>& paths = *list_.paths;
+  const auto found = std::ranges::find(paths, start);
+  const std::int64_t from =
+      found == paths.end() ? static_cast<std::int64_t>(list_.present) : found - paths.begin();
   const auto to =
-      std::clamp<std::int64_t>(from + std::exchange(steps_, 0), 0, std::ssize(list_.cases) - 1);
+      std::clamp<std::int64_t>(from + std::exchange(steps_, 0), 0, std::ssize(paths) - 1);
   if (to == from && !target_)
     refuse("There is no {} file like {} in its folder.", direction_ > 0 ? "later" : "earlier",
-           file_name(list_.cases[static_cast<std::size_t>(from)].path));
+           file_name(paths[static_cast<std::size_t>(from)]));
   target_ = static_cast<std::size_t>(to);
-  const CaseList::Case& wanted = list_.cases[*target_];
+  const CaseList::Case wanted = list_.at(*target_);
   if (!reading_.is_pending() || being_read_ != wanted.path) start_reading(engine, wanted);
 }
 
@@ -137,7 +139,7 @@ void Cases::start_reading(Engine& engine, const CaseList::Case& wanted) {
 
 Diagnostics Cases::open_target(Engine& engine) {
   const std::size_t index = *target_;
-  const CaseList::Case& wanted = list_.cases[index];
+  const CaseList::Case wanted = list_.at(index);
   unreadable_ = wanted.path;
   const Read read = reading_.take();
   const auto has_changed = [](const auto& it) { return stamp_of(it.first) != it.second; };
@@ -159,11 +161,16 @@ Diagnostics Cases::open_target(Engine& engine) {
 
   target_.reset();
   const std::size_t next = direction_ > 0 ? index + 1 : index - 1;
-  if (next < list_.cases.size()) start_reading(engine, list_.cases[next]);
+  if (next < list_.paths->size()) start_reading(engine, list_.at(next));
   shown_path_ = wanted.path;
   unreadable_.clear();
   absent_ = absent;
-  place_ = fmt::format("{} of {}", index + 1, list_.cases.size());
+  place_ = fmt::format("{} of {}", index + 1, list_.paths->size());
+  // Files of the same name are told apart by their folders.
+  const Path own = wanted.path;
+  if (const Path other = (*list_.paths)[index == 0 ? list_.paths->size() - 1 : 0];
+      other.parent_path() != own.parent_path())
+    place_ += ", " + std::ranges::mismatch(own, other).in1->string();
   return notes;
 }
 

@@ -108,7 +108,7 @@ TEST(Agreement, CommandsShowAScenesFrameAxisSlabAndMode) {
   const std::vector<double> rendered = written({"render", "--size", "30,20"});
   ASSERT_EQ(rendered.size(), in_window.size());
   // The window does not tell values below its contrast apart.
-  const double floor = get<RayJob>(drawn.job.parts[0].job).rays.floor;
+  const double floor = get<RayLayer>(drawn.job.parts[0].job).look.floor;
   for (std::size_t i = 0; i < rendered.size(); ++i)
     ASSERT_EQ(pixel_of(static_cast<float>(rendered[i] < floor ? floor : rendered[i])),
               pixel_of(float_of(in_window[i])));

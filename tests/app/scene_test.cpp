@@ -39,7 +39,8 @@ TEST(SceneFile, Version1OpensWhole) {
       {"/comparison/mode", "/layers/1/blend"},
       {"/comparison/second", "/layers/1/source"},
       {"/comparison/sampler", "/layers/2/sampler"},
-      {"/comparison/split", "/view/split"}};
+      {"/comparison/split", "/view/split"},
+      {"/view/ruler", "/markups/0/ruler"}};
   for (const auto& [key, value] : old.items()) {
     std::string moved = key;
     for (const auto& [from, to] : moves) {
@@ -67,7 +68,19 @@ TEST(SceneFile, Version2OpensWhole) {
   const json now = json::parse(scene_to_json(scene_from_json(text))).flatten();
   const json old = json::parse(text).flatten();
   for (const auto& [key, value] : old.items())
-    EXPECT_EQ(now.value(key, json("absent")), value) << key;
+    EXPECT_EQ(now.value(key, json("absent")), key == "/voxscope_scene" ? json(3) : value) << key;
+}
+
+TEST(SceneFile, TheRulerBoxAndSphereOfVersion2BecomeMarkups) {
+  const Scene scene = scene_from_json(R"({"voxscope_scene": 2, "view": {"axis": 1,
+      "ruler": [[1, 2, 3], [4, 5, 6]], "box": {"first": [1, 1, 1], "last": [2, 3, 4]},
+      "sphere": {"centre": [7, 8, 9], "radius": 2.5}}})");
+  EXPECT_THAT(scene.markups,
+              ElementsAre(Markup{.name = "Ruler 1", .ruler = Ruler{{{1, 2, 3}, {4, 5, 6}}}},
+                          Markup{.name = "Box 1", .box = Box{{1, 1, 1}, {2, 3, 4}}},
+                          Markup{.name = "Sphere 1", .sphere = Sphere{{7, 8, 9}, 2.5}}));
+  EXPECT_EQ(scene_from_json(scene_to_json(scene)), scene);
+  EXPECT_TRUE(scene_from_json(R"({"voxscope_scene": 2, "view": {"ruler": null}})").markups.empty());
 }
 
 TEST(SceneFile, MovesWithItsFolder) {
@@ -82,7 +95,8 @@ TEST(SceneFile, MistakesAreNamed) {
   const auto problem = [](const std::string& text) {
     return refusal([&] { scene_from_json(text); });
   };
-  EXPECT_THAT(problem(R"({"voxscope_scene": 3})"), HasSubstr("version \"3\""));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 4})"), HasSubstr("version \"4\""));
+  EXPECT_THAT(problem(R"({"voxscope_scene": 3, "markups": [{}]})"), HasSubstr("one of ruler"));
   EXPECT_THAT(problem(R"({"voxscope_scene": 2, "layers": []})"), HasSubstr("1 to 16 layers"));
   EXPECT_THAT(problem(R"({"voxscope_scene": 2, "chosen": 1})"), HasSubstr("chosen"));
   EXPECT_THAT(problem(R"({"voxscope_scene": 2, "layers": [{}, {"opacity": 2}]})"),

@@ -27,6 +27,7 @@ void shuffle(Scene& scene, std::mt19937& random) {
     layer.opacity = static_cast<double>(random() % 11) / 10;
     layer.contrast.logarithmic = one_in(3);
     layer.contrast.gamma = one_in(2) ? 1 : 0.6;
+    layer.labels.hidden = one_in(3) ? std::vector<Label>{2, 87} : std::vector<Label>();
   }
   scene.chosen = random() % scene.layers.size();
   scene.view.tilt = {static_cast<double>(random() % 40), 0, 10};

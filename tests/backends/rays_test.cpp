@@ -25,7 +25,8 @@ ON_BOTH_BACKENDS(Rays);
 
 RayJob with_skipping(RayJob job, const VoxelView& view) {
   Progress unwatched;
-  job.skip = make_skip_grid(measure_bricks(view, unwatched), job, texel_type(view));
+  job.layers[0].skip =
+      make_skip_grid(measure_bricks(view, unwatched), job.layers[0], texel_type(view));
   return job;
 }
 
@@ -48,7 +49,8 @@ TEST_P(Rays, AMaximumAlongAnAxisIsTheArraysOwn) {
         highest = std::max(highest, view.real(at));
       }
       for (std::size_t i = 0; i < pixels.size(); ++i) {
-        const double found = real_value(view, job.rays.sampling.descriptor, float_of(pixels[i]));
+        const double found =
+            real_value(view, job.layers[0].look.sampling.descriptor, float_of(pixels[i]));
         // Filtering reads -32768 as -32767.
         if (expected[i] != view.scale.real(-32768)) ASSERT_EQ(found, expected[i]);
       }
@@ -110,7 +112,7 @@ TEST_P(Rays, ShadowsDarkenTheFloorOfAPitAndLeaveOpenGroundAlone) {
     LayerValues values = values_for(view);
     values.is_labels = mode == RayMode::labels;
     RayJob job = axis_ray_job({.mode = mode}, solid, values, 2);
-    job.rays.label_fill = 1;
+    job.layers[0].look.label_fill = 1;
     const auto plain = render(view, job);
     job.rays.shadow_reach = 10;
     const auto shadowed = render(view, job);
@@ -165,9 +167,10 @@ TEST_P(Rays, NeitherSkippingNorStoppingEarlyNorTheBackEndChangesThePicture) {
                        .shaded = round % 2 == 0,
                        .clip = round % 7 == 6 ? Clip::above : Clip::off,
                        .slices = round % 11 == 10 ? SlicesIn3d::images : SlicesIn3d::none};
-    RayJob plain = make_ray_job(scene, layer, values, Space(grid_of(volume), scene.view), {96, 64});
+    RayJob plain = make_ray_job(scene, std::array{LayerInView{layer, values}},
+                                Space(grid_of(volume), scene.view), {96, 64});
     const RayJob fast = with_skipping(plain, view);
-    ASSERT_NE(fast.skip, nullptr);
+    ASSERT_NE(fast.layers[0].skip, nullptr);
     plain.rays.stop_early = false;
     const auto pixels = render(view, fast);
     ASSERT_EQ(pixels, ray_images(*upload(cpu(), view), plain).pixels) << "round " << round;

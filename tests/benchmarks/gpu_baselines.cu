@@ -16,26 +16,26 @@ __global__ void bare_slice_kernel(cudaTextureObject_t texture, Plane plane, int 
 // Fixed steps from the box's near side, a filtered lookup of the transfer function, and an early
 // exit.
 __global__ void plain_march_kernel(cudaTextureObject_t volume, cudaTextureObject_t transfer,
-                                   RayParameters rays, uchar4* image) {
+                                   RayParameters rays, RayLook look, uchar4* image) {
   const int column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const int row = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
   if (column >= rays.width || row >= rays.height) return;
-  const Float3 start = rays.start.at(column, row);
+  const Float3 start = look.frame.position(rays.start.at(column, row));
   const Float3 heading = rays.direction.at(column, row);
   const Float3 step = heading * (rays.step * rsqrtf(dot(heading, heading)));
   const Float3 per_step{1 / step.x, 1 / step.y, 1 / step.z};
   const Float3 low = start * per_step * -1;
-  const Float3 high = (rays.sampling.extent - start) * per_step;
+  const Float3 high = (look.sampling.extent - start) * per_step;
   const float entry =
       fmaxf(fmaxf(fminf(low.x, high.x), fminf(low.y, high.y)), fminf(low.z, high.z));
   const float exit = fminf(fminf(fmaxf(low.x, high.x), fmaxf(low.y, high.y)), fmaxf(low.z, high.z));
-  const float offset = 1.5F - rays.transfer_low * rays.transfer_scale;
+  const float offset = 1.5F - look.transfer_low * look.transfer_scale;
   float4 sum{0, 0, 0, 0};
   Float3 at = start + step * entry;
   const auto steps = static_cast<int>(exit - entry);
   for (int k = 0; k < steps && sum.w < 0.95F; ++k) {
     const float value = tex3D<float>(volume, at.x, at.y, at.z);
-    const auto colour = tex1D<float4>(transfer, fmaf(value, rays.transfer_scale, offset));
+    const auto colour = tex1D<float4>(transfer, fmaf(value, look.transfer_scale, offset));
     const float weight = colour.w * (1 - sum.w);
     sum = {fmaf(weight, colour.x, sum.x), fmaf(weight, colour.y, sum.y),
            fmaf(weight, colour.z, sum.z), sum.w + weight};
@@ -59,9 +59,10 @@ cudaError_t launch_bare_slice(cudaTextureObject_t texture, const SliceJob& job, 
 }
 
 cudaError_t launch_plain_march(cudaTextureObject_t volume, cudaTextureObject_t transfer,
-                               const RayParameters& rays, uchar4* image, cudaStream_t stream) {
+                               const RayParameters& rays, const RayLook& look, uchar4* image,
+                               cudaStream_t stream) {
   plain_march_kernel<<<blocks_for(rays.width, rays.height), dim3(16, 16), 0, stream>>>(
-      volume, transfer, rays, image);
+      volume, transfer, rays, look, image);
   return cudaGetLastError();
 }
 

@@ -10,6 +10,7 @@
 #include "cuda/texture_memory.hpp"
 #include "engine/workloads.hpp"
 #include "sampling/rays/bricks.hpp"
+#include "scene/ray_setup.hpp"
 #include "tests/benchmarks/gpu_baselines.hpp"
 #include "volume/readers/open.hpp"
 #include "volume/readers/raw/raw_layout.hpp"
@@ -112,15 +113,18 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
   Progress unwatched;
   const Statistics statistics = Statistics::quick(view);
   const RayJob first = orbiting_rays(volume, statistics, false, 0);
-  const auto skip = make_skip_grid(measure_bricks(view, unwatched), first, texel_type(view));
+  const auto skip =
+      make_skip_grid(measure_bricks(view, unwatched), first.layers[0], texel_type(view));
   const auto texture = gpu.upload(view, unwatched);
   const Image pixels = gpu.make_image(1920, 1080);
   const Image depths = gpu.make_image(1920, 1080);
   const auto ours = [&](bool shaded, const std::shared_ptr<const SkipGrid>& grid) {
     return median_of(21, [&](int frame) {
       RayJob job = orbiting_rays(volume, statistics, shaded, frame);
-      job.skip = grid;
-      return gpu.render(*texture, job, pixels, depths, unwatched).wait();
+      job.layers[0].skip = grid;
+      return gpu
+          .render(std::array<const Texture*, 1>{texture.get()}, job, pixels, depths, unwatched)
+          .wait();
     });
   };
 
@@ -128,22 +132,87 @@ void time_rays(Backend& gpu, const char* name, const Volume& volume) {
       {.kind = TextureKind::array_1d, .extent = {transfer_size, 1, 1}, .channels = 4});
   constexpr std::size_t bytes = sizeof(TransferTable);
   check(cudaMemcpy2DToArray(table.copy_into(0, {transfer_size, 1, 1}).dstArray, 0, 0,
-                            first.transfer->data(), bytes, bytes, 1, cudaMemcpyHostToDevice),
+                            first.layers[0].transfer->data(), bytes, bytes, 1,
+                            cudaMemcpyHostToDevice),
         "copying a table");
   const cuda::TextureObject transfer = table.make_object({.filter = Filter::linear});
   const cuda::TextureMemory array = plain_upload(view);
-  const cuda::TextureObject object = array.make_object(first.rays.sampling.descriptor);
+  const cuda::TextureObject object = array.make_object(first.layers[0].look.sampling.descriptor);
   auto* output = reinterpret_cast<uchar4*>(pixels.pixels.get());
   const double plain = median_of(21, [&](int frame) {
-    const RayParameters rays = orbiting_rays(volume, statistics, false, frame).rays;
+    const RayJob job = orbiting_rays(volume, statistics, false, frame);
     return kernel_time([&] {
-      return baseline::launch_plain_march(object.get(), transfer.get(), rays, output,
-                                          cuda::stream());
+      return baseline::launch_plain_march(object.get(), transfer.get(), job.rays,
+                                          job.layers[0].look, output, cuda::stream());
     });
   });
   fmt::print(
       R"(, "{}": {{"voxscope": {}, "plain marcher": {}, "voxscope without skipping": {}, "voxscope shaded": {}}})",
       name, ours(false, skip), plain, ours(false, nullptr), ours(true, skip));
+}
+
+/// With the window's defaults, shadows included. The first layer sets the view.
+double time_layers(Backend& gpu, const std::vector<std::pair<Volume, Layer>>& given) {
+  Progress unwatched;
+  Scene scene{.layers = {}, .rendering = {.camera = {.zoom = 1.3}}};
+  std::vector<LayerInView> layers;
+  std::vector<BrickRanges> bricks;
+  std::vector<std::unique_ptr<Texture>> owners;
+  std::vector<const Texture*> textures;
+  const Grid grid = grid_of(given[0].first);
+  for (auto [volume, layer] : given) {
+    const VoxelView view = volume.view();
+    layer.sampler.filter = Filter::linear;
+    scene.layers.push_back(layer);
+    layers.push_back(
+        {layer,
+         {.view = view,
+          .statistics = std::make_shared<Statistics>(Statistics::quick(view)),
+          .from_reference = place(grid_of(volume), grid, Alignment::stretch).from_reference,
+          .is_labels = layer.is_labels},
+         layer.material.opacity.value_or(1)});
+    bricks.push_back(measure_bricks(view, unwatched));
+    textures.push_back(owners.emplace_back(gpu.upload(view, unwatched)).get());
+  }
+  const Image pixels = gpu.make_image(1920, 1080);
+  const Image depths = gpu.make_image(1920, 1080);
+  std::vector<std::shared_ptr<const SkipGrid>> grids;
+  return median_of(21, [&](int frame) {
+    scene.rendering.camera.yaw = 28.0 + 7 * frame;
+    RayJob job = make_ray_job(scene, layers, Space(grid, scene.view), {1920, 1080});
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      if (grids.size() == i)
+        grids.push_back(
+            make_skip_grid(bricks[i], job.layers[i], texel_type(layers[i].values.view)));
+      job.layers[i].skip = grids[i];
+    }
+    return gpu.render(textures, job, pixels, depths, unwatched).wait();
+  });
+}
+
+void time_defaults(Backend& gpu) {
+  const std::array dense{dense_volume(512, 0), dense_volume(512, 1), dense_volume(512, 2)};
+  const Volume fog = fog_volume(512);
+  const std::vector<Volume> mixed = three_layers(512);
+  const Layer glass{.material = {.opacity = 0.5}};
+  const Layer map{.contrast = {.map = ColourMap::cold_hot, .threshold = 3},
+                  .material = {.preset = TransferPreset::colour_map}};
+  const Layer channel{.blend = Blend::add,
+                      .contrast = {.map = ColourMap::tint},
+                      .material = {.preset = TransferPreset::colour_map}};
+  const Layer faint{.material = {.transfer = TransferFunction{{40, 0}, {60, 0.004}}}};
+  const std::vector<std::pair<std::string, std::vector<std::pair<Volume, Layer>>>> rows{
+      {"dense", {{dense[0], {}}}},
+      {"three dense layers", {{dense[0], glass}, {dense[1], {}}, {dense[2], {}}}},
+      {"three dense channels", {{dense[0], channel}, {dense[1], channel}, {dense[2], channel}}},
+      {"a scan, a map and labels",
+       {{mixed[0], glass},
+        {mixed[1], map},
+        {mixed[2], {.is_labels = true, .material = {.opacity = 0.5}}}}},
+      {"fog", {{fog, faint}}},
+      {"three fogs", {{fog, faint}, {fog, faint}, {fog, faint}}}};
+  for (const auto& [name, layers] : rows)
+    fmt::print(R"(, "3D with shadows, {}": {{"voxscope": {}}})", name, time_layers(gpu, layers));
 }
 
 }  // namespace
@@ -155,7 +224,8 @@ int main() try {
   fmt::print("{{");
   time_upload_and_slice(*gpu);
   time_rays(*gpu, "3D, sparse", vessel_volume(512));
-  time_rays(*gpu, "3D, dense", fog_volume(512));
+  time_rays(*gpu, "3D, fog", fog_volume(512));
+  time_defaults(*gpu);
   fmt::print("}}\n");
 } catch (const std::exception& error) {
   std::puts(error.what());

@@ -262,6 +262,8 @@ def gpu(_: Path) -> None:
 
     rows = output_of("voxscope_gpu_bench")
     for what, times in rows.items():
+        if len(times) == 1:
+            print(f"GPU {what}: {times['voxscope']:.2f} ms")
         for peer in list(times)[1:]:
             report(f"GPU {what}", times["voxscope"], peer, times[peer])
 

@@ -284,7 +284,7 @@ TEST_F(Layers, ASegmentAloneIsWholeWhereItOverlapsAnother) {
   for (const Label label : {1, 2}) {
     scene.layer().labels.only = label;
     const std::uint32_t colour = colour_at(in_both);
-    EXPECT_EQ(solid(colour), shown.layers[0].colour_of(label));
+    EXPECT_EQ(solid(colour), shown.layers[0].colour_of(label, {}));
     colours.insert(colour);
   }
   EXPECT_EQ(colours.size(), 2);

@@ -17,7 +17,7 @@ class Measuring : public testing::Test, protected EngineRig {
   /// By way of the background, as in the window.
   Measurer::Outcome measured(Measure kind) {
     update_until([&] {
-      measurer.update(kind, scene, shown, engine.scheduler());
+      measurer.update(MeasureChoice{kind}, scene, shown, engine.scheduler());
       return measurer.outcome().is_current;
     });
     return measurer.outcome();
@@ -67,8 +67,7 @@ TEST_F(Measuring, ABoxAndASphereHoldTheVoxelsWhoseCentresLieInThem) {
                                        fine_and_mirrored))});
   EXPECT_EQ(rows(Measure::region)[0].values.voxels(), 1000);
 
-  scene.view.box = {{1, 2, 8}, {2, 4, 50}};
-  scene.view.sphere = {{5.5, 5.5, 5.5}, 2};
+  scene.markups = {{.box = Box{{1, 2, 8}, {2, 4, 50}}}, {.sphere = Sphere{{5.5, 5.5, 5.5}, 2}}};
   const std::vector<Measurement::Row> found = rows(Measure::region);
   ASSERT_EQ(found.size(), 4);
   EXPECT_THAT(found[0].values.summary(), FieldsAre(821, 942, 881.5, 0, 0, testing::_));
@@ -82,8 +81,8 @@ TEST_F(Measuring, ABoxAndASphereHoldTheVoxelsWhoseCentresLieInThem) {
 
   engine.set_reference(1);
   engine.update();
-  EXPECT_THAT(*scene.view.box, FieldsAre(Int3{14, 2, 8}, Int3{17, 4, 50}));
-  EXPECT_DOUBLE_EQ(scene.view.sphere->radius, 2);
+  EXPECT_THAT(*scene.markups[0].box, FieldsAre(Int3{14, 2, 8}, Int3{17, 4, 50}));
+  EXPECT_DOUBLE_EQ(scene.markups[1].sphere->radius, 2);
 }
 
 TEST_F(Measuring, EachLabelHasARowThatLeadsIntoIt) {
@@ -106,7 +105,7 @@ TEST_F(Measuring, AProfileGoesThroughEachLayersOwnSampler) {
   open({folder.write("a.nii", nifti_of(counting_volume({4, 4, 4}),
                                        {{{3, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}))});
   EXPECT_THAT(measured(Measure::profile).problem.value().text, HasSubstr("Ruler"));
-  scene.view.ruler = {{{0.5, 0.5, 0.5}, {4.5, 0.5, 0.5}}};
+  scene.markups = {{.ruler = Ruler{{{0.5, 0.5, 0.5}, {4.5, 0.5, 0.5}}}}};
   const Measurement linear = *measured(Measure::profile).measurement;
   EXPECT_EQ(linear.steps.back(), 12);
   EXPECT_EQ(linear.steps[16], 0.75);

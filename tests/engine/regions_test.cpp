@@ -2,6 +2,7 @@
 #include <random>
 #include <thread>
 
+#include "engine/measuring/measurement.hpp"
 #include "engine/pictures/regions/view_regions.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "volume/chunks/cache.hpp"
@@ -281,6 +282,33 @@ TEST_P(Regions, AVolumeBecomesOneTextureOnceThereIsRoom) {
   EXPECT_TRUE(layer.statistics->exact());
   EXPECT_EQ(layer.textures.gpu != nullptr, GetParam() == "cuda");
   EXPECT_EQ(values_of(layer.view), values_of(volume_of(dims, DType::float32, scattered).view()));
+}
+
+TEST_P(Regions, TheTableOfLabelsIsTheSameAsOfVolumesInMemory) {
+  const auto figures_in = [](EngineRig& in) {
+    Progress unwatched;
+    const MeasuredLayer values(in.scene.layer(), in.shown.layers[0]);
+    in.scene.layer().is_labels = true;
+    in.engine.settle();
+    MeasureRequest request = measure_request({Measure::labels}, in.scene, in.shown);
+    // The same voxels, moved, stand for a scan.
+    request.layers[0] = values;
+    request.layers[0].from_reference.offset = {3, -2, 5};
+    request.layers[0].data = prepare({values.data->recipe.stored, {}}, {}, false, unwatched);
+    std::vector<std::array<double, 4>> figures;
+    const Measurement table = measure(request, unwatched);
+    for (const MeasuredRow& row : table.rows)
+      figures.push_back({static_cast<double>(row.voxels()), row.median, row.values.summary().min,
+                         std::round(1e6 * row.values.summary().mean)});
+    return figures;
+  };
+  open_in_chunks(1);
+  EngineRig whole(options());
+  open(whole, volume_of(dims, DType::float32, scattered));
+  const auto figures = figures_in(rig);
+  ASSERT_TRUE(rig.shown.layers[0].is_in_chunks());
+  EXPECT_EQ(figures.size(), 250);
+  EXPECT_EQ(figures, figures_in(whole));
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ TEST(Panels, TheWindowAndTheCommandMakeTheSameFigure) {
       run_voxscope({"figure", study.folder / "scene.json", "-o", study.folder / "a.png"}).error,
       "");
   run_voxscope({"figure", study.scan, study.mask, "--size", "333,222", "--background", "white",
-                "--crosshair", "-o", study.folder / "b.png"});
+                "--crosshair", "--view", "four", "-o", study.folder / "b.png"});
   EXPECT_EQ(read_file(study.folder / "window.png"), read_file(study.folder / "a.png"));
   EXPECT_EQ(read_file(study.folder / "window.png"), read_file(study.folder / "b.png"));
 }

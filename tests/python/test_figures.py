@@ -82,7 +82,7 @@ def test_a_bare_one_has_only_the_volume_and_each_mark_is_a_choice(steps, draw):
 
 def test_a_scale_bar_is_as_long_as_it_says(steps, draw):
     # 20 voxels and their margin fill 424 pixels, so the bar of 5 voxels has 100.
-    picture = draw(steps, "--size", "424,424", "--index", 0, "--no-letters", "--no-colour-bar")
+    picture = draw(steps, "--size", "424,480", "--index", 0, "--no-letters", "--no-colour-bar")
     assert np.count_nonzero(picture[..., 0] > 128, axis=1).max() == 100
 
 
@@ -187,3 +187,63 @@ def test_inches_from_a_file_are_doubted(tmp_path):
     notes = "ImageJ=1.51u\nimages=1\nunit=inch\n"
     Image.new("L", (9, 9)).save(path, description=notes, dpi=(0.25, 0.25))
     assert "spacing is in inches" in figure(path, "-o", tmp_path / "a.png").stderr
+
+
+def extents_of(mask):
+    rows, columns = np.nonzero(mask)
+    return np.ptp(columns) + 1, np.ptp(rows) + 1
+
+
+def test_panels_share_one_scale_and_no_letter_lies_on_a_slice(tmp_path, draw):
+    scan = write_nrrd(tmp_path / "a.nrrd", np.ones((20, 80, 40)), "(1,0,0) (0,1,0) (0,0,1)")
+    options = ["--view", "four", "--size", "800,800", "--window", "0,4", "--background", "ff0000"]
+    picture = draw(scan, *options, "--positions", "--no-scale-bar", "--no-colour-bar")
+    is_slice = (picture == 64).all(2)
+    panels = is_slice[:400, :400], is_slice[:400, 400:], is_slice[400:, :400]
+    scale = extents_of(panels[0])[1] / 80
+    for panel, millimetres in zip(panels, [(40, 80), (80, 20), (40, 20)], strict=True):
+        assert extents_of(panel) == pytest.approx(np.multiply(millimetres, scale), abs=1.5)
+        assert panel.sum() == np.prod(extents_of(panel))
+
+
+def test_a_size_in_millimetres_is_in_the_file(tmp_path, steps):
+    finished = figure(steps, "--size-mm", "85,40", "--dpi", 600, "-o", tmp_path / "a.png")
+    assert finished.returncode == 0, finished.stderr
+    with Image.open(tmp_path / "a.png") as image:
+        assert image.size == (2008, 945)
+        assert image.info["dpi"] == pytest.approx((600, 600), abs=0.02)
+
+
+def test_labels_get_one_view_and_a_key_on_request(tmp_path, draw):
+    scan = save(tmp_path / "a.npy", np.random.default_rng(0).random((9, 30, 30)))
+    mask = np.zeros((9, 30, 30), "u1")
+    mask[3:6, 5:15, 5:15], mask[0, 20:, 20:] = 1, 2
+    names = tmp_path / "names.txt"
+    names.write_text("1 Near 255 0 0 0\n2 Far 0 255 0 0\n")
+    files = scan, save(tmp_path / "b.npy", mask), names, "--size", "400,400", *BARE
+    assert np.array_equal(draw(*files), draw(*files, "--view", "single"))
+    foot = draw(*files, "--label-key")[-20:]
+    assert (foot == [255, 0, 0]).all(2).sum() > 30
+    assert not (foot == [0, 255, 0]).all(2).any()
+
+
+def test_a_perspective_view_has_its_scale_bar(draw):
+    options = ["builtin:ramp", "--view", "volume", "--size", "300,300", "--no-letters"]
+    assert draw(*options)[-30:, :60].any()
+    assert not draw(*options, "--no-scale-bar")[-30:, :60].any()
+
+
+def test_a_label_shows_inside_a_scan_and_not_behind_it(tmp_path, draw):
+    z, y, x = np.mgrid[:64, :64, :64]
+    radius = np.sqrt((x - 32) ** 2 + (y - 32) ** 2 + (z - 44) ** 2)
+    mask = save(tmp_path / "mask.npy", (radius < 6).astype("u1"))
+
+    def shows_colour(voxels, *options):
+        scan = save(tmp_path / "scan.npy", voxels * (100 + x / 100))
+        picture = draw(scan, mask, "--view", "volume", "--size", "120,120", *BARE, *options)
+        return np.ptp(picture, axis=2).max() > 40
+
+    wall = (z > 12) & (z < 28)
+    assert shows_colour(radius < 18)
+    assert not shows_colour(wall)
+    assert shows_colour(wall, "--crop", "0,0,30,63,63,63")

@@ -131,3 +131,76 @@ def test_a_public_atlas_gives_its_known_figures():
     rows = stats(scan, "--labels", atlas)["labels"]
     for row, wanted in zip(rows, json.loads(known.read_text()), strict=True):
         assert {key: row[key] for key in wanted} == pytest.approx(wanted, abs=1e-6)
+
+
+def surface_of(mask):
+    padded = np.pad(mask, 1)
+    sides = [np.roll(padded, step, axis)[1:-1, 1:-1, 1:-1] for axis in range(3) for step in (1, -1)]
+    return np.argwhere(mask & ~np.all(sides, 0))[:, ::-1]
+
+
+def expect_scores(row, own, other, axes):
+    both = (own & other).sum()
+    assert (row["voxels"], row["against_voxels"]) == (own.sum(), other.sum())
+    assert row["dice"] == pytest.approx(2 * both / (own.sum() + other.sum()), rel=1e-12)
+    assert row["iou"] == pytest.approx(both / (own | other).sum(), rel=1e-12)
+    if not (own.any() and other.any()):
+        assert row["hausdorff95"] is None
+        return
+    distances = np.linalg.norm((surface_of(own)[:, None] - surface_of(other)) @ axes.T, axis=2)
+    wanted = max(np.percentile(distances.min(side), 95) for side in (0, 1))
+    assert row["hausdorff95"] == pytest.approx(wanted, rel=1e-9)
+
+
+def balls(*centres):
+    z, y, x = np.mgrid[:12, :16, :20]
+    labels = np.zeros(x.shape, "i4")
+    for label, (a, b, c) in centres:
+        labels[(x - a) ** 2 + (y - b) ** 2 + (z - c) ** 2 < 20] = label
+    return labels
+
+
+def test_scores_hold_on_a_finer_and_mirrored_grid(tmp_path):
+    axes = np.array([[0.8, 0.1, 0], [0, 1.1, 0], [0, 0.2, 2.5]])
+    own = balls((1, (5, 5, 5)), (2, (14, 10, 9)), (3, (15, 2, 1)))
+    other = balls((1, (6, 7, 5)), (2, (14, 10, 9)), (9, (3, 13, 9)))
+    fine = other.repeat(3, 2)[..., ::-1].copy()
+    scan = write_nrrd(tmp_path / "scan.nrrd", np.random.default_rng(1).random(own.shape), axes)
+    a = write_nrrd(tmp_path / "a.nrrd", own, axes)
+    b = write_nrrd(tmp_path / "b.nrrd", fine, axes * [-1 / 3, 1, 1], axes[:, 0] * (19 + 1 / 3))
+    for files in ([scan, "--labels", a], ["--labels", a], [a]):
+        rows = stats(*files, "--against", b)["labels"]
+        assert [row["label"] for row in rows] == [1, 2, 3, 9]
+        for row in rows:
+            expect_scores(row, own == row["label"], other == row["label"], axes)
+    assert run(scan, "--labels", a, "--against", b, "-o", tmp_path / "a.csv").returncode == 0
+    table = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    assert [float(row["dice"]) for row in table] == [row["dice"] for row in rows]
+    assert table[2]["hausdorff95"] == ""
+
+
+def test_a_cropped_segmentation_is_scored_against_all_of_the_other(tmp_path):
+    own, other = balls((1, (9, 8, 6))), balls((1, (5, 6, 6)))
+    a = write_nrrd(tmp_path / "a.nrrd", own[2:11, 4:13, 5:14].copy(), origin=(5, 4, 2))
+    b = write_nrrd(tmp_path / "b.nrrd", other)
+    expect_scores(
+        stats("--labels", a, "--against", b)["labels"][0], own == 1, other == 1, np.eye(3)
+    )
+
+
+def test_every_row_has_numpys_median_and_percentiles(tmp_path):
+    values = np.random.default_rng(2).lognormal(0, 3, (30, 40, 50))
+    values[3, 4] = np.nan
+    labels = (np.arange(values.size).reshape(values.shape) // 25_000).astype("i4")
+    scan, mask = write_nrrd(tmp_path / "a.nrrd", values), write_nrrd(tmp_path / "b.nrrd", labels)
+    asked = ["--percentiles", "5,95,0.1"]
+    rows = stats(scan, "--labels", mask, *asked)["labels"]
+    for row, part in (
+        (stats(scan, *asked)["all"], values),
+        (stats(scan, "--box", "1,2,3,9,9,9", *asked)["box"], values[3:10, 2:10, 1:10]),
+        *((row, values[labels == row["label"]]) for row in rows),
+    ):
+        assert row["median"] == pytest.approx(np.nanmedian(part), rel=1e-14)
+        assert row["percentiles"] == pytest.approx(np.nanpercentile(part, [5, 95, 0.1]), rel=1e-12)
+    assert "percentiles" not in stats(scan)["all"]
+    assert run(scan, "--percentiles", "101").returncode == 2

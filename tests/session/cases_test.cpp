@@ -77,6 +77,52 @@ TEST_F(Stepping, KeepsTheViewAndTheContrastInTheOrderOfTheNames) {
   EXPECT_EQ(first_value(), 1000);
 }
 
+TEST(CaseList, FindsCasesThatEachHaveAFolder) {
+  using Names = std::vector<std::string>;
+  // The open files, those of the next case, and others that lie about.
+  const std::vector<std::array<Names, 3>> layouts{
+      {{{"case_9/ct.nii", "case_9/seg.nii"}, {"case_10/ct.nii", "case_10/seg.nii"}, {}}},
+      {{{"case_1/imaging.nii"}, {"case_3/imaging.nii"}, {"case_1/mask.nii", "case_2/notes.txt"}}},
+      {{{"B_1/B_1_t1.nii", "B_1/B_1_seg.nii"},
+        {"B_2/B_2_t1.nii", "B_2/B_2_seg.nii"},
+        {"B_1/B_1_t2.nii"}}},
+      {{{"p1/t1.nii", "pred/p1.nii"}, {"p2/t1.nii", "pred/p2.nii"}, {"p1/t2.nii", "p2/t2.nii"}}},
+      {{{"sub-01/anat/sub-01_T1w.nii", "derivatives/sub-01/seg_01.nii"},
+        {"sub-02/anat/sub-02_T1w.nii", "derivatives/sub-02/seg_02.nii"},
+        {}}},
+      {{{"left/ct.nii"}, {"right/ct.nii"}, {}}},
+      {{{"images/a.nii", "labels/a.nii"}, {"images/b.nii", "labels/b.nii"}, {}}},
+      {{{"run1/s1.nii"}, {"run1/s2.nii"}, {"run1/s3.nii", "run2/s1.nii"}}}};
+  for (const auto& [present, next, others] : layouts) {
+    const Folder folder;
+    for (const Names& names : {present, next, others}) {
+      for (const std::string& name : names) folder.write("data/" + name, "");
+    }
+    Names open{folder.write("atlas.nii", "")};
+    for (const std::string& name : std::span(present).subspan(1))
+      open.push_back(folder / ("data/" + name));
+    const CaseList list = list_cases(folder / ("data/" + present[0]), open);
+    const CaseList::Case found = list.at(list.present + 1);
+    EXPECT_EQ(found.files.size(), present.size()) << present[0];
+    for (std::size_t i = 0; i < present.size(); ++i)
+      EXPECT_EQ(found.files.at(folder / ("data/" + present[i])).path, folder / ("data/" + next[i]));
+  }
+}
+
+TEST(CaseList, IsKeptUntilItsFolderChanges) {
+  const Folder folder;
+  for (const char* name : {"s1.nii", "s1_seg.nii", "s2.nii", "s2_seg.nii", "s4.nii"})
+    folder.write(name, "");
+  last_write_time(folder.path(), last_write_time(folder.path()) - std::chrono::hours(1));
+  const CaseList first = list_cases(folder / "s1.nii", {folder / "s1_seg.nii"});
+  const CaseList second = list_cases(folder / "s2.nii", {folder / "s2_seg.nii"}, first);
+  EXPECT_EQ(second.paths, first.paths);
+  EXPECT_EQ(second.at(second.present + 1).files.at(folder / "s2_seg.nii").path,
+            folder / "s4_seg.nii");
+  folder.write("s3.nii", "");
+  EXPECT_EQ(list_cases(folder / "s2.nii", {folder / "s2_seg.nii"}, second).paths->size(), 4);
+}
+
 TEST_F(Stepping, LabelsFollowTheirCaseAndNeverLieOnAnother) {
   for (const char* name : {"s2.nii", "s3.nii", "s3_seg.nii"}) scan(name, 0);
   open({scan("s1.nii", 0), scan("s1_seg.nii", 0), scan("atlas.nii", 0)});

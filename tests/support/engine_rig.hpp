@@ -5,6 +5,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/pictures/view_pictures.hpp"
+#include "engine/pictures/volume_picture.hpp"
 #include "tests/support/support.hpp"
 
 namespace voxscope::test {

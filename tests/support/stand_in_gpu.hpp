@@ -31,9 +31,11 @@ class StandInGpu : public Backend {
                   Progress& progress) override {
     return timed(cpu().slice(inner(texture), job, values, progress));
   }
-  KernelRun render(const Texture& texture, const RayJob& job, const Image& pixels,
+  KernelRun render(std::span<const Texture* const> textures, const RayJob& job, const Image& pixels,
                    const Image& depths, Progress& progress) override {
-    return timed(cpu().render(inner(texture), job, pixels, depths, progress));
+    std::vector<const Texture*> on_cpu;
+    for (const Texture* texture : textures) on_cpu.push_back(&inner(*texture));
+    return timed(cpu().render(on_cpu, job, pixels, depths, progress));
   }
   KernelRun blend(const BlendJob& job, std::span<const LayerImages> layers,
                   const Image& colours) override {

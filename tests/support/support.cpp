@@ -175,12 +175,12 @@ std::vector<std::uint32_t> slice_pixels(const Texture& texture, const SliceJob& 
   return texture.backend().download(image);
 }
 
-RayImages ray_images(const Texture& texture, const RayJob& job) {
-  Backend& backend = texture.backend();
+RayImages ray_images(std::span<const Texture* const> textures, const RayJob& job) {
+  Backend& backend = textures[0]->backend();
   const Image pixels = backend.make_image(job.rays.width, job.rays.height);
   const Image depths = backend.make_image(job.rays.width, job.rays.height);
   Progress unwatched;
-  backend.render(texture, job, pixels, depths, unwatched).wait();
+  backend.render(textures, job, pixels, depths, unwatched).wait();
   return {backend.download(pixels), backend.download(depths)};
 }
 

@@ -74,7 +74,10 @@ struct RayImages {
   std::vector<std::uint32_t> pixels;
   std::vector<std::uint32_t> depths;
 };
-RayImages ray_images(const Texture& texture, const RayJob& job);
+RayImages ray_images(std::span<const Texture* const> textures, const RayJob& job);
+inline RayImages ray_images(const Texture& texture, const RayJob& job) {
+  return ray_images(std::array{&texture}, job);
+}
 
 /// For what only a machine with a GPU has. With VOXSCOPE_REQUIRE_GPU=1 its lack is a failure.
 #define NEEDS(condition, what)                                               \

@@ -3,24 +3,108 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/error.hpp"
-#include "volume/chunks/cache.hpp"
-#include "volume/chunks/gathering.hpp"
+#include "volume/analysis/percentiles.hpp"
 
 namespace voxscope {
 namespace {
 
-VoxelView box_of(VoxelView view, const Int3& first, const Int3& dims, const Progress& progress) {
-  if (!view.storage->is_in_chunks()) {
-    view.layout.offset = view.byte_offset(first);
-    view.layout.dims = dims;
-    return view;
+/// The smallest that holds all the sets' voxels in a slab, if there are any.
+std::optional<Box> bounds_in(std::span<const VoxelSet* const> sets, const Box& slab) {
+  std::optional<Box> bounds;
+  for (const VoxelSet* set : sets) {
+    for (const VoxelSet::Run& run : set->runs_in_slices(slab.first[2], slab.last[2] + 1)) {
+      const Int3 first = set->start_of(run);
+      if (!bounds) bounds = {first, first};
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        bounds->first[axis] = std::min(bounds->first[axis], first[axis]);
+        bounds->last[axis] =
+            std::max(bounds->last[axis], first[axis] + (axis == 0 ? run.length() - 1 : 0));
+      }
+    }
   }
-  if (checked_product({dims[0], dims[1], dims[2], size_of(view.layout.dtype)}) > cache::budget())
-    refuse("{} voxels are more than the cache holds. Measure fewer, or raise --cache",
-           dims_text(dims));
-  const RegionPlan plan{.level = ChunkedView::levels_of(view)[0], .first = first, .dims = dims};
-  return read_regions(std::array{std::pair(view, plan)}, Urgency::one_pass, progress)[0];
+  return bounds;
+}
+
+/// Leaves out what a captured program never wrote.
+std::span<double> written_part(const MeasuredVoxels& voxels, Int3 at, std::span<double> run) {
+  if (!voxels.written) return run;
+  std::size_t kept = 0;
+  for (const double value : run) {
+    if (voxels.written->stored(at) != 0) run[kept++] = value;
+    ++at[0];
+  }
+  return run.first(kept);
+}
+
+/// Calls `feed(state, first, length, values)` for each run of each set. A set's runs go in parts to
+/// copies of its state, which are then merged. The parts do not depend on the number of cores, so
+/// neither does the rounding.
+template <class State, class Feed>
+void pass_over(const MeasuredVoxels& voxels, std::span<const VoxelSet* const> sets,
+               std::vector<State>& states, Progress& progress, const Feed& feed) {
+  const VoxelView& view = voxels.view;
+  const std::vector<State> blanks = states;
+  const Box all = whole_box(view.dims());
+  const bool is_in_chunks = view.storage->is_in_chunks();
+  for (const Box& slab :
+       slabs_of(is_in_chunks ? bounds_in(sets, all).value_or(Box{}) : all, view)) {
+    const std::optional<Box> box = is_in_chunks ? bounds_in(sets, slab) : slab;
+    if (!box) continue;
+    const VoxelView read = read_box_of(view, *box, progress);
+    parallel_for(std::ssize(sets), [&, origin = box->first](std::int64_t index) {
+      const auto i = static_cast<std::size_t>(index);
+      const std::span runs = sets[i]->runs_in_slices(slab.first[2], slab.last[2] + 1);
+      std::vector<State> parts(std::clamp<std::size_t>(runs.size() / 2048, 1, 64), blanks[i]);
+      parallel_for(std::ssize(parts), [&](std::int64_t number) {
+        const auto part = static_cast<std::size_t>(number);
+        std::vector<double> row;
+        for (std::size_t k = runs.size() * part / parts.size();
+             k < runs.size() * (part + 1) / parts.size(); ++k) {
+          progress.check();
+          const Int3 first = sets[i]->start_of(runs[k]);
+          row.resize(std::max(row.size(), static_cast<std::size_t>(runs[k].length())));
+          const std::span values = std::span(row).first(static_cast<std::size_t>(runs[k].length()));
+          read.read_real({first[0] - origin[0], first[1] - origin[1], first[2] - origin[2]},
+                         values);
+          feed(parts[part], first, runs[k].length(), written_part(voxels, first, values));
+        }
+      });
+      for (const State& part : parts) states[i].merge(part);
+    });
+  }
+  view.storage->check_intact();
+}
+
+void find_percentiles(const MeasuredVoxels& voxels, std::span<const VoxelSet* const> sets,
+                      std::span<const double> percents, std::span<Figures> figures,
+                      Progress& progress) {
+  std::vector<std::pair<std::size_t, PercentileSearch>> open;
+  for (const Figures& it : figures) {
+    const Summary summary = it.values.summary();
+    open.emplace_back(open.size(), PercentileSearch(percents, it.values.finite_count(),
+                                                    {summary.min, summary.max}));
+  }
+  while (!open.empty()) {
+    std::vector<std::size_t> indices;
+    std::vector<const VoxelSet*> unfinished;
+    std::vector<PercentileSearch> searches;
+    for (auto& [index, search] : std::exchange(open, {})) {
+      if (search.is_done()) {
+        figures[index].percentiles = search.results();
+        continue;
+      }
+      indices.push_back(index);
+      unfinished.push_back(sets[index]);
+      searches.push_back(std::move(search));
+    }
+    pass_over(voxels, unfinished, searches, progress,
+              [](PercentileSearch& search, const Int3& /*first*/, std::int64_t /*length*/,
+                 std::span<const double> values) { search.add(values); });
+    parallel_for(std::ssize(searches),
+                 [&](std::int64_t i) { searches[static_cast<std::size_t>(i)].narrow(); });
+    for (PercentileSearch& search : searches)
+      open.emplace_back(indices[open.size()], std::move(search));
+  }
 }
 
 }  // namespace
@@ -118,63 +202,48 @@ double Moments::deviation() const {
   return static_cast<double>(std::sqrt(squares_ / static_cast<long double>(finite_)));
 }
 
-void Figures::add(const MeasuredVoxels& voxels, const Int3& first, std::span<double> run) {
-  const auto& [along, across, through] = voxels.steps;
-  size += along.width(first[0], std::ssize(run)) * across.width(first[1]) * through.width(first[2]);
-  std::size_t kept = run.size();
-  if (voxels.written) {
-    kept = 0;
-    for (Int3 at = first; const double value : run) {
-      if (voxels.written->stored(at) != 0) run[kept++] = value;
-      ++at[0];
-    }
-  }
-  unwritten += static_cast<std::int64_t>(run.size() - kept);
-  values.add(run.first(kept));
-}
-
 void Figures::merge(const Figures& other) {
   values.merge(other.values);
   unwritten += other.unwritten;
   size += other.size;
 }
 
+std::vector<Figures> measure_sets(const MeasuredVoxels& voxels,
+                                  std::span<const VoxelSet* const> sets,
+                                  std::span<const double> percents, Progress& progress) {
+  std::vector<Figures> figures(sets.size());
+  pass_over(
+      voxels, sets, figures, progress,
+      [&](Figures& sum, const Int3& first, std::int64_t length, std::span<const double> values) {
+        sum.size += size_of_run(voxels.steps, first, length);
+        sum.unwritten += length - std::ssize(values);
+        sum.values.add(values);
+      });
+  find_percentiles(voxels, sets, percents, figures, progress);
+  return figures;
+}
+
 Figures measure_selection(const MeasuredVoxels& voxels, const Selection& selection,
-                          Progress& progress) {
-  const VoxelView& view = voxels.view;
-  Int3 first{};
-  Int3 dims{};
-  for (std::size_t i = 0; i < 3; ++i) {
-    first[i] = std::max<std::int64_t>(selection.first[i], 0);
-    dims[i] = std::min(selection.last[i], view.dims()[i] - 1) + 1 - first[i];
-    if (dims[i] <= 0) return {};
-  }
-  const VoxelView box = box_of(view, first, dims, progress);
-  struct Part {
-    Figures figures;
-    std::vector<double> row;
-  };
-  const auto add_row = [&](Part& part, std::int64_t y, std::int64_t z) {
-    const auto holds = [&](std::int64_t x) {
-      return selection.holds({first[0] + x, first[1] + y, first[2] + z});
+                          std::span<const double> percents, Progress& progress) {
+  VoxelSet set(voxels.view.dims());
+  if (const std::optional<Box> box = part_within(selection.bounds, voxels.view.dims())) {
+    require_room_for(voxels.view, box->dims());
+    const auto add_row = [&](VoxelSet& part, std::int64_t row, std::int64_t slice) {
+      Int3 first{box->first[0], box->first[1] + row, box->first[2] + slice};
+      Int3 last{box->last[0], first[1], first[2]};
+      while (first[0] <= last[0] && !selection.holds(first)) ++first[0];
+      while (first[0] <= last[0] && !selection.holds(last)) --last[0];
+      part.add(first, last[0] + 1 - first[0]);
     };
-    std::int64_t begin = 0;
-    std::int64_t end = dims[0];
-    while (begin < end && !holds(begin)) ++begin;
-    while (begin < end && !holds(end - 1)) --end;
-    if (begin == end) return;
-    part.row.resize(static_cast<std::size_t>(end - begin));
-    box.read_real({begin, y, z}, part.row);
-    part.figures.add(voxels, {first[0] + begin, first[1] + y, first[2] + z}, part.row);
-  };
-  Figures total;
-  for (const Part& part : for_rows<Part>(dims, progress, add_row)) total.merge(part.figures);
-  view.storage->check_intact();
-  return total;
+    for (const VoxelSet& part : for_rows(box->dims(), progress, add_row, VoxelSet(set)))
+      set.append(part);
+  }
+  return measure_sets(voxels, std::array<const VoxelSet*, 1>{&set}, percents, progress)[0];
 }
 
 Summary summarize_written(const VoxelView& view, const VoxelView& written, Progress& progress) {
-  return measure_selection({.view = view, .written = written}, {.last = view.dims()}, progress)
+  return measure_selection({.view = view, .written = written}, {whole_box(view.dims())}, {},
+                           progress)
       .values.summary();
 }
 

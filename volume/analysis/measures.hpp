@@ -5,6 +5,8 @@
 
 #include "base/parallel.hpp"
 #include "volume/analysis/statistics.hpp"
+#include "volume/analysis/voxel_set.hpp"
+#include "volume/chunks/slabs.hpp"
 
 namespace voxscope {
 
@@ -17,6 +19,7 @@ class Moments {
   void merge(const Moments& other);
 
   [[nodiscard]] std::int64_t voxels() const { return finite_ + nan_count_ + inf_count_; }
+  [[nodiscard]] std::int64_t finite_count() const { return finite_; }
   [[nodiscard]] Summary summary() const;
   /// The root of the mean square, as NumPy's std() is. NaN if no value is finite.
   [[nodiscard]] double deviation() const;
@@ -41,39 +44,48 @@ struct MeasuredVoxels {
   std::optional<VoxelView> written;  ///< Of a capture: 0 where nothing was ever written.
 };
 
+/// In voxels of the mean size.
+inline double size_of_run(const Steps3& steps, const Int3& first, std::int64_t length) {
+  return steps[0].width(first[0], length) * steps[1].width(first[1]) * steps[2].width(first[2]);
+}
+
 struct Figures {
   Moments values;
   std::int64_t unwritten = 0;
   double size = 0;  ///< Of all its voxels, in those of the mean size.
+  std::vector<double> percentiles;
 
-  /// Takes the real values of a run along x, and may reorder them.
-  void add(const MeasuredVoxels& voxels, const Int3& first, std::span<double> run);
+  /// All but the percentiles.
   void merge(const Figures& other);
 };
 
 /// Some voxels, which have one run at most in each row.
 struct Selection {
-  Int3 first{};  ///< The corners of a box that holds them all. It may reach outside the volume.
-  Int3 last{};
+  Box bounds;  ///< It holds them all, and may reach outside the volume.
   std::function<bool(const Int3&)> holds = [](const Int3& /*voxel*/) { return true; };
 };
 
-/// Of a volume in chunks, it reads the box. Throws InputError if that is too large, or fails.
+/// A volume in chunks is read slab by slab, a few times over. Throws InputError if that fails.
+std::vector<Figures> measure_sets(const MeasuredVoxels& voxels,
+                                  std::span<const VoxelSet* const> sets,
+                                  std::span<const double> percents, Progress& progress);
+
+/// Throws InputError also if its bounds are more than the cache holds.
 Figures measure_selection(const MeasuredVoxels& voxels, const Selection& selection,
-                          Progress& progress);
+                          std::span<const double> percents, Progress& progress);
 
 /// Of a capture's buffer, without the voxels where `written` is 0.
 Summary summarize_written(const VoxelView& view, const VoxelView& written, Progress& progress);
 
-/// Calls `work(result, y, z)` for each row. The parts do not depend on the number of cores, so
-/// neither does the rounding.
+/// Calls `work(result, y, z)` for each row. Each result has some rows, and they come in order.
 template <class Result, class Work>
-std::vector<Result> for_rows(const Int3& dims, Progress& progress, const Work& work) {
+std::vector<Result> for_rows(const Int3& dims, Progress& progress, const Work& work,
+                             const Result& blank = {}) {
   const std::int64_t rows = dims[1] * dims[2];
   const std::int64_t count = std::min<std::int64_t>(rows, 64);
-  std::vector<Result> parts(static_cast<std::size_t>(count));
+  std::vector<Result> parts(static_cast<std::size_t>(count), blank);
   parallel_for(count, [&](std::int64_t part) {
-    Result result;
+    Result result = blank;
     for (std::int64_t row = rows * part / count; row < rows * (part + 1) / count; ++row) {
       progress.check();
       work(result, row % dims[1], row / dims[1]);

@@ -9,6 +9,7 @@
 #include "base/os/system.hpp"
 #include "base/stopwatch.hpp"
 #include "volume/analysis/remote_voxels.hpp"
+#include "volume/analysis/spots.hpp"
 
 namespace voxscope {
 namespace {
@@ -86,6 +87,8 @@ Statistics Statistics::refined(std::span<const VoxelView> frames, Progress& prog
   Statistics statistics(frames, 1 << 17, 1);
   statistics.summary_ = all;
   statistics.exact_ = true;
+  statistics.top_of_spots_ =
+      top_of_spots(frames, statistics.automatic_contrast(), all.max, progress);
   return statistics;
 }
 
@@ -113,6 +116,7 @@ Range Statistics::automatic_contrast() const {
   Range range{.low = quantile(outlier_share), .high = content.high};
   const bool is_padding = background < 0 && content.low - background > content.width() / 4;
   if (is_padding && content.width() > 0) range.low = content.low;
+  if (top_of_spots_) range.high = within_bounds(*top_of_spots_);
   return range.width() > 0 ? range : full_range();
 }
 

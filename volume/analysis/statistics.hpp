@@ -60,7 +60,7 @@ class Statistics {
 
   /// From minimum to maximum, widened if they are equal, and narrowed so that its width is finite.
   [[nodiscard]] Range full_range() const;
-  /// The same without outliers and padding values.
+  /// The same without outliers and padding values. Bright spots on plain noise are no outliers.
   [[nodiscard]] Range automatic_contrast() const;
   /// The value below which this fraction of the sampled values above `floor` lies.
   [[nodiscard]] double quantile(double fraction,
@@ -77,6 +77,7 @@ class Statistics {
   Summary summary_;
   bool exact_ = false;
   bool is_of_parts_ = false;
+  std::optional<double> top_of_spots_;
   std::vector<double> sorted_;
 };
 

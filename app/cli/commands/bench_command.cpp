@@ -64,15 +64,18 @@ void time_rays(Backend& backend, const std::string& name, const Volume& volume, 
   Progress unwatched;
   const std::unique_ptr<Texture> texture = backend.upload(view, unwatched);
   const Statistics statistics = Statistics::quick(view);
-  const auto skip = make_skip_grid(measure_bricks(view, unwatched),
-                                   orbiting_rays(volume, statistics, shaded, 0), texel_type(view));
+  const auto skip =
+      make_skip_grid(measure_bricks(view, unwatched),
+                     orbiting_rays(volume, statistics, shaded, 0).layers[0], texel_type(view));
   const Image image = backend.make_image(1920, 1080);
   const Image depths = backend.make_image(1920, 1080);
   std::vector<double> times;
   for (int frame = 0; frame < frames; ++frame) {
     RayJob job = orbiting_rays(volume, statistics, shaded, frame);
-    job.skip = skip;
-    times.push_back(backend.render(*texture, job, image, depths, unwatched).wait());
+    job.layers[0].skip = skip;
+    times.push_back(
+        backend.render(std::array<const Texture*, 1>{texture.get()}, job, image, depths, unwatched)
+            .wait());
   }
   report["render_ms"][name] = percentile(times);
 }

@@ -21,6 +21,9 @@ void load_all(Engine& engine, const FigureOptions& options) {
   Diagnostics unused;
   for (Opening& opening : first_openings(options, Orientation::radiological, unused)) {
     opening.scene.watch = false;
+    // Only the window turns to four views for several files.
+    if (opening.defaults.look && !options.arrangement)
+      opening.scene.view.arrangement = Arrangement::single;
     loader.open(opening);
   }
   engine.finish_loading();
@@ -77,15 +80,27 @@ void declare_figure(CommandSetup& add) {
   add.many_files("Each is a layer; or a scene").required();
   const auto setting = [&](const std::string& name, const std::string& form, auto field, auto read,
                            const std::string& help) {
-    add.setting(
+    return add.setting(
         name, form, [field](Scene& scene) -> auto& { return scene.figure.*field; }, read, help,
         &options.after_loading);
   };
   add.output(options.output, "OUT.png|.mp4", {".png", ".mp4"},
              "Where to write it. A movie's PNGs are numbered: OUT-0000.png and on")
       .required();
-  setting("--size", "W,H", &FigureSettings::size, read_pixels,
-          "In pixels; by default a scene's, or 1600,1200");
+  const Option size = add.add(
+      "--size", "W,H",
+      [&options](const std::string& text) {
+        options.after_loading.emplace_back([pixels = read_pixels(text)](Scene& scene) {
+          scene.figure.size = pixels;
+          scene.figure.millimetres.reset();
+        });
+      },
+      "In pixels; by default a scene's, or 1600,1200");
+  setting("--size-mm", "W,H", &FigureSettings::millimetres,
+          list_of<2>(between(1.0, most_millimetres)), "In print, with lettering of 8 points")
+      .excludes(size);
+  setting("--dpi", "N", &FigureSettings::dpi, between(least_dpi, most_dpi),
+          "Dots an inch; 300 by default");
   add.choice<Arrangement>("--view", add.volume.arrangement, "The arrangement of views");
   add.value("--axis", "x|y|z", options.axis, read_axis,
             "Of a single slice; in a scan, sagittal, coronal or axial");
@@ -101,7 +116,10 @@ void declare_figure(CommandSetup& add) {
   for (const auto& [name, field] : {std::pair("scale-bar", &FigureSettings::scale_bar),
                                     {"colour-bar", &FigureSettings::colour_bar},
                                     {"letters", &FigureSettings::letters},
-                                    {"crosshair", &FigureSettings::crosshair}}) {
+                                    {"crosshair", &FigureSettings::crosshair},
+                                    {"positions", &FigureSettings::positions},
+                                    {"label-key", &FigureSettings::label_key},
+                                    {"rulers", &FigureSettings::rulers}}) {
     add.toggle(
         fmt::format("--{0},!--no-{0}", name),
         [&options, field](bool is_on) {

@@ -166,12 +166,15 @@ int run_render(const RenderOptions& options) {
   values.statistics = statistics;
   const auto [width, height] = options.size;
   RayJob job = options.axis ? axis_ray_job(scene.rendering, layer, values, *options.axis)
-                            : make_ray_job(scene, layer, values,
+                            : make_ray_job(scene, std::array{LayerInView{layer, values}},
                                            subject.engine.shown().space(scene), {width, height});
   RayParameters& rays = job.rays;
   check_image_size(rays.width, rays.height);
-  rays.floor = RayParameters{}.floor;
-  job.skip = make_skip_grid(measure_bricks(subject.view(), unwatched), job, type);
+  RayLayer& seen_layer = job.layers[0];
+  // A maximum is of all values, whatever the colours.
+  seen_layer.look.floor = RayLook{}.floor;
+  seen_layer.look.by_magnitude = false;
+  seen_layer.skip = make_skip_grid(measure_bricks(subject.view(), unwatched), seen_layer, type);
 
   const bool wants_depths = mode == RayMode::iso && wants_npy(options);
   std::vector<std::uint32_t> pixels =
@@ -179,22 +182,18 @@ int run_render(const RenderOptions& options) {
         Backend& backend = texture.backend();
         const Image seen = backend.make_image(rays.width, rays.height);
         const Image depths = wants_depths ? backend.make_image(rays.width, rays.height) : Image{};
-        backend.render(texture, job, seen, depths, unwatched).wait();
+        backend.render(std::array{&texture}, job, seen, depths, unwatched).wait();
         return backend.download(wants_depths ? depths : seen);
       });
   subject.view().storage->check_intact();
 
   std::string file;
-  if (rays.mode == RayMode::mip) {
+  if (seen_layer.look.mode == RayMode::mip) {
     file = encode(real_values(pixels, rays.width, subject.view(), sampling), options, subject,
                   subject.view());
   } else if (wants_depths) {
     ValueImage depths{.width = rays.width, .height = rays.height};
-    for (int i = 0; const std::uint32_t pixel : pixels) {
-      const Float3 heading = rays.direction.at(i % rays.width, i / rays.width) * rays.voxel_size;
-      depths.values.push_back(float_of(pixel) * std::sqrt(dot(heading, heading)));
-      ++i;
-    }
+    for (const std::uint32_t pixel : pixels) depths.values.push_back(float_of(pixel));
     file = depths.to_npy();
   } else {
     file = encode_colours(pixels, rays, wants_npy(options));

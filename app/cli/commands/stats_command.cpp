@@ -1,4 +1,6 @@
 // `voxscope stats`: figures of a volume's values, in all, in a region or for each label.
+#include <fmt/ranges.h>
+
 #include <future>
 
 #include "app/cli/subject.hpp"
@@ -11,6 +13,9 @@ namespace {
 
 struct StatsOptions : VolumeOptions {
   std::string labels_dataset;
+  std::optional<std::string> against;
+  std::string against_dataset;
+  std::vector<double> percents;
   Path label_names;
   bool are_masks = false;
   bool by_index = false;
@@ -56,9 +61,9 @@ MeasuredLayer as_labels(const Subject& subject, const StatsOptions& options,
 
 using Labelling = std::pair<MeasuredLayer, std::vector<Path>>;
 
-Labelling read_labels(const StatsOptions& options, const std::shared_future<Scan>& scan) {
-  Source source = *options.second;
-  source.dataset = options.labels_dataset;
+Labelling read_labels(const StatsOptions& options, Source source, const std::string& dataset,
+                      const std::shared_future<Scan>& scan) {
+  source.dataset = dataset;
   Subject subject({.sources = {source}, .may_connect = options.may_connect},
                   {.scan = [scan] { return scan.get(); }, .fits_axes = true});
   subject.read_whole();
@@ -81,6 +86,15 @@ Mapping lay_on(const MeasuredLayer& labels, const Grid& grid, const StatsOptions
   return placed.from_reference;
 }
 
+/// With the layout that the options give to files of its kind.
+Source source_against(const StatsOptions& options) {
+  const Source& other = options.second ? *options.second : options.sources[0];
+  Source source =
+      Path(*options.against).extension() == Path(other.path).extension() ? other : Source{};
+  source.path = source_path_for(*options.against);
+  return source;
+}
+
 Json json_of(const Row& row, Json json) {
   const Summary summary = row.values.summary();
   json.update({{"voxels", row.voxels()},
@@ -89,8 +103,16 @@ Json json_of(const Row& row, Json json) {
                {"std", row.values.deviation()},
                {"min", summary.min},
                {"max", summary.max},
+               {"median", row.median},
                {"nan_count", summary.nan_count},
                {"inf_count", summary.inf_count}});
+  if (!row.percentiles.empty()) json["percentiles"] = row.percentiles;
+  if (const std::optional<Score>& score = row.score) {
+    json.update({{"dice", score->dice},
+                 {"iou", score->iou},
+                 {"hausdorff95", score->hausdorff95},
+                 {"against_voxels", score->against_voxels}});
+  }
   if (row.unwritten > 0) json["unwritten_count"] = row.unwritten;
   return json;
 }
@@ -103,41 +125,75 @@ void print_stats(const Measurement& regions, const Measurement& labels, const st
   }
   for (const Label label : labels.missed_labels)
     json["labels_without_a_row"].push_back(JsonWriter::write(label));
-  for (const Row& row : regions.rows) json[row.region] = json_of(row, Json::object());
+  if (labels.kind == Measure::scores) json["length_unit"] = labels.length_unit;
+  for (const Row& row : regions.rows) {
+    if (!json.contains(row.region)) json[row.region] = json_of(row, Json::object());
+    if (!row.markup.empty())
+      json["regions"].push_back(json_of(row, {{"name", row.markup}, {"shape", row.region}}));
+  }
+  for (const auto& [name, length, length_unit] : regions.lengths)
+    json["rulers"].push_back({{"name", name}, {"length", length}, {"length_unit", length_unit}});
   print_json(json);
 }
 
 void print_table(const Measurement& table) {
-  const auto print_line = [](const auto&... cells) {
-    fmt::print("{}\n", trimmed(fmt::format("{:<10} {:>12} {:>14} {:>13} {:>13} {:>13} {:>13}  {}",
-                                           cells...)));
+  const auto print_line = [](const std::string& first, const std::vector<std::string>& figures,
+                             const std::string& rest) {
+    fmt::print("{}\n",
+               trimmed(fmt::format("{:<10} {:>13}  {}", first, fmt::join(figures, " "), rest)));
   };
-  const bool has_labels = table.kind == Measure::labels;
+  const bool has_labels = table.kind != Measure::region;
   const std::string unit = table.rows.empty() ? "" : table.rows[0].unit;
-  print_line(has_labels ? "label" : "region", "voxels",
-             unit.empty() ? "volume" : fmt::format("volume, {}³", unit), "mean", "std", "min",
-             "max", "");
+  std::vector<std::string> cells{
+      "voxels", unit.empty() ? "volume" : fmt::format("volume, {}³", unit),
+      "mean",   "std",
+      "min",    "max",
+      "median"};
+  for (const double percent : table.percents) cells.push_back(fmt::format("{}%", percent));
+  if (table.kind == Measure::scores)
+    cells.insert(cells.end(), {"against", "dice", "iou", "hausdorff95"});
+  print_line(has_labels ? "label" : "region", cells, "");
   for (const Row& row : table.rows) {
     const Summary summary = row.values.summary();
+    cells = {fmt::to_string(row.voxels())};
+    const auto add = [&](const std::vector<double>& figures) {
+      for (const double figure : figures) cells.push_back(readable(figure, 7));
+    };
+    add({row.volume, summary.mean, row.values.deviation(), summary.min, summary.max, row.median});
+    add(row.percentiles);
+    if (row.score) {
+      cells.push_back(fmt::to_string(row.score->against_voxels));
+      add({row.score->dice, row.score->iou, row.score->hausdorff95});
+    }
     const std::int64_t left_out = summary.nan_count + summary.inf_count;
-    print_line(has_labels ? fmt::to_string(row.label) : row.region, row.voxels(),
-               readable(row.volume, 7), readable(summary.mean, 7),
-               readable(row.values.deviation(), 7), readable(summary.min, 7),
-               readable(summary.max, 7),
+    print_line(has_labels ? fmt::to_string(row.label) : row.region, cells,
                (left_out > 0 ? fmt::format("({} not finite) ", left_out) : "") +
                    (row.unwritten > 0 ? fmt::format("({} never written) ", row.unwritten) : "") +
-                   (has_labels ? row.name : ""));
+                   (has_labels ? row.name : row.markup));
   }
+  for (const auto& [name, length, length_unit] : table.lengths)
+    print_line("ruler", {readable(length, 7)}, fmt::format("{}  {}", length_unit, name));
 }
 
-int run_stats(const StatsOptions& options) {
-  // The two files are read side by side. If the first fails, the promise goes first, which ends the
+int run_stats(StatsOptions options) {
+  if (options.sources.empty()) refuse_usage("stats needs a FILE, or --labels");
+  // With no scan, the labels are measured in their own voxels.
+  const bool has_no_scan = options.second && options.sources[0].path == Source{}.path;
+  if (has_no_scan) {
+    options.sources = {*std::exchange(options.second, std::nullopt)};
+    options.sources[0].dataset = options.labels_dataset;
+  }
+  // The files are read side by side. If the first fails, the promise goes first, which ends the
   // wait for it.
   std::future<Labelling> labelling;
+  std::future<Labelling> against;
   std::promise<Scan> scan;
-  if (options.second)
-    labelling =
-        std::async(std::launch::async, read_labels, std::cref(options), scan.get_future().share());
+  const auto start_reading = [&, shared = scan.get_future().share()](const Source& source,
+                                                                     const std::string& dataset) {
+    return std::async(std::launch::async, read_labels, std::cref(options), source, dataset, shared);
+  };
+  if (options.second) labelling = start_reading(*options.second, options.labels_dataset);
+  if (options.against) against = start_reading(source_against(options), options.against_dataset);
   Subject subject(options, {.leaves_out_unwritten = true, .other_input = options.label_names});
   scan.set_value(subject.shown().data->as_scan());
   const Scene& scene = subject.scene();
@@ -148,9 +204,12 @@ int run_stats(const StatsOptions& options) {
   const MeasuredLayer values(scene.layer(), subject.shown());
   MeasureRequest request{.layers = {values},
                          .reference = shown.reference(scene).grid,
-                         .box = has_region ? options.box : scene.view.box,
-                         .sphere = has_region ? options.sphere : scene.view.sphere};
-  const Measurement regions = options.second ? Measurement{} : measure(request, unwatched);
+                         .markups = has_region ? std::vector<Markup>() : scene.markups,
+                         .percents = options.percents};
+  if (options.box) request.markups.push_back({.box = options.box});
+  if (options.sphere) request.markups.push_back({.sphere = options.sphere});
+  const Measurement regions =
+      options.second || options.against ? Measurement{} : measure(request, unwatched);
 
   std::optional<MeasureRequest> of_labels;
   std::vector<Path> inputs;
@@ -162,14 +221,23 @@ int run_stats(const StatsOptions& options) {
   } else if (!has_region && std::ranges::any_of(shown.layers, &ShownLayer::is_labels)) {
     for (const Layer& layer : scene.layers) subject.engine.loader().read_whole_now(layer);
     subject.engine.finish_loading();
-    of_labels = measure_request(Measure::labels, scene, shown);
+    of_labels = measure_request({Measure::labels}, scene, shown);
   } else if (!has_region &&
-             (!options.label_names.empty() || options.are_masks ||
+             (has_no_scan || options.against || !options.label_names.empty() || options.are_masks ||
               looks_like_labels(*values.data, false, unwatched) ||
               (!options.frame && !options.component &&
                looks_like_class_masks(values.data->volume, std::nullopt, unwatched)))) {
     of_labels = {.kind = Measure::labels,
                  .layers = {values, as_labels(subject, options, std::nullopt)}};
+  }
+  if (of_labels) of_labels->percents = options.percents;
+  if (options.against) {
+    auto [labels, files] = against.get();
+    const MeasuredLayer& first = of_labels.value().layers[0];
+    labels.from_reference = first.from_reference.then(lay_on(labels, first.grid, options));
+    of_labels->kind = Measure::scores;
+    of_labels->layers.push_back(labels);
+    inputs.insert(inputs.end(), files.begin(), files.end());
   }
   const Measurement labels = of_labels ? measure(*of_labels, unwatched) : Measurement{};
   const Measurement& table = of_labels ? labels : regions;
@@ -192,20 +260,28 @@ int run_stats(const StatsOptions& options) {
 
 void declare_stats(CommandSetup& add) {
   auto& options = add.runs<StatsOptions>(run_stats);
-  add.file().required();
+  add.file("FILE", "The volume. Without it, the labels are measured in their own voxels");
   const Option labels =
       add.text("--labels", "FILE", add.files.second, "Each voxel takes the nearest of these");
   add.text("--labels-dataset", "PATH", options.labels_dataset, "One of several in that file")
       .needs(labels);
+  const Option against =
+      add.text("--against", "FILE", options.against, "Other labels to score them against");
+  add.text("--against-dataset", "PATH", options.against_dataset, "One of several in that file")
+      .needs(against);
+  add.value("--percentiles", "P[,...]", options.percents, list_up_to(101, between(0.0, 100.0)),
+            "Besides the median; from 0 to 100");
   add.text("--names", "FILE", options.label_names, "A table of the labels' names");
   add.flag("--masks", options.are_masks,
            "Each frame or component of the labels is one segment's mask");
   add.flag("--by-index", options.by_index, "Ignore where the files say that they lie");
   add.value("--box", "x,y,z,x,y,z", options.box, read_box, "Its first voxel and its last")
-      .excludes(labels);
+      .excludes(labels)
+      .excludes(against);
   add.value("--sphere", "x,y,z,RADIUS", options.sphere, read_sphere,
             "Around a voxel, with the radius in the file's unit of length")
-      .excludes(labels);
+      .excludes(labels)
+      .excludes(against);
   add.flag("--json", options.json, "Print JSON");
   add.output(options.output, "OUT.csv", {".csv"}, "Where to write the table");
 }

@@ -29,6 +29,7 @@ void declare_window(CommandSetup& add, const RunWindow& run) {
       .needs(files);
   add.text("--compare", "FILE", add.files.second, "Show the difference from a second volume");
   add.choice<Arrangement>("--view", add.volume.arrangement, "The arrangement of views");
+  add.crop_option();
   add.choice<Workspace>("--workspace", options.workspace,
                         "By default, the one last used for such files");
   add.value("--size", "W,H", options.size, read_pixels, "Of the window, before scaling");

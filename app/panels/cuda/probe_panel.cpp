@@ -176,7 +176,7 @@ void draw_texels(const PanelContext& context, const ProbeReading& probe, std::si
     list.AddRectFilled(low, low + ImVec2(px(4), size.y),
                        layer.is_labels
                            ? label_colour(static_cast<std::uint32_t>(std::llround(value)),
-                                          table_of(layer.label_colours))
+                                          table_of(layer.label_colours), layer.palette)
                            : colour_at(contrast, window, scale.real(value)));
     list.AddRectFilled(
         low + ImVec2(px(4), size.y - px(15)),

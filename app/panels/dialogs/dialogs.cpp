@@ -148,14 +148,12 @@ bool Dialogs::draw_consent(const PanelContext& context) {
 }
 
 bool Dialogs::draw_quit(const PanelContext& context) {
-  ui::paragraph("What you drew with the ruler, the box or the sphere is not saved.");
+  ui::paragraph("Some rulers or regions that you drew are not saved.");
   // A program's array is no file that a scene could name.
   const bool is_live = context.shown.is_live();
   if (ui::button({"dialog.save_first", ""}, is_live ? "Export as CSV…" : "Save the scene…", 0,
                  true)) {
-    if (is_live)
-      context.state.measure =
-          context.scene.view.box || context.scene.view.sphere ? Measure::region : Measure::profile;
+    if (is_live) context.state.measure = Measure::region;
     context.state.wanted_dialog = is_live ? Dialog::export_table : Dialog::save_scene;
   }
   ImGui::SameLine();
@@ -186,6 +184,9 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
     return source.has_value();
   }
   if (shown_ == Dialog::figure) {
+    if (!preview_) preview_.emplace(*scheduler_, *cpu_, *screen_);
+    preview_->draw(context,
+                   std::clamp(ImGui::GetIO().DisplaySize.y - ui::px(500), ui::px(90), ui::px(400)));
     draw_figure_settings(context);
     const FigureSettings& figure = context.scene.figure;
     const bool suits_mp4 = figure.movie != Movie::none && figure.background;
@@ -198,7 +199,7 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
     ui::checkbox(
         {"dialog.download", "The file is saved on the server, and your browser gets a copy."},
         "Also download it", downloads_);
-  const std::optional<Path> path = files_.draw(ui::px(shown_ == Dialog::figure ? 150 : 320));
+  const std::optional<Path> path = files_.draw(ui::px(shown_ == Dialog::figure ? 100 : 320));
   ImGui::SameLine();
   if (!path) return false;
   if (!is_url(path->native())) folder_ = path->parent_path();
@@ -220,6 +221,7 @@ std::optional<Dialogs::SaveRequest> Dialogs::draw(const PanelContext& context) {
     start(context, std::exchange(context.state.wanted_dialog, Dialog::none));
   // Not sooner, since the frame in which a dialog closes still draws its preview.
   if (shown_ == Dialog::none) raw_.reset();
+  if (shown_ != Dialog::figure) preview_.reset();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float width = std::min(ui::px(kind_of(shown_).width), screen.x - ui::px(16));
   ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/panels/dialogs/figure_preview.hpp"
 #include "app/panels/dialogs/file_dialog.hpp"
 #include "app/panels/dialogs/raw_dialog.hpp"
 #include "app/panels/dialogs/texture_dialog.hpp"
@@ -16,7 +17,8 @@ class Dialogs {
     bool is_downloaded = false;  ///< Also sent to the machine that the user sits at.
   };
 
-  explicit Dialogs(Screen& screen) : screen_(&screen) {}
+  Dialogs(Scheduler& scheduler, Backend& cpu, Screen& screen)
+      : scheduler_(&scheduler), cpu_(&cpu), screen_(&screen) {}
 
   /// Returns a file that the user wants written.
   std::optional<SaveRequest> draw(const PanelContext& context);
@@ -24,7 +26,9 @@ class Dialogs {
   void ask(const PanelContext& context, const Loader::Question& question);
   /// Whether the last frame had a dialog in it.
   [[nodiscard]] bool was_drawn() const { return was_drawn_; }
-  [[nodiscard]] bool is_busy() const { return raw_ && raw_->is_busy(); }
+  [[nodiscard]] bool is_busy() const {
+    return (raw_ && raw_->is_busy()) || (preview_ && preview_->is_busy());
+  }
 
  private:
   void start(const PanelContext& context, Dialog kind);
@@ -34,6 +38,8 @@ class Dialogs {
   bool draw_quit(const PanelContext& context);
   void accept(const PanelContext& context, const Source& source);
 
+  Scheduler* scheduler_;
+  Backend* cpu_;
   Screen* screen_;
   Dialog shown_ = Dialog::none;
   bool was_drawn_ = false;
@@ -44,6 +50,7 @@ class Dialogs {
   FileDialog files_;
   TextureDialog typed_;
   std::unique_ptr<RawDialog> raw_;
+  std::optional<FigurePreview> preview_;
   Source choosing_in_;
   std::vector<Choice> choices_;
   std::vector<std::string> urls_;  ///< That a scene wants to read.

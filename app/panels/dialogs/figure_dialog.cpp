@@ -21,6 +21,50 @@ void edit_background(std::optional<Colour>& background) {
     background = choices[chosen];
 }
 
+void edit_size(FigureSettings& figure) {
+  ui::label("Size");
+  const float width = ui::share_of_row(5);
+  for (const auto& [name, side] : {std::pair("figure.width", 0UL), {"figure.height", 1UL}}) {
+    ImGui::SetNextItemWidth(width);
+    if (figure.millimetres) {
+      double& length = (*figure.millimetres)[side];
+      if (ui::number({name, side == 0 ? "Its width in print" : "Its height in print"}, length))
+        length = std::clamp(length, 1.0, most_millimetres);
+    } else {
+      std::int64_t pixels = figure.size[side];
+      ui::integer({name, "The views are drawn anew at this size. Click and type."}, pixels, 1,
+                  max_figure_side, side == 0 ? "%ld wide" : "%ld high");
+      figure.size[side] = static_cast<int>(pixels);
+    }
+    ui::next_in_row();
+  }
+  std::size_t unit = figure.millimetres ? 1 : 0;
+  for (const auto& [name, title, index] :
+       {std::tuple("figure.pixels", "Pixels", 0UL), {"figure.mm", "mm", 1UL}}) {
+    if (index > 0) ui::next_in_row();
+    if (!ui::button({name, "In millimetres, the lettering has 8 points"}, title, width * 0.8F,
+                    unit == index) ||
+        unit == index)
+      continue;
+    const double dots = figure.dpi.value_or(usual_dpi) / 25.4;
+    const auto in_print = [dots](int pixels) {
+      return std::clamp(std::round(pixels / dots), 1.0, most_millimetres);
+    };
+    figure.millimetres =
+        index == 0 ? std::nullopt
+                   : std::optional(Double2{in_print(figure.size[0]), in_print(figure.size[1])});
+  }
+  if (!figure.millimetres) return;
+  ui::next_in_row();
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  std::int64_t dpi = std::llround(figure.dpi.value_or(usual_dpi));
+  const auto [columns, rows] = figure.pixels();
+  if (ui::integer(
+          {"figure.dpi", fmt::format("Dots an inch, which makes {}×{} pixels", columns, rows)}, dpi,
+          static_cast<std::int64_t>(least_dpi), static_cast<std::int64_t>(most_dpi), "%ld dpi"))
+    figure.dpi = static_cast<double>(dpi);
+}
+
 void edit_movie(const PanelContext& context) {
   FigureSettings& figure = context.scene.figure;
   ui::label("Movie");
@@ -51,24 +95,21 @@ void edit_movie(const PanelContext& context) {
 
 void draw_figure_settings(const PanelContext& context) {
   FigureSettings& figure = context.scene.figure;
-  ui::label("Size");
-  const float width = ui::share_of_row(2);
-  for (const auto& [name, format, side] :
-       {std::tuple("figure.width", "%ld pixels wide", 0UL), {"figure.height", "%ld high", 1UL}}) {
-    if (side > 0) ui::next_in_row();
-    ImGui::SetNextItemWidth(width);
-    std::int64_t pixels = figure.size[side];
-    ui::integer({name, "The views are drawn anew at this size. Click and type."}, pixels, 1,
-                max_figure_side, format);
-    figure.size[side] = static_cast<int>(pixels);
-  }
+  edit_size(figure);
   edit_background(figure.background);
   ui::label("With");
   for (const auto& [name, title, value] : {std::tuple("scale_bar", "Scale bar", &figure.scale_bar),
                                            {"colour_bar", "Colour bar", &figure.colour_bar},
                                            {"letters", "Letters", &figure.letters},
-                                           {"crosshair", "Crosshair", &figure.crosshair}}) {
-    if (value != &figure.scale_bar) ImGui::SameLine(0, ui::px(16));
+                                           {"crosshair", "Crosshair", &figure.crosshair},
+                                           {"positions", "Slice positions", &figure.positions},
+                                           {"label_key", "Key of labels", &figure.label_key},
+                                           {"rulers", "Rulers and regions", &figure.rulers}}) {
+    if (value == &figure.positions) {
+      ui::label("");
+    } else if (value != &figure.scale_bar) {
+      ImGui::SameLine(0, ui::px(16));
+    }
     ui::checkbox({fmt::format("figure.{}", name), ""}, title, *value);
   }
   edit_movie(context);

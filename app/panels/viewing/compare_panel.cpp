@@ -18,7 +18,7 @@ void draw_difference(std::string_view name, const Difference& difference) {
 }
 
 void draw_volumes(const PanelContext& context, const ShownLayer& first,
-                  const Difference& difference) {
+                  const Difference& difference, bool are_labels) {
   std::string verdict = fmt::format("{} of {} voxels differ.", counted(difference.differing),
                                     counted(difference.compared));
   if (difference.outside > 0)
@@ -27,6 +27,7 @@ void draw_volumes(const PanelContext& context, const ShownLayer& first,
                              ? ui::warning
                              : (difference.differing == 0 ? ui::good : ui::bright));
   ui::name_item("compare.volume.verdict", verdict);
+  if (are_labels) return;
   draw_difference("compare.volume", difference);
   const Int3 at = voxel_at(first.grid.dims, difference.largest_at);
   if (difference.differing > 0 &&
@@ -39,7 +40,16 @@ void draw_second_volume(const PanelContext& context, std::size_t first, std::siz
   const ShownLayer& shown = context.shown.layers[second];
   ui::readout("compare.first", "A", context.shown.layers[first].name);
   ui::readout("compare.second", "B", shown.name);
-  if (shown.difference) draw_volumes(context, context.shown.layers[first], *shown.difference);
+  // The difference of two labels' numbers means nothing.
+  const bool are_labels = shown.is_labels && context.shown.layers[first].is_labels;
+  if (shown.difference)
+    draw_volumes(context, context.shown.layers[first], *shown.difference, are_labels);
+  if (are_labels &&
+      ui::button({"compare.scores", "Dice, IoU and the Hausdorff distance of each label"},
+                 "Score B against A", -1)) {
+    context.state.shows_measures = true;
+    context.state.measure = Measure::scores;
+  }
   if (shown.is_in_chunks() || context.shown.layers[first].is_in_chunks())
     ui::paragraph("All voxels are compared once both volumes are in memory.");
   if (ui::button({"compare.close", "Take B out of the scene"}, "Close the second volume", -1))

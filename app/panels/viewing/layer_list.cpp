@@ -54,7 +54,7 @@ void draw_row(const PanelContext& context, std::size_t index) {
 void draw_swatch(ImVec2 low, ImVec2 high, const Layer& layer, const ShownLayer& shown) {
   ColourTable colours = shading_of(layer.contrast, {}).colours;
   for (std::uint32_t i = 0; shown.is_labels && i < colours.size(); ++i)
-    colours[i] = automatic_colour(1 + i / 64);
+    colours[i] = automatic_colour(1 + i / 64, shown.palette);
   ui::draw_colour_bar(*ImGui::GetWindowDrawList(), low, high, colours);
 }
 

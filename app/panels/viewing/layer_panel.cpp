@@ -130,6 +130,7 @@ void draw_layer_panel(const PanelContext& context) {
                  chosen.volume().name.c_str(), context.scene.layer().name);
   edit_blending(context);
   if (!chosen.is_labels) edit_curve(context.scene.layer().contrast, *chosen.statistics);
+  if (chosen.is_labels) draw_label_list(context);
   edit_placement(context);
   const bool is_alone = std::ranges::count(scene.layers, scene.layer().source, &Layer::source) == 1;
   const bool offers_channels = is_alone && chosen.volume().layout.components > 1;

@@ -3,6 +3,7 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "base/text.hpp"
 #include "engine/measuring/landmarks.hpp"
 #include "scene/navigation.hpp"
 
@@ -22,26 +23,66 @@ void draw_tools(const PanelContext& context) {
     }
     ui::next_in_row();
   }
-  if (ui::button({"measure.clear", "Remove the ruler, the box and the sphere"}, "Clear", -1))
-    forget_measures(context.scene.view);
+  if (ui::button({"measure.clear", "Remove all rulers, boxes and spheres"}, "Clear", -1))
+    context.scene.markups.clear();
 }
 
-void edit_regions(const PanelContext& context) {
+dvec3 middle_of(const Markup& markup) {
+  if (markup.ruler) return (to_vec((*markup.ruler)[0]) + to_vec((*markup.ruler)[1])) / 2.0;
+  if (markup.box) return floor((to_vec(markup.box->first) + to_vec(markup.box->last)) / 2.0) + 0.5;
+  return to_vec(markup.sphere.value().centre);
+}
+
+/// Returns whether it is to be removed.
+bool draw_markup_row(const PanelContext& context, std::size_t index) {
+  Markup& markup = context.scene.markups[index];
+  std::size_t& chosen = context.state.chosen_markup;
   const Grid& grid = context.shown.reference(context.scene).grid;
-  if (std::optional<Box>& box = context.scene.view.box) {
-    const auto corner = [&](const char* title, const char* name, Int3& own, Int3& other,
-                            bool is_first) {
-      ui::label(title);
-      if (!ui::triple({name, "A corner of the box, as a voxel of the layer that sets the views"},
-                      own, -max_axis_length, max_axis_length))
-        return;
-      for (std::size_t i = 0; i < 3; ++i)
-        other[i] = is_first ? std::max(own[i], other[i]) : std::min(own[i], other[i]);
-    };
-    corner("Box from", "measure.first", box->first, box->last, true);
-    corner("to", "measure.last", box->last, box->first, false);
+  const std::string name = fmt::format("markup.{}", index);
+  const float side = ImGui::GetFrameHeight();
+  ImGui::SetNextItemWidth(ui::share_of_row(2));
+  ui::text_field({name + ".name", "Its name, in the views and in the table"}, "Name", markup.name);
+  if (ImGui::IsItemActivated()) chosen = index;
+  ui::next_in_row();
+  const std::string size =
+      markup.ruler
+          ? fmt::format("{:.4g} {}",
+                        grid.distance(to_vec((*markup.ruler)[0]), to_vec((*markup.ruler)[1])),
+                        grid.unit_name())
+      : markup.box
+          ? dims_text(markup.box->dims())
+          : fmt::format("radius {:.4g} {}", markup.sphere.value().radius, grid.unit_name());
+  if (ui::button({name, "Choose it, and go there"}, size,
+                 ImGui::GetContentRegionAvail().x - side - ui::px(3), chosen == index)) {
+    chosen = index;
+    show_position(context.scene, context.space(), middle_of(markup));
   }
-  if (std::optional<Sphere>& sphere = context.scene.view.sphere) {
+  ui::next_in_row();
+  return ui::button({name + ".remove", "Remove it"}, "×", side);
+}
+
+void edit_markups(const PanelContext& context) {
+  std::vector<Markup>& markups = context.scene.markups;
+  if (markups.empty()) return;
+  std::size_t& chosen = context.state.chosen_markup;
+  chosen = std::min(chosen, markups.size() - 1);
+  std::optional<std::size_t> removed;
+  const float rows = std::min(static_cast<float>(markups.size()), 5.5F);
+  if (ImGui::BeginChild("markups", {0, rows * ImGui::GetFrameHeightWithSpacing() -
+                                           ImGui::GetStyle().ItemSpacing.y})) {
+    for (std::size_t i = 0; i < markups.size(); ++i) {
+      if (draw_markup_row(context, i)) removed = i;
+    }
+  }
+  ImGui::EndChild();
+  if (removed) {
+    markups.erase(markups.begin() + static_cast<std::ptrdiff_t>(*removed));
+    chosen -= chosen > *removed ? 1U : 0U;
+    return;
+  }
+  const Grid& grid = context.shown.reference(context.scene).grid;
+  if (std::optional<Box>& box = markups[chosen].box) edit_box("measure", *box);
+  if (std::optional<Sphere>& sphere = markups[chosen].sphere) {
     ui::label("Radius");
     ImGui::SetNextItemWidth(ui::share_of_row(3));
     double radius = sphere->radius;
@@ -97,6 +138,20 @@ void draw_go_to(const PanelContext& context) {
 
 }  // namespace
 
+void edit_box(const std::string& name, Box& box) {
+  const auto corner = [&](const char* title, Int3& own, Int3& other, bool is_first) {
+    ui::label(title);
+    if (!ui::triple({name + (is_first ? ".first" : ".last"),
+                     "A corner of the box, as a voxel of the layer that sets the views"},
+                    own, -max_axis_length, max_axis_length))
+      return;
+    for (std::size_t i = 0; i < 3; ++i)
+      other[i] = is_first ? std::max(own[i], other[i]) : std::min(own[i], other[i]);
+  };
+  corner("From", box.first, box.last, true);
+  corner("to", box.last, box.first, false);
+}
+
 void draw_measure_panel(const PanelContext& context) {
   UiState& state = context.state;
   ui::heading("Go to");
@@ -104,10 +159,10 @@ void draw_measure_panel(const PanelContext& context) {
   ui::heading("Measure");
   draw_tools(context);
   ui::segments({"measure.kind",
-                "In the box and the sphere; for each label; along the ruler; or "
-                "through time at the crosshair"},
-               state.measure, name_list("Region", "Labels", "Profile", "Time"));
-  if (state.measure == Measure::region) edit_regions(context);
+                "In the boxes and spheres; for each label; of one segmentation against another; "
+                "along a ruler; or through time at the crosshair"},
+               state.measure, name_list("Region", "Labels", "Scores", "Profile", "Time"));
+  if (state.measure == Measure::region || state.measure == Measure::profile) edit_markups(context);
 
   const Measurer::Outcome& outcome = context.session.measured();
   if (outcome.problem) {

@@ -5,7 +5,7 @@
 #include "app/panels/panels.hpp"
 #include "app/panels/viewing/histogram.hpp"
 #include "app/ui/widgets.hpp"
-#include "engine/pictures/view_pictures.hpp"
+#include "engine/pictures/volume_picture.hpp"
 #include "scene/shading.hpp"
 
 namespace voxscope {
@@ -95,6 +95,11 @@ void edit_transfer(Scene& scene, const Statistics& statistics) {
   ImGui::SameLine();
   ui::paragraph("Drag a point. Double click adds one, and right click removes it.");
   if (points != before) material.transfer = points;
+  ui::label("Edges");
+  ui::percentage(
+      {"rendering.edges",
+       "Let opacity follow the gradient, so that what is even fades and boundaries stay"},
+      material.edges);
 }
 
 void edit_iso_value(Layer& layer, const Statistics& statistics) {
@@ -111,6 +116,16 @@ void edit_iso_value(Layer& layer, const Statistics& statistics) {
     material.iso_value = value;
 }
 
+void edit_crop(const PanelContext& context) {
+  std::optional<Box>& crop = context.scene.rendering.crop;
+  bool is_on = crop.has_value();
+  ui::label("Crop");
+  if (ui::checkbox({"rendering.crop", "Show only a box. Drag its handles, in 3D or in a slice."},
+                   "To a box", is_on))
+    crop = is_on ? std::optional(whole_box(context.space().dims())) : std::nullopt;
+  if (crop) edit_box("rendering.crop", *crop);
+}
+
 }  // namespace
 
 void draw_rendering_panel(const PanelContext& context) {
@@ -123,6 +138,7 @@ void draw_rendering_panel(const PanelContext& context) {
     arrangement = Arrangement::pair;
   ui::segments({"rendering.mode", "How the samples along a ray are combined"}, rendering.mode,
                name_list("Maximum", "Composite", "Isosurface"));
+  edit_crop(context);
   Layer& layer = context.scene.layer();
   if (layer.is_for_comparing()) {
     ui::paragraph("A layer that is there to be compared is not shown in 3D.");
@@ -138,7 +154,7 @@ void draw_rendering_panel(const PanelContext& context) {
   }
   if (context.scene.layers.size() > 1 || layer.material.opacity) {
     ui::label("Opacity");
-    double opacity = opacity_in_3d(context.scene, context.scene.chosen);
+    double opacity = opacity_in_3d(context.scene, context.shown, context.scene.chosen);
     if (ui::percentage({"rendering.opacity", "How much this layer hides of those behind it"},
                        opacity))
       layer.material.opacity = opacity;

@@ -83,7 +83,8 @@ void draw_view_panel(const PanelContext& context) {
                  ui::share_of_row(2), context.state.tool == Tool::ruler))
     context.state.toggle_tool(Tool::ruler);
   ui::next_in_row();
-  if (ui::button({"view.clear_ruler", "Remove the measurement"}, "Clear", -1)) view.ruler.reset();
+  if (ui::button({"view.clear_ruler", "Remove all rulers"}, "Clear", -1))
+    std::erase_if(context.scene.markups, [](const Markup& it) { return it.ruler.has_value(); });
 }
 
 }  // namespace voxscope

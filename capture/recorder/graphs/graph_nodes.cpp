@@ -1,5 +1,7 @@
 #include "capture/recorder/graphs/graph_nodes.hpp"
 
+#include <cstring>
+
 #include "capture/recorder/recorder.hpp"
 
 // Drivers before 545 lack it.

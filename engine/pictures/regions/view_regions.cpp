@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "engine/pictures/volume_picture.hpp"
 #include "scene/layer_edits.hpp"
 #include "volume/chunks/cache.hpp"
 
@@ -60,13 +61,23 @@ Sight sight_of(const PlacedSlice& slice, const SliceJob& job, const Mapping& fro
   return sight;
 }
 
+/// Takes the rays from a picture that was made for the regions which the parts already have.
+void aim_at_regions(PictureJob& picture, const PictureJob& aimed) {
+  picture.rays = aimed.rays;
+  for (std::size_t i = 0; PicturePart& part : picture.parts) {
+    part.job = aimed.parts[i++].job;
+    Sampling& sampling = get<RayLayer>(part.job).look.sampling;
+    if (part.region) sampling = sampling_in(part.region->gathering().plan(), sampling);
+  }
+}
+
 }  // namespace
 
 const RegionTextures& ViewRegions::place(PicturePart& part, const Scene& scene, const Shown& shown,
                                          const Sight& sight) {
   const std::size_t index = index_of(scene, part.layer).value();
   const ShownLayer& layer = shown.layers[index];
-  const bool has_rays = holds_alternative<RayJob>(part.job);
+  const bool has_rays = holds_alternative<RayLayer>(part.job);
   Entry& entry = entries_[part.layer];
   const std::tuple choice(layer.view, sight, most_bytes_a_region(scene, shown));
   const RegionPlan plan = entry.textures && choice == entry.choice
@@ -141,6 +152,7 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
   const Projection projection(space, scene.rendering.camera, size);
   detail_.clear();
   bool is_cut = false;
+  std::map<std::size_t, LayerValues> regions;
   for (PicturePart& part : picture.parts) {
     if (!part.view.storage->is_in_chunks()) continue;
     const std::size_t index = index_of(scene, part.layer).value();
@@ -158,14 +170,11 @@ PictureJob ViewRegions::for_volume(const Scene& scene, const Shown& shown, const
       is_cut |= sight.low != dvec3(0) || sight.high != extent;
     }
     const RegionTextures& region = place(part, scene, shown, sight);
-    LayerValues values = static_cast<const LayerValues&>(layer);
+    LayerValues& values = regions[index] = static_cast<const LayerValues&>(layer);
     values.texture = values.view = region.gathering().shape();
     values.from_reference = region.settings().from_reference;
-    RayJob job = make_ray_job(scene, scene.layers[index], values, space, size);
-    job.rays.sampling = sampling_in(region.gathering().plan(), job.rays.sampling);
-    job.rays.slice_width = get<RayJob>(part.job).rays.slice_width;
-    part.job = job;
   }
+  if (!regions.empty()) aim_at_regions(picture, volume_picture(scene, shown, size, regions));
   if (is_cut) detail_ += detail_.empty() ? "the middle only" : ", the middle only";
   end_round();
   return picture;

@@ -1,14 +1,20 @@
-#include "volume/labels/label_measures.hpp"
+#include "volume/labels/label_voxels.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/error.hpp"
+#include "volume/analysis/measures.hpp"
 #include "volume/dtype_visit.hpp"
+#include "volume/labels/numbers.hpp"
 
 namespace voxscope {
 namespace {
+
+// Of a volume in chunks, which may be far too large to go through.
+constexpr std::int64_t most_streamed_voxels = std::int64_t{1} << 35;
 
 Label label_of_bits(std::int64_t bits, DType dtype) {
   return dtype == DType::uint64 ? Label{static_cast<std::uint64_t>(bits)} : Label{bits};
@@ -17,8 +23,10 @@ Label label_of_bits(std::int64_t bits, DType dtype) {
 /// The bits of the nearest label at each voxel of another volume. It is 0 outside the labels' own.
 class NearestLabels {
  public:
-  NearestLabels(const VoxelView& labels, const Matching& matching, std::int64_t width)
-      : labels_(labels), matching_(matching) {
+  /// `labels` are those of a box that starts at `origin`.
+  NearestLabels(const VoxelView& labels, const Int3& origin, const Matching& matching,
+                std::int64_t width)
+      : labels_(labels), origin_(origin), matching_(matching) {
     // If rows run along an axis of the labels, each takes the same steps through them.
     const Affine& indices = matching.indices;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -60,8 +68,9 @@ class NearestLabels {
   /// Negative outside.
   [[nodiscard]] std::int64_t nearest(const Double3& index, std::size_t axis) const {
     const double position = index[axis] + 0.5;
-    return position >= 0 && position < static_cast<double>(labels_.dims()[axis])
-               ? static_cast<std::int64_t>(position)
+    return position >= static_cast<double>(origin_[axis]) &&
+                   position < static_cast<double>(origin_[axis] + labels_.dims()[axis])
+               ? static_cast<std::int64_t>(position) - origin_[axis]
                : -1;
   }
 
@@ -77,16 +86,43 @@ class NearestLabels {
   }
 
   const VoxelView& labels_;
+  Int3 origin_;
   const Matching& matching_;
   std::optional<std::size_t> along_;
   std::int64_t first_inside_ = 0;
   std::vector<std::int64_t> steps_;  ///< In bytes, for the voxels of a row from that one on.
 };
 
-void keep_longer_run(LabelFigures& figures, std::int64_t length, const Int3& middle) {
-  if (length <= figures.longest_run) return;
-  figures.longest_run = length;
-  figures.middle = middle;
+void require_within_reach(const VoxelView& numbers, const Int3& dims) {
+  if (numbers.storage->is_in_chunks() && voxel_count(dims) > most_streamed_voxels)
+    refuse("{} voxels are too many to go through. A coarser --level has fewer", dims_text(dims));
+}
+
+/// The labels' voxels that may be the nearest to one in the box; it may reach outside them.
+Box labels_around(const Box& box, const Matching& matching) {
+  Box around{{INT64_MAX, INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN, INT64_MIN}};
+  for (unsigned k = 0; k < 8; ++k) {
+    Int3 corner{};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      corner[axis] = (k >> axis & 1U) != 0 ? box.last[axis] : box.first[axis];
+    const Double3 index = matching.index_in_b(corner);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const std::int64_t nearest = std::llround(std::clamp(index[axis], -1e12, 1e12));
+      around.first[axis] = std::min(around.first[axis], nearest - 1);
+      around.last[axis] = std::max(around.last[axis], nearest + 1);
+    }
+  }
+  return around;
+}
+
+/// Slabs of the other volume, whose labels each fit in the cache.
+std::vector<Box> slabs_for(const VoxelView& numbers, const Matching& matching, const Int3& dims) {
+  const Box all = whole_box(dims);
+  const std::optional<Box> needed = part_within(labels_around(all, matching), numbers.dims());
+  if (!needed || !numbers.storage->is_in_chunks()) return {all};
+  return slabs_of(all,
+                  static_cast<double>(voxel_count(needed->dims()) * size_of(numbers.layout.dtype)) /
+                      static_cast<double>(dims[2]));
 }
 
 /// The part of a row whose centres lie in the other volume. A row is straight, so that is one run.
@@ -116,52 +152,10 @@ std::pair<std::int64_t, std::int64_t> part_inside(const Matching& matching, cons
   return {begin, std::max(begin, end)};
 }
 
-}  // namespace
-
-std::map<Label, LabelFigures> measure_labels(const MeasuredVoxels& voxels, const VoxelView& numbers,
-                                             const Segments& segments, const Matching& matching,
-                                             Progress& progress) {
-  struct Part {
-    std::unordered_map<std::int64_t, LabelFigures> found;
-    std::vector<double> values;
-    std::vector<std::int64_t> labels;
-  };
-  const VoxelView& values = voxels.view;
-  const NearestLabels nearest(numbers, matching, values.dims()[0]);
-  const auto width = static_cast<std::size_t>(values.dims()[0]);
-  const auto add_row = [&](Part& part, std::int64_t y, std::int64_t z) {
-    part.values.resize(width);
-    part.labels.resize(width);
-    nearest.read_row(y, z, part.labels);
-    for (std::size_t begin = 0, end = 0; begin < width; begin = end) {
-      const std::int64_t label = part.labels[begin];
-      while (end < width && part.labels[end] == label) ++end;
-      if (label == 0) continue;
-      LabelFigures& figures = part.found[label];
-      const std::span run = std::span(part.values).first(end - begin);
-      const Int3 first{static_cast<std::int64_t>(begin), y, z};
-      values.read_real(first, run);
-      figures.add(voxels, first, run);
-      keep_longer_run(figures, std::ssize(run),
-                      {static_cast<std::int64_t>((begin + end) / 2), y, z});
-    }
-  };
-  std::map<Label, LabelFigures> merged;
-  for (const Part& part : for_rows<Part>(values.dims(), progress, add_row)) {
-    for (const auto& [bits, figures] : part.found) {
-      for (const Label label : segments.labels_in(label_of_bits(bits, numbers.layout.dtype))) {
-        merged[label].merge(figures);
-        keep_longer_run(merged[label], figures.longest_run, figures.middle);
-      }
-    }
-  }
-  values.storage->check_intact();
-  numbers.storage->check_intact();
-  return merged;
-}
-
-LabelPlaces place_labels(const VoxelView& numbers, const Segments& segments,
-                         const Matching& matching, const Int3& dims, Progress& progress) {
+/// Of a slab of the labels that starts at this slice.
+void place_slab(const VoxelView& numbers, std::int64_t first_slice, const Segments& segments,
+                const Matching& matching, const Int3& dims, LabelPlaces& places,
+                Progress& progress) {
   using Found = std::array<std::unordered_set<std::int64_t>, 2>;  // Outside, and inside.
   const std::int64_t width = numbers.dims()[0];
   const auto parts = visit_dtype(numbers.layout.dtype, [&]<class T>(T) {
@@ -177,7 +171,7 @@ LabelPlaces place_labels(const VoxelView& numbers, const Segments& segments,
       part.row.resize(static_cast<std::size_t>(width));
       const T* row = part.row.data();
       numbers.copy_run({0, y, z}, width, reinterpret_cast<std::byte*>(part.row.data()));
-      const auto [begin, end] = part_inside(matching, dims, width, y, z);
+      const auto [begin, end] = part_inside(matching, dims, width, y, first_slice + z);
       // What is the same in the row before has been counted, which leaves little.
       const bool is_alike =
           std::exchange(part.inside, {begin, end}) == std::pair(begin, end) && !part.above.empty();
@@ -201,7 +195,6 @@ LabelPlaces place_labels(const VoxelView& numbers, const Segments& segments,
       all.push_back(std::move(part.found));
     return all;
   });
-  LabelPlaces places;
   for (const Found& found : parts) {
     for (std::size_t side = 0; side < 2; ++side) {
       for (const std::int64_t bits : found[side]) {
@@ -209,6 +202,61 @@ LabelPlaces place_labels(const VoxelView& numbers, const Segments& segments,
           (side == 0 ? places.outside : places.inside).insert(label);
       }
     }
+  }
+}
+
+}  // namespace
+
+std::map<Label, VoxelSet> voxels_of_labels(const Int3& dims, const VoxelView& numbers,
+                                           const Segments& segments, const Matching& matching,
+                                           Progress& progress) {
+  struct Part {
+    std::unordered_map<std::int64_t, std::vector<VoxelSet*>> sets_of_number;
+    std::map<Label, VoxelSet> sets;
+    std::vector<std::int64_t> row;
+  };
+  require_within_reach(numbers, dims);
+  std::map<Label, VoxelSet> all;
+  const auto width = static_cast<std::size_t>(dims[0]);
+  for (const Box& slab : slabs_for(numbers, matching, dims)) {
+    const std::optional<Box> box = part_within(labels_around(slab, matching), numbers.dims());
+    if (!box) continue;
+    const VoxelView read = as_integers(read_box_of(numbers, *box, progress), progress);
+    const NearestLabels nearest(read, box->first, matching, dims[0]);
+    const auto add_row = [&](Part& part, std::int64_t y, std::int64_t slice) {
+      const std::int64_t z = slab.first[2] + slice;
+      part.row.resize(width);
+      nearest.read_row(y, z, part.row);
+      for (std::size_t begin = 0, end = 0; begin < width; begin = end) {
+        const std::int64_t bits = part.row[begin];
+        while (end < width && part.row[end] == bits) ++end;
+        if (bits == 0) continue;
+        std::vector<VoxelSet*>& sets = part.sets_of_number[bits];
+        if (sets.empty()) {
+          for (const Label label : segments.labels_in(label_of_bits(bits, read.layout.dtype)))
+            sets.push_back(&part.sets.try_emplace(label, dims).first->second);
+        }
+        for (VoxelSet* set : sets)
+          set->add({static_cast<std::int64_t>(begin), y, z},
+                   static_cast<std::int64_t>(end - begin));
+      }
+    };
+    for (Part& part : for_rows<Part>(slab.dims(), progress, add_row)) {
+      for (const auto& [label, set] : std::exchange(part, {}).sets)
+        all.try_emplace(label, dims).first->second.append(set);
+    }
+  }
+  numbers.storage->check_intact();
+  return all;
+}
+
+LabelPlaces place_labels(const VoxelView& numbers, const Segments& segments,
+                         const Matching& matching, const Int3& dims, Progress& progress) {
+  require_within_reach(numbers, numbers.dims());
+  LabelPlaces places;
+  for (const Box& slab : slabs_of(whole_box(numbers.dims()), numbers)) {
+    place_slab(as_integers(read_box_of(numbers, slab, progress), progress), slab.first[2], segments,
+               matching, dims, places, progress);
   }
   return places;
 }

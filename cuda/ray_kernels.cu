@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "cuda/fetch.cuh"
+#include "cuda/pixels.cuh"
+#include "sampling/rays/ray.hpp"
+
+namespace voxscope::cuda {
+namespace {
+
+// The driver sets a stack aside for every thread that the GPU can hold, so most scenes get a small
+// one.
+constexpr int few_layers = 4;
+// A warp of 8×4 rays stays closer together than one of 32×1.
+constexpr unsigned block_side = 8;
+
+template <class Layers>
+__global__ void __launch_bounds__(block_side* block_side)
+    ray_kernel(RayParameters rays, Layers layers, RayImages images) {
+  int column = 0;
+  int row = 0;
+  if (!my_pixel(rays.width, rays.height, column, row)) return;
+  const RayResult result = Ray<Layers>(rays, layers, column, row).cast();
+  put(images.pixels, rays.width, column, row, result.pixel);
+  if (images.depths != nullptr) put(images.depths, rays.width, column, row, result.depth);
+}
+
+}  // namespace
+
+cudaError_t launch_rays(const RayParameters& rays, std::span<const DeviceRayLayer> layers,
+                        const DeviceRayLayer* on_device, RayImages images, cudaStream_t stream) {
+  const dim3 block(block_side, block_side);
+  const auto launch = [&](const auto& these) {
+    ray_kernel<<<blocks_for(rays.width, rays.height, block), block, 0, stream>>>(rays, these,
+                                                                                 images);
+  };
+  const auto count = static_cast<int>(layers.size());
+  if (count == 1) {
+    const TextureCall& way = layers[0].fetch;
+    return with_fetch(way.texture, way.call, [&](auto fetch) {
+      visit_mode(layers[0].layer.look.mode, [&](auto mode) {
+        launch(OneLayer<decltype(mode)::value, decltype(fetch)>{layers[0].layer, fetch});
+      });
+    });
+  }
+  const bool are_plain = std::all_of(layers.begin(), layers.end(), [](const DeviceRayLayer& it) {
+    return it.fetch.texture.is_plain();
+  });
+  if (count <= few_layers && are_plain) {
+    launch(SeveralLayers<few_layers, MixedFetch<true>, TextureCall>{on_device, count});
+  } else {
+    launch(SeveralLayers<max_ray_layers, MixedFetch<false>, TextureCall>{on_device, count});
+  }
+  return cudaGetLastError();
+}
+
+}  // namespace voxscope::cuda

@@ -1,0 +1,176 @@
+// One composite layer's part in a ray: a cloud that absorbs and reflects. For host and device.
+#pragma once
+
+#include "sampling/rays/layer_reader.hpp"
+#include "sampling/rays/lighting.hpp"
+#include "sampling/rays/ray_path.hpp"
+
+namespace voxscope {
+
+/// Less light than this changes a pixel by under half a level.
+inline constexpr float hardly_any_light = 1.0F / 512;
+
+/// What a ray has met in one cloud so far.
+struct Cloud {
+  int next = 0;          ///< The first sample of the next batch that matters.
+  float own_clear = 1;   ///< The light that it would let through alone, at full opacity,
+  float seen_clear = 1;  ///< and the same as far as other layers let the ray see.
+  float outside = -1;    ///< Where shadows fall on it. Deeper in, it would shade itself.
+  float middle = -1;     ///< Where it has taken half the light.
+  Batch<float> opacities;
+  Batch<std::uint16_t> entries;  ///< Of the batch's samples, in the transfer table.
+};
+
+/// Samples that are read and lit together.
+struct RayBatch {
+  const Steps& steps;
+  int first;
+  Batch<float> distances = steps.distances_from(first);
+};
+
+template <class Fetch>
+struct CloudSampler {
+  LayerReader<Fetch> reader;
+  const LayerPath& path;
+  const RayBatch& batch;
+
+  /// Gives the cloud the batch's samples. False if all are clear.
+  VOXSCOPE_SHARED bool read(Cloud& cloud, bool is_in_sight) const {
+    const RayLook& look = reader.layer.look;
+    const Batch<float> values = reader.values(path.at(batch.distances));
+    Batch<float> opacities;
+    float sum = 0;
+    for (unsigned k = 0; k < batch_size; ++k) {
+      const int entry = look.transfer_index(values[k]);
+      cloud.entries[k] = static_cast<std::uint16_t>(entry);
+      opacities[k] = reader.layer.transfer[entry].a;
+      sum += opacities[k];
+    }
+    if (sum == 0) return false;
+    if (look.edge_scale != 0) keep_edges(opacities);
+    if (batch.first + batch_size >= batch.steps.count()) cut_short(opacities);
+
+    const float before = cloud.own_clear;
+    float after = before;
+    for (const float opacity : opacities) after -= after * opacity;
+    cloud.own_clear = after;
+    if (is_in_sight) {
+      cloud.seen_clear = after;
+      if (before >= 0.85F && after < 0.85F) cloud.outside = where_left(0.85F, before, opacities);
+      if (before >= 0.5F && after < 0.5F) cloud.middle = where_left(0.5F, before, opacities);
+    }
+    if (look.opacity < 1) thin_out(opacities, before);
+    cloud.opacities = opacities;
+    return true;
+  }
+
+  /// Adds the batch's light to `sum`. `gains` turn a sample's opacity into its share of the pixel.
+  /// A gradient costs six fetches, so faint samples share the one at their centre of weight.
+  VOXSCOPE_SHARED void light(const Cloud& cloud, const Batch<float>& gains, bool is_shaded,
+                             Float3 heading, Rgba& sum) const {
+    Rgba unlit;
+    float moment = 0;
+    for (unsigned k = 0; k < batch_size; ++k) {
+      const float weight = gains[k] * cloud.opacities[k];
+      const Rgba colour = reader.layer.transfer[cloud.entries[k]];
+      unlit = unlit + Rgba{colour.r, colour.g, colour.b, 1} * weight;
+      moment += weight * static_cast<float>(k);
+      if (!is_shaded || unlit.a == 0 || (unlit.a < 1.0F / 32 && k + 1 < batch_size)) continue;
+      const float centre =
+          batch.steps.distance_of(static_cast<float>(batch.first) + moment / unlit.a);
+      // Where a wall cuts the cloud, the cut is the surface, and the gradient only its noise.
+      const bool is_cut = centre < path.inside.entry + 1.5F * reader.layer.look.voxel;
+      sum = sum + lit(unlit, is_cut ? path.inside.entry_normal : reader.gradient(path.at(centre)),
+                      heading);
+      unlit = {};
+      moment = 0;
+    }
+    if (!is_shaded) sum = sum + unlit;
+  }
+
+ private:
+  VOXSCOPE_SHARED void keep_edges(Batch<float>& opacities) const {
+    const RayLook& look = reader.layer.look;
+    Batch<Float3> slopes{};
+    for (int side = 0; side < 6; ++side) {
+      const float sign = side % 2 == 0 ? 1 : -1;
+      const Float3 way{side / 2 == 0 ? sign : 0, side / 2 == 1 ? sign : 0,
+                       side / 2 == 2 ? sign : 0};
+      Batch<Float3> positions = path.at(batch.distances);
+      for (Float3& position : positions) position = position + way;
+      const Batch<float> values = reader.values(positions);
+      for (unsigned k = 0; k < batch_size; ++k) slopes[k] = slopes[k] + way * values[k];
+    }
+    for (unsigned k = 0; k < batch_size; ++k) {
+      const Float3 slope = look.frame.slope_in_world(slopes[k]) * look.edge_scale;
+      opacities[k] *= lesser(1, dot(slope, slope));
+    }
+  }
+
+  VOXSCOPE_SHARED void cut_short(Batch<float>& opacities) const {
+    const auto last = static_cast<unsigned>(batch.steps.count() - 1 - batch.first);
+    float partial = 0;
+    for (unsigned k = 0; k < batch_size; ++k) partial = k == last ? opacities[k] : partial;
+    if (partial != 0) partial = partial_opacity(partial, batch.steps.last_part());
+    for (unsigned k = 0; k < batch_size; ++k) {
+      if (k >= last) opacities[k] = k == last ? partial : 0;
+    }
+  }
+
+  /// The distance at which that share of the light is left, given `clear` before the batch.
+  [[nodiscard]] VOXSCOPE_SHARED float where_left(float share, float clear,
+                                                 const Batch<float>& opacities) const {
+    float samples = -0.5F;
+    for (const float opacity : opacities) {
+      const float taken = clear * opacity;
+      if (clear >= share) samples += clear - taken >= share ? 1 : (clear - share) / taken;
+      clear -= taken;
+    }
+    return batch.steps.distance_of(static_cast<float>(batch.first) + samples);
+  }
+
+  /// Makes the layer take only its `opacity` of the light that it otherwise would.
+  VOXSCOPE_SHARED void thin_out(Batch<float>& opacities, float own_clear) const {
+    const float share = reader.layer.look.opacity;
+    for (float& opacity : opacities) {
+      const float taken = own_clear * opacity;
+      opacity = share * taken / (1 - share + share * own_clear);
+      own_clear -= taken;
+    }
+  }
+};
+
+/// The opacities of all clouds at a batch's samples.
+class CloudMix {
+ public:
+  VOXSCOPE_SHARED void add(const Batch<float>& opacities, bool adds) {
+    for (unsigned k = 0; k < batch_size; ++k) {
+      // Channels are one substance, as dense as the densest. So red and green give a full yellow.
+      if (adds) {
+        channels_[k] = greater(channels_[k], opacities[k]);
+      } else {
+        sums_[k] += opacities[k];
+        together_[k] += opacities[k] - together_[k] * opacities[k];
+      }
+    }
+  }
+
+  /// Takes the batch's share from `clear`, and gives each cloud a part of it by its opacity.
+  [[nodiscard]] VOXSCOPE_SHARED Batch<float> gains(float& clear) const {
+    Batch<float> gains;
+    for (unsigned k = 0; k < batch_size; ++k) {
+      const float sum = sums_[k] + channels_[k];
+      const float opacity = together_[k] + (channels_[k] - together_[k] * channels_[k]);
+      gains[k] = opacity == sum ? clear : clear * (opacity / sum);
+      clear -= clear * opacity;
+    }
+    return gains;
+  }
+
+ private:
+  Batch<float> sums_{};
+  Batch<float> together_{};
+  Batch<float> channels_{};
+};
+
+}  // namespace voxscope
