@@ -20,13 +20,10 @@ void cast_rays(const RayParameters& rays, std::span<const FetchedLayer<TextureSa
       }
     });
   };
-  if (layers.size() > 1) {
-    return cast_through(SeveralLayers<max_ray_layers, const TextureSampler&, TextureSampler>{
-        layers.data(), static_cast<int>(layers.size())});
-  }
+  if (layers.size() > 1)
+    return cast_through(ManyLayers<TextureSampler>{layers.data(), static_cast<int>(layers.size())});
   visit_mode(layers[0].layer.look.mode, [&](auto mode) {
-    cast_through(
-        OneLayer<decltype(mode)::value, const TextureSampler&>{layers[0].layer, layers[0].fetch});
+    cast_through(OneLayer<decltype(mode)::value, TextureSampler>{layers[0]});
   });
 }
 

@@ -58,6 +58,12 @@ DeviceMemory allocate(std::size_t bytes) {
   return DeviceMemory(memory);
 }
 
+PinnedMemory allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes), "pinning memory");
+  return PinnedMemory(memory);
+}
+
 void fill(void* device, int byte, std::size_t bytes) {
   check(cudaMemsetAsync(device, byte, bytes, stream()), "filling a buffer");
 }

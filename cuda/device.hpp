@@ -36,6 +36,7 @@ void synchronize(std::string_view attempt);
 Event make_event();
 
 DeviceMemory allocate(std::size_t bytes);
+PinnedMemory allocate_pinned(std::size_t bytes);
 
 /// These two queue their work on stream().
 void fill(void* device, int byte, std::size_t bytes);

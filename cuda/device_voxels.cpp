@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "cuda/voxel_kernels.hpp"
 #include "volume/analysis/remote_voxels.hpp"
@@ -30,10 +31,27 @@ Layout in_memory_order(Layout layout) {
   return layout;
 }
 
-void download(const void* device, std::span<std::byte> out) {
+void download_directly(const void* device, std::span<std::byte> out) {
   check(cudaMemcpyAsync(out.data(), device, out.size(), cudaMemcpyDeviceToHost, stream()),
         "copying from the GPU");
   synchronize("copying from the GPU");
+}
+
+/// While the driver copies into memory that is not pinned, no other thread can call it, and so no
+/// picture is drawn. Much is therefore taken through a pinned buffer.
+void download(const void* device, std::span<std::byte> out) {
+  constexpr std::size_t piece_bytes = 2 << 20;
+  if (out.size() < piece_bytes / 4) return download_directly(device, out);
+  static std::mutex mutex;
+  static PinnedMemory staging;
+  const std::scoped_lock lock(mutex);
+  if (!staging) staging = allocate_pinned(piece_bytes);
+  for (std::size_t done = 0; done < out.size(); done += piece_bytes) {
+    const std::span piece(static_cast<std::byte*>(staging.get()),
+                          std::min(piece_bytes, out.size() - done));
+    download_directly(static_cast<const std::byte*>(device) + done, piece);
+    std::ranges::copy(piece, out.subspan(done).begin());
+  }
 }
 
 class HeldVoxels final : public RemoteVoxels {

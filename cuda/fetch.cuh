@@ -15,6 +15,12 @@ __device__ std::uint32_t result_bits(T result) {
   }
 }
 
+__device__ inline float result_as_float(std::uint32_t bits, ResultType type) {
+  if (type == ResultType::float32) return float_of(bits);
+  return type == ResultType::int32 ? static_cast<float>(static_cast<int>(bits))
+                                   : static_cast<float>(bits);
+}
+
 /// Gives a Fetch its calls for a whole batch.
 template <class Single>
 struct Batched : Single {
@@ -78,10 +84,7 @@ __device__ __noinline__ inline uint4 fetch_any(BoundTexture texture, Arguments a
 /// Any kind, with any channels.
 struct AnyFetch : TextureCall {
   __device__ float operator()(Float3 at) const {
-    const std::uint32_t result = bits(at);
-    if (texture.result_type == ResultType::float32) return float_of(result);
-    return texture.result_type == ResultType::int32 ? static_cast<float>(static_cast<int>(result))
-                                                    : static_cast<float>(result);
+    return result_as_float(bits(at), texture.result_type);
   }
   __device__ std::uint32_t bits(Float3 at) const {
     const uint4 all = fetch_any(texture, call(at));
@@ -91,30 +94,22 @@ struct AnyFetch : TextureCall {
   }
 };
 
-/// For layers whose textures differ: it chooses among the others once for each batch.
-template <bool AreAllPlain>
-struct MixedFetch {
-  __device__ explicit MixedFetch(const TextureCall& own) : way(own) {}
+/// tex3D of one channel of any type. The texture unit's instruction is the same for all three, and
+/// gives the bits that the descriptor calls for.
+struct UntypedFetch {
+  cudaTextureObject_t texture;
+  ResultType type;
 
-  const TextureCall& way;
-
-  template <class Use>
-  __device__ auto with_own(const Use& use) const {
-    const BoundTexture& texture = way.texture;
-    if constexpr (!AreAllPlain) {
-      if (!texture.is_plain()) return use(Batched<AnyFetch>{{way}});
-    }
-    if (texture.result_type == ResultType::float32)
-      return use(Batched<PlainFetch<float>>{{texture.object}});
-    if (texture.result_type == ResultType::int32)
-      return use(Batched<PlainFetch<int>>{{texture.object}});
-    return use(Batched<PlainFetch<unsigned>>{{texture.object}});
+  __device__ Batch<std::uint32_t> bits(const Batch<Float3>& at) const {
+    return Batched<PlainFetch<unsigned>>{{texture}}.bits(at);
   }
   __device__ Batch<float> operator()(const Batch<Float3>& at) const {
-    return with_own([&](const auto& fetch) { return fetch(at); });
-  }
-  __device__ Batch<std::uint32_t> bits(const Batch<Float3>& at) const {
-    return with_own([&](const auto& fetch) { return fetch.bits(at); });
+    const Batch<std::uint32_t> results = bits(at);
+    Batch<float> values;
+    for (unsigned k = 0; k < batch_size; ++k) values[k] = float_of(results[k]);
+    if (type == ResultType::float32) return values;
+    for (unsigned k = 0; k < batch_size; ++k) values[k] = result_as_float(results[k], type);
+    return values;
   }
 };
 

@@ -7,14 +7,15 @@
 namespace voxscope::cuda {
 namespace {
 
-// The driver sets a stack aside for every thread that the GPU can hold, so most scenes get a small
-// one.
+/// More take the general kernel, which is several times as slow for each.
 constexpr int few_layers = 4;
 // A warp of 8×4 rays stays closer together than one of 32×1.
 constexpr unsigned block_side = 8;
+// On a multiprocessor. With fewer, the compiler takes more registers than it gains by.
+constexpr int least_blocks = 8;
 
 template <class Layers>
-__global__ void __launch_bounds__(block_side* block_side)
+__global__ void __launch_bounds__(block_side* block_side, least_blocks)
     ray_kernel(RayParameters rays, Layers layers, RayImages images) {
   int column = 0;
   int row = 0;
@@ -38,7 +39,7 @@ cudaError_t launch_rays(const RayParameters& rays, std::span<const DeviceRayLaye
     const TextureCall& way = layers[0].fetch;
     return with_fetch(way.texture, way.call, [&](auto fetch) {
       visit_mode(layers[0].layer.look.mode, [&](auto mode) {
-        launch(OneLayer<decltype(mode)::value, decltype(fetch)>{layers[0].layer, fetch});
+        launch(OneLayer<decltype(mode)::value, decltype(fetch)>{{layers[0].layer, fetch}});
       });
     });
   }
@@ -46,9 +47,17 @@ cudaError_t launch_rays(const RayParameters& rays, std::span<const DeviceRayLaye
     return it.fetch.texture.is_plain();
   });
   if (count <= few_layers && are_plain) {
-    launch(SeveralLayers<few_layers, MixedFetch<true>, TextureCall>{on_device, count});
+    FewLayers<few_layers, UntypedFetch> few{.count = count};
+    std::transform(layers.begin(), layers.end(), few.all, [](const DeviceRayLayer& it) {
+      return FetchedLayer<UntypedFetch>{it.layer,
+                                        {it.fetch.texture.object, it.fetch.texture.result_type}};
+    });
+    launch(few);
   } else {
-    launch(SeveralLayers<max_ray_layers, MixedFetch<false>, TextureCall>{on_device, count});
+    using Fetch = Batched<AnyFetch>;
+    // It adds only functions to a TextureCall.
+    static_assert(sizeof(FetchedLayer<Fetch>) == sizeof(DeviceRayLayer));
+    launch(ManyLayers<Fetch>{reinterpret_cast<const FetchedLayer<Fetch>*>(on_device), count});
   }
   return cudaGetLastError();
 }

@@ -99,11 +99,7 @@ void Uploader::send(const Pieces& pieces, Progress& progress) {
   std::atomic<std::int64_t> next = 0;
   parallel_for(threads, [&](std::int64_t thread) {
     PinnedMemory& staging = staging_[static_cast<std::size_t>(thread)];
-    if (!staging) {
-      void* memory = nullptr;
-      check(cudaMallocHost(&memory, piece_bytes), "pinning memory for the upload");
-      staging.reset(memory);
-    }
+    if (!staging) staging = allocate_pinned(piece_bytes);
     for (std::int64_t piece = next++; piece < pieces.count(); piece = next++) {
       progress.report(piece, pieces.count());
       pieces.send(piece, static_cast<std::byte*>(staging.get()));

@@ -263,8 +263,7 @@ void Recorder::begin_launch(ApiCall& call, CUfunction function, void** arguments
   if (!begin_work(call)) return;
   launch.turn = ++*live->launches;
   if (live->is_wanted) begin_saving(call, *live, function);
-  if (settings_.watches && capturing_streams.empty())
-    call.ticket = watch.begin(event, live, call.stream);
+  if (can_watch()) call.ticket = watch.begin(event, live, call.stream);
   if (call.ticket.number == 0) watch.check_last();
 }
 

@@ -44,6 +44,8 @@ class Recorder {
  public:
   Recorder(const std::filesystem::path& folder, const Settings& settings);
 
+  [[nodiscard]] bool can_watch() const { return settings_.watches && capturing_streams.empty(); }
+
   /// These come before the call, with the event's details filled in.
   void begin_transfer(ApiCall& call);
   void begin_launch(ApiCall& call, CUfunction function, void** arguments, void** extra);

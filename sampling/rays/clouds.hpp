@@ -17,8 +17,14 @@ struct Cloud {
   float seen_clear = 1;  ///< and the same as far as other layers let the ray see.
   float outside = -1;    ///< Where shadows fall on it. Deeper in, it would shade itself.
   float middle = -1;     ///< Where it has taken half the light.
+};
+
+/// A cloud's samples in one batch. Several clouds' colours would not fit in a GPU's registers, so
+/// those are looked up a second time.
+template <bool KeepsColours>
+struct CloudSamples {
   Batch<float> opacities;
-  Batch<std::uint16_t> entries;  ///< Of the batch's samples, in the transfer table.
+  Batch<std::conditional_t<KeepsColours, Rgba, std::uint16_t>> colours;
 };
 
 /// Samples that are read and lit together.
@@ -34,16 +40,22 @@ struct CloudSampler {
   const LayerPath& path;
   const RayBatch& batch;
 
-  /// Gives the cloud the batch's samples. False if all are clear.
-  VOXSCOPE_SHARED bool read(Cloud& cloud, bool is_in_sight) const {
+  /// False if all are clear.
+  template <bool KeepsColours>
+  VOXSCOPE_SHARED bool read(Cloud& cloud, CloudSamples<KeepsColours>& samples,
+                            bool is_in_sight) const {
     const RayLook& look = reader.layer.look;
     const Batch<float> values = reader.values(path.at(batch.distances));
-    Batch<float> opacities;
+    Batch<float>& opacities = samples.opacities;
     float sum = 0;
     for (unsigned k = 0; k < batch_size; ++k) {
       const int entry = look.transfer_index(values[k]);
-      cloud.entries[k] = static_cast<std::uint16_t>(entry);
-      opacities[k] = reader.layer.transfer[entry].a;
+      if constexpr (KeepsColours) {
+        opacities[k] = (samples.colours[k] = reader.layer.transfer[entry]).a;
+      } else {
+        samples.colours[k] = static_cast<std::uint16_t>(entry);
+        opacities[k] = reader.layer.transfer[entry].a;
+      }
       sum += opacities[k];
     }
     if (sum == 0) return false;
@@ -60,19 +72,20 @@ struct CloudSampler {
       if (before >= 0.5F && after < 0.5F) cloud.middle = where_left(0.5F, before, opacities);
     }
     if (look.opacity < 1) thin_out(opacities, before);
-    cloud.opacities = opacities;
     return true;
   }
 
   /// Adds the batch's light to `sum`. `gains` turn a sample's opacity into its share of the pixel.
   /// A gradient costs six fetches, so faint samples share the one at their centre of weight.
-  VOXSCOPE_SHARED void light(const Cloud& cloud, const Batch<float>& gains, bool is_shaded,
-                             Float3 heading, Rgba& sum) const {
+  template <bool KeepsColours>
+  VOXSCOPE_SHARED void light(const CloudSamples<KeepsColours>& samples, const Batch<float>& gains,
+                             bool is_shaded, Float3 heading, Rgba& sum) const {
     Rgba unlit;
     float moment = 0;
+    VOXSCOPE_UNROLL
     for (unsigned k = 0; k < batch_size; ++k) {
-      const float weight = gains[k] * cloud.opacities[k];
-      const Rgba colour = reader.layer.transfer[cloud.entries[k]];
+      const float weight = gains[k] * samples.opacities[k];
+      const Rgba colour = colour_of(samples.colours[k]);
       unlit = unlit + Rgba{colour.r, colour.g, colour.b, 1} * weight;
       moment += weight * static_cast<float>(k);
       if (!is_shaded || unlit.a == 0 || (unlit.a < 1.0F / 32 && k + 1 < batch_size)) continue;
@@ -89,21 +102,22 @@ struct CloudSampler {
   }
 
  private:
+  VOXSCOPE_SHARED static Rgba colour_of(const Rgba& colour) { return colour; }
+  [[nodiscard]] VOXSCOPE_SHARED Rgba colour_of(std::uint16_t entry) const {
+    return reader.layer.transfer[entry];
+  }
+
   VOXSCOPE_SHARED void keep_edges(Batch<float>& opacities) const {
-    const RayLook& look = reader.layer.look;
-    Batch<Float3> slopes{};
-    for (int side = 0; side < 6; ++side) {
-      const float sign = side % 2 == 0 ? 1 : -1;
-      const Float3 way{side / 2 == 0 ? sign : 0, side / 2 == 1 ? sign : 0,
-                       side / 2 == 2 ? sign : 0};
-      Batch<Float3> positions = path.at(batch.distances);
-      for (Float3& position : positions) position = position + way;
-      const Batch<float> values = reader.values(positions);
-      for (unsigned k = 0; k < batch_size; ++k) slopes[k] = slopes[k] + way * values[k];
-    }
-    for (unsigned k = 0; k < batch_size; ++k) {
-      const Float3 slope = look.frame.slope_in_world(slopes[k]) * look.edge_scale;
-      opacities[k] *= lesser(1, dot(slope, slope));
+    VOXSCOPE_KEEP_LOOP
+    for (int k = 0; k < batch_size; ++k) {
+      float opacity = take_first(opacities);
+      if (opacity != 0) {
+        const Float3 slope =
+            reader.gradient(path.at(batch.steps.distance_of(static_cast<float>(batch.first + k)))) *
+            reader.layer.look.edge_scale;
+        opacity *= lesser(1, dot(slope, slope));
+      }
+      opacities[batch_size - 1] = opacity;
     }
   }
 
@@ -121,6 +135,7 @@ struct CloudSampler {
   [[nodiscard]] VOXSCOPE_SHARED float where_left(float share, float clear,
                                                  const Batch<float>& opacities) const {
     float samples = -0.5F;
+    VOXSCOPE_UNROLL
     for (const float opacity : opacities) {
       const float taken = clear * opacity;
       if (clear >= share) samples += clear - taken >= share ? 1 : (clear - share) / taken;
@@ -132,6 +147,7 @@ struct CloudSampler {
   /// Makes the layer take only its `opacity` of the light that it otherwise would.
   VOXSCOPE_SHARED void thin_out(Batch<float>& opacities, float own_clear) const {
     const float share = reader.layer.look.opacity;
+    VOXSCOPE_UNROLL
     for (float& opacity : opacities) {
       const float taken = own_clear * opacity;
       opacity = share * taken / (1 - share + share * own_clear);
@@ -140,37 +156,33 @@ struct CloudSampler {
   }
 };
 
-/// The opacities of all clouds at a batch's samples.
+/// The opacities of all clouds at one sample.
 class CloudMix {
  public:
-  VOXSCOPE_SHARED void add(const Batch<float>& opacities, bool adds) {
-    for (unsigned k = 0; k < batch_size; ++k) {
-      // Channels are one substance, as dense as the densest. So red and green give a full yellow.
-      if (adds) {
-        channels_[k] = greater(channels_[k], opacities[k]);
-      } else {
-        sums_[k] += opacities[k];
-        together_[k] += opacities[k] - together_[k] * opacities[k];
-      }
+  VOXSCOPE_SHARED void add(float opacity, bool adds) {
+    // Channels are one substance, as dense as the densest. So red and green give a full yellow.
+    if (adds) {
+      channels_ = greater(channels_, opacity);
+    } else {
+      sum_ += opacity;
+      together_ += opacity - together_ * opacity;
     }
   }
 
-  /// Takes the batch's share from `clear`, and gives each cloud a part of it by its opacity.
-  [[nodiscard]] VOXSCOPE_SHARED Batch<float> gains(float& clear) const {
-    Batch<float> gains;
-    for (unsigned k = 0; k < batch_size; ++k) {
-      const float sum = sums_[k] + channels_[k];
-      const float opacity = together_[k] + (channels_[k] - together_[k] * channels_[k]);
-      gains[k] = opacity == sum ? clear : clear * (opacity / sum);
-      clear -= clear * opacity;
-    }
-    return gains;
+  /// Takes the sample's share from `clear`. Each cloud's part of that is the result times its
+  /// opacity.
+  [[nodiscard]] VOXSCOPE_SHARED float gain(float& clear) const {
+    const float sum = sum_ + channels_;
+    const float opacity = together_ + (channels_ - together_ * channels_);
+    const float before = clear;
+    clear -= clear * opacity;
+    return opacity == sum ? before : before * (opacity / sum);
   }
 
  private:
-  Batch<float> sums_{};
-  Batch<float> together_{};
-  Batch<float> channels_{};
+  float sum_ = 0;
+  float together_ = 0;
+  float channels_ = 0;
 };
 
 }  // namespace voxscope

@@ -11,11 +11,19 @@ VOXSCOPE_SHARED Float3 corner_towards(unsigned k, float reach) {
           (k & 4U) != 0 ? reach : -reach};
 }
 
+/// Moves the others up. So a loop needs no index that varies, and the batch can stay in registers.
+template <class T>
+VOXSCOPE_SHARED T take_first(Batch<T>& batch) {
+  const T first = batch[0];
+  for (unsigned k = 1; k < batch_size; ++k) batch[k - 1] = batch[k];
+  return first;
+}
+
 /// `Fetch` is as for interpolate(), and `fetch.bits(coordinates)` gives the results unconverted.
 template <class Fetch>
 struct LayerReader {
   const BoundRayLayer& layer;
-  Fetch fetch;
+  const Fetch& fetch;
 
   [[nodiscard]] VOXSCOPE_SHARED Batch<float> values(Batch<Float3> positions) const {
     for (Float3& position : positions) position = layer.look.sampling.map(position);
@@ -43,8 +51,18 @@ struct LayerReader {
     return fetch.bits(positions);
   }
 
-  [[nodiscard]] VOXSCOPE_SHARED bool shows(std::uint32_t label) const {
-    return layer.look.labels.shows(label, layer.label_colours);
+  /// Bit k says whether label k shows.
+  [[nodiscard]] VOXSCOPE_SHARED unsigned shown_among(Batch<std::uint32_t> found) const {
+    const LabelFilter& filter = layer.look.labels;
+    unsigned shown = 0;
+    if (!filter.shows_one && !filter.hides_some) {
+      for (unsigned k = 0; k < batch_size; ++k) shown |= found[k] != 0 ? 1U << k : 0;
+      return shown;
+    }
+    VOXSCOPE_KEEP_LOOP
+    for (unsigned k = 0; k < batch_size; ++k)
+      shown |= filter.shows(take_first(found), layer.label_colours) ? 1U << k : 0;
+    return shown;
   }
 
   /// How much each place is filled, from 0 to 1, if it stands for so many steps of a composite. An
@@ -54,10 +72,11 @@ struct LayerReader {
     const RayLook& look = layer.look;
     Batch<float> filled;
     if (mode == RayMode::labels) {
-      const Batch<std::uint32_t> found = labels(positions);
-      for (unsigned k = 0; k < batch_size; ++k) filled[k] = shows(found[k]) ? 1 : 0;
+      const unsigned shown = shown_among(labels(positions));
+      for (unsigned k = 0; k < batch_size; ++k) filled[k] = (shown >> k & 1U) != 0 ? 1.0F : 0.0F;
     } else {
       filled = values(positions);
+      VOXSCOPE_UNROLL
       for (float& it : filled) {
         it = mode == RayMode::iso ? within_one((it - look.iso_value) / rise)
                                   : lesser(1, layer.transfer[look.transfer_index(it)].a * steps);

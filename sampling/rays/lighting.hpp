@@ -28,7 +28,7 @@ VOXSCOPE_SHARED Rgba operator*(Rgba a, float b) { return {a.r * b, a.g * b, a.b 
 /// Whether even white, with the light that is left, could change no byte of the colour.
 VOXSCOPE_SHARED bool stays_the_same(Rgba sum, float clear) {
   const float most = clear * 1.01F + 1e-5F;
-  return packed(sum) == packed(sum + Rgba{most, most, most, 0});
+  return packed(sum) == packed(sum + Rgba{most, most, most, most});
 }
 
 /// Under a lamp at the eye. `colour` is premultiplied. Where the slope is no use, the surface is
@@ -47,9 +47,9 @@ VOXSCOPE_SHARED Rgba lit(Rgba colour, Float3 slope, Float3 heading) {
 /// Ambient occlusion: how much of the space in front of a surface is filled, from 0 to 1.
 /// `filled(offsets)` sums that over a batch of offsets, in the world, that are at most 2 long.
 /// Every pixel takes the same offsets, so the shadows have no grain.
-template <class Filled>
+template <int Batches, class Filled>
 VOXSCOPE_SHARED float filled_share(Float3 unit_normal, const Filled& filled) {
-  constexpr int count = 12 * batch_size;
+  constexpr int count = Batches * batch_size;
   // A spiral over a sphere that touches the surface. It is turned by multiplying, which rounds
   // alike everywhere, as sinf does not.
   constexpr float golden_cosine = -0.73736888F;
@@ -58,6 +58,7 @@ VOXSCOPE_SHARED float filled_share(Float3 unit_normal, const Filled& filled) {
   float y = 0;
   float depth = 0;
   float sum = 0;
+  VOXSCOPE_KEEP_LOOP
   for (int first = 0; first < count; first += batch_size) {
     Batch<Float3> offsets;
     for (unsigned k = 0; k < batch_size; ++k) {

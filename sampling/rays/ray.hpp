@@ -5,41 +5,10 @@
 #pragma once
 
 #include "sampling/rays/clouds.hpp"
+#include "sampling/rays/ray_layers.hpp"
 #include "sampling/rays/surfaces.hpp"
 
 namespace voxscope {
-
-/// The layers of a ray, if there is one, and its mode is known when compiling.
-template <RayMode Mode, class Fetch>
-struct OneLayer {
-  using Fetcher = Fetch;
-  static constexpr int capacity = 1;
-  static constexpr bool is_maximum = Mode == RayMode::mip;
-
-  BoundRayLayer layer;
-  Fetch fetch;
-
-  VOXSCOPE_SHARED static constexpr int count() { return 1; }
-  VOXSCOPE_SHARED static constexpr RayMode mode(int /*index*/) { return Mode; }
-  VOXSCOPE_SHARED LayerReader<Fetch> operator[](int /*index*/) const { return {layer, fetch}; }
-};
-
-/// A ray needs room for `Capacity` layers on its stack. A layer's Fetch is made from its `Source`.
-template <int Capacity, class Fetch, class Source>
-struct SeveralLayers {
-  using Fetcher = Fetch;
-  static constexpr int capacity = Capacity;
-  static constexpr bool is_maximum = false;
-
-  const FetchedLayer<Source>* __restrict__ all;
-  int size;
-
-  [[nodiscard]] VOXSCOPE_SHARED int count() const { return size; }
-  [[nodiscard]] VOXSCOPE_SHARED RayMode mode(int index) const { return all[index].layer.look.mode; }
-  VOXSCOPE_SHARED LayerReader<Fetch> operator[](int index) const {
-    return {all[index].layer, static_cast<Fetch>(all[index].fetch)};
-  }
-};
 
 template <class Layers>
 class Ray {
@@ -57,45 +26,43 @@ class Ray {
     rays.walls.for_each([&](const HalfSpace& wall) {
       shown.keep(wall.height_of(start_), dot(wall.normal, heading_), wall.normal);
     });
-    for (int i = 0; i < layers.count(); ++i) {
+    layers.for_each([&](int i) {
       Stretch& inside =
           (tracks_[i].path = LayerPath::through(look(i), start_, heading_, shown)).inside;
-      if (i > 0) continue;
+      if (i > 0) return;
       rays.slices.for_each([&](const HalfSpace& slice) {
         const float distance = -slice.height_of(start_) / dot(slice.normal, heading_);
         if (distance >= inside.entry && distance < inside.exit)
           slice_distance_ = shown.exit = inside.exit = distance;
       });
-    }
+    });
   }
 
   [[nodiscard]] VOXSCOPE_SHARED RayResult cast() {
     if constexpr (Layers::is_maximum) {
       return maximum();
     } else {
-      for (int i = 0; i < layers_.count(); ++i) find_surface(i);
+      layers_.for_each([&](int i) { find_surface(i); });
       for (float from = -FLT_MAX, to = next_cut(from); to < FLT_MAX; to = next_cut(from = to)) {
         if (!march(from, to)) break;
-        // Where two surfaces are one, the upper layer's shows.
-        for (int i = layers_.count(); i-- > 0;) {
-          if (has_hit(i) && turn_of(i) == to) light_surface(i);
-        }
+        meet_surfaces_at(to);
       }
       return {pixel(), depth()};
     }
   }
 
  private:
-  using Fetch = Layers::Fetcher;
+  using Fetch = Layers::Fetch;
+  static constexpr bool is_alone = Layers::capacity == 1;
 
   /// What the ray knows of one layer.
   struct Track {
     LayerPath path;
     Cloud cloud;
     Hit hit;
-    Float3 slope;          ///< Of its surface, pointing inward.
-    float rise = FLT_MIN;  ///< Of an isosurface's values over a voxel.
-    Rgba light;            ///< Its part of the pixel, before shadows.
+    Float3 slope;  ///< Of its surface, pointing inward.
+    Rgba surface;
+    Rgba light;  ///< Its part of the pixel, before shadows.
   };
 
   [[nodiscard]] VOXSCOPE_SHARED const RayLook& look(int i) const { return layers_[i].layer.look; }
@@ -142,26 +109,60 @@ class Ray {
     return {pixel_of(value * look(0).sign), where < 0 ? unwritten_pixel : pixel_of(where)};
   }
 
+  [[nodiscard]] VOXSCOPE_SHARED bool is_lit(int i) const {
+    return rays_.shaded || layers_.mode(i) == RayMode::iso;
+  }
+
+  /// And its light, as if nothing were in front of it.
   VOXSCOPE_SHARED void find_surface(int i) {
+    if (is_cloud(i)) return;
     const auto reader = layers_[i];
     Track& track = tracks_[i];
-    if (layers_.mode(i) == RayMode::iso)
-      track.hit = find_hit(Isosurface<Fetch>{reader}, reader.layer, track.path);
-    if (layers_.mode(i) == RayMode::labels)
-      track.hit = find_hit(LabelSurface<Fetch>{reader}, reader.layer, track.path);
+    const bool is_labels = layers_.mode(i) == RayMode::labels;
+    track.hit = is_labels ? find_hit(LabelSurface<Fetch>{reader}, reader.layer, track.path)
+                          : find_hit(Isosurface<Fetch>{reader}, reader.layer, track.path);
+    if (!has_hit(i)) return;
+    const Float3 position = track.path.at(track.hit.distance);
+    Rgba colour = look(i).iso_colour;
+    track.slope = track.path.inside.entry_normal;
+    if (is_labels) {
+      const LabelSurface<Fetch> surface{reader};
+      colour = surface.colour_at(position);
+      if (is_lit(i) && !track.hit.is_cut) track.slope = surface.slope_at(position);
+    } else if (!track.hit.is_cut) {
+      track.slope = reader.gradient(position);
+    }
+    const float opacity = colour.a * look(i).opacity;
+    colour.a = 1;
+    track.surface = (is_lit(i) ? lit(colour, track.slope, heading_) : colour) * opacity;
+  }
+
+  /// Where two surfaces are one, the upper layer's is in front.
+  VOXSCOPE_SHARED void meet_surfaces_at(float distance) {
+    const float clear = clear_;
+    layers_.for_each([&](int i) {
+      if (!has_hit(i) || turn_of(i) != distance) return;
+      const Rgba surface = tracks_[i].surface;
+      layers_.for_each([&](int lower) {
+        if (lower < i && has_hit(lower) && turn_of(lower) == distance)
+          tracks_[lower].light = tracks_[lower].light * (1 - surface.a);
+      });
+      tracks_[i].light = surface * clear;
+      clear_ -= clear_ * surface.a;
+    });
   }
 
   /// FLT_MAX if there is none.
   [[nodiscard]] VOXSCOPE_SHARED float next_cut(float after) const {
     float next = FLT_MAX;
     const auto consider = [&](float cut) { next = cut > after ? lesser(next, cut) : next; };
-    for (int i = 0; i < layers_.count(); ++i) {
+    layers_.for_each([&](int i) {
       const Stretch& inside = tracks_[i].path.inside;
       if (has_hit(i)) consider(turn_of(i));
-      if (!is_cloud(i) || inside.is_empty()) continue;
+      if (!is_cloud(i) || inside.is_empty()) return;
       consider(inside.entry);
       consider(inside.exit);
-    }
+    });
     return next;
   }
 
@@ -169,90 +170,67 @@ class Ray {
   VOXSCOPE_SHARED bool march(float from, float to) {
     const Steps steps(from, to, rays_.step, phase_);
     const int count = steps.count();
-    int first = count;
-    const auto go_on = [&](int i, int sample, bool takes_part) {
-      Track& track = tracks_[i];
-      // A layer that is see-through has hidden all that it may, long before the light is gone.
-      const bool is_spent = look(i).opacity < 1 && track.cloud.own_clear < hardly_any_light;
-      track.cloud.next = takes_part && !is_spent
-                             ? track.path.skip_batches(layers_[i].layer, steps, sample)
-                             : count;
-    };
-    for (int i = 0; i < layers_.count(); ++i) {
+    int first = -batch_size;
+    layers_.for_each([&](int i) {
       const Stretch& inside = tracks_[i].path.inside;
-      go_on(i, 0, is_cloud(i) && inside.entry <= from && to <= inside.exit);
-      first = tracks_[i].cloud.next < first ? tracks_[i].cloud.next : first;
-    }
-    while (first < count) {
-      add_batch({steps, first});
+      tracks_[i].cloud.next =
+          is_cloud(i) && inside.entry <= from && to <= inside.exit ? first : count;
+    });
+    for (;;) {
+      int next = count;
+      layers_.for_each([&](int i) {
+        Cloud& cloud = tracks_[i].cloud;
+        // A layer that is see-through has hidden all that it may, long before the light is gone.
+        const bool is_spent = look(i).opacity < 1 && cloud.own_clear < hardly_any_light;
+        if (cloud.next == first)
+          cloud.next =
+              is_spent ? count
+                       : tracks_[i].path.skip_batches(layers_[i].layer, steps, first + batch_size);
+        next = cloud.next < next ? cloud.next : next;
+      });
+      if (next >= count) return true;
+      add_batch({steps, first = next});
       if (rays_.stop_early && clear_ < hardly_any_light && is_settled()) return false;
-      const int done = first;
-      first = count;
-      for (int i = 0; i < layers_.count(); ++i) {
-        if (tracks_[i].cloud.next == done) go_on(i, done + batch_size, true);
-        first = tracks_[i].cloud.next < first ? tracks_[i].cloud.next : first;
-      }
     }
-    return true;
   }
 
   VOXSCOPE_SHARED void add_batch(const RayBatch& batch) {
     const auto sampler = [&](int i) {
       return CloudSampler<Fetch>{layers_[i], tracks_[i].path, batch};
     };
-    CloudMix mix;
+    CloudSamples<is_alone> samples[Layers::capacity];
     unsigned present = 0;
-    for (int i = 0; i < layers_.count(); ++i) {
+    layers_.for_each([&](int i) {
       Cloud& cloud = tracks_[i].cloud;
-      if (!is_cloud(i) || cloud.next != batch.first ||
-          !sampler(i).read(cloud, clear_ >= hardly_any_light))
-        continue;
-      present |= 1U << i;
-      if constexpr (Layers::capacity > 1) mix.add(cloud.opacities, look(i).adds);
-    }
+      if (is_cloud(i) && cloud.next == batch.first &&
+          sampler(i).read(cloud, samples[i], clear_ >= hardly_any_light))
+        present |= 1U << i;
+    });
     if (present == 0) return;
     Batch<float> gains;
-    if constexpr (Layers::capacity > 1) {
-      gains = mix.gains(clear_);
-    } else {
-      for (unsigned k = 0; k < batch_size; ++k) {
+    VOXSCOPE_UNROLL
+    for (unsigned k = 0; k < batch_size; ++k) {
+      if constexpr (is_alone) {
         gains[k] = clear_;
-        clear_ -= clear_ * tracks_[0].cloud.opacities[k];
+        clear_ -= clear_ * samples[0].opacities[k];
+      } else {
+        CloudMix mix;
+        layers_.for_each([&](int i) {
+          if ((present >> i & 1U) != 0) mix.add(samples[i].opacities[k], look(i).adds);
+        });
+        gains[k] = mix.gain(clear_);
       }
     }
-    for (int i = 0; i < layers_.count(); ++i) {
+    layers_.for_each([&](int i) {
       if ((present >> i & 1U) != 0)
-        sampler(i).light(tracks_[i].cloud, gains, rays_.shaded, heading_, tracks_[i].light);
-    }
+        sampler(i).light(samples[i], gains, rays_.shaded, heading_, tracks_[i].light);
+    });
   }
 
   [[nodiscard]] VOXSCOPE_SHARED bool is_settled() const {
     bool all = true;
-    for (int i = 0; i < layers_.count(); ++i) all = all && stays_the_same(tracks_[i].light, clear_);
+    layers_.for_each([&](int i) { all = all && stays_the_same(tracks_[i].light, clear_); });
     return all;
-  }
-
-  [[nodiscard]] VOXSCOPE_SHARED bool is_lit(int i) const {
-    return rays_.shaded || layers_.mode(i) == RayMode::iso;
-  }
-
-  VOXSCOPE_SHARED void light_surface(int i) {
-    Track& track = tracks_[i];
-    const Float3 position = track.path.at(track.hit.distance);
-    Rgba colour = look(i).iso_colour;
-    track.slope = track.path.inside.entry_normal;
-    if (layers_.mode(i) == RayMode::labels) {
-      const LabelSurface<Fetch> surface{layers_[i]};
-      colour = surface.colour_at(position);
-      if (is_lit(i) && !track.hit.is_cut) track.slope = surface.slope_at(position);
-    } else if (!track.hit.is_cut) {
-      track.slope = layers_[i].gradient(position);
-      track.rise = sqrtf(dot(track.slope, track.slope)) * look(i).voxel / 2;
-    }
-    const float weight = clear_ * colour.a * look(i).opacity;
-    colour.a = 1;
-    track.light = (is_lit(i) ? lit(colour, track.slope, heading_) : colour) * weight;
-    clear_ -= weight;
   }
 
   /// How much of a layer is at these offsets, in the world, from a point of the ray.
@@ -284,50 +262,88 @@ class Ray {
     return slope;
   }
 
-  /// How dark a shadow one layer casts on another, from 0 to 1. One that is see-through would leave
-  /// those inside it black, and one of edges is hollow where its values say that it is full.
-  [[nodiscard]] VOXSCOPE_SHARED float shadow_strength(int caster, int receiver) const {
-    const RayLook& it = look(caster);
-    if (it.edge_scale != 0) return 0;
-    return caster == receiver ? 1 : greater(0, 2 * it.opacity * it.label_fill - 1);
+  /// A place where a layer's light may be shadowed.
+  struct Receiver {
+    int layer = 0;
+    float distance = 0;
+    Float3 slope;
+    float strength = 0;
+    bool is_solid = true;
+  };
+
+  /// From 0 to 1. Shadows fade out where the ray only just finds a cloud's surface, and where the
+  /// layer is a small part of the pixel.
+  [[nodiscard]] VOXSCOPE_SHARED float shadow_strength_on(int i) const {
+    if (rays_.shadow_reach == 0 || !is_lit(i)) return 0;
+    const float share = unpacked(packed(tracks_[i].light)).a;
+    const float found = is_cloud(i) ? (0.5F - tracks_[i].cloud.seen_clear) * 2.5F : 1;
+    return within_one(lesser(found, (share - 0.2F) * 5));
   }
 
-  /// How much is in the way of a layer's light, from 0 to 1.
-  [[nodiscard]] VOXSCOPE_SHARED float shadow_on(int receiver) const {
-    const Track& track = tracks_[receiver];
-    // It fades out where the ray only just finds a cloud's surface.
-    const float fade = is_cloud(receiver) ? lesser(1, (0.5F - track.cloud.seen_clear) * 2.5F) : 1;
-    if (fade <= 0) return 0;
-    const float distance = is_cloud(receiver) ? track.cloud.outside : track.hit.distance;
-    const Float3 slope = is_cloud(receiver) ? slope_of_cloud(receiver, distance) : track.slope;
-    const Float3 normal = slope * (-1 / sqrtf(dot(slope, slope)));
+  [[nodiscard]] VOXSCOPE_SHARED Receiver receiver_in(int i) const {
+    const Track& track = tracks_[i];
+    const float distance = is_cloud(i) ? track.cloud.outside : track.hit.distance;
+    return {i, distance, is_cloud(i) ? slope_of_cloud(i, distance) : track.slope,
+            shadow_strength_on(i), look(i).opacity > 0.5F};
+  }
+
+  /// How dark a shadow a layer casts, from 0 to 1. One that is see-through would leave those inside
+  /// it black, and one of edges is hollow where its values say that it is full.
+  [[nodiscard]] VOXSCOPE_SHARED float darkness_of(int caster, const Receiver& receiver) const {
+    const RayLook& it = look(caster);
+    if (it.edge_scale != 0) return 0;
+    if (caster == receiver.layer) return 1;
+    return receiver.is_solid ? greater(0, 2 * it.opacity * it.label_fill - 1) : 0;
+  }
+
+  /// How much is in the way of the light, from 0 to 1.
+  [[nodiscard]] VOXSCOPE_SHARED float shadow_on(const Receiver& receiver) const {
+    const float steepness = sqrtf(dot(receiver.slope, receiver.slope));
+    const Float3 normal = receiver.slope * (-1 / steepness);
     if (!(fabsf(dot(normal, normal) - 1) < 0.1F)) return 0;
     // In a cloud, each offset stands for a stretch of the way.
     const float steps = rays_.shadow_reach / (8 * rays_.step);
-    return fade * filled_share(normal, [&](Batch<Float3> offsets) {
-             for (Float3& offset : offsets) offset = offset * (rays_.shadow_reach / 2);
-             Batch<float> filled{};
-             for (int i = 0; i < layers_.count(); ++i) {
-               const float strength = shadow_strength(i, receiver);
-               if (strength == 0) continue;
-               const Batch<float> own =
-                   fills(i, distance, offsets, steps, i == receiver ? track.rise : FLT_MIN);
-               for (unsigned k = 0; k < batch_size; ++k)
-                 filled[k] = greater(filled[k], own[k] * strength);
-             }
-             keep_within_walls(filled, distance, offsets);
-             float sum = 0;
-             for (const float share : filled) sum += share;
-             return sum;
-           });
+    const auto filled_at = [&](Batch<Float3> offsets) {
+      for (Float3& offset : offsets) offset = offset * (rays_.shadow_reach / 2);
+      Batch<float> filled{};
+      layers_.for_each([&](int i) {
+        const float darkness = darkness_of(i, receiver);
+        if (darkness == 0) return;
+        const bool has_slope = i == receiver.layer && !tracks_[i].hit.is_cut;
+        const Batch<float> own = fills(i, receiver.distance, offsets, steps,
+                                       has_slope ? steepness * look(i).voxel / 2 : FLT_MIN);
+        for (unsigned k = 0; k < batch_size; ++k) filled[k] = greater(filled[k], own[k] * darkness);
+      });
+      keep_within_walls(filled, receiver.distance, offsets);
+      float sum = 0;
+      for (const float share : filled) sum += share;
+      return sum;
+    };
+    // Each offset costs a fetch from each layer.
+    return receiver.strength * filled_share<is_alone ? 12 : 6>(normal, filled_at);
   }
 
   [[nodiscard]] VOXSCOPE_SHARED std::uint32_t pixel() const {
     std::uint32_t sum = packed({0, 0, 0, 1 - clear_});
-    for (int i = 0; i < layers_.count(); ++i) {
-      const std::uint32_t light = packed(tracks_[i].light) & ~opaque;
-      const bool shows_shadows = rays_.shadow_reach > 0 && is_lit(i) && (light & 0xFCFCFCU) != 0;
-      sum = added(sum, shows_shadows ? in_shadow(light, shadow_on(i)) : light);
+    const auto light_of = [&](int i) { return packed(tracks_[i].light) & ~opaque; };
+    unsigned waiting = 0;
+    layers_.for_each([&](int i) {
+      if (shadow_strength_on(i) > 0) {
+        waiting |= 1U << i;
+      } else {
+        sum = added(sum, light_of(i));
+      }
+    });
+    // Each ray takes its own next layer, so that a GPU's threads do not take turns.
+    for (; waiting != 0; waiting &= waiting - 1) {
+      Receiver receiver;
+      std::uint32_t light = 0;
+      layers_.for_each([&](int i) {
+        if ((waiting & (0 - waiting)) != 1U << i) return;
+        receiver = receiver_in(i);
+        light = light_of(i);
+      });
+      sum = added(sum, in_shadow(light, shadow_on(receiver)));
     }
     if (!paints_slice()) return sum;
     const float grey =
@@ -339,12 +355,12 @@ class Ray {
   [[nodiscard]] VOXSCOPE_SHARED std::uint32_t depth() const {
     float solid = paints_slice() ? slice_distance_ : FLT_MAX;
     float faint = FLT_MAX;
-    for (int i = 0; i < layers_.count(); ++i) {
+    layers_.for_each([&](int i) {
       const float distance = is_cloud(i) ? tracks_[i].cloud.middle : tracks_[i].hit.distance;
-      if (distance < 0) continue;
+      if (distance < 0) return;
       if (look(i).opacity > 0.5F) solid = lesser(solid, distance);
       faint = lesser(faint, distance);
-    }
+    });
     const float nearest = solid < FLT_MAX ? solid : faint;
     return nearest < FLT_MAX ? pixel_of(nearest) : unwritten_pixel;
   }
@@ -358,14 +374,5 @@ class Ray {
   float clear_ = 1;            ///< The share of the light that gets this far.
   Track tracks_[Layers::capacity];
 };
-
-/// Passes the mode as a compile-time constant, so that each mode has code of its own.
-template <class Function>
-void visit_mode(RayMode mode, const Function& function) {
-  if (mode == RayMode::mip) function(std::integral_constant<RayMode, RayMode::mip>{});
-  if (mode == RayMode::composite) function(std::integral_constant<RayMode, RayMode::composite>{});
-  if (mode == RayMode::labels) function(std::integral_constant<RayMode, RayMode::labels>{});
-  if (mode == RayMode::iso) function(std::integral_constant<RayMode, RayMode::iso>{});
-}
 
 }  // namespace voxscope

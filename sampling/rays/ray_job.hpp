@@ -7,6 +7,16 @@
 #include "sampling/slices/label_style.hpp"
 #include "sampling/slices/slice.hpp"
 
+// A GPU keeps an array in registers only if all loops over it are unrolled. Other long
+// loops are kept, or the code of several layers would be huge.
+#ifdef __CUDA_ARCH__
+#define VOXSCOPE_UNROLL _Pragma("unroll")
+#define VOXSCOPE_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define VOXSCOPE_UNROLL
+#define VOXSCOPE_KEEP_LOOP
+#endif
+
 namespace voxscope {
 
 /// `labels` has no name, since it is not for the user to choose: labels take it whatever the mode.

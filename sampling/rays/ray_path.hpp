@@ -68,14 +68,12 @@ class Steps {
 struct LayerPath {
   Float3 start;
   Float3 heading;  ///< For one unit of the world.
-  Float3 per_heading;
   Stretch inside;
 
   /// Of a ray in the world, of which only `shown` counts.
   VOXSCOPE_SHARED static LayerPath through(const RayLook& look, Float3 start, Float3 heading,
                                            const Stretch& shown) {
-    LayerPath path{look.frame.position(start), look.frame.vector(heading), {}, shown};
-    path.per_heading = {1 / path.heading.x, 1 / path.heading.y, 1 / path.heading.z};
+    LayerPath path{look.frame.position(start), look.frame.vector(heading), shown};
     const auto keep_between_faces = [&](Float3 axis) {
       const float height = dot(axis, path.start);
       const float rate = dot(axis, path.heading);
@@ -109,7 +107,8 @@ struct LayerPath {
       return brick < bricks ? brick : bricks - 1;
     };
     const int count = steps.count();
-    while (sample < count) {
+    Float3 per_heading;
+    for (const int start_sample = sample; sample < count;) {
       const Float3 position = at(steps.distance_of(static_cast<float>(sample)));
       const int x = brick_of(position.x, layer.bricks[0]);
       const int y = brick_of(position.y, layer.bricks[1]);
@@ -118,6 +117,8 @@ struct LayerPath {
       int clear = layer.distance[brick];
       if (UseHighest && clear == 0 && layer.highest[brick] <= enough) clear = 1;
       if (clear == 0) break;
+      // Only now, since most calls skip nothing.
+      if (sample == start_sample) per_heading = {1 / heading.x, 1 / heading.y, 1 / heading.z};
       const auto way_out = [&](int own, float from, float per_rate) {
         const int wall = per_rate > 0 ? own + clear : own + 1 - clear;
         return steps.steps_in((static_cast<float>(wall * (1 << layer.shift)) - from) * per_rate);

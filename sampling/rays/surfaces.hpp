@@ -59,6 +59,7 @@ struct Isosurface {
   [[nodiscard]] VOXSCOPE_SHARED float crossing(const LayerPath& path, float outside,
                                                float inside) const {
     // Each round shrinks the stretch in which the surface lies to an eighth.
+    VOXSCOPE_KEEP_LOOP
     for (int round = 0; round < 3; ++round) {
       const float part = (inside - outside) / batch_size;
       Batch<float> distances;
@@ -96,9 +97,10 @@ struct LabelSurface {
     Batch<Float3> centres;
     for (unsigned k = 0; k < batch_size; ++k) centres[k] = middle + corner_towards(k, 0.5F);
     Cell cell{reader.labels(centres), {}};
+    const unsigned shown = reader.shown_among(cell.labels);
     for (unsigned k = 0; k < batch_size; ++k) {
       const Float3 near = Float3{0.5F, 0.5F, 0.5F} + offset * corner_towards(k, 1);
-      cell.weights[k] = reader.shows(cell.labels[k]) ? near.x * near.y * near.z : 0;
+      cell.weights[k] = (shown >> k & 1U) != 0 ? near.x * near.y * near.z : 0;
     }
     return cell;
   }
@@ -107,21 +109,20 @@ struct LabelSurface {
     // A cell takes eight fetches, so two first ask whether a label is on the way, or beside it.
     Batch<Float3> beside;
     for (unsigned k = 0; k < batch_size; ++k) beside[k] = positions[k] + corner_towards(k, 0.4F);
-    bool is_near = false;
-    for (const std::uint32_t label : reader.labels(positions)) is_near |= reader.shows(label);
-    for (const std::uint32_t label : reader.labels(beside)) is_near |= reader.shows(label);
-    if (!is_near) return batch_size;
+    if ((reader.shown_among(reader.labels(positions)) |
+         reader.shown_among(reader.labels(beside))) == 0)
+      return batch_size;
     Batch<Float3> waiting = positions;
+    VOXSCOPE_KEEP_LOOP
     for (int k = 0; k < batch_size; ++k) {
-      if (cell_at(waiting[0]).is_inside()) return k;
-      // A GPU keeps an array in registers only if no index into it varies.
-      for (unsigned i = 1; i < batch_size; ++i) waiting[i - 1] = waiting[i];
+      if (cell_at(take_first(waiting)).is_inside()) return k;
     }
     return batch_size;
   }
 
   [[nodiscard]] VOXSCOPE_SHARED float crossing(const LayerPath& path, float outside,
                                                float inside) const {
+    VOXSCOPE_KEEP_LOOP
     for (int round = 0; round < 5; ++round) {
       const float middle = (outside + inside) / 2;
       if (cell_at(path.at(middle)).is_inside()) {
@@ -138,6 +139,7 @@ struct LabelSurface {
     const Cell cell = cell_at(position);
     std::uint32_t label = 0;
     float most = 0;
+    VOXSCOPE_UNROLL
     for (const std::uint32_t candidate : cell.labels) {
       float weight = 0;
       for (unsigned k = 0; k < batch_size; ++k)
@@ -151,8 +153,10 @@ struct LabelSurface {
     Batch<Float3> corners;
     for (unsigned k = 0; k < batch_size; ++k) corners[k] = position + corner_towards(k, 0.9F);
     colour.a = look.label_fill;
-    for (const std::uint32_t other : reader.labels(corners)) {
-      if (other != label && reader.shows(other)) colour.a = 1;
+    const Batch<std::uint32_t> others = reader.labels(corners);
+    const unsigned shown = reader.shown_among(others);
+    for (unsigned k = 0; k < batch_size; ++k) {
+      if (others[k] != label && (shown >> k & 1U) != 0) colour.a = 1;
     }
     return colour;
   }
@@ -163,16 +167,19 @@ struct LabelSurface {
     constexpr float radius = 3;
     const Float3 middle = nearest_corner(position);
     Float3 slope;
+    VOXSCOPE_KEEP_LOOP
     for (int block = 0; block < 27; ++block) {
       const auto shift = [](int index) { return static_cast<float>(2 * (index % 3 - 1)); };
       const Float3 centre = middle + Float3{shift(block), shift(block / 3), shift(block / 9)};
       Batch<Float3> voxels;
       for (unsigned k = 0; k < batch_size; ++k) voxels[k] = centre + corner_towards(k, 0.5F);
-      const Batch<std::uint32_t> labels = reader.labels(voxels);
+      const unsigned shown = reader.shown_among(reader.labels(voxels));
+      // A block that is all empty adds nothing.
+      if (shown == 0) continue;
       for (unsigned k = 0; k < batch_size; ++k) {
         const Float3 offset = voxels[k] - position;
         const float room = greater(0, radius * radius - dot(offset, offset));
-        slope = slope + offset * (reader.shows(labels[k]) ? room * room : 0);
+        slope = slope + offset * ((shown >> k & 1U) != 0 ? room * room : 0);
       }
     }
     return reader.layer.look.frame.slope_in_world(slope);

@@ -174,6 +174,7 @@ std::vector<LiveMemory*> freed_by(Resources& resources, const ApiCall& call) {
 template <class Parameters>
 void begin_release(Recorder& recorder, ApiCall& call) {
   call.event.details = Release{};
+  if (recorder.can_watch()) recorder.watch.take_memory_early();
   // These wait for the GPU, or free what the watch may still be reading.
   if constexpr (!requires(Parameters it) { it.hStream; }) call.wait = ApiCall::Wait::all_work;
   for (LiveMemory* live : freed_by<Parameters>(recorder.resources, call)) {

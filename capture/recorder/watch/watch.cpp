@@ -94,6 +94,25 @@ void Watch::make_room(std::size_t bytes) {
   for_each_ring([&](WatchRing& ring) { ring.make_room(bytes); });
 }
 
+WatchRing* Watch::ring_in(CUcontext context) {
+  const auto [ring, is_new] = rings_.try_emplace(context);
+  if (is_new)
+    ring->second =
+        std::make_unique<WatchRing>(gpus_->present(), std::bind_front(&Watch::look_at, this));
+  return ring->second.get();
+}
+
+void Watch::take_memory_early() {
+  CUcontext context = present_context();
+  if (context == nullptr || rings_.contains(context)) return;
+  try {
+    ring_in(context)->take_least_memory();
+  } catch (const DriverFailure&) {
+    // The next launch says that it is not watched.
+    rings_.erase(context);
+  }
+}
+
 bool Watch::is_busy(std::optional<CUstream> stream) {
   bool is_busy = false;
   for_each_ring([&](const WatchRing& ring) { is_busy |= ring.is_busy(stream); });
@@ -141,26 +160,22 @@ Watch::Ticket Watch::begin(const Event& event, std::shared_ptr<const LiveKernel>
                                          : infinities_.known_for(event),
                        .stream = stream,
                        .kernel = std::move(kernel)};
-  const auto [ring, is_new] = rings_.try_emplace(context);
   try {
-    if (is_new)
-      ring->second =
-          std::make_unique<WatchRing>(gpus_->present(), std::bind_front(&Watch::look_at, this));
-    if (!ring->second || nans_.finished_threads.contains(event.thread)) return {};
+    WatchRing* ring = ring_in(context);
+    if (ring == nullptr || nans_.finished_threads.contains(event.thread)) return {};
     launch.arrays.reserve(event.uses.size());
     launch.memories.reserve(event.uses.size());
     for (const Use& use : event.uses) add_array(launch, use);
     if (std::ranges::none_of(launch.arrays, &WatchedArray::checked_size)) return {};
     add_variables(launch);
     launch.unwritten_records = resources_->unwritten_records(event.uses);
-    if (const std::uint64_t number = ring->second->begin(std::move(launch)))
-      return {context, number};
+    if (const std::uint64_t number = ring->begin(std::move(launch))) return {context, number};
     journal_->note(Gap::Kind::unchecked,
                    "Some launches were not watched for NaN. Two copies of their memory did not fit "
                    "in 16 GiB or in half of the GPU's free memory, or an earlier launch ran for "
                    "over 20 s.");
   } catch (const DriverFailure& error) {
-    if (is_new && !ring->second)
+    if (!rings_[context])
       journal_->note(Gap::Kind::unchecked, "No launch was watched for NaN: the driver answered " +
                                                driver_failure(error.result).name + ".");
   }

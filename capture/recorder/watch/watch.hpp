@@ -29,6 +29,9 @@ class Watch {
   void wait_for_all();
   bool is_busy(std::optional<CUstream> stream);
   void make_room(std::size_t bytes);
+  /// Before the program first frees memory. Later the watch might be given that address, and a
+  /// stray read of it would no longer fault.
+  void take_memory_early();
   void forget_context(CUcontext context) { rings_.erase(context); }
 
  private:
@@ -48,6 +51,8 @@ class Watch {
     int saved_doubts = 0;
   };
 
+  /// Null if the watch has given up there.
+  WatchRing* ring_in(CUcontext context);
   void for_each_ring(const std::function<void(WatchRing&)>& act);
   void add_array(WatchedLaunch& launch, const Use& use);
   void look_at(WatchedLaunch& launch, const Tallies& tallies);

@@ -54,6 +54,7 @@ class WatchRing {
   [[nodiscard]] bool is_busy(std::optional<CUstream> stream) const;
   /// Gives its memory back, if the program is about to need that.
   void make_room(std::size_t bytes);
+  void take_least_memory() { grow(1); }
 
  private:
   struct Entry {
