@@ -59,8 +59,7 @@ struct CloudSampler {
       sum += opacities[k];
     }
     if (sum == 0) return false;
-    if (look.edge_scale != 0) keep_edges(opacities);
-    if (batch.first + batch_size >= batch.steps.count()) cut_short(opacities);
+    if (look.edge_scale != 0 || batch.first + batch_size >= batch.steps.count()) correct(opacities);
 
     const float before = cloud.own_clear;
     float after = before;
@@ -80,25 +79,30 @@ struct CloudSampler {
   template <bool KeepsColours>
   VOXSCOPE_SHARED void light(const CloudSamples<KeepsColours>& samples, const Batch<float>& gains,
                              bool is_shaded, Float3 heading, Rgba& sum) const {
-    Rgba unlit;
-    float moment = 0;
-    VOXSCOPE_UNROLL
-    for (unsigned k = 0; k < batch_size; ++k) {
-      const float weight = gains[k] * samples.opacities[k];
-      const Rgba colour = colour_of(samples.colours[k]);
-      unlit = unlit + Rgba{colour.r, colour.g, colour.b, 1} * weight;
-      moment += weight * static_cast<float>(k);
-      if (!is_shaded || unlit.a == 0 || (unlit.a < 1.0F / 32 && k + 1 < batch_size)) continue;
-      const float centre =
-          batch.steps.distance_of(static_cast<float>(batch.first) + moment / unlit.a);
-      // Where a wall cuts the cloud, the cut is the surface, and the gradient only its noise.
-      const bool is_cut = centre < path.inside.entry + 1.5F * reader.layer.look.voxel;
-      sum = sum + lit(unlit, is_cut ? path.inside.entry_normal : reader.gradient(path.at(centre)),
-                      heading);
-      unlit = {};
-      moment = 0;
+    const float enough = is_shaded ? 1.0F / 32 : FLT_MAX;
+    VOXSCOPE_KEEP_LOOP
+    for (unsigned next = 0; next < batch_size;) {
+      Rgba unlit;
+      float moment = 0;
+      VOXSCOPE_UNROLL
+      for (unsigned k = 0; k < batch_size; ++k) {
+        if (k != next || unlit.a >= enough) continue;
+        const float weight = gains[k] * samples.opacities[k];
+        const Rgba colour = colour_of(samples.colours[k]);
+        unlit = unlit + Rgba{colour.r, colour.g, colour.b, 1} * weight;
+        moment += weight * static_cast<float>(k);
+        ++next;
+      }
+      if (is_shaded && unlit.a != 0) {
+        const float centre =
+            batch.steps.distance_of(static_cast<float>(batch.first) + moment / unlit.a);
+        // Where a wall cuts the cloud, the cut is the surface, and the gradient only its noise.
+        const bool is_cut = centre < path.inside.entry + 1.5F * reader.layer.look.voxel;
+        unlit = lit(unlit, is_cut ? path.inside.entry_normal : reader.gradient(path.at(centre)),
+                    heading);
+      }
+      sum = sum + unlit;
     }
-    if (!is_shaded) sum = sum + unlit;
   }
 
  private:
@@ -107,27 +111,22 @@ struct CloudSampler {
     return reader.layer.transfer[entry];
   }
 
-  VOXSCOPE_SHARED void keep_edges(Batch<float>& opacities) const {
+  /// For the gradient, and for the last step, which is shorter.
+  VOXSCOPE_SHARED void correct(Batch<float>& opacities) const {
+    const float edge_scale = reader.layer.look.edge_scale;
+    const Steps& steps = batch.steps;
     VOXSCOPE_KEEP_LOOP
-    for (int k = 0; k < batch_size; ++k) {
+    for (int sample = batch.first; sample < batch.first + batch_size; ++sample) {
       float opacity = take_first(opacities);
-      if (opacity != 0) {
+      if (sample >= steps.count()) opacity = 0;
+      if (opacity != 0 && edge_scale != 0) {
         const Float3 slope =
-            reader.gradient(path.at(batch.steps.distance_of(static_cast<float>(batch.first + k)))) *
-            reader.layer.look.edge_scale;
+            reader.gradient(path.at(steps.distance_of(static_cast<float>(sample)))) * edge_scale;
         opacity *= lesser(1, dot(slope, slope));
       }
+      if (opacity != 0 && sample == steps.count() - 1)
+        opacity = partial_opacity(opacity, steps.last_part());
       opacities[batch_size - 1] = opacity;
-    }
-  }
-
-  VOXSCOPE_SHARED void cut_short(Batch<float>& opacities) const {
-    const auto last = static_cast<unsigned>(batch.steps.count() - 1 - batch.first);
-    float partial = 0;
-    for (unsigned k = 0; k < batch_size; ++k) partial = k == last ? opacities[k] : partial;
-    if (partial != 0) partial = partial_opacity(partial, batch.steps.last_part());
-    for (unsigned k = 0; k < batch_size; ++k) {
-      if (k >= last) opacities[k] = k == last ? partial : 0;
     }
   }
 

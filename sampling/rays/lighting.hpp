@@ -10,6 +10,7 @@ namespace voxscope {
 VOXSCOPE_SHARED float partial_opacity(float opacity, float part) {
   float root = 1 - opacity;
   float clear = 1;
+  VOXSCOPE_KEEP_LOOP
   for (int digit = 0; digit < 12; ++digit) {
     root = sqrtf(root);
     part *= 2;

@@ -190,6 +190,8 @@ class Ray {
       });
       if (next >= count) return true;
       add_batch({steps, first = next});
+      // A sum may lie so near the next level that it would never be settled.
+      if (clear_ < 1e-5F) return false;
       if (rays_.stop_early && clear_ < hardly_any_light && is_settled()) return false;
     }
   }
