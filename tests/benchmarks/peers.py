@@ -4,7 +4,6 @@ Rows that open a window need a display. A row whose tool is not installed says s
 """
 
 import functools
-import json
 import os
 import statistics
 import subprocess
@@ -16,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import chunks
+import labels
 import numpy as np
-from timing import BUILD, first_frame, median_ms, report
+from timing import BUILD, first_frame, median_ms, noise, output_of, report
 
 RIGHT, DOWN = np.array([0.866, 0, 0.5]), np.array([0.171, 0.94, -0.296])
 NAPARI = """
@@ -29,17 +29,8 @@ os._exit(0)
 """
 
 
-def output_of(program: str, *arguments: object) -> Any:
-    command = [str(part) for part in (BUILD / program, *arguments)]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
 def our_cpu_times() -> Any:
     return output_of("voxscope", "bench", "--backend", "cpu", "--json")
-
-
-def noise(shape: tuple[int, ...], dtype: str) -> Any:
-    return np.random.default_rng(1).integers(0, 65536, shape, "u2").astype(dtype, copy=False)
 
 
 def slice_centre(side: int, right: Any, down: Any, frame: int) -> Any:
@@ -215,46 +206,6 @@ def nifti(folder: Path) -> None:
     report("Open a .nii.gz", ours, "nibabel", theirs)
 
 
-def label_stats(folder: Path) -> None:
-    """A head at 1 mm, under 216 labels at 0.5 mm. Both sides read the files."""
-    import SimpleITK as sitk
-
-    def write(name: str, voxels: Any, spacing: float) -> Path:
-        image = sitk.GetImageFromArray(voxels)
-        image.SetSpacing((spacing,) * 3)
-        sitk.WriteImage(image, folder / name)
-        return folder / name
-
-    z, y, x = np.ogrid[-1:1:362j, -1:1:434j, -1:1:362j]
-    inside = x * x + y * y + z * z < 0.8
-    cells = [(3 * axis + 3).astype("u1") for axis in (x, y, z)]
-    atlas = write("atlas.nii.gz", inside * (1 + cells[0] + 6 * cells[1] + 36 * cells[2]), 0.5)
-    scan = write("scan.nii.gz", inside[::2, ::2, ::2] * (noise((181, 217, 181), "u1") >> 3), 1)
-
-    compare_label_stats(scan, atlas)
-    shared = Path(__file__).resolve().parents[3] / "shared"
-    if (public := shared / "layers/AllenAtlas.nii.gz").exists():
-        compare_label_stats(shared / "volumes/nifti/ch2.nii.gz", public)
-
-
-def compare_label_stats(scan: Path, atlas: Path) -> None:
-    import SimpleITK as sitk
-
-    def with_simpleitk(_: int) -> None:
-        values = sitk.ReadImage(scan)
-        labels = sitk.Resample(sitk.ReadImage(atlas), values, interpolator=sitk.sitkNearestNeighbor)
-        figures = sitk.LabelStatisticsImageFilter()
-        figures.UseHistogramsOff()
-        figures.Execute(values, labels)
-
-    def with_voxscope(_: int) -> None:
-        output_of("voxscope", "stats", scan, "--labels", atlas, "--json")
-
-    rounds = [(median_ms(with_voxscope, 3), median_ms(with_simpleitk, 3)) for _ in range(7)]
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-    report(f"Figures for each label of {atlas.name}", ours, "SimpleITK", theirs)
-
-
 def gpu(_: Path) -> None:
     import cupy
     import torch
@@ -292,9 +243,10 @@ def gpu(_: Path) -> None:
 
 
 IN_CHUNKS = (chunks.dicom, chunks.tiff, chunks.hdf5, chunks.zarr, chunks.pyramid, chunks.loading)
+OF_LABELS = (labels.label_stats, labels.scores)
 ROWS = {
     row.__name__: row
-    for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, label_stats, *IN_CHUNKS, gpu)
+    for row in (cpu_slice, cpu_layers, cpu_rays, start, idle, nifti, *OF_LABELS, *IN_CHUNKS, gpu)
 }
 for row_name in sys.argv[2:] or ROWS:
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,5 +1,6 @@
 """What the rows of peers.py have in common."""
 
+import json
 import re
 import statistics
 import subprocess
@@ -7,6 +8,9 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 BUILD = Path(sys.argv[1])
 
@@ -22,6 +26,15 @@ def median_ms(work: Callable[[int], object], runs: int) -> float:
 
 def report(what: str, ours: float, peer: str, theirs: float) -> None:
     print(f"{what}: voxscope {ours:.4g} ms, {peer} {theirs:.4g} ms, {theirs / ours:.2f}x")
+
+
+def output_of(program: str, *arguments: object) -> Any:
+    command = [str(part) for part in (BUILD / program, *arguments)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def noise(shape: tuple[int, ...], dtype: str) -> Any:
+    return np.random.default_rng(1).integers(0, 65536, shape, "u2").astype(dtype, copy=False)
 
 
 def is_drawn(controls: str) -> bool:
