@@ -7,8 +7,6 @@
 namespace voxscope::cuda {
 namespace {
 
-/// More take the general kernel, which is several times as slow for each.
-constexpr int few_layers = 4;
 // A warp of 8×4 rays stays closer together than one of 32×1.
 constexpr unsigned block_side = 8;
 // On a multiprocessor. With fewer, the compiler takes more registers than it gains by.
@@ -23,6 +21,14 @@ __global__ void __launch_bounds__(block_side* block_side, least_blocks)
   const RayResult result = Ray<Layers>(rays, layers, column, row).cast();
   put(images.pixels, rays.width, column, row, result.pixel);
   if (images.depths != nullptr) put(images.depths, rays.width, column, row, result.depth);
+}
+
+template <int Capacity>
+FewLayers<Capacity, UntypedFetch> few_of(std::span<const DeviceRayLayer> layers) {
+  FewLayers<Capacity, UntypedFetch> few{};
+  for (const auto& [layer, way] : layers)
+    few.all[few.count++] = {layer, {way.texture.object, way.texture.result_type}};
+  return few;
 }
 
 }  // namespace
@@ -46,13 +52,11 @@ cudaError_t launch_rays(const RayParameters& rays, std::span<const DeviceRayLaye
   const bool are_plain = std::all_of(layers.begin(), layers.end(), [](const DeviceRayLayer& it) {
     return it.fetch.texture.is_plain();
   });
-  if (count <= few_layers && are_plain) {
-    FewLayers<few_layers, UntypedFetch> few{.count = count};
-    std::transform(layers.begin(), layers.end(), few.all, [](const DeviceRayLayer& it) {
-      return FetchedLayer<UntypedFetch>{it.layer,
-                                        {it.fetch.texture.object, it.fetch.texture.result_type}};
-    });
-    launch(few);
+  // Room for a fourth layer makes three a sixth slower. The general kernel is several times slower.
+  if (are_plain && count <= 3) {
+    launch(few_of<3>(layers));
+  } else if (are_plain && count == 4) {
+    launch(few_of<4>(layers));
   } else {
     using Fetch = Batched<AnyFetch>;
     // It adds only functions to a TextureCall.

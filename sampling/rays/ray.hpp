@@ -322,7 +322,7 @@ class Ray {
       return sum;
     };
     // Each offset costs a fetch from each layer.
-    return receiver.strength * filled_share<is_alone ? 12 : 6>(normal, filled_at);
+    return receiver.strength * filled_share<is_alone ? 12 : 5>(normal, filled_at);
   }
 
   [[nodiscard]] VOXSCOPE_SHARED std::uint32_t pixel() const {

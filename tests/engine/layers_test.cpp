@@ -322,5 +322,23 @@ TEST_F(Layers, TwinsShareWhatTheyAreNotComparedIn) {
   EXPECT_EQ(shown.layers[0].textures, shown.layers[1].textures);
 }
 
+TEST_F(Layers, ASecondSegmentationHasOtherColoursAndALabelTakesTheUsersOwn) {
+  const auto mask = [&](const std::string& name, std::int64_t first) {
+    const Volume half = volume_of({8, 8, 8}, DType::uint8,
+                                  [=](const Int3& at) { return at[0] / 4 == first ? 1 : 0; });
+    return folder.write(name, nifti_of(half, upright));
+  };
+  open({mask("a.nii", 0), mask("b.nii", 1)});
+  for (Layer& layer : scene.layers)
+    layer = {.source = layer.source,
+             .is_labels = true,
+             .labels = {.fill = LabelFill::filled},
+             .id = layer.id};
+  EXPECT_NE(colour_at({1, 4, 4}), colour_at({6, 4, 4}));
+  scene.layers[1].labels.colours = {{1, colour_of(0x123456)}};
+  EXPECT_EQ(colour_at({6, 4, 4}), 0x123456);
+  EXPECT_EQ(scene_from_json(scene_to_json(scene)).layers[1].labels, scene.layers[1].labels);
+}
+
 }  // namespace
 }  // namespace voxscope::test

@@ -247,3 +247,12 @@ def test_a_label_shows_inside_a_scan_and_not_behind_it(tmp_path, draw):
     assert shows_colour(radius < 18)
     assert not shows_colour(wall)
     assert shows_colour(wall, "--crop", "0,0,30,63,63,63")
+
+
+def test_render_shows_only_the_crop_box(tmp_path):
+    voxels = np.random.default_rng(1).random((9, 8, 7)).astype("f4")
+    options = ["--mode", "mip", "--axis", "z", "--crop", "1,2,3,4,6,5", "-o", tmp_path / "b.npy"]
+    subprocess.run([PROGRAM, "render", save(tmp_path / "a.npy", voxels), *options], check=True)
+    wanted = np.full((8, 7), np.nan, "f4")
+    wanted[2:7, 1:5] = voxels[3:6, 2:7, 1:5].max(0)
+    assert np.array_equal(np.load(tmp_path / "b.npy"), wanted, equal_nan=True)

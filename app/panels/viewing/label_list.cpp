@@ -1,4 +1,6 @@
 // The chosen layer's labels, each to hide, to show alone and to recolour.
+#include <set>
+
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
@@ -38,24 +40,32 @@ void draw_label_list(const PanelContext& context) {
   const ShownLayer& layer = context.chosen();
   LabelSettings& settings = context.scene.layer().labels;
   const auto known = layer.known_labels();
-  std::vector<Label> labels = *known;
   const std::vector<Label> here = labels_at_crosshair(context, layer);
-  // Of a volume in chunks, no more is known than this.
-  for (const std::vector<Label>& more : {here, settings.hidden}) {
-    if (layer.present_labels) break;
-    std::ranges::copy_if(more, std::back_inserter(labels),
-                         [&](Label it) { return it != 0 && std::ranges::count(labels, it) == 0; });
+  std::span<const Label> labels = *known;
+  std::vector<Label> met;
+  if (!layer.present_labels) {
+    // Of a volume in chunks, no more is known than this.
+    std::set<Label> all(known->begin(), known->end());
+    for (const std::vector<Label>& more : {here, settings.hidden})
+      all.insert(more.begin(), more.end());
+    std::ranges::remove_copy(all, std::back_inserter(met), 0);
+    labels = met;
   }
+  std::vector<Label> found;
   if (labels.empty()) return;
   ui::heading("Each label");
   if (labels.size() > 8) {
     std::string& wanted = context.state.label_search;
     ImGui::SetNextItemWidth(-FLT_MIN);
     ui::text_field({"labels.search", "Part of a name or a number"}, "Find a label", wanted);
-    std::erase_if(labels, [&, part = lower_case(wanted)](Label it) {
-      return !part.empty() &&
-             lower_case(layer.data->labels->segments.title_of(it)).find(part) == std::string::npos;
-    });
+    if (!wanted.empty()) {
+      std::ranges::copy_if(
+          labels, std::back_inserter(found), [&, part = lower_case(wanted)](Label it) {
+            return lower_case(layer.data->labels->segments.title_of(it)).find(part) !=
+                   std::string::npos;
+          });
+      labels = found;
+    }
   }
   const float row = ImGui::GetFrameHeightWithSpacing();
   if (ImGui::BeginChild("labels",
