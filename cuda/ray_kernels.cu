@@ -26,8 +26,8 @@ __global__ void __launch_bounds__(block_side* block_side, least_blocks)
 template <int Capacity>
 FewLayers<Capacity, UntypedFetch> few_of(std::span<const DeviceRayLayer> layers) {
   FewLayers<Capacity, UntypedFetch> few{};
-  for (const auto& [layer, way] : layers)
-    few.all[few.count++] = {layer, {way.texture.object, way.texture.result_type}};
+  for (const DeviceRayLayer& it : layers)
+    few.all[few.count++] = {it.layer, {it.fetch.texture.object, it.fetch.texture.result_type}};
   return few;
 }
 

@@ -55,7 +55,7 @@ def compare_label_stats(scan: Path, atlas: Path) -> None:
     report(f"Figures for each label of {atlas.name}", ours, "SimpleITK", theirs)
 
 
-def lumps(shape: tuple[int, ...], places: list[tuple[float, ...]], phase: float) -> Any:
+def lumps(shape: tuple[int, ...], places: list[tuple[int, int, int, int]], phase: float) -> Any:
     """A label for each x, y, z and radius."""
     z, y, x = np.ogrid[: shape[0], : shape[1], : shape[2]]
     bumps = 1 + 0.12 * np.sin(x / 5 + phase) * np.sin(y / 6) + 0.1 * np.sin(z / 4 + phase)
@@ -111,7 +111,7 @@ def scores(folder: Path) -> None:
         masks = own == row["label"], other == row["label"]
         edges = [mask & ~ndimage.binary_erosion(mask) for mask in masks]
         fields = [
-            ndimage.distance_transform_edt(~edge, np.float32(spacing[::-1])) for edge in edges
+            ndimage.distance_transform_edt(~edge, np.array(spacing[::-1], "f4")) for edge in edges
         ]
         wanted = max(np.percentile(fields[k][edges[1 - k]], 95) for k in (0, 1))
         dice = 2 * (masks[0] & masks[1]).sum() / (masks[0].sum() + masks[1].sum())

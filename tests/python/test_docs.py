@@ -28,7 +28,7 @@ def make_named_files(folder):
     study = ROOT / "tests/data/ordinary-files/names-in-bids-table"
     for name in ("scan", "scan_01", "zmap"):
         shutil.copy(next(study.rglob("*T1w.nii.gz")), folder / f"{name}.nii.gz")
-    for name in ("labels", "labels_01", "atlas"):
+    for name in ("labels", "labels_01", "atlas", "truth", "model", "predicted_01"):
         shutil.copy(next(study.rglob("*dseg.nii.gz")), folder / f"{name}.nii.gz")
     for name in ("names.txt", "atlas-names.txt"):
         (folder / name).write_text("1 Liver\n")
