@@ -93,6 +93,7 @@ class CpuBackend final : public Backend {
                    const Image& depths, Progress& progress) override {
     const Stopwatch stopwatch;
     std::vector<FetchedLayer<TextureSampler>> layers;
+    layers.reserve(job.layers.size());
     for (const RayLayer& layer : job.layers) {
       layers.push_back(
           {bind_ray_layer(layer), {data_of(*textures[layers.size()]), layer.look.sampling}});

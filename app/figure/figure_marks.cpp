@@ -24,6 +24,17 @@ bool holds(const Area& area, ImVec2 point) {
 
 Area grown(const Area& area, ImVec2 margin) { return {area.low - margin, area.size + margin * 2}; }
 
+/// With which all of the volume's box is in an orthographic view.
+double fitting_pixel_size(const Space& space, const Camera& camera, const Area& area) {
+  const Projection centred(space, {.yaw = camera.yaw, .pitch = camera.pitch, .perspective = false},
+                           pixels_of(area));
+  dvec2 reach(0);
+  for (unsigned k = 0; k < 8; ++k)
+    reach =
+        max(reach, abs(centred.pixel_at(corner_of(space.dims(), k)) * 2.0 / pixels_of(area) - 1.0));
+  return centred.pixel_size() * std::max(reach.x, reach.y);
+}
+
 bool is_view(const SliceCell& cell) { return cell.role == SliceCell::Role::view; }
 
 }  // namespace
@@ -106,9 +117,15 @@ void FigureMarks::share_one_scale() {
   pixel_size_ = own_size(std::ranges::max(cells_.slices, {}, own_size));
   if (!is_view(cells_.slices[0])) return;
   // A view that the user has zoomed in on sets the scale. Otherwise all of each slice fits.
+  Camera& camera = scene_.rendering.camera;
+  const Space space = shown_.space(scene_);
+  const bool has_flat_3d = cells_.volume && !camera.perspective;
+  if (has_flat_3d)
+    pixel_size_ = std::max(pixel_size_, fitting_pixel_size(space, camera, *cells_.volume));
   const auto with_keys = std::ranges::find_if(cells_.slices, &SliceCell::has_keys);
   if (scene_.view.zoom[with_keys->axis] > 1) pixel_size_ = own_size(*with_keys);
-  const Space space = shown_.space(scene_);
+  if (has_flat_3d)
+    camera.zoom *= Projection(space, camera, pixels_of(*cells_.volume)).pixel_size() / pixel_size_;
   for (const SliceCell& cell : cells_.slices) {
     double& zoom = scene_.view.zoom[cell.axis];
     const double factor = own_size(cell) / pixel_size_;

@@ -43,9 +43,12 @@ class Ray {
       return maximum();
     } else {
       layers_.for_each([&](int i) { find_surface(i); });
-      for (float from = -FLT_MAX, to = next_cut(from); to < FLT_MAX; to = next_cut(from = to)) {
-        if (!march(from, to)) break;
+      float from = -FLT_MAX;
+      float to = next_cut(from);
+      while (to < FLT_MAX && march(from, to)) {
         meet_surfaces_at(to);
+        from = to;
+        to = next_cut(from);
       }
       return {pixel(), depth()};
     }

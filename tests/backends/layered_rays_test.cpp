@@ -54,6 +54,7 @@ class LayeredRays : public OnBackend {
   static RayImages cast(Backend& on, const std::vector<LayerInView>& layers, const RayJob& job) {
     std::vector<std::unique_ptr<Texture>> owners;
     std::vector<const Texture*> textures;
+    textures.reserve(layers.size());
     Progress unwatched;
     for (const LayerInView& it : layers)
       textures.push_back(owners.emplace_back(on.upload(it.values.texture, unwatched)).get());

@@ -297,6 +297,7 @@ TEST_P(Regions, TheTableOfLabelsIsTheSameAsOfVolumesInMemory) {
     request.layers[0].data = prepare({values.data->recipe.stored, {}}, {}, false, unwatched);
     std::vector<std::array<double, 4>> figures;
     const Measurement table = measure(request, unwatched);
+    figures.reserve(table.rows.size());
     for (const MeasuredRow& row : table.rows)
       figures.push_back({static_cast<double>(row.voxels()), row.median, row.values.summary().min,
                          std::round(1e6 * row.values.summary().mean)});

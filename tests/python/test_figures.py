@@ -1,5 +1,6 @@
 """`voxscope figure`, with no display."""
 
+import json
 import os
 import subprocess
 
@@ -256,3 +257,16 @@ def test_render_shows_only_the_crop_box(tmp_path):
     wanted = np.full((8, 7), np.nan, "f4")
     wanted[2:7, 1:5] = voxels[3:6, 2:7, 1:5].max(0)
     assert np.array_equal(np.load(tmp_path / "b.npy"), wanted, equal_nan=True)
+
+
+def test_an_orthographic_view_has_the_scale_of_the_slices(tmp_path, draw):
+    z, y, x = np.mgrid[:40, :40, :40] - 19.5
+    ball = save(tmp_path / "ball.npy", (x * x + y * y + z * z < 225).astype("u1"))
+    scene = {
+        "voxscope_scene": 3,
+        "layers": [{"source": {"path": str(ball)}, "is_labels": True}],
+        "rendering": {"camera": {"yaw": 0, "pitch": 0, "zoom": 3, "perspective": False}},
+    }
+    (tmp_path / "scene.json").write_text(json.dumps(scene))
+    is_red = draw(tmp_path / "scene.json", "--view", "pair", "--size", "600,300", *BARE)[..., 0] > 9
+    assert extents_of(is_red[:, 300:]) == pytest.approx(extents_of(is_red[:, :300]), abs=1)

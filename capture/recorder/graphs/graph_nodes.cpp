@@ -1,7 +1,5 @@
 #include "capture/recorder/graphs/graph_nodes.hpp"
 
-#include <cstring>
-
 #include "capture/recorder/recorder.hpp"
 
 // Drivers before 545 lack it.
@@ -12,8 +10,8 @@ namespace {
 
 template <class Parameters>
 Parameters read_with(CUresult (*get)(CUgraphNode, Parameters*), CUgraphNode node) {
-  Parameters parameters;
-  std::memset(&parameters, 0, sizeof parameters);
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it.
+  Parameters parameters{};
   check(get(node, &parameters));
   return parameters;
 }
