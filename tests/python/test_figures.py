@@ -268,5 +268,8 @@ def test_an_orthographic_view_has_the_scale_of_the_slices(tmp_path, draw):
         "rendering": {"camera": {"yaw": 0, "pitch": 0, "zoom": 3, "perspective": False}},
     }
     (tmp_path / "scene.json").write_text(json.dumps(scene))
-    is_red = draw(tmp_path / "scene.json", "--view", "pair", "--size", "600,300", *BARE)[..., 0] > 9
-    assert extents_of(is_red[:, 300:]) == pytest.approx(extents_of(is_red[:, :300]), abs=1)
+    options = ["--view", "pair", "--size", "600,300", "--background", "transparent", *BARE]
+    opacity = draw(tmp_path / "scene.json", *options)[..., 3] / 255
+    # A pixel on the ball's edge counts by how much of it is covered.
+    in_3d = [round(opacity[:, 300:].sum(axis).max()) for axis in (1, 0)]
+    assert in_3d == pytest.approx(extents_of(opacity[:, :300] > 0), abs=1)
