@@ -154,7 +154,8 @@ bool Application::is_screenshot_due() const { return program_ && program_->is_sc
 
 bool Application::is_settled() const {
   const Loader& loader = session_.engine.loader();
-  return frames_owed_ == 0 && (loader.question() ? layout_.has_dialog() : loader.has_data()) &&
+  return frames_owed_ == 0 &&
+         (loader.question() ? layout_.has_dialog() : loader.has_data() || loader.is_awaiting()) &&
          !session_.is_busy() && !layout_.is_busy() && !no_waiting_.has_missed() &&
          !saving_.is_pending() && !(program_ && program_->is_busy()) &&
          !ui::Toolkit::has_queued_input();

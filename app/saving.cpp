@@ -2,6 +2,7 @@
 
 #include "app/figure/movie.hpp"
 #include "base/os/process.hpp"
+#include "engine/live/saved_arrays.hpp"
 #include "engine/pictures/value_export.hpp"
 #include "scene/files/documents.hpp"
 
@@ -168,9 +169,14 @@ bool Saving::update(const PanelContext& context, Engine& engine, const MainLayou
         take_figure(path, engine);
       } else if (request.kind == Dialog::save_scene) {
         taken_.push_back({path,
-                          [scene = scene_to_save(context), path, inputs](Progress& /*progress*/) {
+                          [given = scene_to_save(context), shown = context.shown, path,
+                           inputs](Progress& /*progress*/) {
+                            Scene scene = given;
+                            std::string written = path;
+                            for (const Path& array : save_arrays_beside(path, scene, shown))
+                              written += ", " + array.filename().string();
                             save_scene(scene, path, inputs);
-                            return path.string();
+                            return written;
                           },
                           nullptr, context.scene.markups});
       } else {

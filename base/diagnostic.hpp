@@ -25,7 +25,8 @@ enum class Code : std::uint8_t {
   choice_needed,
   consent_needed,
   not_opened,
-  awaited,  ///< A watched file that has never opened.
+  not_slices,  ///< The files of a folder are whole volumes.
+  awaited,     ///< A watched file that has never opened.
   changed_on_disk,
   unreadable_chunks,
   geometry,
@@ -45,7 +46,8 @@ enum class Code : std::uint8_t {
   partial,  ///< A result covers less than it may seem to.
   capture,
   gpu,
-  program,  ///< About what show() has sent.
+  program,     ///< About what show() has sent.
+  not_finite,  ///< A live array has got a NaN or an infinity.
   case_step,
   preferences,
   saving,
@@ -55,11 +57,12 @@ enum class Code : std::uint8_t {
 };
 constexpr auto enum_names(Code /*tag*/) {
   return name_list("bad-input", "bad-usage", "failure", "layout-needed", "choice-needed",
-                   "consent-needed", "not-opened", "awaited", "changed-on-disk",
+                   "consent-needed", "not-opened", "not-slices", "awaited", "changed-on-disk",
                    "unreadable-chunks", "geometry", "placement", "axes", "axes-in-doubt", "values",
                    "missing-data", "left-out", "dataset", "labels", "labels-failed", "mipmaps",
                    "layout", "texture", "launch", "partial", "capture", "gpu", "program",
-                   "case-step", "preferences", "saving", "saved", "not-saved", "copied");
+                   "not-finite", "case-step", "preferences", "saving", "saved", "not-saved",
+                   "copied");
 }
 
 struct Diagnostic {

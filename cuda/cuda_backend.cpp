@@ -70,7 +70,8 @@ class CudaBackend final : public Backend {
     return {.max_grid = triple(&properties_.maxGridSize[0]),
             .max_block = triple(&properties_.maxThreadsDim[0]),
             .max_threads_per_block = properties_.maxThreadsPerBlock,
-            .source = device()};
+            .source = device(),
+            .memory = static_cast<std::int64_t>(properties_.totalGlobalMem)};
   }
 
   [[nodiscard]] std::optional<std::int64_t> free_memory() const override { return free_bytes(); }

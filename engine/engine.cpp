@@ -19,18 +19,6 @@ constexpr std::int64_t frames_ahead = 3;
 // An upload that is this quick is drawn in the frame that starts it.
 constexpr double live_upload_milliseconds = 6;
 
-/// So that the values in the contrast's window keep their digits, however large or small they are.
-int texel_exponent_of(const Layer& layer, const ShownLayer& shown) {
-  const VoxelView& view = shown.view;
-  if (!is_too_wide(view.layout.dtype) || shown.is_labels ||
-      (!layer.contrast.window && !shown.statistics))
-    return 0;
-  const Range window =
-      layer.contrast.window ? *layer.contrast.window : window_of(layer.contrast, *shown.statistics);
-  return texel_exponent_for(view.layout.dtype, std::max(std::abs(view.scale.stored(window.low)),
-                                                        std::abs(view.scale.stored(window.high))));
-}
-
 /// A layer that is named after a channel takes the name of whichever it shows.
 void follow_channel(Layer& layer, const LayerData& data) {
   constexpr std::array colours{"red", "green", "blue", "alpha"};
@@ -49,6 +37,14 @@ void follow_channel(Layer& layer, const LayerData& data) {
              std::ranges::count(volume.channels, layer.name, &Channel::name) > 0 || is_numbered) {
     layer.name = channel_name(volume, data.component);
   }
+}
+
+Diagnostic notice_of(const BadStep& bad) {
+  const std::string when = Instant{.step = bad.step.number, .time = bad.step.time}.text();
+  return bad.had_some_before
+             ? a_note(Code::not_finite,
+                      "It has had NaN or infinities from the start, and got more at {}.", when)
+             : a_warning(Code::not_finite, "Its first NaN or infinity came at {}.", when);
 }
 
 }  // namespace
@@ -119,13 +115,14 @@ void Engine::list_labels(ShownLayer& layer) {
 
 void Engine::show_layers() {
   shown_.layers.clear();
-  shown_.frames = 1;
+  shown_.timeline = loader_.timeline();
+  if (is_for_viewing_)
+    scene_.frame = std::clamp<std::int64_t>(scene_.frame, 0, shown_.frames() - 1);
   std::uint32_t palettes = 0;
   for (Layer& layer : scene_.layers) {
     const LayerDataPtr& data = loader_.data_of(layer);
-    shown_.frames = std::max(shown_.frames, data->volume.layout.frames);
     ShownLayer& shown = shown_.layers.emplace_back();
-    shown.data = data;
+    shown.go_to(loader_.timeline_of(layer), loader_.frame_of(layer));
     follow_channel(layer, *data);
     shown.name = layer.name.empty() ? data->volume.name : layer.name;
     shown.grid = grid_of(data->volume, layer.placement);
@@ -141,7 +138,6 @@ void Engine::show_layers() {
     if (is_for_viewing_ && layer.component == data->recipe.component && layer.twin == Twin::none)
       layer.component = data->component;
   }
-  if (is_for_viewing_) scene_.frame = std::clamp<std::int64_t>(scene_.frame, 0, shown_.frames - 1);
   std::vector<Placed> places;
   for (std::size_t i = 0; i < scene_.layers.size(); ++i) {
     ShownLayer& shown = shown_.layers[i];
@@ -150,13 +146,10 @@ void Engine::show_layers() {
     shown.from_reference =
         places.emplace_back(place(shown.grid, shown_.reference(scene_).grid, alignment))
             .from_reference;
-    shown.frame = std::clamp<std::int64_t>(scene_.frame, 0, shown.volume().layout.frames - 1);
-    shown.view = shown.data->view(shown.frame);
     shown.view.texel_exponent = texel_exponent_of(scene_.layers[i], shown);
   }
   for (std::size_t i = 0; i < scene_.layers.size(); ++i)
-    shown_.layers[i].texture =
-        shown_.texture_of(scene_, i, std::max<std::int64_t>(scene_.frame, 0));
+    shown_.layers[i].texture = shown_.texture_of(scene_, i, shown_.layers[i].frame);
   show_notices(places);
 }
 
@@ -177,6 +170,14 @@ void Engine::show_notices(const std::vector<Placed>& places) {
           "Its spacing is in inches, which is often only a setting for printing. Lengths are in "
           "plain units until you type a unit in the Layer tab."));
     if (places[i].doubt) add(*places[i].doubt);
+    if (const std::optional<Diagnostic>& problem = loader_.step_problem(scene_.layers[i]))
+      shown_.why_lost = problem->full_text();
+    if (const Timeline& own = shown_.layers[i].timeline;
+        own.is_live() && !scene_.layers[i].held_frame && !loader_.is_busy() &&
+        own.series->steps[0].number > shown_.instant(scene_).step.value_or(INFINITY))
+      add(a_note(Code::partial, "It has no values from this step, and shows later ones."));
+    if (const SeriesPtr& series = shown_.layers[i].timeline.series; series && series->first_bad)
+      add(notice_of(*series->first_bad));
     const Storage& storage = *shown_.layers[i].view.storage;
     if (const auto array = chunks_of(storage)) {
       if (const auto [first, has_more] = array->failures(); !first.empty())
@@ -237,9 +238,8 @@ void Engine::measure_layers() {
     put_on_devices(shown, scene_.view.shows_3d() && layer.is_in_3d());
     if (shown.data->unwritten)
       shown.unwritten = resident_of(shown.data->unwritten->states).textures();
-    for (std::int64_t step = 1; looks_ahead_ && !shown.is_in_chunks() && step <= frames_ahead;
-         ++step)
-      resident_of(shown_.texture_of(scene_, i, (scene_.frame + step) % shown_.frames));
+    for (std::int64_t step = 1; looks_ahead_ && step <= frames_ahead; ++step)
+      static_cast<void>(is_uploading(i, (scene_.frame + step) % shown_.frames()));
 
     if (layer.twin != Twin::none && i > 0) {
       shown.statistics = shown_.layers[i - 1].statistics;
@@ -251,10 +251,11 @@ void Engine::measure_layers() {
               .want(shown.data,
                     [&] {
                       return Pending{own_work_.start(
-                          Priority::background,
-                          [frames = shown.data->pooled_frames()](Progress& progress) {
-                            return std::make_shared<const Statistics>(
-                                Statistics::refined(frames, progress));
+                          Priority::background, [data = shown.data](Progress& progress) {
+                            Statistics better =
+                                Statistics::refined(data->pooled_frames(), progress);
+                            better.keep_contrast_of(*data->statistics);
+                            return std::make_shared<const Statistics>(std::move(better));
                           })};
                     })
               .poll()
@@ -418,10 +419,16 @@ void Engine::find_fastest_block() {
       })};
 }
 
+bool Engine::is_uploading(std::size_t layer, std::int64_t frame) {
+  const ShownLayer& shown = shown_.layers[layer];
+  if (shown.is_in_chunks() || shown.timeline.series || scene_.layers[layer].held_frame)
+    return false;
+  return resident_of(shown_.texture_of(scene_, layer, frame)).is_uploading();
+}
+
 bool Engine::is_ready(std::int64_t frame) {
   for (std::size_t i = 0; i < shown_.layers.size() && !backends_.is_starting(); ++i) {
-    if (!shown_.layers[i].is_in_chunks() &&
-        resident_of(shown_.texture_of(scene_, i, frame)).is_uploading())
+    if (is_uploading(i, frame) || (shown_.layers[i].timeline.series && loader_.is_busy()))
       return false;
   }
   return !backends_.is_starting();

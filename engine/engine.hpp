@@ -78,6 +78,8 @@ class Engine {
   };
 
   Resident& resident_of(const TextureData& texture);
+  /// Starts that, if the frame is in the volume that the layer has.
+  bool is_uploading(std::size_t layer, std::int64_t frame);
   void put_on_devices(ShownLayer& layer, bool wants_bricks);
   void colour_labels(const LabelSettings& settings, ShownLayer& layer);
   void list_labels(ShownLayer& layer);

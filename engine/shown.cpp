@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "sampling/texels.hpp"
 #include "scene/label_colours.hpp"
+#include "scene/shading.hpp"
 
 namespace voxscope {
 
@@ -19,9 +21,32 @@ std::shared_ptr<const std::vector<Label>> ShownLayer::known_labels() const {
   return named;
 }
 
+void ShownLayer::go_to(const Timeline& own, std::int64_t wanted) {
+  timeline = own;
+  data = own.data;
+  frame = own.own_frame(wanted);
+  // The wanted step may still be on its way.
+  instant = own.instant(data->volume.step ? own.frame_of_step(*data->volume.step) + frame : wanted);
+  instant.step = data->volume.step;
+  const int texel_exponent = view.texel_exponent;
+  view = data->view(frame);
+  view.texel_exponent = texel_exponent;
+}
+
+int texel_exponent_of(const Layer& layer, const ShownLayer& shown) {
+  const VoxelView& view = shown.view;
+  if (!is_too_wide(view.layout.dtype) || shown.is_labels ||
+      (!layer.contrast.window && !shown.statistics))
+    return 0;
+  const Range window =
+      layer.contrast.window ? *layer.contrast.window : window_of(layer.contrast, *shown.statistics);
+  return texel_exponent_for(view.layout.dtype, std::max(std::abs(view.scale.stored(window.low)),
+                                                        std::abs(view.scale.stored(window.high))));
+}
+
 Mapping to_buffer(const ShownLayer& layer, const Int3& extent) {
   Mapping stretch;
-  for (int axis = 0; axis < 3; ++axis)
+  for (std::size_t axis = 0; axis < 3; ++axis)
     stretch.linear[axis][axis] = to_vec(extent)[axis] / to_vec(layer.view.dims())[axis];
   return layer.from_reference.then(stretch);
 }
@@ -37,6 +62,19 @@ Space Shown::space(const Scene& scene) const {
                            [data](const dvec3& at) { return data->uneven->shown_position(at); });
   }
   return space;
+}
+
+Instant Shown::instant(const Scene& scene) const {
+  Instant found = timeline.instant(scene.frame);
+  for (std::size_t i = 0; i < layers.size() && !found.time; ++i) {
+    const Instant& own = layers[i].instant;
+    if (scene.layers[i].held_frame || own.step != found.step ||
+        (!own.step && own.frame != found.frame))
+      continue;
+    found.time = own.time;
+    found.unit = own.unit;
+  }
+  return found;
 }
 
 TextureData Shown::texture_of(const Scene& scene, std::size_t layer, std::int64_t frame) const {

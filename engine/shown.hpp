@@ -2,7 +2,7 @@
 // that never change, so any part of it may be copied to another thread.
 #pragma once
 
-#include "engine/loading/layer_data.hpp"
+#include "engine/loading/timeline.hpp"
 #include "engine/resident.hpp"
 #include "sampling/launch/coverage.hpp"
 #include "scene/ray_setup.hpp"
@@ -14,7 +14,9 @@ struct ShownLayer : LayerValues {
   std::string name;
   Grid grid;
   Grid file_grid;  ///< The same without repeated slices.
-  std::int64_t frame = 0;
+  Timeline timeline;
+  Instant instant;         ///< That it shows, on its timeline,
+  std::int64_t frame = 0;  ///< and in its volume.
   Textures textures;
   std::string why_on_cpu;
   std::shared_ptr<const BrickRanges>
@@ -39,11 +41,16 @@ struct ShownLayer : LayerValues {
   [[nodiscard]] std::vector<Label> labels_at(const Int3& voxel) const {
     return data->labels->labels_at(frame, voxel);
   }
+  /// Takes the data of a timeline, and shows this frame of it.
+  void go_to(const Timeline& own, std::int64_t wanted);
   /// Whether it is hidden or not.
   [[nodiscard]] std::uint32_t colour_of(Label label, const LabelSettings& settings) const;
   /// Those that are present, or else those that have names.
   [[nodiscard]] std::shared_ptr<const std::vector<Label>> known_labels() const;
 };
+
+/// So that the values in the contrast's window keep their digits, however large or small they are.
+int texel_exponent_of(const Layer& layer, const ShownLayer& shown);
 
 /// Something that the user should know about how a layer was read or placed.
 struct Notice : Diagnostic {
@@ -74,7 +81,7 @@ struct BlockTiming {
 
 struct Shown {
   std::vector<ShownLayer> layers;  ///< One for each of the scene's. None before the first load.
-  std::int64_t frames = 1;         ///< Of the layer that has most.
+  Timeline timeline;               ///< That the scene's frame counts in.
   std::vector<Notice> notices;
   std::string why_lost;  ///< If a layer's values are gone, so that nothing can be shown.
 
@@ -98,6 +105,10 @@ struct Shown {
     return layers[scene.reference];
   }
   [[nodiscard]] Space space(const Scene& scene) const;
+  [[nodiscard]] std::int64_t frames() const { return timeline.frames(); }
+  /// Of the scene's frame, with a time that any layer knows.
+  [[nodiscard]] Instant instant(const Scene& scene) const;
+  /// For a frame of the layer's volume.
   [[nodiscard]] TextureData texture_of(const Scene& scene, std::size_t layer,
                                        std::int64_t frame) const;
   /// Whether a layer is an array that a program has sent.

@@ -17,6 +17,7 @@ void copy_shared(const Layer& from, Layer& to, Twin twin) {
     return;
   }
   to.source = from.source;
+  to.held_frame = from.held_frame;
   to.reinterpretation = from.reinterpretation;
   to.placement = from.placement;
   to.mip_files = from.mip_files;
@@ -66,6 +67,21 @@ Layer other_sampler_of(const Layer& layer) {
              .twin = Twin::other_sampler};
   copy_shared(layer, twin, twin.twin);
   return twin;
+}
+
+void compare_with_frame(Scene& scene, std::int64_t frame, const std::string& name) {
+  if (const auto old = twin_comparison(scene, scene.chosen); old && old->b != scene.reference) {
+    scene.chosen = old->a;
+    remove_layer(scene, old->b);
+  }
+  const std::size_t a = scene.chosen;
+  Layer twin = other_volume_of(scene.layer(), scene.layer().source);
+  twin.held_frame = frame;
+  twin.name = name;
+  twin.placement = scene.layer().placement;
+  twin.reinterpretation = scene.layer().reinterpretation;
+  insert_layer(scene, a + 1, twin);
+  scene.chosen = a;
 }
 
 CompareMode compare_mode(const Scene& scene) {

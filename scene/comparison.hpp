@@ -25,6 +25,9 @@ Layer other_volume_of(const Layer& layer, Source source);
 /// A hidden twin with exact interpolation.
 Layer other_sampler_of(const Layer& layer);
 
+/// Gives the chosen layer a twin that stays at this one of its frames, in the place of any other.
+void compare_with_frame(Scene& scene, std::int64_t frame, const std::string& name);
+
 enum class CompareMode : std::uint8_t { off, flip, split, difference };
 constexpr auto enum_names(CompareMode /*tag*/) {
   return name_list("off", "flip", "split", "difference");

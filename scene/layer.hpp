@@ -90,6 +90,30 @@ struct Material {
   bool operator==(const Material&) const = default;
 };
 
+enum class VectorStyle : std::uint8_t { none, arrows, streamlines };
+constexpr auto enum_names(VectorStyle /*tag*/) {
+  return name_list("none", "arrows", "streamlines");
+}
+
+/// What the components run along: x, y and z of the file's world, or the array's own axes, from the
+/// fastest or from the slowest on.
+enum class VectorAxes : std::uint8_t { world, xyz, zyx };
+constexpr auto enum_names(VectorAxes /*tag*/) { return name_list("world", "xyz", "zyx"); }
+
+inline constexpr double least_vector_spacing = 12;
+inline constexpr double most_vector_spacing = 120;
+
+/// They are drawn over the slices, whatever the layer's opacity.
+struct VectorSettings {
+  VectorStyle style = VectorStyle::none;
+  VectorAxes axes = VectorAxes::world;
+  double spacing = 28;  ///< In pixels.
+  double length = 1;    ///< Of the arrows, where 1 makes the long ones fill that spacing.
+  Colour colour{1, 0.82F, 0.3F};
+
+  bool operator==(const VectorSettings&) const = default;
+};
+
 /// A twin is there to be compared with the layer below it. They differ in one thing, and share the
 /// rest: component, contrast, and either the sampler or the volume.
 enum class Twin : std::uint8_t { none, other_volume, other_sampler };
@@ -101,7 +125,8 @@ struct Layer {
   Source source;
   std::optional<RawLayout> reinterpretation;
   std::int64_t component = 0;
-  std::string name;  ///< Empty: the volume's.
+  std::optional<std::int64_t> held_frame;  ///< Of its own. Empty: it follows the scene's.
+  std::string name;                        ///< Empty: the volume's.
   Placement placement;
   Sampler sampler;
   std::vector<std::string> mip_files;  ///< From level 1 on. Without any, the levels are built.
@@ -113,6 +138,7 @@ struct Layer {
   bool is_labels = false;
   LabelSettings labels;
   Material material;
+  VectorSettings vectors;
   int id = 0;  ///< The engine's way to know it again. It gives one to a layer that has 0.
 
   /// Whether it stands for a way of comparing, which the 3D view has no use for.

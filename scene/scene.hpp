@@ -153,7 +153,8 @@ struct FigureSettings {
   bool crosshair = false;
   bool positions = false;  ///< Of the slices.
   bool label_key = false;
-  bool rulers = false;  ///< With boxes and spheres.
+  std::optional<bool> time_stamp;  ///< Empty: in a movie through time.
+  bool rulers = false;             ///< With boxes and spheres.
   Movie movie = Movie::none;
   std::optional<std::int64_t> steps;  ///< Empty: every slice or frame, or 120 for a turn.
   std::optional<double> rate;         ///< Steps a second. Empty: by how many there are.

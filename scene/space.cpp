@@ -14,7 +14,7 @@ dvec3 unit(std::size_t axis) { return to_vec(along(axis, 1)); }
 /// Which of a voxel's three sides runs most along a direction.
 std::size_t axis_along(const dvec3& direction, const dmat3& sides) {
   return std::ranges::max({0UL, 1UL, 2UL}, {}, [&](std::size_t axis) {
-    return std::abs(dot(direction, normalize(sides[static_cast<int>(axis)])));
+    return std::abs(dot(direction, normalize(sides[axis])));
   });
 }
 
@@ -27,7 +27,7 @@ Space::Space(const Grid& grid, const ViewSettings& view)
       kind_(view.orientation == Orientation::storage ? Grid::Kind::unknown : grid.kind),
       between_slices_(view.between_slices),
       show_outside_(view.show_outside) {
-  for (int j = 0; j < 3; ++j) {
+  for (std::size_t j = 0; j < 3; ++j) {
     const dvec3 step = grid.axes[j] * grid.stretch;
     to_world_[j] = kind_ == Grid::Kind::unknown ? to_world_[j] * length(step) : step;
   }
@@ -78,7 +78,7 @@ Stack Space::make_stack(std::size_t axis, const ViewSettings& view) const {
   stack.normal = tilt * stack.normal;
 
   stack.nearest_axis = axis_along(stack.normal, to_world_);
-  const double thickness = dot(stack.normal, to_world_[static_cast<int>(stack.nearest_axis)]);
+  const double thickness = dot(stack.normal, to_world_[stack.nearest_axis]);
   stack.step = to_positions_ * stack.normal * thickness;
   stack.gradient = stack.normal * to_world_ / thickness;
   const double middle = static_cast<double>(dims_[stack.nearest_axis] - 1) / 2;

@@ -120,6 +120,8 @@ struct Viewport {
   dvec3 corner;
   dvec3 x_gradient;
   dvec3 y_gradient;
+
+  bool operator==(const Viewport&) const = default;
 };
 
 }  // namespace voxscope

@@ -147,7 +147,7 @@ Affine Mapping::of_indices(const Int3& dims) const {
   const Mapping exact = snapped(*this, dims);
   const dvec3 first = exact(dvec3(0.5)) - 0.5;
   Affine affine{};
-  for (int i = 0; i < 3; ++i)
+  for (std::size_t i = 0; i < 3; ++i)
     affine[static_cast<std::size_t>(i)] = {exact.linear[0][i], exact.linear[1][i],
                                            exact.linear[2][i], first[i]};
   return affine;

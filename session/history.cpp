@@ -40,6 +40,11 @@ std::vector<const Feed*> feeds_of(const Scene& scene) {
   return feeds;
 }
 
+bool is_moving_on(const Engine& engine) {
+  const Timeline& timeline = engine.loader().timeline();
+  return timeline.is_live() || (timeline.series && engine.scene().watch);
+}
+
 }  // namespace
 
 void History::note(const Engine& engine) {
@@ -48,6 +53,8 @@ void History::note(const Engine& engine) {
   // Which arrays a program shows is up to that program, and old steps would keep them in memory.
   if (!steps_.empty() && feeds_of(scene) != feeds_of(steps_[present_])) *this = {};
   if (steps_.empty()) steps_.push_back(scene);
+  // Steps come and go by themselves.
+  if (is_moving_on(engine)) steps_[present_].frame = scene.frame;
   if (std::exchange(is_restoring_, false)) steps_[present_] = scene;
   if (is_same(scene, steps_[present_])) return;
   const bool is_move = is_only_moved(scene, steps_[present_]);
@@ -73,7 +80,8 @@ void History::redo(Engine& engine) {
 }
 
 void History::restore(Engine& engine) {
-  const Scene& wanted = steps_[present_];
+  Scene wanted = steps_[present_];
+  if (is_moving_on(engine)) wanted.frame = engine.scene().frame;
   Loader& loader = engine.loader();
   const std::vector<LayerDataPtr> data = loader.all_data();
   const auto is_loaded = [&](const Layer& layer) {

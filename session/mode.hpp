@@ -54,6 +54,7 @@ struct Errand {
 
 struct PendingWork {
   Errand<Destination> going_to;
+  Stopwatch since_going;
   Errand<RawLayout> finding_pitch;
   Job<CaptureBrowser> opening_capture;
   std::string capture_path;

@@ -64,6 +64,7 @@ std::vector<Opening> first_openings(const VolumeOptions& options, Orientation or
     if (&opening.scene != &scene && !options.sampler.kind && !options.sampler.channels)
       opening.defaults.channels = channels;
   }
+  if (options.vectors) openings.back().scene.layer().vectors.style = *options.vectors;
   if (options.second && is_whole_capture(scene.layer().source)) {
     std::vector<Source> sources{scene.layer().source, *options.second};
     if (openings.size() > 1) sources.insert(sources.begin() + 1, openings[1].scene.layer().source);

@@ -62,7 +62,8 @@ void Session::run(command::StartLesson start) {
   } else {
     next.before = std::make_shared<Mode>(std::move(mode_.kind), std::move(mode_.history),
                                          std::move(mode_.replay));
-    if (engine.loader().has_data()) next.bookmark = engine.loader().bookmark();
+    if (engine.loader().has_data() || engine.loader().is_awaiting())
+      next.bookmark = engine.loader().bookmark();
   }
   mode_ = {std::move(next)};
   engine.loader().abandon();
@@ -120,19 +121,21 @@ void Session::run(const command::FindPitch& find) {
 
 void Session::run(command::GoTo go) {
   const Scene& scene = engine.scene();
-  const Destination present{engine.shown().space(scene).crosshair(), scene.frame,
-                            scene.layer().component};
   state.playing = false;
+  mode_.pending.since_going = {};
   mode_.pending.going_to =
-      start_errand([go, layer = engine.shown().chosen(scene), present](Progress& progress) {
-        return find_landmark(go.landmark, layer, present, progress);
+      start_errand([go, layer = engine.shown().chosen(scene),
+                    crosshair = engine.shown().space(scene).crosshair(),
+                    is_held = scene.layer().held_frame.has_value()](Progress& progress) {
+        return find_landmark(go.landmark, layer, crosshair, is_held, progress);
       });
 }
 
 void Session::go_to(const Destination& destination, std::size_t layer) {
   Scene& scene = engine.scene();
   show_position(scene, engine.shown().space(scene), destination.position);
-  scene.frame = destination.frame;
+  if (destination.frame)
+    scene.frame = engine.shown().timeline.frame_with(destination.timeline, *destination.frame);
   if (scene.layers[layer].component == destination.component) return;
   const auto channel = std::ranges::find_if(scene.layers, [&](const Layer& it) {
     return it.source == scene.layers[layer].source && it.component == destination.component;
@@ -141,6 +144,26 @@ void Session::go_to(const Destination& destination, std::size_t layer) {
                      ? layer
                      : static_cast<std::size_t>(channel - scene.layers.begin());
   scene.layer().component = destination.component;
+}
+
+/// Unless the user is looking at the past, or the NaN may be a mask.
+void Session::rewind_to_first_bad_update() {
+  Scene& scene = engine.scene();
+  const Shown& shown = engine.shown();
+  std::optional<std::pair<double, std::size_t>> earliest;
+  for (std::size_t i = 0; i < shown.layers.size(); ++i) {
+    const SeriesPtr& series = shown.layers[i].timeline.series;
+    if (!series || !series->first_bad || !bad_runs_.insert(series->run).second ||
+        series->first_bad->had_some_before)
+      continue;
+    const std::pair found(series->first_bad->step.number, i);
+    earliest = std::min(found, earliest.value_or(found));
+  }
+  if (!earliest || shown.timeline.step_index(scene.frame) != shown.timeline.step_index(INT64_MAX))
+    return;
+  scene.chosen = earliest->second;
+  scene.frame = shown.timeline.frame_of_step(earliest->first);
+  run(command::GoTo{Landmark::first_bad_update});
 }
 
 void Session::follow_pending() {
@@ -250,8 +273,9 @@ Diagnostics Session::update() {
   follow_pending();
   follow_capture();
   update_engine();
+  rewind_to_first_bad_update();
   Loader& loader = engine.loader();
-  const bool is_opening = loader.is_busy() || loader.question();
+  const bool is_opening = loader.is_busy() || loader.question() || loader.is_awaiting();
   if (!loader.has_data() && !is_opening && !mode_.pending.opening_capture.is_pending() &&
       (live() == nullptr || !live()->awaits_array)) {
     // With nothing else to show, the first file's failure is told over a built-in volume.

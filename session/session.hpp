@@ -86,6 +86,7 @@ class Session {
   std::optional<std::size_t> layer_for(Errand<Result>& errand) const;
   void cancel_pending();
   void go_to(const Destination& destination, std::size_t layer);
+  void rewind_to_first_bad_update();
   void follow_pending();
   void open_capture(const std::string& path, const std::string& other_path);
   void follow_capture();
@@ -110,6 +111,7 @@ class Session {
   std::optional<StartOptions> start_;  ///< Until what it names has opened.
   bool keeps_arrangement_ = false;     ///< It was asked for, with the files that are being opened.
   bool has_lost_gpu_ = false;
+  std::set<std::uint64_t> bad_runs_;  ///< Of a program's arrays, once the user has been told.
 };
 
 }  // namespace voxscope

@@ -4,6 +4,7 @@
 #include "session/openings.hpp"
 #include "session/session.hpp"
 #include "volume/readers/reader.hpp"
+#include "volume/series/step_files.hpp"
 
 namespace voxscope {
 namespace {
@@ -75,6 +76,8 @@ void Session::drop(const std::vector<Path>& paths) {
   std::vector<Source> sources;
   for (const Path& path : are_slices(paths) ? std::vector{paths[0].parent_path()} : paths)
     sources.push_back({.path = source_path_for(path)});
+  if (const auto glob = glob_of_steps(std::vector<std::string>(paths.begin(), paths.end())))
+    sources = {{.path = *glob}};
   if (has_own_volume() && (is_label_table(sources[0]) || !is_scene_path(sources[0].path))) {
     commands.emplace_back(command::AddLayers{sources});
   } else {

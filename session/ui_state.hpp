@@ -48,7 +48,7 @@ struct UiState {
 
   void toggle_tool(Tool wanted) { tool = tool == wanted ? Tool::none : wanted; }
 
-  [[nodiscard]] MeasureChoice measure_choice() const { return {measure, chosen_markup}; }
+  [[nodiscard]] MeasureChoice measure_choice() const { return {measure, chosen_markup, followed}; }
 
   Preferences preferences;
   MessageLog log;
@@ -72,6 +72,7 @@ struct UiState {
   std::string label_search;
   bool shows_measures = false;
   Measure measure = Measure::region;
+  Followed followed = Followed::voxel;
   std::string typed_position;
   bool types_world_position = false;
   bool wants_position_field = false;

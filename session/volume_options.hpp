@@ -43,7 +43,8 @@ struct VolumeOptions {
   std::optional<std::string> axes;
   std::optional<int> level;
   std::optional<Arrangement> arrangement;
-  SceneChanges changes;  ///< A command's own.
+  std::optional<VectorStyle> vectors;  ///< Of the last file.
+  SceneChanges changes;                ///< A command's own.
 
   /// Overrides settings with those that were given. Of the layers, it is the chosen one's.
   void apply_to(Scene& scene) const;

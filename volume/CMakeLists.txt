@@ -11,7 +11,7 @@ foreach(codec iconv isal deflate blosc lz4 lzf lzma zstd)
 endforeach()
 
 add_library(voxscope_volume OBJECT)
-add_sources(voxscope_volume *.cpp analysis/*.cpp chunks/*.cpp labels/*.cpp workers/*.cpp
+add_sources(voxscope_volume *.cpp analysis/*.cpp chunks/*.cpp labels/*.cpp series/*.cpp workers/*.cpp
   readers/*.cpp readers/headers/*.cpp readers/numpy/*.cpp readers/raw/*.cpp readers/vtk/*.cpp readers/zarr/*.cpp
   EXCEPT "/(metaimage|nrrd|npz|minizip_plugin)\\.cpp"
   LOOPS voxel_view summary statistics difference measures search derived mipmaps spots percentiles voxel_set nearest_point label_voxels scores numbers masks

@@ -148,7 +148,7 @@ std::string doubt_notice(Volume volume) {
   const auto [reason, other] = *volume.axes_doubt;
   const std::string present = fmt::format("{} Its shape, {}, is read as {}.", reason,
                                           lengths_text(volume.axes), roles_of(volume.axes));
-  const bool is_from_show = volume.update_number > 0;
+  const bool is_from_show = volume.program_run > 0;
   if (other.empty())
     return fmt::format("{} {} or the View tab changes that.", present,
                        is_from_show ? "The argument axes" : "--axes");
@@ -249,6 +249,7 @@ Volume arrange_axes(Volume volume, std::string_view roles, Progress& progress) {
     assign_roles(volume.axes, roles);
     move_geometry(volume, before);
     volume.axes_doubt.reset();
+    if (before.find('t') != roles_of(volume.axes).find('t')) volume.times = {};
     if (before.find('c') != roles_of(volume.axes).find('c') && volume.meaning >= Meaning::rgb) {
       volume.meaning = Meaning::unknown;
       volume.channels.clear();
@@ -260,6 +261,7 @@ Volume arrange_axes(Volume volume, std::string_view roles, Progress& progress) {
     }
   }
   lay_out(volume, progress);
+  if (std::ssize(volume.times.values) != volume.layout.frames) volume.times = {};
   return volume;
 }
 

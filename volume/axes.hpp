@@ -34,6 +34,10 @@ std::vector<Axis> packed_axes(const std::vector<std::int64_t>& lengths, std::int
 /// last is x whatever the file calls it.
 void guess_roles(Volume& volume);
 
+/// The roles that make a first or last axis of length 2 or 3 the components. Empty if it has no
+/// such axis, or has components already.
+std::string roles_of_vectors(const Volume& stored);
+
 /// Sets the layout's type and counts from the axes. Its strides are for arrange_axes() to set.
 void count_voxels(Volume& volume, DType dtype);
 

@@ -73,6 +73,15 @@ char role_named(std::string_view name) {
   return lower == "batch" ? 'n' : unnamed_role;
 }
 
+std::string roles_of_vectors(const Volume& stored) {
+  const std::vector<Axis> axes = stored.axes.empty() ? axes_of_layout(stored) : stored.axes;
+  const auto may_be_vector = [](const Axis& axis) { return axis.length == 2 || axis.length == 3; };
+  if (axes.size() < 3 || axes.size() > 4 || stored.layout.components > 1) return "";
+  const std::string spatial = axes.size() == 4 ? "zyx" : "yx";
+  if (may_be_vector(axes.back())) return spatial + "c";
+  return may_be_vector(axes.front()) ? "c" + spatial : "";
+}
+
 void guess_roles(Volume& volume) {
   const std::vector<Axis> given = volume.axes;
   const auto open = std::ranges::count_if(given, may_be_spatial);

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "volume/volume.hpp"
+#include "volume/series/series.hpp"
 
 namespace voxscope {
 
@@ -14,14 +14,22 @@ class Feed {
     return newest_;
   }
 
-  void replace(std::shared_ptr<const Volume> volume) {
+  /// The updates that are kept, up to the newest. Null if it has no past.
+  [[nodiscard]] SeriesPtr series() const {
+    const std::scoped_lock lock(mutex_);
+    return series_;
+  }
+
+  void replace(std::shared_ptr<const Volume> volume, SeriesPtr series = nullptr) {
     const std::scoped_lock lock(mutex_);
     newest_.swap(volume);
+    series_.swap(series);
   }
 
  private:
   mutable std::mutex mutex_;
   std::shared_ptr<const Volume> newest_;
+  SeriesPtr series_;
 };
 
 }  // namespace voxscope

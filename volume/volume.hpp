@@ -9,9 +9,12 @@
 #include "volume/geometry.hpp"
 #include "volume/missing_values.hpp"
 #include "volume/segments.hpp"
+#include "volume/times.hpp"
 #include "volume/voxel_view.hpp"
 
 namespace voxscope {
+
+struct Series;
 
 /// One axis of a stored array; see axes.hpp.
 struct Axis {
@@ -47,6 +50,9 @@ struct Volume {
   Layout layout;
   ValueScale scale;
   Geometry geometry;
+  /// From a vector's components to the world, for a file whose axes are not the world's.
+  dmat3 vector_axes{1};
+  Times times;
   MissingValues missing;             ///< A reader's, until blank_missing_values() has applied them.
   std::optional<DType> stored_type;  ///< The file's, if the values had to be widened for that.
   /// If it repeats slices so that uneven ones show to scale: the volume that it was made from.
@@ -69,7 +75,10 @@ struct Volume {
   std::string layout_origin;  ///< ", from its pitch", if the layout had to be worked out.
   /// Its own mipmaps in the same storage, from level 1 on.
   std::optional<std::vector<Layout>> coarser_levels;
-  std::uint64_t update_number = 0;  ///< Counts from 1 for an array that a program has sent.
+  std::optional<double> step;            ///< Its number, if it is one of a series.
+  std::shared_ptr<const Series> series;  ///< That of its file, as it was when this was read.
+  /// Of an array from show(): each show() of its name begins a run, and they count from 1.
+  std::uint64_t program_run = 0;
   /// Of a pyramid: the size of each level, from the finest on, whichever this one is.
   std::vector<Int3> pyramid;
   std::vector<std::string> label_datasets;  ///< Those of its choices that are labels for it.

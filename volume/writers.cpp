@@ -23,12 +23,13 @@ std::string resolution_chunk(double dpi) {
 }  // namespace
 
 std::string encode_npy(std::span<const std::byte> values, DType dtype,
-                       const std::vector<std::int64_t>& shape) {
+                       const std::vector<std::int64_t>& shape, ByteOrder order, bool is_complex) {
   constexpr std::size_t preamble = 10;
   constexpr std::size_t alignment = 64;
-  std::string header =
-      fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}{}), }}", kind_of(dtype),
-                  size_of(dtype), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::string header = fmt::format(
+      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+      order == ByteOrder::big ? '>' : '<', is_complex ? 'c' : kind_of(dtype),
+      size_of(dtype) * (is_complex ? 2 : 1), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ');
   header += '\n';
   std::string file("\x93NUMPY\x01\x00", 8);

@@ -10,9 +10,10 @@
 
 namespace voxscope {
 
-/// A C-order, little-endian .npy file.
+/// A C-order .npy file. A complex number has two values of the type.
 std::string encode_npy(std::span<const std::byte> values, DType dtype,
-                       const std::vector<std::int64_t>& shape);
+                       const std::vector<std::int64_t>& shape, ByteOrder order = ByteOrder::little,
+                       bool is_complex = false);
 
 /// Eight bits a channel; 1 channel is grey, 3 are RGB, and 4 have straight alpha too. The top row
 /// comes first.

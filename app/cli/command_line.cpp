@@ -4,6 +4,8 @@
 
 #include "app/cli/shared_options.hpp"
 #include "base/os/process.hpp"
+#include "volume/series/step_files.hpp"
+#include "volume/series/step_names.hpp"
 
 namespace voxscope {
 namespace {
@@ -35,13 +37,30 @@ constexpr std::array<Subcommand, 16> subcommands{{
     {"bench", "Time slices, uploads and the 3D view", declare_bench},
 }};
 
+/// A shell has made a list of u_*.npy. Unless they are to be layers, that is one series again.
+std::vector<std::string> with_steps_joined(const std::vector<std::string>& words) {
+  if (std::ranges::count(words, "--as-layers") > 0) return words;
+  std::vector<std::string> joined;
+  for (auto first = words.begin(); first != words.end();) {
+    const auto end = std::find_if_not(first + 1, words.end(), [&](const std::string& word) {
+      return differ_only_in_numbers(*first, word);
+    });
+    const std::optional<std::string> glob = glob_of_steps({first, end});
+    if (glob) joined.push_back(*glob);
+    if (!glob) joined.insert(joined.end(), first, end);
+    first = end;
+  }
+  return joined;
+}
+
 class CommandLine : CommandSetup {
  public:
   CommandLine(CLI::App& app, const RunWindow& run_window) : CommandSetup(app), root_(&app) {
     app.set_version_flag("--version", "voxscope " VOXSCOPE_VERSION);
     app.require_subcommand(0, 1);
     app.footer(
-        "FILE is a volume, a folder of DICOM or TIFF slices, a Zarr store, a URL (http, https or "
+        "FILE is a volume, a folder of DICOM or TIFF slices, a folder or glob with a file for each "
+        "step, a Zarr store, a URL (http, https or "
         "s3), a scene (.json), a capture (.vxcap) or builtin:NAME.");
     declare_window(*this, run_window);
     window_ = run_;
@@ -65,8 +84,10 @@ class CommandLine : CommandSetup {
                             ? std::ranges::find(words, std::string_view("--"))
                             : words.end();
     if (dashes != words.end()) program.assign(dashes + 1, words.end());
+    std::vector<std::string> own = with_steps_joined({words.begin() + 1, dashes});
+    std::ranges::reverse(own);
     try {
-      root_->parse(static_cast<int>(dashes - words.begin()), words.data());
+      root_->parse(std::move(own));
     } catch (const CLI::ParseError& error) {
       return root_->exit(error) == 0 ? 0 : exit_usage;
     }
@@ -128,6 +149,9 @@ Option CommandSetup::file(const std::string& name, const std::string& help) {
 }
 
 Option CommandSetup::many_files(const std::string& help) {
+  static_cast<void>(toggle(
+      "--as-layers", [](bool /*is_on*/) {},
+      "Files whose names differ in a number are layers, and not steps in time"));
   return {file("FILE", help).declared->expected(1, -1)->allow_extra_args()->take_all()};
 }
 
@@ -148,6 +172,11 @@ void CommandSetup::ray_options(const std::string& mode_help) {
       "--edges", "SHARE", [](Scene& scene) -> auto& { return scene.layer().material.edges; },
       between(0.0, 1.0), "From 0 to 1: how much a composite's opacity follows the gradient");
   crop_option();
+}
+
+void CommandSetup::vectors_option() {
+  choice<VectorStyle>("--vectors", volume.vectors,
+                      "Draw the components of the last file as one vector");
 }
 
 void CommandSetup::crop_option() {

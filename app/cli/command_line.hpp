@@ -115,6 +115,8 @@ class CommandSetup : public OptionGroup {
   void window_option(const std::string& help);
   void ray_options(const std::string& mode_help);
   void crop_option();
+  /// Of the last file.
+  void vectors_option();
 
   VolumeOptions volume;
   Files files;

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/os/process.hpp"
+#include "engine/loading/timeline.hpp"
 
 namespace voxscope {
 namespace {
@@ -54,6 +55,23 @@ Json texts_json(const Diagnostics& diagnostics) {
   Json texts = Json::array();
   for (const Diagnostic& it : diagnostics) texts.push_back(it.text);
   return texts;
+}
+
+Json instants_json(std::span<const Instant> frames) {
+  const auto list_of = [&](std::optional<double> Instant::* field) {
+    Json list = Json::array();
+    for (const Instant& instant : frames) {
+      const std::optional<double>& value = instant.*field;
+      if (!value) return Json();
+      const bool is_count =
+          field == &Instant::step && std::abs(*value) < 1e15 && *value == std::round(*value);
+      list.push_back(is_count ? Json(std::llround(*value)) : Json(*value));
+    }
+    return list;
+  };
+  return {{"steps", list_of(&Instant::step)},
+          {"times", list_of(&Instant::time)},
+          {"time_unit", frames[0].unit.empty() ? Json() : Json(frames[0].unit)}};
 }
 
 }  // namespace voxscope

@@ -25,4 +25,8 @@ struct LongList {
 void print_json(Json json, Diagnostics more = {}, const LongList& long_list = {});
 Json texts_json(const Diagnostics& diagnostics);
 
+struct Instant;
+/// "steps", "times" and "time_unit". Each is null unless all of the frames have one.
+Json instants_json(std::span<const Instant> frames);
+
 }  // namespace voxscope

@@ -81,7 +81,8 @@ void add_shared_options(CLI::App& app, VolumeOptions& options, CommandSetup::Fil
             "The level of detail, where no coordinate gives it");
 
   const OptionGroup file(app, "FILE");
-  file.value("--frame", "N", options.frame, read_number<std::int64_t>, "Of a 4D volume, from 0");
+  file.value("--frame", "N", options.frame, read_number<std::int64_t>,
+             "Of a 4D volume or a series, from 0");
   file.add(
           "--component", "N|magnitude|phase",
           [&options](const std::string& text) { read_component(text, options); },

@@ -86,6 +86,7 @@ void Subject::load(const VolumeOptions& options, const Source& source, Defaults 
   if (!has_chosen) loader.throw_if_failed();
   for (const Diagnostic& failure : loader.take_failures())
     tell(a_warning(Code::not_opened, "{}", failure.full_text()));
+  if (const auto& problem = loader.step_problem(scene().layer())) throw InputError(*problem);
   chunks_ = chunks_of(*view().storage);
   const Layer& layer = scene().layer();
   if (layer.reinterpretation || layer.is_labels || layer.sampler.kind != TextureKind::array_3d ||
@@ -94,8 +95,11 @@ void Subject::load(const VolumeOptions& options, const Source& source, Defaults 
   const LayerData& data = *shown().data;
   if (data.layout_problem) throw InputError(data.layout_problem->about(path()));
   // The window would show the nearest frame and component that there is.
-  const bool is_a_frame = wanted.frame >= 0 && wanted.frame < engine.shown().frames;
-  static_cast<void>(data.volume.view(is_a_frame ? 0 : wanted.frame, wanted.layer().component));
+  const bool is_a_frame = wanted.frame >= 0 && wanted.frame < engine.shown().frames();
+  if (!is_a_frame)
+    refuse_file(data.volume.name, "there is no frame {}; they run from 0 to {}", wanted.frame,
+                engine.shown().frames() - 1);
+  static_cast<void>(data.volume.view(0, wanted.layer().component));
   const std::string& axes = scene().layer().source.axes;
   if (axes != wanted.layer().source.axes && data.volume.layout.components > 1)
     tell_about(a_note(Code::axes, "Its last axis is taken to hold the channels, as with --axes {}.",

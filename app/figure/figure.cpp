@@ -44,10 +44,20 @@ double lettering_scale(const FigureSettings& figure) {
 void FigureMaker::follow(const Scene& scene, Progress& progress) {
   for (std::size_t i = 0; i < shown_.layers.size(); ++i) {
     ShownLayer& layer = shown_.layers[i];
-    const TextureData texture = shown_.texture_of(scene, i, scene.frame);
-    const int texel_exponent = layer.view.texel_exponent;
-    layer.view = layer.data->view(scene.frame);
-    layer.view.texel_exponent = texel_exponent;
+    const std::int64_t frame = scene.layers[i].held_frame.value_or(
+        layer.timeline.frame_with(shown_.timeline, scene.frame));
+    const LayerDataPtr before = layer.data;
+    layer.go_to(layer.timeline.at(frame, true, progress), frame);
+    if (layer.data != before) {
+      layer.statistics = scene.layers[i].twin != Twin::none && i > 0
+                             ? shown_.layers[i - 1].statistics
+                             : layer.data->statistics;
+      layer.view.texel_exponent = texel_exponent_of(scene.layers[i], layer);
+      layer.present_labels.reset();
+      if (layer.is_labels != layer.data->is_labels() || layer.view.dims() != layer.grid.dims)
+        refuse_file(layer.name, "its {} is not like the others", layer.instant.text());
+    }
+    const TextureData texture = shown_.texture_of(scene, i, layer.frame);
     layer.textures.is_awaited = false;
     if (std::exchange(layer.texture, texture) == texture || layer.is_in_chunks()) continue;
     layer.bricks.reset();
@@ -85,6 +95,7 @@ Picture FigureMaker::draw(Scene scene, Progress& progress, double shrink) {
   if (std::ranges::max(size) > max_figure_side)
     refuse("{}×{} pixels are over the limit of {} a side", size[0], size[1], max_figure_side);
   check_image_size(size[0], size[1]);
+  if (!shown_.why_lost.empty()) refuse("{}", shown_.why_lost);
   scene.view.texel_grid = false;
   // These are about the pixels of the window.
   scene.slice_launch = {};
@@ -115,7 +126,7 @@ Picture FigureMaker::draw(Scene scene, Progress& progress, double shrink) {
     if (cell.has_keys) with_keys = &drawn;
     paste(cell.area, drawn);
     slices.push_back(&drawn);
-    marks.mark_slice(cell, slice);
+    marks.mark_slice(cell, slice, trace_strokes(stroke_job(scene, shown_, slice), progress));
   }
   if (const std::optional<Area>& place = cells.volume) {
     const auto rays = [&](ViewRegions& regions) {

@@ -72,6 +72,7 @@ Area FigureMarks::reserve_foot(Area whole) {
     const int rows = std::min(rows_for(sheet_, label_key(scene_, shown_, {}), whole.size.x), most);
     if (rows > 0) key_ = take(legend_height * static_cast<float>(rows));
   }
+  if (figure.time_stamp.value_or(figure.movie == Movie::time)) time_stamp_ = take(24);
   return whole;
 }
 
@@ -155,12 +156,14 @@ Area FigureMarks::frame_of(const SliceCell& cell, const PlacedSlice& slice) cons
   return {place_in(cell.area, floor(low)), place_in({}, ceil(high) - floor(low))};
 }
 
-void FigureMarks::mark_slice(const SliceCell& cell, const PlacedSlice& slice) {
+void FigureMarks::mark_slice(const SliceCell& cell, const PlacedSlice& slice,
+                             std::span<const Stroke> strokes) {
   const FigureSettings& figure = scene_.figure;
   const auto place_of = [&](const dvec3& at) {
     return place_in(cell.area, slice.viewport.pixel_at(at));
   };
   sheet_.write_on_picture(cell.area);
+  draw_strokes(sheet_, strokes, place_of);
   const Area frame = frame_of(cell, slice);
   if (!is_view(cell)) {
     if (figure.letters && &cell == &cells_.slices.back())
@@ -207,6 +210,9 @@ void FigureMarks::mark_foot(std::span<const Drawn* const> slices, const Drawn* w
   if (scale_bar_)
     draw_scale_bar(sheet_, "figure", *scale_bar_, pixel_size_ * shown_.space(scene_).unit_length(),
                    grid_, is_perspective ? " at the centre" : "");
+  if (time_stamp_)
+    sheet_.label(time_stamp_->low + ImVec2(sheet_.px(12), time_stamp_->size.y / 2), {0, 0.5F},
+                 shown_.instant(scene_).text(), {}, sheet_.ink());
   if (legends_) draw_legends(sheet_, *legends_, legends_of(scene_, shown_, with_keys));
   if (!key_) return;
   // If not all fit, those in the slices are the ones to name.

@@ -4,6 +4,7 @@
 #include "app/figure/sheet.hpp"
 #include "app/views/arrangement.hpp"
 #include "app/views/legends.hpp"
+#include "app/views/vector_marks.hpp"
 
 namespace voxscope {
 
@@ -16,7 +17,7 @@ class FigureMarks {
   /// The areas of the pictures, without their margins.
   [[nodiscard]] const Cells& cells() const { return cells_; }
 
-  void mark_slice(const SliceCell& cell, const PlacedSlice& slice);
+  void mark_slice(const SliceCell& cell, const PlacedSlice& slice, std::span<const Stroke> strokes);
   void mark_volume();
   /// The scale bar, the legends and the key. `with_keys` may be null.
   void mark_foot(std::span<const Drawn* const> slices, const Drawn* with_keys);
@@ -37,6 +38,7 @@ class FigureMarks {
   float caption_height_ = 0;
   double pixel_size_ = 1;  ///< Of the slices, or else of the 3D view. In the world.
   std::optional<Area> key_;
+  std::optional<Area> time_stamp_;
   std::optional<Area> scale_bar_;
   std::optional<Area> legends_;
 };

@@ -17,7 +17,7 @@ Scene scene_at(Scene scene, const Shown& shown, std::int64_t step, std::int64_t 
   const double share =
       static_cast<double>(step) / static_cast<double>(std::max<std::int64_t>(steps - 1, 1));
   if (scene.figure.movie == Movie::time)
-    scene.frame = std::llround(share * static_cast<double>(shown.frames - 1));
+    scene.frame = std::llround(share * static_cast<double>(shown.frames() - 1));
   if (scene.figure.movie == Movie::turn) {
     double& yaw = scene.rendering.camera.yaw;
     yaw = std::remainder(yaw + 360.0 * static_cast<double>(step) / static_cast<double>(steps), 360);
@@ -113,7 +113,7 @@ void remove_pictures(const std::set<Path>& pictures, std::span<const Path> input
 }  // namespace
 
 Movie usual_movie(const Scene& scene, const Shown& shown) {
-  if (shown.frames > 1) return Movie::time;
+  if (shown.frames() > 1) return Movie::time;
   return scene.view.arrangement == Arrangement::volume ? Movie::turn : Movie::slices;
 }
 
@@ -122,7 +122,7 @@ std::int64_t movie_steps(const Scene& scene, const Shown& shown) {
   if (figure.movie == Movie::none) return 1;
   if (figure.steps) return *figure.steps;
   if (figure.movie == Movie::turn) return steps_of_a_turn;
-  if (figure.movie == Movie::time) return shown.frames;
+  if (figure.movie == Movie::time) return shown.frames();
   const Space space = shown.space(scene);
   return std::llround(space.stack(scene.view.axis).last - space.stack(scene.view.axis).first) + 1;
 }
@@ -134,7 +134,8 @@ double movie_rate(const Scene& scene, const Shown& shown) {
 
 void check_movie(const Scene& scene, const Shown& shown) {
   const Movie movie = scene.figure.movie;
-  if (movie == Movie::time && shown.frames == 1) refuse("no layer has more than one frame to play");
+  if (movie == Movie::time && shown.frames() == 1)
+    refuse("no layer has more than one frame to play");
   if (movie == Movie::time && shown.launch)
     refuse("the 3D launch's buffer is of one frame. Switch the launch off to play time");
   if (movie == Movie::turn && !scene.view.shows_3d()) refuse("a turn needs the 3D view");

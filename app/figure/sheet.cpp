@@ -131,13 +131,13 @@ void Sheet::line(ImVec2 from, ImVec2 to, ImU32 colour, float width) {
   plutovg_canvas_stroke(canvas);
 }
 
-void Sheet::loop(std::span<const ImVec2> corners, ImU32 colour, float width) {
+void Sheet::path(std::span<const ImVec2> corners, ImU32 colour, float width, bool is_closed) {
   plutovg_canvas_t* canvas = tools_->in(colour);
   plutovg_canvas_set_line_width(canvas, px(width));
   for (const ImVec2& corner : corners)
     (&corner == corners.data() ? plutovg_canvas_move_to : plutovg_canvas_line_to)(canvas, corner.x,
                                                                                   corner.y);
-  plutovg_canvas_close_path(canvas);
+  if (is_closed) plutovg_canvas_close_path(canvas);
   plutovg_canvas_stroke(canvas);
 }
 

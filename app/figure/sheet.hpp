@@ -27,7 +27,7 @@ class Sheet : public ui::Pen {
   [[nodiscard]] Picture picture() const;
 
   void line(ImVec2 from, ImVec2 to, ImU32 colour, float width) override;
-  void loop(std::span<const ImVec2> corners, ImU32 colour, float width) override;
+  void path(std::span<const ImVec2> corners, ImU32 colour, float width, bool is_closed) override;
   void box(ImVec2 low, ImVec2 high, ImU32 colour) override;
   void label(ImVec2 at, ImVec2 pivot, std::string_view text, Lettering lettering,
              ImU32 colour) override;

@@ -73,6 +73,24 @@ bool is_about_the_file(const Notice& notice) {
   return notice.code == Code::changed_on_disk || notice.code == Code::unreadable_chunks;
 }
 
+void offer_bad_steps(const PanelContext& context, const std::string& name, std::size_t layer) {
+  const SeriesPtr& series = context.shown.layers[layer].timeline.series;
+  const Timeline& timeline = context.shown.timeline;
+  const BadStep& bad = series->first_bad.value();
+  const std::optional<double> present = timeline.instant(context.scene.frame).step;
+  if (bad.last_good) {
+    if (ui::button({name + ".good", "It is kept however long the run goes on"}, "Step before", 0,
+                   present == bad.last_good->number))
+      context.scene.frame = timeline.frame_of_step(bad.last_good->number);
+    ui::next_in_row();
+  }
+  if (!ui::button({name + ".bad", "And to the first voxel that was finite before it"},
+                  "Go to that step", 0, present == bad.step.number))
+    return;
+  context.scene.chosen = layer;
+  context.ask(command::GoTo{Landmark::first_bad_update});
+}
+
 void draw_offer(const PanelContext& context, const std::string& name, const Notice& notice) {
   const std::optional<AxesDoubt>& doubt =
       context.shown.layers[*notice.layer].data->loaded.axes_doubt;
@@ -89,6 +107,7 @@ void draw_offer(const PanelContext& context, const std::string& name, const Noti
       if (layer.source == source) layer.placement.alignment = Alignment::index;
     }
   }
+  if (notice.code == Code::not_finite) offer_bad_steps(context, name, *notice.layer);
   if (is_about_the_file(notice) &&
       ui::button({name + ".reload", "F5. The File menu can do it at every change."}, "Reload"))
     context.ask(command::Reload{});
@@ -104,11 +123,15 @@ std::string path_being_opened(const Mode& mode) {
                                                    : mode.cases.slow_case();
 }
 
+bool is_searching(const Mode& mode) {
+  return mode.pending.going_to.job.is_pending() && mode.pending.since_going.milliseconds() > 300;
+}
+
 bool offers_lessons(const PanelContext& context) {
   const UiState& state = context.state;
   return !state.preferences.lessons_offered && state.workspace == Workspace::cuda &&
          !context.session.lesson() && !context.capture && !state.is_inviting &&
-         !context.session.mode().pending.opening_capture.is_pending();
+         context.has_volume() && !context.session.mode().pending.opening_capture.is_pending();
 }
 
 void draw_invitation(UiState& state) {
@@ -151,7 +174,7 @@ std::vector<Notice> notices_of(const PanelContext& context) {
 void draw_notice(const PanelContext& context, const std::string& name, const Notice& notice) {
   // The menu bar names that volume.
   const bool is_about_reference =
-      notice.layer && !is_about_the_file(notice) &&
+      notice.layer && !is_about_the_file(notice) && notice.code != Code::not_finite &&
       notice.source == context.shown.reference(context.scene).volume().name;
   if (banner(name, is_about_reference ? notice.text : notice.full_text(), colour_of(notice.level),
              "OK", "You can read it again under Help (Ctrl+M)"))
@@ -164,7 +187,8 @@ void draw_notice(const PanelContext& context, const std::string& name, const Not
 bool has_banners(const PanelContext& context) {
   return context.session.lesson() || context.capture || context.replay || context.shown.loading ||
          !path_being_opened(context.session.mode()).empty() || !notices_of(context).empty() ||
-         offers_lessons(context) || is_inviting(context) || context.state.writing_figure;
+         offers_lessons(context) || is_inviting(context) || context.state.writing_figure ||
+         is_searching(context.session.mode());
 }
 
 void draw_banners(const PanelContext& context) {
@@ -176,6 +200,9 @@ void draw_banners(const PanelContext& context) {
   if (is_inviting(context)) draw_invitation(state);
   if (const std::string path = path_being_opened(context.session.mode());
       !path.empty() && banner("loading", "Opening " + path, ui::bright, "Cancel"))
+    context.ask(command::CancelLoading{});
+  if (is_searching(context.session.mode()) &&
+      banner("searching", "Searching…", ui::bright, "Cancel"))
     context.ask(command::CancelLoading{});
   if (auto& writing = state.writing_figure) {
     writing->is_cancelled |= banner("writing", "Making " + writing->path, ui::bright, "Cancel");

@@ -34,6 +34,10 @@ ImU32 colour_of(Level level);
 
 void draw_layer_list(const PanelContext& context);
 void draw_layer_panel(const PanelContext& context);
+/// Whether the chosen layer has two or three components.
+bool offers_vectors(const PanelContext& context);
+void choose_vector_style(const PanelContext& context, const std::string& name);
+void draw_vectors_panel(const PanelContext& context);
 void draw_labels_panel(const PanelContext& context);
 void draw_label_table(const PanelContext& context, const Measurement& measurement);
 void draw_label_list(const PanelContext& context);

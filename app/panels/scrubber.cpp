@@ -1,15 +1,19 @@
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "scene/navigation.hpp"
+#include "scene/vectors.hpp"
 
 namespace voxscope {
 namespace {
 
 using ui::px;
 
+/// A live array has it from the start, so that the views do not move at its first update.
+bool has_time(const Shown& shown) { return shown.frames() > 1 || shown.timeline.series; }
+
 bool has_second_row(const PanelContext& context) {
   const Volume& volume = context.chosen().volume();
-  return context.shown.frames > 1 || volume.layout.components > 1 || volume.derived_from > 0;
+  return has_time(context.shown) || volume.layout.components > 1 || volume.derived_from > 0;
 }
 
 void draw_play_button(const PanelContext& context) {
@@ -53,16 +57,6 @@ void draw_slice_slider(const PanelContext& context, const Space& space) {
                                             {x_of(number_of(stack.last) + 0.5), high.y}, ui::muted);
 }
 
-void show_derived(Layer& layer, Derived derived, std::int64_t component) {
-  layer.component = component;
-  if (std::exchange(layer.source.derived, derived) == derived) return;
-  // These were about other values.
-  layer.reinterpretation.reset();
-  layer.contrast.window.reset();
-  layer.contrast.threshold.reset();
-  layer.material = {.preset = layer.material.preset};
-}
-
 /// What is shown of a complex number: a part, its magnitude or its phase.
 void draw_complex_choice(const PanelContext& context, std::int64_t channel) {
   Scene& scene = context.scene;
@@ -86,6 +80,51 @@ void draw_vector_choice(const PanelContext& context, std::int64_t length) {
   }
 }
 
+/// On the slider just drawn.
+void mark_bad_steps(const Shown& shown) {
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 high = ImGui::GetItemRectMax();
+  const auto frames = static_cast<float>(shown.frames());
+  const float grab = std::max((high.x - low.x - px(4)) / frames, ImGui::GetStyle().GrabMinSize);
+  for (const ShownLayer& layer : shown.layers) {
+    const SeriesPtr& series = layer.timeline.series;
+    if (!series || !series->first_bad || frames < 2) continue;
+    const auto frame =
+        static_cast<float>(shown.timeline.frame_of_step(series->first_bad->step.number));
+    const float x =
+        std::lerp(low.x + px(2) + grab / 2, high.x - px(2) - grab / 2, frame / (frames - 1));
+    ImGui::GetWindowDrawList()->AddRectFilled({x - px(3), high.y - px(4)}, {x + px(3), high.y},
+                                              ui::danger);
+  }
+}
+
+void draw_time(const PanelContext& context, float width) {
+  const Timeline& timeline = context.shown.timeline;
+  std::int64_t& frame = context.scene.frame;
+  const Instant instant = context.shown.instant(context.scene);
+  std::string caption = instant.step || instant.time ? instant.text() : "";
+  if (!caption.empty() && (!instant.step || timeline.frames_a_step() > 1))
+    caption = fmt::format("frame {}, {}", timeline.own_frame(frame), caption);
+  const bool grows = timeline.is_live() || (timeline.series && context.scene.watch);
+  const float button_width = px(66);
+  ImGui::SetNextItemWidth(std::max(width - (grows ? button_width + px(3) : 0), px(24)));
+  ui::slider({"scrub.frame", timeline.is_live() ? "The updates that are kept ([ and ])"
+                                                : "Through time ([ and ])"},
+             frame, 0, timeline.frames() - 1, caption);
+  ui::name_area("scrub.time", ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), caption);
+  mark_bad_steps(context.shown);
+  if (grows) {
+    ui::next_in_row();
+    const std::int64_t newest = timeline.frames() - timeline.frames_a_step();
+    if (ui::button({"scrub.newest", "Go to the newest step, and follow those that come"}, "Newest",
+                   button_width, frame >= newest)) {
+      frame = newest + timeline.own_frame(frame);
+      context.state.playing = false;
+    }
+  }
+  ImGui::SameLine();
+}
+
 void draw_frames(const PanelContext& context) {
   Scene& scene = context.scene;
   const Volume& volume = context.chosen().volume();
@@ -94,36 +133,37 @@ void draw_frames(const PanelContext& context) {
   const std::int64_t parts = volume.is_complex && volume.derived_from == 0 ? 2 : 1;
   const std::int64_t channels = layout.components / parts;
   const float choice_width = px(112);
-  const float reserved = length > 1 ? choice_width + ImGui::GetStyle().ItemSpacing.x : 0;
+  const bool has_vectors = offers_vectors(context);
+  const float reserved = (choice_width + ImGui::GetStyle().ItemSpacing.x) *
+                         ((length > 1 ? 1.0F : 0) + (has_vectors ? 1.0F : 0));
   const auto title = [](const char* text) {
     ImGui::AlignTextToFramePadding();
     ui::text(text, ui::muted);
     ImGui::SameLine();
   };
-  const auto slider = [&](const ui::About& about, std::int64_t& value, std::int64_t count,
-                          float share) {
-    ImGui::SetNextItemWidth(
-        std::max((ImGui::GetContentRegionAvail().x - reserved) * share, px(24)));
-    const bool changed = ui::slider(about, value, 0, count - 1);
-    ImGui::SameLine();
-    return changed;
-  };
-  if (context.shown.frames > 1) {
-    title("Frame");
-    slider({"scrub.frame", "Along the fourth axis ([ and ])"}, scene.frame, context.shown.frames,
-           channels > 1 ? 0.42F : 1);
+  const auto room = [&] { return std::max(ImGui::GetContentRegionAvail().x - reserved, px(24)); };
+  if (has_time(context.shown)) {
+    title(context.shown.timeline.series ? "Time" : "Frame");
+    draw_time(context, room() * (channels > 1 ? 0.55F : 1));
   }
   std::int64_t channel = scene.layer().component / parts;
   if (channels > 1) {
     title(volume.is_complex ? "Channel" : "Component");
-    if (slider({"scrub.component", "The colour or channel; red is 0"}, channel, channels, 1))
+    ImGui::SetNextItemWidth(room());
+    if (ui::slider({"scrub.component", "The colour or channel; red is 0"}, channel, 0,
+                   channels - 1))
       scene.layer().component = channel * parts + scene.layer().component % parts;
+    ImGui::SameLine();
   }
   if (length == 1) return;
-  if (context.shown.frames == 1 && channels == 1) title("Show");
+  if (!has_time(context.shown) && channels == 1) title("Show");
   ImGui::SetNextItemWidth(choice_width);
   if (volume.is_complex) return draw_complex_choice(context, channel);
   draw_vector_choice(context, length);
+  if (!has_vectors) return;
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(choice_width);
+  choose_vector_style(context, "scrub.vectors");
 }
 
 }  // namespace

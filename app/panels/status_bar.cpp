@@ -4,6 +4,7 @@
 
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
+#include "app/views/vector_marks.hpp"
 
 namespace voxscope {
 namespace {
@@ -19,9 +20,16 @@ std::string value_text(const ShownLayer& layer, const Int3& voxel, bool in_full)
       titles.push_back(layer.data->labels->segments.title_of(label));
     return fmt::format("{}", fmt::join(titles, ", "));
   }
-  if (view.scale == ValueScale{}) return view.stored_text(voxel);
-  return fmt::format("{:.7g}{}", view.real(voxel),
-                     in_full ? ", stored as " + view.stored_text(voxel) : "");
+  const bool is_vector =
+      layer.volume().derived_from > 0 || layer.volume().meaning == Meaning::parts;
+  const std::string parts =
+      is_vector && view.storage == layer.data->view(0).storage ? components_text(layer, voxel) : "";
+  const std::string value =
+      view.scale == ValueScale{}
+          ? view.stored_text(voxel)
+          : fmt::format("{:.7g}{}", view.real(voxel),
+                        in_full ? ", stored as " + view.stored_text(voxel) : "");
+  return parts.empty() ? value : fmt::format("{} of {}", value, parts);
 } catch (const ValueMissing& missing) {
   return missing.is_pending ? "pending" : "unreadable";
 }
@@ -45,8 +53,9 @@ std::string voxel_text(const PanelContext& context) {
 std::string timing_text(const PanelContext& context) {
   std::vector<std::string> parts;
   const Readings& readings = context.readings;
-  if (const std::uint64_t number = context.chosen().volume().update_number; number > 1)
-    parts.push_back(fmt::format("update {}", number - 1));
+  if (const Timeline& own = context.chosen().timeline;
+      own.is_live() && own.series->steps.back().number > 0)
+    parts.push_back(fmt::format("update {:.0f}", own.series->steps.back().number));
   if (const std::optional<double>& fraction = context.chosen().filled_fraction)
     parts.push_back(fmt::format("read {:.0f}%", std::floor(100 * *fraction)));
   if (readings.slice_milliseconds)
@@ -69,7 +78,8 @@ float draw_not_finite(const PanelContext& context, float right) {
   ImGui::SetCursorPosX(left);
   ImGui::PushStyleColor(ImGuiCol_TextLink, ui::warning);
   if (ImGui::TextLink((text + "###not finite").c_str()))
-    context.ask(command::GoTo{Landmark::next_not_finite});
+    context.ask(command::GoTo{context.chosen().summary->nan_count > 0 ? Landmark::next_nan
+                                                                      : Landmark::next_infinity});
   ImGui::PopStyleColor();
   ui::describe(
       {"status.not_finite", "In the chosen layer's present frame. Click to go to the next (J)."},

@@ -49,7 +49,7 @@ void add_movements(std::vector<Action>& all) {
   for (const char bracket : {'[', ']'}) {
     add(typed(bracket), "Previous and next frame", [bracket](Context c) {
       c.scene.frame = std::clamp<std::int64_t>(c.scene.frame + (bracket == '[' ? -1 : 1), 0,
-                                               c.shown.frames - 1);
+                                               c.shown.frames() - 1);
     });
   }
   for (const char mark : {',', '.'}) {
@@ -78,8 +78,9 @@ void add_places(std::vector<Action>& all) {
   };
   go("maximum", {}, "Maximum", Landmark::maximum);
   go("minimum", {}, "Minimum", Landmark::minimum);
-  go("first_nan", {}, "First NaN or infinity", Landmark::first_not_finite);
-  go("next_nan", {ImGuiKey_J}, "Next NaN or infinity", Landmark::next_not_finite);
+  go("first_nan", {}, "First NaN", Landmark::first_nan);
+  go("next_nan", {ImGuiKey_J}, "Next NaN", Landmark::next_nan);
+  go("next_infinity", {ImGuiKey_J | ImGuiMod_Shift}, "Next infinity", Landmark::next_infinity);
   all.push_back({"position", Group::moving, ctrl(ImGuiKey_G), "Go to a position…",
                  [](Context c) { c.state.shows_measures = c.state.wants_position_field = true; }});
 }

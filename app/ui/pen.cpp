@@ -10,9 +10,10 @@ void WindowPen::line(ImVec2 from, ImVec2 to, ImU32 colour, float width) {
   ImGui::GetWindowDrawList()->AddLine(from, to, colour, ui::px(width));
 }
 
-void WindowPen::loop(std::span<const ImVec2> corners, ImU32 colour, float width) {
+void WindowPen::path(std::span<const ImVec2> corners, ImU32 colour, float width, bool is_closed) {
   ImGui::GetWindowDrawList()->AddPolyline(corners.data(), static_cast<int>(corners.size()), colour,
-                                          ImDrawFlags_Closed, ui::px(width));
+                                          is_closed ? ImDrawFlags_Closed : ImDrawFlags_None,
+                                          ui::px(width));
 }
 
 void WindowPen::box(ImVec2 low, ImVec2 high, ImU32 colour) {

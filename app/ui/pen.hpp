@@ -28,7 +28,10 @@ class Pen : Immovable {
   [[nodiscard]] ImU32 rim() const { return rim_; }
 
   virtual void line(ImVec2 from, ImVec2 to, ImU32 colour, float width) = 0;
-  virtual void loop(std::span<const ImVec2> corners, ImU32 colour, float width) = 0;
+  virtual void path(std::span<const ImVec2> corners, ImU32 colour, float width, bool is_closed) = 0;
+  void loop(std::span<const ImVec2> corners, ImU32 colour, float width) {
+    path(corners, colour, width, true);
+  }
   virtual void box(ImVec2 low, ImVec2 high, ImU32 colour) = 0;
   /// With a rim. `pivot` says which part of it is at `at`: 0 to 1 on each axis.
   virtual void label(ImVec2 at, ImVec2 pivot, std::string_view text, Lettering lettering,
@@ -55,7 +58,7 @@ class WindowPen : public Pen {
  public:
   WindowPen();
   void line(ImVec2 from, ImVec2 to, ImU32 colour, float width) override;
-  void loop(std::span<const ImVec2> corners, ImU32 colour, float width) override;
+  void path(std::span<const ImVec2> corners, ImU32 colour, float width, bool is_closed) override;
   void box(ImVec2 low, ImVec2 high, ImU32 colour) override;
   void label(ImVec2 at, ImVec2 pivot, std::string_view text, Lettering lettering,
              ImU32 colour) override;

@@ -153,9 +153,12 @@ bool slider(const About& about, double& value, double least, double most, const 
   return changed;
 }
 
-bool slider(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most) {
+bool slider(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most,
+            std::string_view caption) {
+  std::string format = caption.empty() ? "%ld" : "";
+  for (const char letter : caption) format.append(letter == '%' ? 2 : 1, letter);
   const bool changed =
-      edit_by_slider(about, value, least, most, "%ld", ImGuiSliderFlags_AlwaysClamp);
+      edit_by_slider(about, value, least, most, format.c_str(), ImGuiSliderFlags_AlwaysClamp);
   describe(about, std::to_string(value));
   return changed;
 }

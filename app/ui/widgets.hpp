@@ -37,7 +37,9 @@ bool button(const About& about, const std::string& title, float width = 0, bool 
 bool checkbox(const About& about, const char* title, bool& value);
 bool slider(const About& about, double& value, double least, double most, const char* format,
             ImGuiSliderFlags flags = 0);
-bool slider(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most);
+/// It shows the caption, if there is one, and not the number.
+bool slider(const About& about, std::int64_t& value, std::int64_t least, std::int64_t most,
+            std::string_view caption = {});
 /// A value that is typed may lie beyond its ends.
 bool unbounded_slider(const About& about, double& value, double least, double most,
                       const char* format);

@@ -60,10 +60,24 @@ void Views::read_probe(const PanelContext& context) try {
                                               : "The texels there cannot be read.";
 }
 
+void Views::draw_vectors(const PanelContext& context, const PlacedCell& slice) {
+  const SliceCell& cell = slice.cell;
+  const std::vector<Stroke>& strokes =
+      strokes_[cell.name].follow(stroke_job(context.scene, context.shown, slice), *scheduler_);
+  if (strokes.empty()) return;
+  ImGui::PushClipRect(cell.area.low, cell.area.high(), true);
+  ui::WindowPen pen;
+  draw_strokes(pen, strokes, [&](const dvec3& at) { return slice.on_screen(at); });
+  ImGui::PopClipRect();
+  ui::name_area(cell.name + ".vectors", cell.area.low, cell.area.low,
+                std::to_string(strokes.size()));
+}
+
 void Views::clear() {
   readings_ = {};
   with_keys_.clear();
   images_.clear();
+  strokes_.clear();
 }
 
 void Views::draw(const PanelContext& context, const Area& whole) {
@@ -111,8 +125,11 @@ void Views::draw(const PanelContext& context, const Area& whole) {
     readings_.job = chosen_slice_job(scene, context.shown, placed.back());
   }
   read_probe(context);
-  for (const PlacedCell& slice : placed)
+  std::erase_if(strokes_, [this](const auto& entry) { return !images_.contains(entry.first); });
+  for (const PlacedCell& slice : placed) {
+    draw_vectors(context, slice);
     annotate_slice(context, slice, image_named(slice.cell.name).canvas());
+  }
   if (cells.volume) {
     annotate_volume(context, *cells.volume);
     ui::name_area("view.3d.images", cells.volume->low, cells.volume->low,
@@ -177,7 +194,8 @@ void Views::present() {
 }
 
 bool Views::is_current() const {
-  return std::ranges::all_of(std::views::values(images_),
+  return std::ranges::all_of(std::views::values(strokes_), &StrokesOfView::is_current) &&
+         std::ranges::all_of(std::views::values(images_),
                              [](const ViewImage& image) { return image.canvas().is_current(); });
 }
 
@@ -186,7 +204,8 @@ bool Views::is_loading() const {
 }
 
 bool Views::is_final() const {
-  return std::ranges::all_of(std::views::values(images_),
+  return std::ranges::all_of(std::views::values(strokes_), &StrokesOfView::is_current) &&
+         std::ranges::all_of(std::views::values(images_),
                              [](const ViewImage& image) { return image.is_final(); });
 }
 

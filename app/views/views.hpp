@@ -3,6 +3,7 @@
 #include <map>
 
 #include "app/views/slice_view.hpp"
+#include "app/views/vector_marks.hpp"
 #include "app/views/view_image.hpp"
 
 namespace voxscope {
@@ -44,12 +45,14 @@ class Views {
 
   ViewImage& image_named(const std::string& name);
   void read_probe(const PanelContext& context);
+  void draw_vectors(const PanelContext& context, const PlacedCell& slice);
   void read_pictures();
 
   Scheduler* scheduler_;
   Backend* cpu_;
   Screen* screen_;
   std::map<std::string, ViewImage> images_;
+  std::map<std::string, StrokesOfView> strokes_;
   std::string with_keys_;
   int chosen_layer_ = 0;
   std::string why_on_cpu_;

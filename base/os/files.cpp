@@ -1,12 +1,16 @@
 #include "base/os/files.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <ctime>
 
 #include "base/error.hpp"
@@ -74,6 +78,24 @@ void wait_for_file_clock() {
   // Bounded, in case the clock is set back meanwhile.
   const auto called = now(CLOCK_REALTIME);
   for (int tries = 0; tries < 40 && now(CLOCK_REALTIME_COARSE) <= called; ++tries) usleep(500);
+}
+
+FileWriters file_writers(const Path& path) {
+  // Network file systems refuse a lease for other reasons too.
+  constexpr std::array<std::int64_t, 7> local{
+      EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,       BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
+      TMPFS_MAGIC,      OVERLAYFS_SUPER_MAGIC, 0x2FC12FC1 /* ZFS */};
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct statfs system{};
+  // A writer that comes before the lease has ended makes a signal, and this one is ignored.
+  if (!file || fstatfs(file.get(), &system) != 0 || std::ranges::count(local, system.f_type) == 0 ||
+      fcntl(file.get(), F_SETSIG, SIGURG) != 0)
+    return FileWriters::unknown;
+  if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0)
+    return errno == EAGAIN ? FileWriters::some : FileWriters::unknown;
+  // A child that is being forked would keep it.
+  fcntl(file.get(), F_SETLEASE, F_UNLCK);
+  return FileWriters::none;
 }
 
 bool may_read(const Path& path) { return access(path.c_str(), R_OK) == 0; }

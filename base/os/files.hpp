@@ -42,6 +42,10 @@ FileStamp stamp_of(const FileDescriptor& file);
 /// written has a time later than the call.
 void wait_for_file_clock();
 
+/// Whether any process has a file open for writing. Only local file systems can tell.
+enum class FileWriters : std::uint8_t { none, some, unknown };
+FileWriters file_writers(const Path& path);
+
 bool may_read(const Path& path);
 /// False on a file system that is mounted with noexec.
 bool may_run_programs_from(const Path& folder);

@@ -11,6 +11,7 @@
 
 #include <cstdio>
 #include <set>
+#include <sstream>
 
 #include "voxscope/show/element.hpp"
 #include "voxscope/show/viewer.hpp"
@@ -62,9 +63,42 @@ struct ShowOptions {
   bool labels = false;
   std::size_t pitch = 0;   ///< The bytes from one row to the next, if there are gaps.
   std::size_t stride = 0;  ///< The same from one element to the next.
+  std::optional<double> time{};
+  std::int64_t history = live::usual_history;       ///< How many of the latest updates to keep.
+  std::optional<std::array<double, 2>> contrast{};  ///< The values at the ends of the colour map.
+  std::string colour_map{};                         ///< Such as "viridis".
+  std::string vectors{};                            ///< "arrows" or "streamlines".
+  std::string look{};  ///< JSON, with any keys that a layer has in a scene.
 };
 
+using BadUpdate = live::BadUpdate;
+
 namespace live {
+
+/// Throws std::invalid_argument.
+inline Extras extras_of(const ShowOptions& options) {
+  if ((options.colour_map + options.vectors).find_first_not_of("abcdefghijklmnopqrstuvwxyz-") !=
+      std::string::npos)
+    throw std::invalid_argument(
+        "colour_map and vectors take names in small letters, such as viridis and arrows");
+  std::ostringstream changes;
+  changes.imbue(std::locale::classic());
+  changes.precision(17);
+  if (!options.vectors.empty()) changes << R"(,{"vectors":{"style":")" << options.vectors << "\"}}";
+  if (!options.colour_map.empty())
+    changes << R"(,{"contrast":{"map":")" << options.colour_map << "\"}}";
+  if (const auto& ends = options.contrast) {
+    if (!std::isfinite((*ends)[1] - (*ends)[0]) || (*ends)[1] <= (*ends)[0])
+      throw std::invalid_argument("a contrast must rise from one finite value to another");
+    changes << R"(,{"contrast":{"window":{"low":)" << (*ends)[0] << R"(,"high":)" << (*ends)[1]
+            << "}}}";
+  }
+  if (!options.look.empty()) changes << ',' << options.look;
+  const std::string list = changes.str();
+  Extras extras{options.time, options.history, list.empty() ? "" : "[" + list.substr(1) + "]"};
+  extras.check();
+  return extras;
+}
 
 /// The one window of a C++ program.
 class ProgramWindow {
@@ -143,9 +177,10 @@ bool show_made(const std::string& name, const ShowOptions& options, const Make& 
   return program.attempt("cannot show " + name, [&] {
     const Look look =
         make_look(name, "zyxc", options.spacing, options.labels ? Labels::yes : Labels::no);
+    const Extras extras = extras_of(options);
     const std::unique_ptr<Array> array = make();
     array->description.look = look;
-    return program.window_for(*array)->send(*array);
+    return program.window_for(*array)->send(*array, extras);
   });
 }
 
@@ -178,6 +213,19 @@ inline bool screenshot(const std::string& path) {
     window->screenshot(path, [] {});
     return true;
   });
+}
+
+/// The first update with more NaN and infinities than the one before it, so that a program may
+/// stop.
+inline std::optional<BadUpdate> first_bad_update() {
+  live::ProgramWindow& program = live::ProgramWindow::get();
+  std::optional<BadUpdate> found;
+  program.attempt("cannot tell the first bad update", [&] {
+    if (const std::shared_ptr<live::ViewerProcess> window = program.window())
+      found = window->first_bad();
+    return true;
+  });
+  return found;
 }
 
 /// The next show() opens a new one.

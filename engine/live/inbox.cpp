@@ -2,14 +2,24 @@
 
 #include <sys/eventfd.h>
 
-#include "base/stopwatch.hpp"
+#include "base/os/system.hpp"
 
 namespace voxscope::live {
+namespace {
 
-Inbox::Inbox(FileNumber socket, FileNumber bell, std::function<void()> wake)
+// The history has one part in so many.
+constexpr std::int64_t parts_of_host_memory = 8;
+constexpr std::int64_t parts_of_gpu_memory = 16;
+// Each copy on the GPU interrupts the program's own work there.
+constexpr double least_gpu_pause_milliseconds = 16;
+
+}  // namespace
+
+Inbox::Inbox(FileNumber socket, FileNumber bell, std::function<void()> wake, Adopt adopt)
     : socket_(std::move(socket)),
       bell_(std::move(bell)),
       wake_(std::move(wake)),
+      adopt_(std::move(adopt)),
       listener_([this] { listen(); }) {}
 
 Inbox::~Inbox() {
@@ -22,16 +32,33 @@ void Inbox::reply(MessageType type, const std::string& text, std::uint64_t numbe
   send_message(socket_, {.type = type, .number = number}, text, {}, MSG_DONTWAIT);
 }
 
+void Inbox::use_gpu(std::shared_ptr<Backend> gpu) {
+  const std::scoped_lock lock(mutex_);
+  gpu_ = std::move(gpu);
+  if (std::exchange(news_.awaits_gpu, false)) eventfd_write(bell_.get(), 1);
+}
+
 void Inbox::take_packet(Packet packet) try {
   auto [message, text] = parse_message(packet.bytes);
   Layer& layer = layers_[message.layer];
+  const Arrival* newest = past_.newest(message.layer);
   if (message.type == MessageType::add_slot) {
     layer.slots[message.number] =
         std::make_shared<Slot>(std::move(packet.descriptors), message.gpu_bytes);
   } else if (message.type == MessageType::open_file) {
-    layer.file = {message.number, {.look = message.look, .path = text}};
+    if (newest != nullptr && newest->number > message.number) return;
+    layer.file = {.layer = message.layer, .look = message.look, .path = text};
+    layer.file_number = message.number;
+    layer.has_changed = true;
+    layer.collected_run.reset();
+    past_.forget(message.layer);
+  } else if (message.type == MessageType::set_look) {
+    layer.settings = text;
+    layer.settings_number = message.number;
+    layer.has_changed |=
+        std::max(layer.file_number, newest != nullptr ? newest->number : 0) >= message.number;
   } else if (message.type == MessageType::screenshot) {
-    news_.screenshots.push_back({message.number, text});
+    asked_screenshots_.push_back({message.number, text});
   } else {
     news_.asks_to_close = true;
   }
@@ -39,103 +66,144 @@ void Inbox::take_packet(Packet packet) try {
   reply(MessageType::problem, error.what());
 }
 
-Inbox::Survey Inbox::survey() const {
+Inbox::Survey Inbox::survey(bool is_connected) {
+  const bool is_gpu_due = !is_connected || !asked_screenshots_.empty() ||
+                          since_gpu_copy_.milliseconds() >= least_gpu_pause_milliseconds;
   Survey found;
   for (std::uint32_t index = 0; index < most_layers; ++index) {
-    const Layer& layer = layers_[index];
-    Ready newest{index, layer.file ? layer.file->first : 0};
-    std::uint64_t claimed = 0;
+    Layer& layer = layers_[index];
+    bool is_under_way = false;
     for (const std::shared_ptr<Slot>& slot : layer.slots) {
-      if (!slot) continue;
-      claimed = std::max(claimed, slot->claimed());
-      if (const std::uint64_t number = slot->finished(); number > newest.number)
-        newest = {index, number, slot};
+      if (!slot || !slot->has_news()) continue;
+      const std::uint64_t number = slot->finished();
+      if (number > 0 && (!slot->is_on_gpu() || (gpu_ && is_gpu_due))) {
+        found.ready.push_back({index, number, slot});
+      } else if (number > 0 && !gpu_) {
+        is_under_way = news_.awaits_gpu = true;
+      } else if (is_connected) {
+        is_under_way = found.must_look_again = true;
+      }
     }
-    if (newest.number > layer.collected) found.ready.push_back(newest);
-    if (claimed <= std::max(newest.number, layer.collected) || news_.has_hung_up) continue;
-    found.is_copy_under_way = true;
-    // Layers must appear in the order in which they were sent.
-    if (newest.number == 0 && layer.collected == 0) break;
+    layer.awaits_first = is_under_way && !layer.file && past_.newest(index) == nullptr;
   }
+  std::ranges::sort(found.ready, {}, &Ready::number);
   return found;
 }
 
-void Inbox::listen() {
-  Stopwatch since_ring;
-  for (bool is_connected = true; is_connected;) {
-    std::unique_lock lock(mutex_);
-    if (is_stopping_) return;
-    bool has_news = false;
-    Packet packet = receive_packet(socket_);
-    for (; packet.state == Packet::State::received; packet = receive_packet(socket_))
-      take_packet(std::move(packet));
-    is_connected = packet.state != Packet::State::hung_up;
-    news_.has_hung_up = !is_connected;
-    const Survey found = survey();
-    if (!found.ready.empty()) has_news = !std::exchange(is_announced_, true);
-    has_news |= !news_.screenshots.empty() || news_.asks_to_close || !is_connected;
-    lock.unlock();
-    if (has_news) wake_();
-
-    // A GPU cannot ring when its copy has ended, so we look, and less often as time passes.
-    const timespec pause{
-        .tv_nsec = static_cast<long>(std::clamp(since_ring.milliseconds() / 8, 0.2, 20.0) * 1e6)};
-    std::array<pollfd, 2> watched{{{socket_.get(), POLLIN}, {bell_.get(), POLLIN}}};
-    ppoll(watched.data(), watched.size(), found.is_copy_under_way ? &pause : nullptr, nullptr);
-    if (eventfd_t rings = 0; eventfd_read(bell_.get(), &rings) == 0) since_ring = {};
-  }
-}
-
-Inbox::News Inbox::take_news() {
-  const std::scoped_lock lock(mutex_);
-  News news = news_;
-  news_.screenshots.clear();
-  news.has_updates = news.has_hung_up && !is_drained_;
-  for (const Ready& ready : survey().ready) {
-    news.has_updates = true;
-    news.needs_gpu |= ready.slot && ready.slot->is_on_gpu();
-  }
-  is_announced_ = news.has_updates;
-  return news;
-}
-
-std::vector<Update> Inbox::collect(Backend* gpu, Diagnostics& problems) {
-  std::unique_lock lock(mutex_);
-  const bool is_last = news_.has_hung_up;
-  std::vector<Update> updates;
-  for (std::uint32_t index = 0; index < most_layers;) {
-    // Anew for each layer, since copying takes time.
-    const std::vector<Ready> all = survey().ready;
-    const auto ready = std::ranges::lower_bound(all, index, {}, &Ready::layer);
-    if (ready == all.end()) break;
-    Layer& layer = layers_[ready->layer];
-    std::optional<Update> update;
-    bool was_taken_back = false;
-    if (!ready->slot) update = layer.file->second;
-    lock.unlock();
+std::vector<Arrival> Inbox::read(const std::vector<Ready>& ready, Backend* gpu,
+                                 Diagnostics& problems) const {
+  std::vector<Arrival> arrivals;
+  for (const auto& [layer, number, slot] : ready) {
     try {
-      if (ready->slot) update = ready->slot->read(ready->number, gpu);
-      was_taken_back = !update && ready->slot->claimed() != ready->number;
-    } catch (const InputError& error) {
-      problems.add(an_error(Code::program, "An array cannot be shown: {}.", error.what()));
+      if (std::optional<Arrival> arrival = slot->read(number, gpu, adopt_))
+        arrivals.emplace_back(std::move(*arrival)).layer = layer;
     } catch (const BackendError& error) {
       reply(MessageType::cannot_read_gpu);
       problems.add(an_error(
           Code::program,
           "An array on the GPU cannot be read: {}. Send it again, and it will go through the host.",
           error.what()));
+    } catch (const std::exception& error) {
+      problems.add(
+          an_error(Code::program, "An array cannot be shown: {}.", diagnostic_of(error).text));
     }
-    lock.lock();
-    if (was_taken_back) continue;
-    layer.collected = ready->number;
-    index = ready->layer + 1;
-    if (update) updates.emplace_back(std::move(*update)).layer = ready->layer;
   }
-  if (is_last) {
-    is_drained_ = true;
-    // Freeing takes long.
-    const auto spent = std::exchange(layers_, {});
+  return arrivals;
+}
+
+void Inbox::keep(std::vector<Arrival> arrivals) {
+  for (Arrival& arrival : arrivals) {
+    Layer& layer = layers_[arrival.layer];
+    if (arrival.number < layer.file_number) continue;
+    layer.has_changed = true;
+    layer.awaits_first = false;
+    past_.add(std::move(arrival));
+  }
+  const std::int64_t gpu_memory = gpu_ && *gpu_ ? (*gpu_)->limits().memory : 0;
+  past_.make_room({physical_memory() / parts_of_host_memory, gpu_memory / parts_of_gpu_memory});
+}
+
+void Inbox::listen() {
+  Stopwatch since_ring;
+  for (bool is_connected = true;;) {
+    std::unique_lock lock(mutex_);
+    if (is_stopping_) return;
+    Packet packet = receive_packet(socket_);
+    for (; packet.state == Packet::State::received; packet = receive_packet(socket_))
+      take_packet(std::move(packet));
+    is_connected &= packet.state != Packet::State::hung_up;
+    Survey found = survey(is_connected);
+    const bool awaits_gpu = news_.awaits_gpu;
+    if (!found.ready.empty()) {
+      const std::shared_ptr<Backend> gpu = gpu_.value_or(nullptr);
+      Diagnostics problems;
+      lock.unlock();
+      std::vector<Arrival> arrivals = read(found.ready, gpu.get(), problems);
+      lock.lock();
+      if (std::ranges::any_of(found.ready, &Slot::is_on_gpu, &Ready::slot)) since_gpu_copy_ = {};
+      keep(std::move(arrivals));
+      problems_.add(problems);
+    }
+    if (!awaits_gpu)
+      std::ranges::move(std::exchange(asked_screenshots_, {}),
+                        std::back_inserter(news_.screenshots));
+    const bool has_ended = !is_connected && !awaits_gpu;
+    if (has_ended) {
+      found.ready.clear();
+      for (Layer& layer : layers_) layer.slots = {};
+      news_.has_hung_up = true;
+    }
+    const bool has_news = (has_updates() && !std::exchange(is_announced_, true)) || awaits_gpu ||
+                          !news_.screenshots.empty() || news_.asks_to_close || has_ended;
     lock.unlock();
+    if (has_news) wake_();
+    if (has_ended) return;
+
+    // A GPU cannot ring when its copy has ended, so we look, and less often as time passes.
+    const timespec pause{
+        .tv_nsec = static_cast<long>(std::clamp(since_ring.milliseconds() / 8, 0.2, 20.0) * 1e6)};
+    std::array<pollfd, 2> watched{
+        {{is_connected ? socket_.get() : -1, POLLIN}, {bell_.get(), POLLIN}}};
+    ppoll(watched.data(), watched.size(), found.must_look_again ? &pause : nullptr, nullptr);
+    if (eventfd_t rings = 0; eventfd_read(bell_.get(), &rings) == 0) since_ring = {};
+  }
+}
+
+std::vector<std::uint32_t> Inbox::changed_layers() const {
+  std::vector<std::uint32_t> changed;
+  // Layers must appear in the order in which they were sent.
+  for (std::uint32_t index = 0; index < most_layers && !layers_[index].awaits_first; ++index) {
+    if (layers_[index].has_changed) changed.push_back(index);
+  }
+  return changed;
+}
+
+Inbox::News Inbox::take_news() {
+  const std::scoped_lock lock(mutex_);
+  News news = news_;
+  news_.screenshots.clear();
+  news.has_updates = is_announced_ = has_updates();
+  return news;
+}
+
+std::vector<Update> Inbox::collect(Diagnostics& problems) {
+  const std::scoped_lock lock(mutex_);
+  problems.add(std::exchange(problems_, {}));
+  std::vector<Update> updates;
+  for (const std::uint32_t index : changed_layers()) {
+    Layer& layer = layers_[index];
+    layer.has_changed = false;
+    const Arrival* newest = past_.newest(index);
+    if (newest == nullptr && !layer.file) continue;
+    Update& update =
+        updates.emplace_back(newest == nullptr ? *layer.file : static_cast<const Update&>(*newest));
+    if ((newest == nullptr ? layer.file_number : newest->number) >= layer.settings_number)
+      update.settings = layer.settings;
+    if (newest == nullptr) continue;
+    update.series = past_.series(index);
+    // The array that began a run may not be the newest any more.
+    const std::uint32_t run = newest->stamp.run;
+    if (std::exchange(layer.collected_run, run).value_or(run) != run) update.look.is_update = 0;
   }
   return updates;
 }

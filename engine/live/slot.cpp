@@ -62,19 +62,26 @@ std::shared_ptr<const Storage> Slot::copy_values(const DescribedArray& array, Ba
   return array.is_bfloat16 ? copy_on_host(sent->text().data(), array) : sent;
 }
 
-std::optional<Update> Slot::read(std::uint64_t update, Backend* gpu) {
+std::optional<Arrival> Slot::read(std::uint64_t update, Backend* gpu, const Adopt& adopt) {
   SlotHeader& header = memory_.header();
   std::uint64_t unheld = 2 * update;
   if (!header.claim.compare_exchange_strong(unheld, unheld + 1)) return std::nullopt;
-  const std::shared_ptr<void> hold(nullptr, [&](void* /*nothing*/) { header.claim = unheld; });
+  const std::shared_ptr<void> hold(nullptr, [&](void* /*nothing*/) {
+    header.taken = update;
+    header.claim = unheld;
+  });
   // A copy, so that it cannot change between being checked and being used.
   const Description description = header.description;
+  const Stamp stamp = header.stamp;
   DescribedArray array = parse_description(description);
-  array.volume.storage = copy_values(array, gpu);
-  array.volume.update_number = update;
-  return Update{.look = description.look,
-                .volume = std::make_shared<Volume>(std::move(array.volume)),
-                .sampler = array.sampler};
+  array.volume.step = check_stamp(stamp, update);
+  array.volume.program_run = std::uint64_t{stamp.run} + 1;
+  array.volume.storage = adopt(copy_values(array, gpu));
+  return Arrival{{.look = description.look,
+                  .volume = std::make_shared<Volume>(std::move(array.volume)),
+                  .sampler = array.sampler},
+                 update,
+                 stamp};
 }
 
 }  // namespace voxscope::live

@@ -1,6 +1,7 @@
 #include "engine/live/update.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "volume/axes.hpp"
@@ -78,6 +79,18 @@ Sampler sampler_of(const TextureSettings& given, const Layout& layout) {
 
 }  // namespace
 
+bool has_same_axes(const Volume& a, const Volume& b) {
+  return roles_of(a.axes) == roles_of(b.axes) && a.layout.components == b.layout.components &&
+         a.is_complex == b.is_complex;
+}
+
+double check_stamp(const Stamp& stamp, std::uint64_t update) {
+  require(
+      std::isfinite(stamp.time) && stamp.history <= longest_history && stamp.first_bad <= update,
+      "stamp");
+  return static_cast<double>(update - 1) + static_cast<double>(stamp.step_offset);
+}
+
 std::pair<Message, std::string> parse_message(std::string_view packet) {
   Message message;
   packet.copy(reinterpret_cast<char*>(&message), sizeof message);
@@ -88,7 +101,7 @@ std::pair<Message, std::string> parse_message(std::string_view packet) {
   require(message.text_size <= longest_text && packet.size() == sizeof message + message.text_size,
           "size");
   const std::string text(packet.substr(sizeof message));
-  require(message.type <= MessageType::close && message.layer < most_layers, "type or layer");
+  require(message.type <= MessageType::set_look && message.layer < most_layers, "type or layer");
   require(text.find('\0') == std::string::npos, "path");
   if (message.type == MessageType::add_slot)
     require(message.number < slots_a_layer && message.gpu_bytes >= 0, "slot");

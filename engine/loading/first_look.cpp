@@ -192,6 +192,10 @@ std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<cons
   }
   if (!defaults.look) return {layer};
   const bool is_overlay = !below.empty();
+  if (layer.vectors.style != VectorStyle::none) {
+    if (is_overlay) layer.opacity = 0;
+    return {layer};
+  }
   // Someone who asks for a filter wants to see it at work.
   const bool may_be_labels =
       defaults.labels != Defaults::Labels::no && (defaults.sampler || is_overlay);

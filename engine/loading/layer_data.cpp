@@ -36,13 +36,25 @@ void read_labels(LayerData& data, Progress& progress) {
 }
 
 /// If the user has made frames of the uneven axis, there is nothing to repeat.
-Volume arranged(const Recipe& recipe, Progress& progress) {
-  const Volume& stored = *recipe.stored;
-  if (!stored.uneven_original || recipe.source.axes.empty())
-    return arrange(stored, recipe.source, progress);
-  Volume original = arrange(*stored.uneven_original, recipe.source, progress);
+Volume arranged(const Volume& stored, const Source& source, Progress& progress) {
+  if (!stored.uneven_original || source.axes.empty()) return arrange(stored, source, progress);
+  Volume original = arrange(*stored.uneven_original, source, progress);
   return are_even(original.geometry.steps) ? read_whole(std::move(original), progress)
-                                           : arrange(stored, recipe.source, progress);
+                                           : arrange(stored, source, progress);
+}
+
+/// Null if these values are the first of their run.
+LayerDataPtr earlier_values(const Recipe& recipe, std::span<const LayerDataPtr> known) {
+  const Volume& stored = *recipe.stored;
+  const auto found = std::ranges::find_if(known, [&](const LayerDataPtr& other) {
+    return other->statistics && other->recipe.source == recipe.source &&
+           other->recipe.component == recipe.component &&
+           other->recipe.stored->program_run == stored.program_run &&
+           other->recipe.reinterpretation == recipe.reinterpretation;
+  });
+  // A replay has a contrast of its own.
+  const bool is_in_time = !recipe.source.feed || stored.program_run > 0;
+  return found == known.end() || !is_in_time ? nullptr : *found;
 }
 
 unsigned mipmap_axes_of(TextureKind kind) {
@@ -89,6 +101,16 @@ Recipe::Recipe(std::shared_ptr<const Volume> volume, const Layer& layer)
 VoxelView LayerData::view(std::int64_t frame) const {
   frame = std::min(frame, volume.layout.frames - 1);
   return labels ? labels->texels[labels->index_of(frame)] : volume.view(frame, component);
+}
+
+std::vector<VoxelView> LayerData::vector_views(std::int64_t frame) const {
+  const Volume& whole = parts ? *parts : volume;
+  const Layout& layout = whole.layout;
+  std::vector<VoxelView> views;
+  if (labels || whole.is_complex || layout.components == 1 || layout.components > 3) return views;
+  for (std::int64_t i = 0; i < layout.components; ++i)
+    views.push_back(whole.view(std::min(frame, layout.frames - 1), i));
+  return views;
 }
 
 VoxelView LayerData::file_view(std::int64_t frame) const {
@@ -168,7 +190,13 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
     return other->recipe.stored == recipe.stored && other->recipe.source == recipe.source;
   });
   const auto data = std::make_shared<LayerData>(LayerData{.recipe = recipe});
-  data->loaded = alike != known.end() ? (*alike)->loaded : arranged(recipe, progress);
+  data->loaded =
+      alike != known.end() ? (*alike)->loaded : arranged(*recipe.stored, recipe.source, progress);
+  if (Source plain = recipe.source;
+      data->loaded.derived_from > 0 && !data->loaded.is_complex && !recipe.reinterpretation) {
+    plain.derived = Derived::none;
+    data->parts = read_whole(arranged(*recipe.stored, plain, progress), progress);
+  }
   bool is_in_parts = data->loaded.storage->is_in_chunks();
   try {
     if (is_in_parts && recipe.reinterpretation) refuse("it is not all in memory");
@@ -196,9 +224,15 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
     data->middle = middle_of(data->volume,
                              data->component - data->component % most_sampled_components, progress);
   }
-  data->statistics = std::make_shared<Statistics>(
-      is_in_parts ? Statistics::of_parts(std::array{data->specimen(data->component)})
-                  : Statistics::quick(data->pooled_frames()));
+  Statistics statistics = is_in_parts
+                              ? Statistics::of_parts(std::array{data->specimen(data->component)})
+                              : Statistics::quick(data->pooled_frames());
+  if (const LayerDataPtr earlier = earlier_values(recipe, known);
+      earlier && !is_in_parts && !earlier->middle) {
+    earlier->recipe.stored == recipe.stored ? statistics.keep_contrast_of(*earlier->statistics)
+                                            : statistics.follow(*earlier->statistics);
+  }
+  data->statistics = std::make_shared<Statistics>(std::move(statistics));
   return data;
 }
 

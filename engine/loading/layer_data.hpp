@@ -29,8 +29,9 @@ struct Recipe {
 
 struct LayerData {
   Recipe recipe;
-  Volume loaded;  ///< With its axes arranged.
-  Volume volume;  ///< And reinterpreted, or with its masks put together.
+  Volume loaded;                ///< With its axes arranged.
+  Volume volume;                ///< And reinterpreted, or with its masks put together.
+  std::optional<Volume> parts;  ///< What a magnitude or a phase was made of.
   std::optional<UnevenSlices> uneven;
   /// Of a volume in chunks, which is then judged by this: see middle_of().
   std::optional<Volume> middle;
@@ -44,6 +45,8 @@ struct LayerData {
       statistics;  ///< Quick ones of pooled_frames(), if they were asked for.
 
   [[nodiscard]] bool is_labels() const { return labels.has_value(); }
+  /// A view for each component, if there are two or three and they are no complex number.
+  [[nodiscard]] std::vector<VoxelView> vector_views(std::int64_t frame) const;
   /// The last frame stands for any later one.
   [[nodiscard]] VoxelView view(std::int64_t frame) const;
   /// The same as the file has it: without repeated slices, and with labels of any size.
@@ -74,7 +77,8 @@ using LayerDataPtr = std::shared_ptr<const LayerData>;
 LayerDataPtr data_read_from(const Source& source, std::span<const LayerDataPtr> known);
 
 /// Takes over what it can from `known`. If the recipe's layout does not fit, it keeps that of the
-/// first one there that has the same source. Throws InputError if the axes cannot be arranged.
+/// first one there that has the same source. The automatic contrast follows that of earlier values
+/// of that source. Throws InputError if the axes cannot be arranged.
 LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
                      bool wants_statistics, Progress& progress);
 

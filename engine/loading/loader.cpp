@@ -58,6 +58,12 @@ Loader::Bookmark Loader::bookmark() const { return {*scene_, all_data(), awaited
 void Loader::return_to(const Bookmark& bookmark) {
   cancel();
   awaited_ = bookmark.awaited;
+  if (bookmark.data.empty()) {
+    *scene_ = bookmark.scene;
+    slots_.clear();
+    files_have_changed_ = true;
+    return;
+  }
   Loaded loaded;
   for (const LayerDataPtr& data : bookmark.data)
     loaded.layers.push_back({bookmark.scene.layers[loaded.layers.size()], data});
@@ -182,58 +188,24 @@ void Loader::commit(const Opening& opening, Loaded loaded) {
   for (LoadedLayer& it : loaded.layers) it.layer.id = ++last_id_;
   if (opening.place == Place::instead_of_all) {
     *scene_ = scene_of(opening, loaded.layers);
+    timeline_ = {};
+    timelines_.clear();
     reloading_ = {};
   } else {
     std::erase_if(loaded.layers, [](const LoadedLayer& it) { return !it.data; });
     insert_layers(*scene_, opening, loaded.layers);
   }
   for (const auto& [layer, data] : loaded.layers) {
-    if (data)
-      slots_[layer.id] = {.stored = data->recipe.stored, .data = data, .fed = data->recipe.stored};
+    if (!data) continue;
+    const std::shared_ptr<const Volume>& stored = data->recipe.stored;
+    slots_[layer.id] = {.stored = stored,
+                        .data = data,
+                        .series = stored->series,
+                        .tried_step = stored->step,
+                        .fed = stored};
   }
   failures_.add(loaded.failures);
   files_have_changed_ = true;
-}
-
-void Loader::reload() {
-  std::vector<Source> sources;
-  for (const LayerDataPtr& data : all_data()) sources.push_back(data->recipe.source);
-  reload(sources);
-}
-
-void Loader::reload(std::vector<Source> sources) {
-  since_start_ = {};
-  read_at_ = FileWatcher::Time::clock::now();
-  reloading_ = scheduler_->start(
-      Priority::loading, [wanted = std::move(sources), settings = settings_for({.scene = *scene_}),
-                          reference = scene_->layers[scene_->reference].source,
-                          scan = reference_as_scan()](Progress& progress) {
-        std::vector<Reading> readings;
-        for (const Source& source : wanted) {
-          if (std::ranges::any_of(
-                  readings, [&](const Reading& done) { return done.source.reads_same_as(source); }))
-            continue;
-          try {
-            LoadSettings own = settings;
-            if (!source.reads_same_as(reference)) own.scan = scan;
-            readings.push_back({.source = source, .stored = read_source(source, own, progress)});
-          } catch (const InputError& error) {
-            readings.push_back({.source = source, .problem = error.diagnostic});
-          }
-        }
-        return readings;
-      });
-}
-
-void Loader::advance_reload(double milliseconds) {
-  if (!reloading_.is_done(milliseconds)) return;
-  for (const Reading& reading : reloading_.take()) {
-    for (auto& [id, slot] : slots_) {
-      if (!slot.data->recipe.source.reads_same_as(reading.source)) continue;
-      slot.reload_problem = reading.problem;
-      if (reading.stored) slot.stored = reading.stored;
-    }
-  }
 }
 
 /// A layer that the user has copied starts with the data of another layer of its file.
@@ -252,13 +224,6 @@ void Loader::match_slots() {
   }
   files_have_changed_ |= slots.size() != slots_.size();
   slots_ = std::move(slots);
-}
-
-void Loader::follow_feeds() {
-  for (auto& [id, slot] : slots_) {
-    const std::shared_ptr<Feed>& feed = slot.data->recipe.source.feed;
-    if (feed && slot.fed.lock() != feed->newest()) slot.fed = slot.stored = feed->newest();
-  }
 }
 
 void Loader::replace_stored(const Volume* old, Volume whole) {
@@ -348,40 +313,17 @@ void Loader::advance_preparing(double milliseconds) {
       continue;
     }
     // Back to what worked.
-    failures_.add(results[i].failure);
+    if (slot.series && !slot.series->is_live && slot.stored->step != slot.data->volume.step) {
+      slot.step_problem = results[i].failure;
+    } else {
+      failures_.add(results[i].failure);
+    }
     slot.stored = slot.data->recipe.stored;
     Layer& layer = scene_->layers[index_of(*scene_, recipes[i].first).value()];
     layer.source = slot.data->recipe.source;
-    layer.twin = Twin::none;
+    if (!slot.step_problem) layer.twin = Twin::none;
   }
   files_have_changed_ = true;
-}
-
-void Loader::watch() {
-  const bool watches_layers = has_data() && scene_->watch;
-  if (!watches_layers && awaited_.empty()) {
-    if (openings_.empty()) watcher_.reset();
-    return;
-  }
-  // Changes during a load are kept for after it.
-  if (is_busy()) return;
-  if (std::exchange(files_have_changed_, false) || !watcher_) {
-    std::vector<Path> paths = watches_layers ? input_files() : std::vector<Path>();
-    for (const Awaited& it : awaited_) paths.emplace_back(source_of(it.opening).path);
-    if (!watcher_) watcher_.emplace([scheduler = scheduler_] { scheduler->wake(); });
-    watcher_->watch(paths, read_at_);
-  }
-  const std::set<Path> changed = watcher_->take_changed();
-  if (changed.empty()) return;
-  std::vector<Source> sources;
-  for (const LayerDataPtr& data : all_data()) {
-    if (std::ranges::any_of(data->files(),
-                            [&](const Path& path) { return changed.contains(path); }))
-      sources.push_back(data->recipe.source);
-  }
-  if (!sources.empty()) reload(sources);
-  for (Awaited& it : std::exchange(awaited_, {})) openings_.push_back(std::move(it.opening));
-  advance_openings(0);
 }
 
 void Loader::update(double milliseconds) {
@@ -389,25 +331,28 @@ void Loader::update(double milliseconds) {
   advance_openings(milliseconds);
   if (has_data()) {
     share_edits(*scene_);
-    advance_reload(milliseconds);
     match_slots();
-    follow_feeds();
+    advance_reload(milliseconds);
+    follow_steps(milliseconds);
     fill_volumes();
     advance_preparing(milliseconds);
+    follow_timelines();
   }
   watch();
 }
 
 bool Loader::is_busy() const {
-  return (!openings_.empty() && !question_) || reloading_.is_pending() || preparing_.is_pending();
+  return (!openings_.empty() && !question_) || reloading_.is_pending() || preparing_.is_pending() ||
+         reading_steps_.is_pending() || are_steps_due_;
 }
 
 std::optional<Shown::Loading> Loader::slow_load() const {
   if (!is_busy() || since_start_.milliseconds() < 200) return std::nullopt;
   if (loading_.is_pending())
     return Shown::Loading{source_of(openings_.front()).path, loading_.fraction()};
-  return Shown::Loading{scene_->layer().source.path,
-                        std::max(reloading_.fraction(), preparing_.fraction())};
+  return Shown::Loading{
+      scene_->layer().source.path,
+      std::max({reloading_.fraction(), reading_steps_.fraction(), preparing_.fraction()})};
 }
 
 Diagnostics Loader::standing_problems() const {
@@ -425,6 +370,10 @@ std::vector<Path> Loader::input_files() const {
   std::vector<Path> files;
   for (const LayerDataPtr& data : all_data())
     std::ranges::copy(data->files(), std::back_inserter(files));
+  for (const auto& [id, slot] : slots_) {
+    if (slot.series && !slot.series->is_live)
+      std::ranges::transform(slot.series->steps, std::back_inserter(files), &Step::file);
+  }
   for (const Layer& layer : scene_->layers)
     std::ranges::copy(files_named_by(layer), std::back_inserter(files));
   return files;

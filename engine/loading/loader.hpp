@@ -71,6 +71,16 @@ class Loader {
   [[nodiscard]] const LayerDataPtr& data_of(const Layer& layer) const {
     return slots_.at(layer.id).data;
   }
+  /// Whether a watched file has yet to open.
+  [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
+  /// The one that the scene's frame counts in,
+  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  /// a layer's own,
+  [[nodiscard]] Timeline timeline_of(const Layer& layer) const;
+  /// the frame of that which the layer is to show,
+  [[nodiscard]] std::int64_t frame_of(const Layer& layer) const;
+  /// and why it cannot.
+  [[nodiscard]] const std::optional<Diagnostic>& step_problem(const Layer& layer) const;
   [[nodiscard]] std::vector<LayerDataPtr> all_data() const;
   [[nodiscard]] LoadSettings settings_for(const Opening& opening) const;
   [[nodiscard]] const std::optional<Question>& question() const { return question_; }
@@ -91,11 +101,25 @@ class Loader {
     std::shared_ptr<const Volume> stored;  ///< The newest reading of its file.
     LayerDataPtr data;
     std::optional<Diagnostic> reload_problem;
+    SeriesPtr series;
+    std::optional<double> tried_step;        ///< The last of its files to be read,
+    std::optional<Diagnostic> step_problem;  ///< and why that failed.
     std::weak_ptr<const Volume> fed;  ///< The last of its feed to be tried, which may have failed.
     std::optional<double> filled_fraction;
   };
   struct Reading {
     Source source;
+    SeriesPtr series;
+    bool only_adds_steps = false;
+    std::vector<Path> early_changes;  ///< If there are any, a failure is no news.
+    std::shared_ptr<const Volume> stored;
+    std::optional<Diagnostic> problem;
+  };
+  struct StepReading {
+    Source source;
+    SeriesPtr series;
+    std::size_t index;
+    std::vector<int> layers;
     std::shared_ptr<const Volume> stored;
     std::optional<Diagnostic> problem;
   };
@@ -111,14 +135,23 @@ class Loader {
   void advance_openings(double milliseconds);
   void commit(const Opening& opening, Loaded loaded);
   void pass_over(Opening opening, const std::optional<Diagnostic>& error);
-  void reload(std::vector<Source> sources);
-  void advance_reload(double milliseconds);
   void match_slots();
-  void follow_feeds();
   void fill_volumes();
   void replace_stored(const Volume* old, Volume whole);
   void add_companions(const Opening& opening, const std::vector<LoadedLayer>& layers);
   void advance_preparing(double milliseconds);
+
+  void take_series(Layer& layer, SeriesPtr series);
+  void follow_timelines();
+  static void take_kept_step(Slot& slot, std::size_t index);
+  void take_read_steps();
+  void follow_steps(double milliseconds);
+
+  void reload(const std::vector<Reading>& wanted);
+  void advance_reload(double milliseconds);
+  [[nodiscard]] std::vector<FileWatcher::Watched> watched_files() const;
+  [[nodiscard]] std::optional<Reading> reading_after(const FileWatcher::Changes& changes,
+                                                     const Slot& slot) const;
   void watch();
 
   Scene* scene_;
@@ -137,6 +170,11 @@ class Loader {
   Job<std::vector<Prepared>> preparing_;
   Diagnostics failures_;
   std::vector<Opening> opened_;
+
+  std::vector<Timeline> timelines_;  ///< Of the layers,
+  Timeline timeline_;                ///< and what they make.
+  Job<std::vector<StepReading>> reading_steps_;
+  bool are_steps_due_ = false;
 
   std::vector<Awaited> awaited_;
   std::optional<FileWatcher> watcher_;

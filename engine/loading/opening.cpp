@@ -7,10 +7,12 @@
 #include "base/net/url.hpp"
 #include "base/os/system.hpp"
 #include "capture/reading/items.hpp"
+#include "scene/vectors.hpp"
 #include "volume/axes.hpp"
 #include "volume/chunks/cache.hpp"
 #include "volume/chunks/remade.hpp"
 #include "volume/chunks/whole.hpp"
+#include "volume/series/read_step.hpp"
 
 namespace voxscope {
 namespace {
@@ -21,13 +23,13 @@ constexpr std::int64_t largest_snapshot = std::int64_t{1} << 30;
 // Decoding this much is hardly seen, and shows it as it will stay.
 constexpr std::int64_t largest_read_at_once = 16 << 20;
 
-/// A large volume in chunks is left so, unless it is watched, or lies on others: telling an
-/// overlay's labels from values takes all of it.
+/// A large volume in chunks is left so, unless it is watched, is a step, or lies on others: telling
+/// an overlay's labels from values takes all of it.
 Volume read_whole_if_due(const Volume& volume, const LoadSettings& settings, Progress& progress) {
   const std::shared_ptr<ChunkedArray> array = chunks_of(*volume.storage);
   if (!array || !settings.wants_statistics || array->is_remote() || !is_worth_reading_whole(*array))
     return volume;
-  if (settings.is_watched) return read_whole(volume, progress);
+  if (settings.is_watched || volume.series) return read_whole(volume, progress);
   const bool is_unknown_overlay = !settings.below.empty() && volume.meaning != Meaning::labels;
   try {
     const bool is_due = is_unknown_overlay || array->grid().bytes() <= largest_read_at_once;
@@ -61,6 +63,22 @@ std::optional<Scan> scan_for(const LoadSettings& settings) {
   return settings.scan ? settings.scan() : std::nullopt;
 }
 
+std::shared_ptr<const Volume> ready_to_show(Volume volume, const LoadSettings& settings,
+                                            Progress& progress) {
+  if (const auto scan = scan_for(settings)) take_steps_of(*scan, volume);
+  if (settings.shows_to_scale) volume = repeat_to_scale(std::move(volume));
+  if (settings.is_watched && volume.files.size() == 1)
+    add_files_below(Path(volume.files[0]), volume.files);
+  if (const auto array = chunks_of(*volume.storage);
+      array && array->grid().bytes() > cache::budget())
+    stop_keeping_freed_blocks();
+  volume = read_whole_if_due(volume, settings, progress);
+  if (settings.is_watched && volume.storage->size() <= largest_snapshot)
+    volume = snapshot(std::move(volume));
+  volume.storage = settings.adopt(volume.storage);
+  return std::make_shared<Volume>(std::move(volume));
+}
+
 /// An array that does not name its axes may have its classes last, if only that fits the scan.
 std::string axes_to_fit(const Volume& stored, const std::optional<Scan>& scan) {
   if (!scan || stored.geometry.is_known() || roles_of(stored.axes) != "tzyx" ||
@@ -83,7 +101,12 @@ std::vector<LoadedLayer> load_with_defaults(Layer layer, const Defaults& default
   const auto stored = [&] {
     return load_layer({.source = layer.source}, settings, progress)->recipe.stored;
   };
-  if (defaults.last_axis != Defaults::LastAxis::as_read && layer.source.axes.empty()) {
+  if (defaults.look && layer.vectors.style != VectorStyle::none) {
+    // A window that was asked for is about the magnitude.
+    const Contrast contrast = layer.contrast;
+    show_vectors(layer, *stored(), std::exchange(layer.vectors.style, VectorStyle::none));
+    layer.contrast = contrast;
+  } else if (defaults.last_axis != Defaults::LastAxis::as_read && layer.source.axes.empty()) {
     layer.source.axes = axes_with_channels(*stored(), layer.sampler.kind, defaults.last_axis);
   } else if (defaults.fits_axes && settings.scan && layer.source.axes.empty()) {
     const std::shared_ptr<const Volume> volume = stored();
@@ -137,18 +160,26 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
   if (settings.is_watched) wait_for_file_clock();
   Volume volume =
       is_capture(source) ? read_from_capture(source) : read_stored(source, progress, settings.scan);
-  if (const auto scan = scan_for(settings)) take_steps_of(*scan, volume);
-  if (settings.shows_to_scale) volume = repeat_to_scale(std::move(volume));
-  if (settings.is_watched && volume.files.size() == 1)
-    add_files_below(Path(volume.files[0]), volume.files);
-  if (const auto array = chunks_of(*volume.storage);
-      array && array->grid().bytes() > cache::budget())
-    stop_keeping_freed_blocks();
-  volume = read_whole_if_due(volume, settings, progress);
-  if (settings.is_watched && volume.storage->size() <= largest_snapshot)
-    volume = snapshot(std::move(volume));
-  volume.storage = settings.adopt(volume.storage);
-  return std::make_shared<Volume>(std::move(volume));
+  if (volume.series && settings.is_watched) {
+    const SeriesPtr listed = volume.series;
+    volume.series =
+        std::make_shared<const Series>(without_unfinished(*listed, source, std::nullopt, progress));
+  }
+  return ready_to_show(std::move(volume), settings, progress);
+}
+
+std::shared_ptr<const Volume> read_step_of(const SeriesPtr& series, std::size_t index,
+                                           const Source& source, const LoadSettings& settings,
+                                           Progress& progress) {
+  const Step& step = series->steps[index];
+  if (series->is_live) {
+    if (std::shared_ptr<const Volume> kept = step.kept.lock()) return kept;
+    refuse_file(source.path, "its step {} is no longer kept", step.number);
+  }
+  if (settings.is_watched && file_writers(step.file) == FileWriters::some)
+    refuse_file(step.file, "it is still being written");
+  return ready_to_show(read_step(series, index, source, progress, settings.scan), settings,
+                       progress);
 }
 
 Loaded load(const Opening& opening, LoadSettings settings, Progress& progress) {

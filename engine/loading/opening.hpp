@@ -70,11 +70,17 @@ struct LoadSettings {
   FindScan scan;               ///< May be null.
   std::vector<Layer> below;
   std::vector<LayerDataPtr> known;  ///< Their files are not read again.
-  std::function<std::shared_ptr<const Storage>(std::shared_ptr<const Storage>)> adopt;
+  std::function<std::shared_ptr<const Storage>(std::shared_ptr<const Storage>)> adopt =
+      std::identity();
 };
 
 std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettings& settings,
                                           Progress& progress);
+
+/// The same for one step of its series. Throws InputError, also if that is no longer kept.
+std::shared_ptr<const Volume> read_step_of(const SeriesPtr& series, std::size_t index,
+                                           const Source& source, const LoadSettings& settings,
+                                           Progress& progress);
 
 /// Throws if the scene's reference layer cannot be read.
 Loaded load(const Opening& opening, LoadSettings settings, Progress& progress);

@@ -19,12 +19,21 @@ std::string text_cell(std::string_view text) {
 std::string number_cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
 std::string curves_csv(const Measurement& measurement) {
-  std::string csv = text_cell(measurement.caption);
-  for (const Measurement::Curve& curve : measurement.curves) csv += "," + text_cell(curve.name);
+  const std::vector<Measurement::Column>& columns = measurement.columns;
+  const auto timed =
+      std::ranges::find_if(columns, [](const auto& it) { return it.instant.time.has_value(); });
+  const bool has_steps = !columns.empty() && columns[0].instant.step;
+  std::string csv = text_cell(columns.empty() ? measurement.caption : "frame");
+  for (const Measurement::Curve& curve : measurement.curves) csv += "," + text_cell(curve.title());
+  if (has_steps) csv += "," + text_cell("step");
+  if (timed != columns.end())
+    csv += "," + text_cell(timed->instant.unit.empty() ? "time" : "time in " + timed->instant.unit);
   for (std::size_t i = 0; i < measurement.steps.size(); ++i) {
-    csv += "\r\n" + number_cell(measurement.steps[i]);
+    csv += "\r\n" + (columns.empty() ? number_cell(measurement.steps[i]) : fmt::to_string(i));
     for (const Measurement::Curve& curve : measurement.curves)
       csv += "," + number_cell(curve.values[i]);
+    if (has_steps) csv += "," + number_cell(columns[i].instant.step.value_or(NAN));
+    if (timed != columns.end()) csv += "," + number_cell(columns[i].instant.time.value_or(NAN));
   }
   return csv + "\r\n";
 }

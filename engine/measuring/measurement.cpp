@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/measuring/label_rows.hpp"
+#include "engine/measuring/through_time.hpp"
 #include "sampling/explain/explain.hpp"
 #include "scene/markups.hpp"
 #include "scene/ray_setup.hpp"
@@ -97,15 +98,6 @@ Measurement measure_regions(const MeasureRequest& request, Progress& progress) {
   return result;
 }
 
-/// NaN if it is outside, or was never written.
-double value_at(const MeasuredLayer& layer, std::int64_t frame, const Int3& voxel) {
-  const LayerData& data = *layer.data;
-  if (!contains(layer.grid.dims, voxel) || (data.unwritten && data.unwritten->holds(voxel)))
-    return NAN;
-  return data.labels ? static_cast<double>(data.labels->labels_at(frame, voxel)[0])
-                     : data.view(frame).real(voxel);
-}
-
 Measurement measure_profile(const MeasureRequest& request, Progress& progress) {
   const dvec3 from = to_vec(request.line[0]);
   const dvec3 way = to_vec(request.line[1]) - from;
@@ -126,7 +118,7 @@ Measurement measure_profile(const MeasureRequest& request, Progress& progress) {
       const bool is_unwritten =
           layer.data->unwritten && layer.data->unwritten->holds(voxel_of(to_vec(at)));
       if (layer.data->labels || is_unwritten) {
-        values.push_back(value_at(layer, layer.frame, voxel_of(to_vec(at))));
+        values.push_back(layer.value_at(voxel_of(to_vec(at))));
         continue;
       }
       values.push_back(sampling.contains(at)
@@ -134,24 +126,6 @@ Measurement measure_profile(const MeasureRequest& request, Progress& progress) {
                                      sampling.call.gathered)
                                  .real
                            : NAN);
-    }
-  }
-  return result;
-}
-
-Measurement measure_through_time(const MeasureRequest& request, Progress& progress) {
-  Measurement result{.kind = Measure::time, .caption = "frame"};
-  std::int64_t frames = 1;
-  for (const MeasuredLayer& layer : request.layers)
-    frames = std::max(frames, layer.data->volume.layout.frames);
-  for (std::int64_t frame = 0; frame < frames; ++frame)
-    result.steps.push_back(static_cast<double>(frame));
-  for (const MeasuredLayer& layer : request.layers) {
-    const Int3 voxel = voxel_of(layer.from_reference(to_vec(request.line[0])));
-    std::vector<double>& values = result.curves.emplace_back(layer.id, layer.name).values;
-    for (std::int64_t frame = 0; frame < frames; ++frame) {
-      progress.check();
-      values.push_back(value_at(layer, frame, voxel));
     }
   }
   return result;
@@ -167,7 +141,25 @@ MeasuredLayer::MeasuredLayer(const Layer& layer, const ShownLayer& shown)
       view(shown.exact_view()),
       grid(shown.grid),
       file_grid(shown.file_grid),
-      from_reference(shown.from_reference) {}
+      from_reference(shown.from_reference),
+      timeline(shown.timeline),
+      held_frame(layer.held_frame) {}
+
+void MeasuredLayer::go_to(const Timeline& own, std::int64_t wanted) {
+  timeline = own;
+  data = own.data;
+  if (const Diagnostic* problem = data->notices.find(Code::labels_failed);
+      problem != nullptr && !data->labels)
+    refuse_file(name, "at {}: {}", own.instant(wanted).text(), problem->text);
+  frame = own.own_frame(wanted);
+  view = data->labels ? data->labels->numbers[data->labels->index_of(frame)] : data->view(frame);
+}
+
+double MeasuredLayer::value_at(const Int3& voxel) const {
+  if (!contains(grid.dims, voxel) || (data->unwritten && data->unwritten->holds(voxel))) return NAN;
+  return data->labels ? static_cast<double>(data->labels->labels_at(frame, voxel)[0])
+                      : data->view(frame).real(voxel);
+}
 
 MeasuredLayer MeasuredLayer::as_in_file() const {
   MeasuredLayer layer = *this;
@@ -213,9 +205,17 @@ const Markup* profiled_ruler(const Scene& scene, std::size_t chosen) {
 
 MeasureRequest measure_request(const MeasureChoice& choice, const Scene& scene,
                                const Shown& shown) {
-  const Measure kind = choice.kind;
-  if (!shown.why_lost.empty()) refuse("{}.", shown.why_lost);
-  MeasureRequest request{.kind = kind, .reference = shown.reference(scene).grid};
+  if (!shown.why_lost.empty() && choice.kind != Measure::time) refuse("{}.", shown.why_lost);
+  MeasureRequest request{.kind = choice.kind, .reference = shown.reference(scene).grid};
+  // What is measured in each frame.
+  Measure kind = choice.kind;
+  if (kind == Measure::time) {
+    if (shown.frames() == 1) refuse("No layer has more than one frame.");
+    request.followed = choice.followed;
+    request.timeline = shown.timeline;
+    if (choice.followed == Followed::regions) kind = Measure::region;
+    if (choice.followed == Followed::labels) kind = Measure::labels;
+  }
   if (kind == Measure::labels || kind == Measure::scores) {
     request.layers = values_and_labels(kind, scene, shown);
     return request;
@@ -227,11 +227,10 @@ MeasureRequest measure_request(const MeasureChoice& choice, const Scene& scene,
     if (kind == Measure::profile)
       added.fetch = {layer.texture,
                      resolve_single_fetch(sampler_of(scene.layers[i], layer), layer.view)};
-    // Playing then measures nothing again.
-    if (kind == Measure::time)
-      std::tie(added.frame, added.view) = std::pair(0, layer.data->view(0));
   }
   if (kind == Measure::region) request.markups = scene.markups;
+  if (choice.kind == Measure::time)
+    std::erase_if(request.markups, [](const Markup& it) { return it.ruler.has_value(); });
   if (request.layers.empty() &&
       std::ranges::none_of(request.markups, [](const Markup& it) { return it.ruler.has_value(); }))
     refuse("No layer with values is shown.");
@@ -240,7 +239,6 @@ MeasureRequest measure_request(const MeasureChoice& choice, const Scene& scene,
     if (markup == nullptr) refuse("Choose Ruler, and drag a line in a slice.");
     request.line = markup->ruler.value();
   } else if (kind == Measure::time) {
-    if (shown.frames == 1) refuse("No layer has more than one frame.");
     request.line.fill(to_array(shown.space(scene).crosshair()));
   }
   return request;

@@ -12,9 +12,14 @@ constexpr auto enum_names(Measure /*tag*/) {
   return name_list("region", "labels", "scores", "profile", "time");
 }
 
+/// Through time: the voxel at the crosshair, or the mean in each region or in each label.
+enum class Followed : std::uint8_t { voxel, regions, labels };
+constexpr auto enum_names(Followed /*tag*/) { return name_list("voxel", "regions", "labels"); }
+
 struct MeasureChoice {
   Measure kind = Measure::region;
   std::size_t markup = 0;  ///< The index of the chosen one.
+  Followed followed = Followed::voxel;
 };
 
 /// The chosen markup if it is a ruler, or else the last that is. Null if none is.
@@ -48,6 +53,10 @@ struct MeasuredLayer {
   }
   /// Without repeated slices, which would count several times.
   [[nodiscard]] MeasuredLayer as_in_file() const;
+  /// Takes the data of a timeline, and this frame of it.
+  void go_to(const Timeline& own, std::int64_t wanted);
+  /// NaN if it is outside, or was never written.
+  [[nodiscard]] double value_at(const Int3& voxel) const;
   [[nodiscard]] MeasuredVoxels voxels() const;
   /// Their first percentile is the median.
   [[nodiscard]] MeasuredRow row_of(const Figures& figures) const;
@@ -60,9 +69,13 @@ struct MeasuredLayer {
   Grid grid;
   Grid file_grid;
   Mapping from_reference;
+  Timeline timeline;  ///< These two are for a measurement through time.
+  std::optional<std::int64_t> held_frame;
   std::optional<std::pair<TextureData, Sampling>> fetch;  ///< For a profile.
   bool operator==(const MeasuredLayer&) const = default;
 };
+
+struct Measurement;
 
 /// All that a measurement depends on.
 struct MeasureRequest {
@@ -72,6 +85,10 @@ struct MeasureRequest {
   std::vector<Markup> markups;  ///< With no box or sphere, a region is the whole of each layer.
   std::vector<double> percents;
   std::array<Double3, 2> line{};  ///< The ruler, or twice the crosshair.
+  Followed followed = Followed::voxel;
+  Timeline timeline;
+  std::shared_ptr<const Measurement>
+      earlier;  ///< Through the same time. Its steps are not read again.
 
   [[nodiscard]] std::vector<double> median_and_percents() const;
   bool operator==(const MeasureRequest&) const = default;
@@ -90,7 +107,23 @@ struct Measurement {
   struct Curve {
     int layer;  ///< Its id.
     std::string name;
+    std::string part;            ///< The region or the label that it has the mean of.
+    Label index = 0;             ///< That label, or else its place among the layer's curves.
     std::vector<double> values;  ///< NaN outside the layer.
+
+    [[nodiscard]] std::string title() const { return part.empty() ? name : name + " in " + part; }
+  };
+  struct Reading {
+    Curve subject;  ///< Without values.
+    double value;
+  };
+  /// One frame.
+  struct Column {
+    using Key = std::vector<std::pair<double, std::int64_t>>;
+
+    Instant instant;
+    Key key;  ///< The step of each layer, and the frame in that.
+    std::vector<Reading> readings;
   };
 
   Measure kind = Measure::region;
@@ -105,6 +138,9 @@ struct Measurement {
   Diagnostics notices;
   std::vector<double> steps;
   std::vector<Curve> curves;
+  Followed followed = Followed::voxel;
+  Timeline timeline;
+  std::vector<Column> columns;  ///< For each of its frames.
 };
 
 /// For any thread. Throws InputError.

@@ -36,8 +36,8 @@ std::array<dvec3, 2> bounds_of(const Scene& scene, const Shown& shown, std::size
     const auto [low, high] = std::minmax({scale.real(slab.first), scale.real(slab.second)});
     return slab.first <= slab.second && is_visible({low, high});
   };
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto& slabs = layer.bricks->slabs[static_cast<std::size_t>(axis)];
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto& slabs = layer.bricks->slabs[axis];
     const auto first = std::ranges::find_if(slabs, shows) - slabs.begin();
     const auto end = slabs.rend() - std::find_if(slabs.rbegin(), slabs.rend(), shows);
     bounds[0][axis] = static_cast<double>(first << layer.bricks->shift);

@@ -26,6 +26,13 @@ live::Look look_of(const nb::handle& look, bool is_update) {
   return made;
 }
 
+live::Extras extras_of(const nb::handle& look, std::optional<double> time) {
+  live::Extras extras{time, nb::cast<std::int64_t>(look.attr("history")),
+                      nb::cast<std::string>(look.attr("settings"))};
+  extras.check();
+  return extras;
+}
+
 std::unique_ptr<live::Array> array_of(const nb::handle& memory) {
   const auto field = [&]<class T>(const char* name, const T& /*type*/) {
     return nb::cast<T>(memory.attr(name));
@@ -69,20 +76,29 @@ class Viewer {
     if (link_ && !link_->window.is_ours()) std::ignore = link_.release();
   }
 
-  bool send(const nb::handle& memory, const nb::handle& look, bool is_update) {
+  bool send(const nb::handle& memory, const nb::handle& look, bool is_update,
+            std::optional<double> time) {
+    const live::Extras extras = extras_of(look, time);
     const std::unique_ptr<live::Array> array = array_of(memory);
     array->description.look = look_of(look, is_update);
     const bool must_wait = nb::cast<bool>(memory.attr("must_wait"));
     live::ViewerProcess& open = window(array->gpu);
     const nb::gil_scoped_release unlocked;
-    const bool is_sent = open.send(*array);
+    const bool is_sent = open.send(*array, extras);
     if (must_wait) open.finish_copies();
     return is_sent;
   }
 
   bool send_file(const nb::bytes& path, const nb::handle& look, bool is_update) {
     const live::Look made = look_of(look, is_update);
-    return window().send_file(made, text_of(path));
+    const live::Extras extras = extras_of(look, std::nullopt);
+    return window().send_file(made, text_of(path), extras);
+  }
+
+  nb::object first_bad() {
+    const auto bad = is_ours() ? link_->window.first_bad() : std::nullopt;
+    if (!bad) return nb::none();
+    return nb::make_tuple(bad->name, bad->step, bad->time);
   }
 
   void screenshot(const nb::bytes& path) {
@@ -160,7 +176,8 @@ class Viewer {
 void bind_viewer(nb::module_& module) {
   nb::class_<Viewer>(module, "Viewer")
       .def(nb::init<nb::bytes, bool>())
-      .def("send", &Viewer::send)
+      .def("send", &Viewer::send, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("first_bad", &Viewer::first_bad)
       .def("send_file", &Viewer::send_file)
       .def("screenshot", &Viewer::screenshot)
       .def("invitation", &Viewer::invitation)

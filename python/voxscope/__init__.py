@@ -16,6 +16,15 @@ if _find_spec("._native", __name__) is None:
 from ._command import install_prefix
 from ._explanation import AxisSteps, Explanation, TexelRead
 from ._texture import Texture
-from ._view import View, show
+from ._view import BadUpdate, View, show
 
-__all__ = ["AxisSteps", "Explanation", "TexelRead", "Texture", "View", "install_prefix", "show"]
+__all__ = [
+    "AxisSteps",
+    "BadUpdate",
+    "Explanation",
+    "TexelRead",
+    "Texture",
+    "View",
+    "install_prefix",
+    "show",
+]

@@ -5,14 +5,20 @@ import os
 import sys
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self, Unpack
 
 from . import _native
 from ._command import program_path
-from ._look import Look, checked_look
+from ._look import Look, LookOptions, checked_look
 from ._memory import memory_of
 from ._notebook import CellRun, display_in_cell, running_cell
+
+
+class BadUpdate(NamedTuple):
+    name: str
+    step: int
+    time: float | None
 
 
 class _Window:
@@ -26,12 +32,12 @@ class _Window:
         self.looks: dict[str, Look] = {}
         self.views: weakref.WeakSet[View] = weakref.WeakSet()
 
-    def send(self, data: Any, look: Look, is_update: bool) -> bool:
+    def send(self, data: Any, look: Look, is_update: bool, time: float | None) -> bool:
         if isinstance(data, str | os.PathLike):
             is_sent = self.viewer.send_file(_checked_path(data), look, is_update)
         else:
-            memory = memory_of(data)
-            is_sent = self.viewer.send(memory, look.for_shape(memory.shape), is_update)
+            memory, when = memory_of(data), None if time is None else float(time)
+            is_sent = self.viewer.send(memory, look.for_shape(memory.shape), is_update, when)
         self.looks[look.name] = look
         return is_sent
 
@@ -94,8 +100,8 @@ class View:
         """Where a browser finds it. None if it is a window on the desktop."""
         return self._window.viewer.invitation().partition("\n")[0] or None
 
-    def update(self, array: Any, name: str | None = None) -> bool:
-        """Give a layer new values, and keep the view and the contrast.
+    def update(self, array: Any, name: str | None = None, *, time: float | None = None) -> bool:
+        """Give a layer new values, at this time if it is given, and keep the view and the look.
 
         Without a name it is the first layer. A dictionary updates a layer for each of its keys.
         Returns False, and does nothing, once the window has been closed.
@@ -103,24 +109,28 @@ class View:
         is_open = True
         single = {self._names[0] if name is None else name: array}
         for key, data in (_by_name(array, name) or single).items():
-            look = self._window.looks.get(key) or checked_look(key, None, None, None)
-            is_open = self._window.send(data, look, is_update=True)
+            look = self._window.looks.get(key) or checked_look(key, {})
+            is_open = self._window.send(data, look, is_update=True, time=time)
         self._window.warn_of_problems()
         return is_open
+
+    def first_bad_update(self) -> BadUpdate | None:
+        """The first one with more NaN and infinities than the one before it."""
+        found = self._window.viewer.first_bad()
+        return None if found is None else BadUpdate(*found)
 
     def add(
         self,
         array: Any,
         name: str | None = None,
         *,
-        spacing: Sequence[float] | None = None,
-        axes: str | None = None,
-        labels: bool | None = None,
+        time: float | None = None,
+        **options: Unpack[LookOptions],
     ) -> str:
         """Lay an array or a file on top, as show() describes. Returns its name, for update()."""
         if name is None:
-            name = self._unused_name(array, labels)
-        self._put(array, checked_look(name, spacing, axes, labels))
+            name = self._unused_name(array, options.get("labels"))
+        self._put(array, checked_look(name, options), time)
         self._window.warn_of_problems()
         return name
 
@@ -149,8 +159,8 @@ class View:
             raise NotImplementedError  # IPython then prints its repr.
         self._window.show_in(running_cell())
 
-    def _put(self, data: Any, look: Look) -> None:
-        self._window.send(data, look, is_update=False)
+    def _put(self, data: Any, look: Look, time: float | None) -> None:
+        self._window.send(data, look, is_update=False, time=time)
         if look.name not in self._names:
             self._names.append(look.name)
 
@@ -174,10 +184,9 @@ def show(
     array: Any,
     name: str | None = None,
     *,
-    spacing: Sequence[float] | None = None,
-    axes: str | None = None,
-    labels: bool | None = None,
+    time: float | None = None,
     inline: bool = True,
+    **options: Unpack[LookOptions],
 ) -> View:
     """Open a window on an array, and return at once. With no display, print a URL for a browser.
 
@@ -188,10 +197,17 @@ def show(
     axes: The role of each axis, from n (batch), t, c (channel), z, y and x. By default the last
         three are z, y and x.
     labels: Whether its values are labels. By default, integers that look so are.
+    contrast: The values at the ends of the colour map. By default it follows the array.
+    colour_map: Such as "viridis" or "blue-red".
+    vectors: "arrows" or "streamlines", for an array with two or three components.
+    look: A dictionary with any keys that a layer has in a scene, such as {"opacity": 0.5}.
+    time: Of these values.
+    history: How many of the latest updates to keep, if memory allows; 500 by default.
     inline: Whether, in a notebook, it appears in the cell.
     """
-    layers = _by_name(array, name) or {_usual_name(array, labels) if name is None else name: array}
-    looks = [checked_look(key, spacing, axes, labels) for key in layers]
+    usual_name = _usual_name(array, options.get("labels"))
+    layers = _by_name(array, name) or {usual_name if name is None else name: array}
+    looks = [checked_look(key, options) for key in layers]
     is_named = name is not None or isinstance(array, Mapping)
     # A call in a loop must not open a window each time round.
     caller = sys._getframe(1)
@@ -207,7 +223,7 @@ def show(
     view = View(window)
     try:
         for look, data in zip(looks, layers.values(), strict=True):
-            view._put(data, look)
+            view._put(data, look, time)
     finally:
         _windows.add(window)
     window.show_in(cell)

@@ -19,6 +19,7 @@ struct DeviceLimits {
   Int3 max_block{1024, 1024, 64};
   std::int64_t max_threads_per_block = 1024;
   std::string source = "compute capability 6.0 and later";
+  std::int64_t memory = 0;  ///< In bytes, of a GPU.
 };
 
 inline constexpr std::int64_t warp_size = 32;

@@ -154,11 +154,20 @@ Scene scene_from_json(std::string_view text) {
   return checked(scene);
 }
 
+Layer with_settings(Layer layer, std::string_view text) {
+  const Layer before = layer;
+  const Json changes = parse_json(text);
+  if (!changes.is_array()) refuse("a look must be a list of changes");
+  for (const Json& change : changes) JsonReader::read(change, layer, "", {});
+  if (!layer.source.reads_same_as(before.source) || layer.twin != before.twin)
+    refuse("a look cannot change what a layer shows");
+  layer.twin = Twin::none;
+  layer = checked({.layers = {layer}}).layers[0];
+  layer.twin = before.twin;
+  return layer;
+}
+
 void save_scene(Scene scene, const Path& path, std::span<const Path> inputs) {
-  for (const Layer& layer : scene.layers) {
-    if (layer.source.feed)
-      refuse("a scene names files, and the array {} is in none", excerpt(layer.source.path));
-  }
   const Path folder = weakly_canonical(absolute(path).parent_path());
   change_paths(scene, [&](const Path& volume) {
     const Path full = weakly_canonical(absolute(volume).parent_path()) / volume.filename();

@@ -13,7 +13,11 @@ bool is_scene_path(const Path& path);
 std::string scene_to_json(Scene scene);
 Scene scene_from_json(std::string_view text);
 
-/// Volumes in or below the scene's folder are named relative to it, so the folder can move.
+/// The text is a list of changes, each with some of the keys of a layer in a scene.
+Layer with_settings(Layer layer, std::string_view text);
+
+/// Its layers must be files, examples or written out. Volumes in or below the scene's folder are
+/// named relative to it, so the folder can move.
 void save_scene(Scene scene, const Path& path, std::span<const Path> inputs);
 Scene load_scene(const Path& path);
 /// The scene in the file, or nothing if the source is a volume.

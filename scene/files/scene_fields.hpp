@@ -111,6 +111,7 @@ void fields(auto& visit, FigureSettings& figure) {
   visit("crosshair", figure.crosshair);
   visit("positions", figure.positions);
   visit("label_key", figure.label_key);
+  visit("time_stamp", figure.time_stamp);
   visit("rulers", figure.rulers);
   visit("movie", figure.movie);
   visit("steps", figure.steps, 1, max_movie_steps);
@@ -231,10 +232,19 @@ void fields(auto& visit, Material& material) {
   visit("edges", material.edges, 0, 1);
 }
 
+void fields(auto& visit, VectorSettings& vectors) {
+  visit("style", vectors.style);
+  visit("axes", vectors.axes);
+  visit("spacing", vectors.spacing, least_vector_spacing, most_vector_spacing);
+  visit("length", vectors.length, 0.1, 10);
+  visit("colour", vectors.colour, 0, 1);
+}
+
 void fields(auto& visit, Layer& layer) {
   visit("source", layer.source);
   visit("reinterpretation", layer.reinterpretation);
   visit("component", layer.component, 0, any_size);
+  visit("held_frame", layer.held_frame, 0, any_size);
   visit("name", layer.name);
   visit("placement", layer.placement);
   visit("sampler", layer.sampler);
@@ -247,6 +257,7 @@ void fields(auto& visit, Layer& layer) {
   visit("is_labels", layer.is_labels);
   visit("labels", layer.labels);
   visit("material", layer.material);
+  visit("vectors", layer.vectors);
 }
 
 void fields_of_every_version(auto& visit, Scene& scene) {

@@ -1,18 +1,14 @@
 #include "session/live/live_layers.hpp"
 
-#include "scene/shading.hpp"
+#include "scene/vectors.hpp"
 #include "session/openings.hpp"
-#include "volume/axes.hpp"
 
 namespace voxscope {
 namespace {
 
 /// Whether the layers that show one suit the other too.
 bool is_alike(const Volume& a, const Volume& b, bool is_update) {
-  const bool has_same_axes = roles_of(a.axes) == roles_of(b.axes) &&
-                             a.layout.components == b.layout.components &&
-                             a.is_complex == b.is_complex;
-  return has_same_axes &&
+  return live::has_same_axes(a, b) &&
          (is_update || (a.layout.dims == b.layout.dims && a.layout.dtype == b.layout.dtype));
 }
 
@@ -22,6 +18,13 @@ Defaults::Labels labels_wanted(const live::Look& look, const Feed* feed) {
   const bool is_of_floats = feed != nullptr && kind_of(feed->newest()->layout.dtype) == 'f';
   return look.labels == live::Labels::no || is_of_floats ? Defaults::Labels::no
                                                          : Defaults::Labels::by_their_look;
+}
+
+/// Vectors open in a way of their own. Settings that are wrong are told of when they are applied.
+VectorStyle style_in(const std::string& settings) try {
+  return settings.empty() ? VectorStyle::none : with_settings({}, settings).vectors.style;
+} catch (const InputError&) {
+  return VectorStyle::none;
 }
 
 }  // namespace
@@ -40,34 +43,33 @@ void LiveLayers::note_shown() {
   for (Sent& sent : sent_) sent.was_shown |= !layers_of(sent).empty();
 }
 
-/// What is automatic would otherwise follow each update, and hide how the values change.
-void LiveLayers::hold_contrast(Sent& sent) {
-  if (sent.is_contrast_held) return;
-  for (const std::size_t i : layers_of(sent)) {
-    Layer& layer = session_->engine.scene().layers[i];
-    const Statistics& statistics = *session_->engine.shown().layers[i].statistics;
-    // A constant, such as the zeros that a simulation starts from, has no contrast to keep.
-    if (layer.is_labels || !(statistics.summary().min < statistics.summary().max)) continue;
-    sent.is_contrast_held = true;
-    layer.contrast.window = window_of(layer.contrast, statistics);
-    if (layer.material.preset == TransferPreset::colour_map) continue;
-    layer.material.transfer = transfer_of(layer, statistics);
-    layer.material.iso_value = iso_value_of(layer, statistics);
-  }
+bool LiveLayers::has_settings_due() const {
+  return !session_->lesson() && std::ranges::any_of(sent_, &Sent::are_settings_due);
 }
 
-void LiveLayers::release_contrast(Sent& sent) {
-  if (!std::exchange(sent.is_contrast_held, false)) return;
-  for (const std::size_t i : layers_of(sent)) {
-    Layer& layer = session_->engine.scene().layers[i];
-    layer.contrast.window.reset();
-    layer.material.transfer.reset();
-    layer.material.iso_value.reset();
+Diagnostics LiveLayers::apply_settings() {
+  Diagnostics problems;
+  Engine& engine = session_->engine;
+  for (Sent& sent : sent_) {
+    if (!std::exchange(sent.are_settings_due, false)) continue;
+    try {
+      for (const std::size_t i : layers_of(sent)) {
+        Layer layer = engine.scene().layers[i];
+        if (layer.twin != Twin::none) continue;
+        show_vectors(layer, *engine.loader().data_of(layer)->recipe.stored,
+                     with_settings(layer, sent.settings).vectors.style);
+        engine.scene().layers[i] = with_settings(layer, sent.settings);
+      }
+    } catch (const InputError& error) {
+      problems.add(an_error(Code::program, "The look of {} is not used: {}.", sent.look.name.data(),
+                            error.diagnostic.text));
+    }
   }
+  return problems;
 }
 
 void LiveLayers::change_in_place(Sent& sent, const live::Update& update) {
-  sent.source.feed->replace(update.volume);
+  sent.source.feed->replace(update.volume, update.series);
   // The user's changes to the sampler stay until the program makes one.
   if (!update.sampler || std::exchange(sent.sampler, update.sampler) == update.sampler) return;
   for (const std::size_t i : layers_of(sent)) {
@@ -110,6 +112,9 @@ void LiveLayers::open(const Sent& sent, const std::vector<std::size_t>& replaced
       layer.name = sent.look.name.data();
     if (sent.look.spacing != Double3{}) layer.placement.spacing = sent.look.spacing;
   }
+  if (const VectorStyle style = style_in(sent.settings);
+      !sent.source.feed || may_be_vectors(*sent.source.feed->newest()))
+    layer.vectors.style = opening.defaults.look ? style : layer.vectors.style;
   if (sent.sampler) {
     layer.sampler = *sent.sampler;
     opening.defaults.sampler = false;
@@ -132,8 +137,12 @@ void LiveLayers::apply(const live::Update& update) {
   // The user has removed it.
   if (layers.empty() && sent.was_shown && is_update) return;
   const live::Look before = std::exchange(sent.look, update.look);
-  const bool keeps_look = !layers.empty() && before.labels == update.look.labels;
-  is_update ? hold_contrast(sent) : release_contrast(sent);
+  const bool has_other_settings =
+      update.settings && std::exchange(sent.settings, *update.settings) != *update.settings;
+  // The user's changes stay until the program makes one.
+  sent.are_settings_due |= !sent.settings.empty() && (has_other_settings || !is_update);
+  const bool keeps_look =
+      !layers.empty() && before.labels == update.look.labels && (is_update || !has_other_settings);
   if (keeps_look && sent.source.feed && update.volume &&
       is_alike(*sent.source.feed->newest(), *update.volume, is_update))
     return change_in_place(sent, update);
@@ -144,15 +153,16 @@ void LiveLayers::apply(const live::Update& update) {
           .look = update.look,
           .sampler = update.sampler,
           .replaced = layers.empty() ? 0 : scene.layers[layers[0]].id,
-          .is_contrast_held = sent.is_contrast_held};
+          .settings = sent.settings,
+          .are_settings_due = sent.are_settings_due};
   if (update.volume) {
     sent.source = {.path = update.volume->name, .feed = std::make_shared<Feed>()};
-    sent.source.feed->replace(update.volume);
+    sent.source.feed->replace(update.volume, update.series);
   }
   if (keeps_look && sent.source == old_source) return session_->engine.loader().reload();
   if (keeps_look && is_update && !(was_array && update.volume))
     return replace_keeping_look(sent, layers);
-  sent.is_contrast_held = false;
+  sent.are_settings_due = !sent.settings.empty();
   open(sent, layers);
 }
 

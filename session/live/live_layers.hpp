@@ -15,6 +15,9 @@ class LiveLayers {
   void note_shown();
   /// While nothing is loading. Throws InputError for a saved scene that cannot be read.
   void apply(const live::Update& update);
+  /// While nothing is loading: gives the layers that have opened the look that the program has set.
+  Diagnostics apply_settings();
+  [[nodiscard]] bool has_settings_due() const;
 
  private:
   struct Sent {
@@ -23,12 +26,11 @@ class LiveLayers {
     std::optional<Sampler> sampler;
     int replaced = 0;  ///< The id of the layer whose place it was to take.
     bool was_shown = false;
-    bool is_contrast_held = false;
+    std::string settings;
+    bool are_settings_due = false;
   };
 
   [[nodiscard]] std::vector<std::size_t> layers_of(const Sent& sent) const;
-  void hold_contrast(Sent& sent);
-  void release_contrast(Sent& sent);
   void change_in_place(Sent& sent, const live::Update& update);
   void replace_keeping_look(const Sent& sent, const std::vector<std::size_t>& layers);
   void open(const Sent& sent, const std::vector<std::size_t>& replaced);

@@ -3,11 +3,10 @@
 namespace voxscope {
 namespace {
 
-// Steps that are this quick are waited for, so that an update is drawn in the frame that takes it.
-constexpr double copy_milliseconds = 6;
+// If it is this quick it is waited for, so that an update is drawn in the frame that takes it.
 constexpr double prepare_milliseconds = 14;
 
-std::shared_ptr<live::Inbox> inherited_inbox(std::function<void()> wake) {
+std::shared_ptr<live::Inbox> inherited_inbox(std::function<void()> wake, Scheduler& scheduler) {
   ucred peer{};
   socklen_t size = sizeof peer;
   if (getsockopt(live::socket_number, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
@@ -19,8 +18,9 @@ std::shared_ptr<live::Inbox> inherited_inbox(std::function<void()> wake) {
     if (fcntl(number, F_SETFD, FD_CLOEXEC) != 0) live::fail(attempt);
     return live::owned(fcntl(number, F_DUPFD_CLOEXEC, live::bell_number + 1), attempt);
   };
-  return std::make_shared<live::Inbox>(copy_of(live::socket_number), copy_of(live::bell_number),
-                                       std::move(wake));
+  return std::make_shared<live::Inbox>(
+      copy_of(live::socket_number), copy_of(live::bell_number), std::move(wake),
+      std::bind_front(&Scheduler::freed_in_background<const Storage>, &scheduler));
 }
 
 }  // namespace
@@ -35,7 +35,9 @@ void close_stray_files() {
 }
 
 ProgramLink::ProgramLink(Session& session, std::function<void()> wake)
-    : session_(&session), inbox_(inherited_inbox(std::move(wake))), layers_(session) {}
+    : session_(&session),
+      inbox_(inherited_inbox(std::move(wake), session.engine.scheduler())),
+      layers_(session) {}
 
 void ProgramLink::take_news() {
   const live::Inbox::News news = inbox_->take_news();
@@ -49,66 +51,52 @@ void ProgramLink::take_news() {
   // A lesson has put the layers aside.
   has_updates_ =
       news.has_updates && !is_holding_still_ && (!session_->lesson() || !screenshots_.empty());
-  needs_gpu_ = news.needs_gpu;
+  awaits_gpu_ = news.awaits_gpu;
   has_hung_up_ = news.has_hung_up;
   is_asked_to_close_ = news.asks_to_close;
 }
 
 bool ProgramLink::waits_for_window() {
   take_news();
-  return !screenshots_.empty() || is_asked_to_close_;
+  return !screenshots_.empty() || is_asked_to_close_ || awaits_gpu_;
 }
 
-void ProgramLink::start_collecting() {
-  Engine& engine = session_->engine;
-  is_holding_still_ = !screenshots_.empty();
-  has_updates_ = false;
-  collecting_ = engine.scheduler().start(
-      Priority::loading, [inbox = inbox_, gpu = engine.backends().gpu(),
-                          scheduler = &engine.scheduler()](Progress& /*progress*/) {
-        Collected collected;
-        collected.updates = inbox->collect(gpu.get(), collected.problems);
-        for (live::Update& update : collected.updates) {
-          if (!update.volume) continue;
-          Volume volume = *update.volume;
-          volume.storage = scheduler->freed_in_background(volume.storage);
-          update.volume = std::make_shared<Volume>(std::move(volume));
-        }
-        return collected;
-      });
-}
-
-void ProgramLink::apply(Collected collected) {
-  for (const live::Update& update : collected.updates) {
-    try {
-      layers_.apply(update);
-    } catch (const InputError& error) {
-      collected.problems.add(error.diagnostic);
-    }
-  }
-  for (const Diagnostic& problem : collected.problems) {
+void ProgramLink::report(const Diagnostics& problems) {
+  for (const Diagnostic& problem : problems) {
     session_->state.log.tell(problem);
     tell_problem(problem);
   }
-  if (LiveMode* mode = session_->live())
-    mode->awaits_array &= collected.updates.empty() && collected.problems.empty();
+}
+
+void ProgramLink::take_updates() {
+  is_holding_still_ = !screenshots_.empty();
+  Diagnostics problems;
+  const std::vector<live::Update> updates = inbox_->collect(problems);
+  for (const live::Update& update : updates) {
+    try {
+      layers_.apply(update);
+    } catch (const InputError& error) {
+      problems.add(error.diagnostic);
+    }
+  }
+  report(problems);
+  if (LiveMode* mode = session_->live()) mode->awaits_array &= updates.empty() && problems.empty();
   session_->engine.loader().update(prepare_milliseconds);
+  take_news();
 }
 
 void ProgramLink::update(bool is_drawn) {
+  Engine& engine = session_->engine;
+  if (!engine.backends().is_starting()) inbox_->use_gpu(engine.backends().gpu());
   take_news();
   layers_.note_shown();
-  Engine& engine = session_->engine;
   // Layers are found by their place, which a command or a load may be about to change.
-  const bool is_steady =
-      !engine.loader().is_busy() && session_->commands.empty() && !session_->lesson();
-  const bool starts = has_updates_ && is_steady && is_drawn && !collecting_.is_pending() &&
-                      !(needs_gpu_ && engine.backends().is_starting());
-  if (starts) start_collecting();
-  if (is_steady && collecting_.is_done(starts ? copy_milliseconds : 0)) {
-    apply(collecting_.take());
-    take_news();
-  }
+  const auto is_steady = [&] {
+    return !engine.loader().is_busy() && session_->commands.empty() && !session_->lesson();
+  };
+  if (is_steady()) report(layers_.apply_settings());
+  if (has_updates_ && is_steady() && is_drawn) take_updates();
+  if (is_steady()) report(layers_.apply_settings());
   const bool came_to_nothing =
       has_hung_up_ && session_->live() && session_->live()->awaits_array && !is_busy();
   if (is_asked_to_close_ || came_to_nothing)

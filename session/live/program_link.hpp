@@ -23,9 +23,11 @@ class ProgramLink {
     inbox_->reply(live::MessageType::problem, problem.full_text());
   }
 
-  /// Call it for each frame. It takes new arrays only once the last ones have been drawn.
+  /// Call it for each frame. It shows new arrays only once the last ones have been drawn.
   void update(bool is_drawn);
-  [[nodiscard]] bool is_busy() const { return has_updates_ || collecting_.is_pending(); }
+  [[nodiscard]] bool is_busy() const {
+    return has_updates_ || awaits_gpu_ || layers_.has_settings_due();
+  }
   /// Whether the program needs an answer, even from a minimized window.
   bool waits_for_window();
   [[nodiscard]] bool has_hung_up() const { return has_hung_up_; }
@@ -36,23 +38,17 @@ class ProgramLink {
   [[nodiscard]] bool has_saved_screenshot() const { return has_saved_screenshot_; }
 
  private:
-  struct Collected {
-    std::vector<live::Update> updates;
-    Diagnostics problems;
-  };
-
   void take_news();
-  void start_collecting();
-  void apply(Collected collected);
+  void take_updates();
+  void report(const Diagnostics& problems);
 
   Session* session_;
   std::shared_ptr<live::Inbox> inbox_;
   LiveLayers layers_;
   bool has_updates_ = false;
-  bool needs_gpu_ = false;
+  bool awaits_gpu_ = false;
   bool has_hung_up_ = false;
   bool is_asked_to_close_ = false;
-  Job<Collected> collecting_;
   std::vector<live::Inbox::Screenshot> screenshots_;
   bool is_holding_still_ = false;  ///< For those, now that it has all that was sent before them.
   bool has_saved_screenshot_ = false;

@@ -45,7 +45,7 @@ void LiveReplay::watch_source(Scheduler& scheduler) {
     watcher_ = edits.source.empty()
                    ? nullptr
                    : std::make_unique<FileWatcher>([&scheduler] { scheduler.wake(); });
-    if (watcher_) watcher_->watch({edits.source}, FileWatcher::Time::clock::now());
+    if (watcher_) watcher_->watch({{edits.source}}, FileWatcher::Time::clock::now());
   }
   if (watcher_ && !watcher_->take_changed().empty()) ++edits.source_revision;
 }

@@ -30,7 +30,7 @@ class Live : public testing::Test {
             const std::string& axes = "zyx") {
     live::HostArray array(values);
     array.description.look = live::make_look(name, axes, {}, live::Labels::no);
-    return window->send(array);
+    return window->send(array, extras);
   }
 
   bool send_constant(float value, std::int64_t width = 64, const std::string& name = "a") {
@@ -48,7 +48,7 @@ class Live : public testing::Test {
   std::vector<Update> collect() {
     send_message(programs_socket, {.type = live::MessageType::screenshot});
     wait_until([&] { return !inbox->take_news().screenshots.empty(); });
-    return inbox->collect(nullptr, problems);
+    return inbox->collect(problems);
   }
 
   std::string answer_to(const std::string& packet) {
@@ -67,14 +67,21 @@ class Live : public testing::Test {
   std::optional<live::Inbox> inbox;
   std::optional<live::ViewerProcess> window;
   Diagnostics problems;
+  live::Extras extras;
 };
 
-TEST_F(Live, OnlyTheNewestUpdateOfEachLayerArrives) {
+std::vector<double> numbers_of(const Series& series) {
+  std::vector<double> numbers;
+  std::ranges::transform(series.steps, std::back_inserter(numbers), &Step::number);
+  return numbers;
+}
+
+TEST_F(Live, TheNewestUpdateOfEachLayerIsShown) {
   for (int i = 1; i <= 50; ++i) send_constant(static_cast<float>(i));
   send_constant(-1, 64, "b");
   const std::vector<Update> updates = collect();
   ASSERT_EQ(updates.size(), 2);
-  EXPECT_EQ(updates[0].volume->update_number, 50);
+  EXPECT_EQ(updates[0].volume->step, 49);
   EXPECT_THAT(values_of(view_of(updates[0])), testing::Each(50));
   EXPECT_EQ(updates[1].volume->name, "b");
   EXPECT_THAT(collect(), testing::IsEmpty());
@@ -86,11 +93,11 @@ TEST_F(Live, NoUpdateIsHalfOfTwo) {
   const std::jthread program([&] {
     for (int i = 1; i <= last; ++i) send_constant(static_cast<float>(i), 16 << (i / 100 % 3 * 2));
   });
-  std::uint64_t seen = 0;
+  double seen = 0;
   wait_until([&] {
-    for (const Update& update : inbox->collect(nullptr, problems)) {
-      EXPECT_GT(update.volume->update_number, seen);
-      seen = update.volume->update_number;
+    for (const Update& update : inbox->collect(problems)) {
+      EXPECT_GE(update.volume->step.value() + 1, seen);
+      seen = update.volume->step.value() + 1;
       Progress unwatched;
       const Summary summary = summarize(view_of(update), unwatched);
       EXPECT_EQ(summary.min, seen);
@@ -99,6 +106,65 @@ TEST_F(Live, NoUpdateIsHalfOfTwo) {
     return seen == last;
   });
   EXPECT_THAT(problems, testing::IsEmpty());
+}
+
+TEST_F(Live, TheLatestUpdatesAreKeptWithTheFirstBadOneAndTheOneBefore) {
+  extras.history = 4;
+  for (int step = 0; step < 1000; ++step) {
+    extras.time = step / 8.0;
+    send_constant(step == 301 || step == 700 ? NAN : static_cast<float>(step));
+    ASSERT_EQ(window->first_bad().has_value(), step >= 301);
+  }
+  const live::BadUpdate told = window->first_bad().value();
+  EXPECT_EQ(std::tie(told.name, told.step, told.time), std::tuple("a", 301, 301 / 8.0));
+  const SeriesPtr series = collect().at(0).series;
+  EXPECT_THAT(numbers_of(*series), ElementsAre(300, 301, 996, 997, 998, 999));
+  const BadStep bad = series->first_bad.value();
+  EXPECT_EQ(bad.step.time, 301 / 8.0);
+  EXPECT_TRUE(std::isnan(view_of({.volume = bad.step.kept.lock()}).real({})));
+  EXPECT_EQ(view_of({.volume = bad.last_good.value().kept.lock()}).real({}), 300);
+}
+
+TEST_F(Live, NanThatIsThereFromTheStartIsAMaskUntilItGrows) {
+  std::array<double, 4> values{NAN, 1, 2, -INFINITY};
+  const live::Strided array{values.data(), {'f', 8}, {1, 1, 4}};
+  for (int step = 0; step < 3; ++step) send(array);
+  EXPECT_FALSE(window->first_bad());
+  values[2] = INFINITY;
+  send(array);
+  EXPECT_EQ(window->first_bad().value().step, 3);
+  EXPECT_TRUE(collect().at(0).series->first_bad.value().had_some_before);
+}
+
+TEST_F(Live, LayersThatAreSentInOneTurnOfALoopShareTheirSteps) {
+  for (int step = 0; step < 7; ++step) {
+    send_constant(1, 4, "u");
+    if (step % 3 == 0) send_constant(2, 4, "v");
+  }
+  const std::vector<Update> updates = collect();
+  EXPECT_THAT(numbers_of(*updates.at(0).series), ElementsAre(0, 1, 2, 3, 4, 5, 6));
+  EXPECT_THAT(numbers_of(*updates.at(1).series), ElementsAre(0, 3, 6));
+}
+
+TEST(LivePast, TheOldestOfAnyLayerMakesRoomUnlessItIsInUse) {
+  live::Past past;
+  std::shared_ptr<const Volume> in_use;
+  // In the wrong order, as they may come.
+  for (const unsigned step : {5U, 0U, 1U, 2U, 4U, 3U}) {
+    for (const std::uint32_t layer : {0U, 1U}) {
+      Volume volume = counting_volume({25, 1, 1});
+      volume.step = step;
+      const auto shared = std::make_shared<const Volume>(volume);
+      if (step == 1 && layer == 1) in_use = shared;
+      past.add({{.layer = layer, .volume = shared}, step + 1, {}});
+    }
+  }
+  past.make_room({.on_host = 500});
+  EXPECT_THAT(numbers_of(*past.series(0)), ElementsAre(4, 5));
+  EXPECT_THAT(numbers_of(*past.series(1)), ElementsAre(1, 4, 5));
+  in_use.reset();
+  past.make_room({});
+  EXPECT_THAT(numbers_of(*past.series(1)), ElementsAre(5));
 }
 
 TEST_F(Live, AnyStridesGiveTheSameValues) {
@@ -133,7 +199,7 @@ TEST_F(Live, WhatWasSentOutlivesTheProgram) {
   send_constant(7);
   window->disconnect();
   wait_until([&] { return inbox->take_news().has_hung_up; });
-  EXPECT_EQ(view_of(inbox->collect(nullptr, problems).at(0)).real({}), 7);
+  EXPECT_EQ(view_of(inbox->collect(problems).at(0)).real({}), 7);
   EXPECT_FALSE(inbox->take_news().has_updates);
   EXPECT_THAT(read_file("/proc/self/maps"), Not(HasSubstr("voxscope-slot")));
 }
@@ -154,7 +220,8 @@ TEST_F(Live, DamagedMessagesAreAnsweredAndChangeNothing) {
   EXPECT_THAT(answer_to(packet({}) + std::string(9000, 'x')), HasSubstr("damaged size"));
   EXPECT_THAT(answer_to(packet({.type = started})), HasSubstr("damaged type"));
   EXPECT_THAT(answer_to(packet({.type = add_slot, .layer = 16})), HasSubstr("or layer"));
-  EXPECT_THAT(answer_to(packet({.type = add_slot, .number = 3})), HasSubstr("damaged slot"));
+  EXPECT_THAT(answer_to(packet({.type = add_slot, .number = live::slots_a_layer})),
+              HasSubstr("damaged slot"));
   EXPECT_THAT(answer_to(packet({.type = add_slot})), HasSubstr("without its memory"));
   EXPECT_FALSE(inbox->take_news().asks_to_close);
   send_constant(3);

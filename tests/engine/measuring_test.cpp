@@ -29,7 +29,9 @@ class Measuring : public testing::Test, protected EngineRig {
         "series.npy", encode_npy(std::as_bytes(std::span(values)), DType::float32, {2, 1, 1, 3}))});
   }
   Destination go(Landmark landmark, const Destination& from = {}) {
-    return find_landmark(landmark, shown.chosen(scene), from, progress);
+    scene.frame = from.frame.value_or(0);
+    engine.settle();
+    return find_landmark(landmark, shown.chosen(scene), from.position, false, progress);
   }
 
   Measurer measurer;
@@ -126,19 +128,22 @@ TEST_F(Measuring, TimeIsPlottedAtTheCrosshairAndEachFrameCountsItsNaN) {
 }
 
 TEST_F(Measuring, TheNextNaNIsFoundThroughTimeAndThenFromTheStart) {
-  open_series({1, 9, -3, NAN, 5, INFINITY});
-  const auto at = [](double x, std::int64_t frame) {
-    return FieldsAre(dvec3(x, 0.5, 0.5), frame, 0);
+  open_series({1, 9, -3, NAN, INFINITY, NAN});
+  const auto at = [](double x, std::optional<std::int64_t> frame) {
+    return FieldsAre(dvec3(x, 0.5, 0.5), 0, frame, testing::_);
   };
-  EXPECT_THAT(go(Landmark::maximum), at(1.5, 0));
-  EXPECT_THAT(go(Landmark::minimum), at(2.5, 0));
-  const Destination first = go(Landmark::first_not_finite);
+  EXPECT_THAT(go(Landmark::maximum), at(1.5, std::nullopt));
+  EXPECT_THAT(go(Landmark::minimum), at(2.5, std::nullopt));
+  const Destination first = go(Landmark::first_nan);
   EXPECT_THAT(first, at(0.5, 1));
-  const Destination second = go(Landmark::next_not_finite, first);
+  const Destination second = go(Landmark::next_nan, first);
   EXPECT_THAT(second, at(2.5, 1));
-  EXPECT_THAT(go(Landmark::next_not_finite, second), at(0.5, 1));
+  EXPECT_THAT(go(Landmark::next_nan, second), at(0.5, 1));
+  EXPECT_THAT(go(Landmark::next_infinity, second), at(1.5, 1));
+  open_series({1, 9, -3, 0, 5, -INFINITY});
+  EXPECT_THAT(go(Landmark::first_nan), at(2.5, 1));
   open({"builtin:ramp"});
-  EXPECT_THAT(refusal([&] { go(Landmark::next_not_finite); }), HasSubstr("no NaN"));
+  EXPECT_THAT(refusal([&] { go(Landmark::next_nan); }), HasSubstr("no NaN"));
 }
 
 TEST_F(Measuring, APositionIsTypedInVoxelsOrInTheWorld) {

@@ -2,6 +2,7 @@
 #include <random>
 #include <thread>
 
+#include "engine/measuring/landmarks.hpp"
 #include "engine/measuring/measurement.hpp"
 #include "engine/pictures/regions/view_regions.hpp"
 #include "tests/support/engine_rig.hpp"
@@ -282,6 +283,21 @@ TEST_P(Regions, AVolumeBecomesOneTextureOnceThereIsRoom) {
   EXPECT_TRUE(layer.statistics->exact());
   EXPECT_EQ(layer.textures.gpu != nullptr, GetParam() == "cuda");
   EXPECT_EQ(values_of(layer.view), values_of(volume_of(dims, DType::float32, scattered).view()));
+}
+
+TEST_P(Regions, TheSearchGoesThroughAVolumeThatIsNotInMemory) {
+  static constexpr Int3 hole{dims[0] - 2, 3, dims[2] - 1};
+  const ChunkGrid grid{{dims[2], dims[1], dims[0]}, {side, side, side}, 4};
+  const ValueAt values = [](const Int3& at) {
+    return at == hole ? NAN : (at[2] == 1 ? INFINITY : 0);
+  };
+  open(rig, {.storage = storage_of(std::make_shared<ChunkedArray>(
+                 grid, std::make_unique<GatedReader>(grid, 0, values, gate))),
+             .layout = packed_layout(dims, DType::float32)});
+  ASSERT_TRUE(rig.shown.layers[0].is_in_chunks());
+  Progress unwatched;
+  EXPECT_EQ(find_landmark(Landmark::first_nan, rig.shown.layers[0], {}, false, unwatched).position,
+            to_vec(hole) + 0.5);
 }
 
 TEST_P(Regions, TheTableOfLabelsIsTheSameAsOfVolumesInMemory) {

@@ -188,7 +188,7 @@ def test_paths(desktop, ramp, tmp_path):
     window.expect("status.voxel", "voxel (4, 3, 3) = 378")
     view.update(3 * ramp)
     window.expect("status.voxel", "voxel (4, 3, 3) = 567")
-    assert (window.text("status.layer.1"), window.text("contrast.high")) == (None, "282")
+    assert (window.text("status.layer.1"), window.text("contrast.high")) == (None, "846")
 
 
 def test_loops_and_names_come_back_to_their_window(desktop, ramp):

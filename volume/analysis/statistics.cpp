@@ -108,6 +108,7 @@ Range Statistics::full_range() const {
 }
 
 Range Statistics::automatic_contrast() const {
+  if (kept_) return kept_->window;
   if (sorted_.empty()) return full_range();
   // The lowest value is often a background that fills most of the volume.
   const double background = sorted_.front();
@@ -118,6 +119,30 @@ Range Statistics::automatic_contrast() const {
   if (is_padding && content.width() > 0) range.low = content.low;
   if (top_of_spots_) range.high = within_bounds(*top_of_spots_);
   return range.width() > 0 ? range : full_range();
+}
+
+void Statistics::follow(const Statistics& earlier) {
+  // A constant, such as the zeros that a simulation starts from, has no contrast to keep.
+  if (!earlier.kept_ && !(earlier.summary_.min < earlier.summary_.max)) return;
+  const auto bulk_of = [](const Statistics& it) {
+    return Range{it.quantile(0.1), it.quantile(0.9)};
+  };
+  const KeptContrast before =
+      earlier.kept_.value_or(KeptContrast{earlier.automatic_contrast(), bulk_of(earlier).width()});
+  const Range& window = before.window;
+  const auto shows = [&](const Range& values, double least_share) {
+    return values.low >= window.at(-0.25) && values.high <= window.at(1.25) &&
+           values.width() >= least_share * window.width();
+  };
+  const Range own = automatic_contrast();
+  const Range bulk = bulk_of(*this);
+  // It is better that a small part which explodes is white than that the rest is flat.
+  const bool explodes_in_part =
+      shows(bulk, 0.1) && bulk.width() < own.width() / 8 &&
+      own.width() / window.width() > 1.1 * bulk.width() / before.bulk_width;
+  const bool is_constant = !(summary_.min < summary_.max);
+  if (sorted_.empty() || explodes_in_part || (is_constant ? shows(bulk, 0) : shows(own, 0.25)))
+    kept_ = before;
 }
 
 double Statistics::quantile(double fraction, double floor) const {

@@ -62,6 +62,11 @@ class Statistics {
   [[nodiscard]] Range full_range() const;
   /// The same without outliers and padding values. Bright spots on plain noise are no outliers.
   [[nodiscard]] Range automatic_contrast() const;
+  /// For values that follow `earlier` ones in time. Their automatic contrast stays for as long as
+  /// it suits them, so that a change can be seen, and no few extreme values set it.
+  void follow(const Statistics& earlier);
+  /// For better statistics of the same values as `rougher`.
+  void keep_contrast_of(const Statistics& rougher) { kept_ = rougher.kept_; }
   /// The value below which this fraction of the sampled values above `floor` lies.
   [[nodiscard]] double quantile(double fraction,
                                 double floor = -std::numeric_limits<double>::infinity()) const;
@@ -71,6 +76,11 @@ class Statistics {
   [[nodiscard]] std::vector<double> histogram(const Range& range, int bins) const;
 
  private:
+  struct KeptContrast {
+    Range window;
+    double bulk_width;  ///< Of the middle four fifths of the values that it was chosen for.
+  };
+
   Statistics(std::span<const VoxelView> frames, std::int64_t runs, std::int64_t run_length);
   void sample(const VoxelView& view, std::int64_t runs, std::int64_t run_length);
 
@@ -78,6 +88,7 @@ class Statistics {
   bool exact_ = false;
   bool is_of_parts_ = false;
   std::optional<double> top_of_spots_;
+  std::optional<KeptContrast> kept_;
   std::vector<double> sorted_;
 };
 

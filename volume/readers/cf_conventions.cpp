@@ -62,6 +62,13 @@ Coordinates coordinates_of(const Dimension& dimension, std::int64_t length, Volu
   return found;
 }
 
+Times times_along(const Dimension& dimension) {
+  Times times{dimension.read(), time_unit(dimension.attributes("units").text)};
+  const ValueCoding coding = coding_in(dimension.attributes, DType::float64);
+  for (double& time : times.values) time = time * coding.slope + coding.intercept;
+  return times;
+}
+
 /// The world's axis for each stored one. Those that do not say take what is left, in order.
 std::array<std::size_t, 3> world_axes(const std::array<Coordinates, 3>& all) {
   std::array<std::size_t, 3> axes{3, 3, 3};
@@ -102,6 +109,8 @@ std::string roles_of(std::span<const Dimension> dimensions) {
 void place(Volume& volume, std::span<const Dimension> dimensions) {
   std::array<Coordinates, 3> all;
   for (std::size_t i = 0; i < dimensions.size(); ++i) {
+    if (volume.axes[i].role == 't' && direction_of(dimensions[i]) == 't')
+      volume.times = times_along(dimensions[i]);
     if (const Axis& axis = volume.axes[i]; axis.role >= 'x')
       all[static_cast<std::size_t>(axis.role - 'x')] =
           coordinates_of(dimensions[i], axis.length, volume);

@@ -10,14 +10,14 @@ namespace voxscope::cf {
 struct Dimension {
   std::string name;
   Attributes attributes = [](const char* /*name*/) { return Attribute{}; };
-  /// Reads that variable's stored numbers. It is called only for an axis in space.
+  /// Reads that variable's stored numbers. It is called only for an axis in space or time.
   std::function<std::vector<double>()> read = [] { return std::vector<double>(); };
 };
 
 /// For describe_array().
 std::string roles_of(std::span<const Dimension> dimensions);
 
-/// Sets the geometry of a volume that has these axes, and perhaps more after them.
+/// Sets the geometry and the times of a volume that has these axes, and perhaps more after them.
 void place(Volume& volume, std::span<const Dimension> dimensions);
 
 /// Sets the volume's type, scale and missing values.

@@ -26,6 +26,22 @@ std::string standard_unit(std::string_view unit) {
   return std::string(trimmed(unit));
 }
 
+std::string time_unit(std::string_view unit) {
+  const std::string lower = lower_case(trimmed(unit));
+  for (const auto& [spellings, sign] : {std::pair("sec secs second seconds", "s"),
+                                        {"msec millisecond milliseconds", "ms"},
+                                        {"us usec microsecond microseconds", "µs"},
+                                        {"nanosecond nanoseconds", "ns"},
+                                        {"minute minutes", "min"},
+                                        {"hr hour hours", "h"},
+                                        {"1", ""}}) {
+    if (std::ranges::count(words(spellings), lower) > 0) return sign;
+  }
+  return std::string(trimmed(unit).substr(0, 64));
+}
+
+double as_typed(float value) { return parse_number<double>(fmt::to_string(value)).value_or(value); }
+
 std::optional<double> unit_ratio(std::string_view from, std::string_view to) {
   static const std::map<std::string, double> metres{
       {"km", 1e3},  {"m", 1},      {"dm", 1e-1}, {"cm", 1e-2},        {"mm", 1e-3},    {"um", 1e-6},

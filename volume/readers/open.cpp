@@ -11,6 +11,8 @@
 #include "volume/labels/tables.hpp"
 #include "volume/readers/builtin.hpp"
 #include "volume/readers/file_geometry.hpp"
+#include "volume/series/read_step.hpp"
+#include "volume/series/step_files.hpp"
 #include "volume/workers/plan.hpp"
 
 namespace voxscope {
@@ -84,18 +86,6 @@ bool has_hdf5_user_block(const MappedFile& file) {
   return false;
 }
 
-/// In lower case, and looking through ".gz".
-std::string ending_of(const Path& path) {
-  const Path name = lower_case(path.filename().native());
-  return (name.extension() == ".gz" ? name.stem() : name).extension();
-}
-
-bool has_known_ending(const Path& path) {
-  return std::ranges::any_of(formats, [ending = ending_of(path)](const FileFormat& format) {
-    return std::ranges::count(words(format.endings), ending) > 0;
-  });
-}
-
 Volume read_folder(const ReadRequest& request) {
   if (std::optional<Volume> zarr = read_zarr(request)) return std::move(*zarr);
   const std::vector<Path> files = files_in(request.path);
@@ -165,6 +155,7 @@ Volume read_local(const Source& source, const ReadRequest& request) {
 /// A Zarr store stays on its server, and any other file is fetched first.
 Volume read_url(const Source& source, ReadRequest request) {
   const Path name = file_name_in(source.path);
+  if (ending_of(name) == ".pvd") refuse("it lists other files, so download it with those");
   const bool may_be_store = !source.raw && !has_known_ending(name) && ending_of(name) != ".zip";
   const bool must_be_store = ending_of(name) == ".zarr" || ending_of(name) == ".n5";
   // What a server says of the paths below a file means nothing, unless there is no such file.
@@ -210,11 +201,14 @@ Volume read_source(const Source& source, Progress& progress, const FindScan& sca
     refuse("it has no datasets or series to choose from");
   }
   drop_unusable_geometry(volume);
+  if (std::ssize(volume.times.values) != volume.layout.frames ||
+      !std::ranges::all_of(volume.times.values, [](double time) { return std::isfinite(time); }))
+    volume.times = {};
   return blank_missing_values(std::move(volume));
 }
 
 /// Puts the source's path before any error.
-Volume naming(const Source& source, const auto& work) {
+auto naming(const Source& source, const auto& work) {
   try {
     return work();
   } catch (InputError& error) {
@@ -228,6 +222,17 @@ Volume naming(const Source& source, const auto& work) {
 }
 
 }  // namespace
+
+std::string ending_of(const Path& path) {
+  const Path name = lower_case(path.filename().native());
+  return (name.extension() == ".gz" ? name.stem() : name).extension();
+}
+
+bool has_known_ending(const Path& path) {
+  return std::ranges::any_of(formats, [ending = ending_of(path)](const FileFormat& format) {
+    return std::ranges::count(words(format.endings), ending) > 0;
+  });
+}
 
 bool has_dicom_magic(std::string_view head) {
   return head.size() >= 132 && head.substr(128, 4) == "DICM";
@@ -269,7 +274,7 @@ Volume open_bytes(const Path& path) {
   return {.name = path.filename(), .storage = map_file(path), .files = {path}};
 }
 
-Volume read_stored(const Source& source, Progress& progress, const FindScan& scan) {
+Volume read_one_volume(const Source& source, Progress& progress, const FindScan& scan) {
   Volume volume = naming(source, [&] { return read_source(source, progress, scan); });
   const Path path(source.path);
   if (volume.name.empty() && is_url(source.path)) volume.name = file_name_in(source.path);
@@ -277,6 +282,18 @@ Volume read_stored(const Source& source, Progress& progress, const FindScan& sca
     volume.name = (path.has_filename() ? path : path.parent_path()).filename();
   if (const auto array = chunks_of(*volume.storage)) array->path = source.path;
   return volume;
+}
+
+Volume read_stored(const Source& source, Progress& progress, const FindScan& scan) {
+  std::optional<Series> series = naming(source, [&] { return list_steps(source); });
+  try {
+    if (!series) return read_one_volume(source, progress, scan);
+  } catch (const InputError& error) {
+    if (error.diagnostic.code == Code::not_slices)
+      series = naming(source, [&] { return list_tiff_stacks(source.path); });
+    if (!series) throw;
+  }
+  return read_first_step(std::move(*series), source, progress, scan);
 }
 
 Volume arrange(const Volume& stored, const Source& source, Progress& progress) {

@@ -18,6 +18,13 @@ Volume open_volume(const Source& source, Progress& progress);
 Volume read_stored(const Source& source, Progress& progress, const FindScan& scan = nullptr);
 Volume arrange(const Volume& stored, const Source& source, Progress& progress);
 
+/// The same for what is known to be no series. Of a series, read_stored() gives the first step.
+Volume read_one_volume(const Source& source, Progress& progress, const FindScan& scan);
+
+/// In lower case, and looking through ".gz".
+std::string ending_of(const Path& path);
+bool has_known_ending(const Path& path);
+
 /// Whether it is a file that can be read, and is in no format that is known.
 bool is_headerless(const Path& path);
 

@@ -36,10 +36,11 @@ void wire_fields(Wire<Writing>& wire, LabelTable& table) {
     if (!Writing) table[label] = entry;
   }
 }
+void wire_fields(auto& wire, Times& it) { wire(it.values, it.unit); }
 void wire_fields(auto& wire, Volume& it) {
   wire(it.name, it.layout, it.scale, it.missing, it.geometry, it.files, it.notices, it.choices,
        it.axes, it.axes_doubt, it.meaning, it.channels, it.is_complex, it.is_column_major,
-       it.pyramid, it.segments.table, it.segments.masks);
+       it.pyramid, it.segments.table, it.segments.masks, it.times, it.vector_axes);
 }
 void wire_fields(auto& wire, PlannedLevel& it) {
   wire(it.array.grid, it.array.pieces, it.scale, it.offset);
@@ -54,7 +55,7 @@ void wire_fields(auto& wire, Plan& it) {
 namespace voxscope::workers {
 
 /// Starts a worker. The number is the version of these messages.
-inline constexpr std::string_view start_argument = "--reader-worker=5";
+inline constexpr std::string_view start_argument = "--reader-worker=6";
 inline constexpr int socket_number = 3;
 inline constexpr int memory_number = 4;
 

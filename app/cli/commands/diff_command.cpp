@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "capture/diff/parting.hpp"
 #include "session/openings.hpp"
+#include "volume/chunks/whole.hpp"
 
 namespace voxscope {
 namespace {
@@ -85,7 +86,7 @@ void print_verdict(const DiffOutcome& verdict, const Volume& a, const DiffOption
     fmt::print("  NaN, inf {} on one side only\n", counted(found.mismatches));
   fmt::print("  largest  {:.9g}\n  rms      {:.9g}\n  at       {}{}{}\n", found.largest,
              found.rms(), fmt::join(at, ","),
-             a.layout.frames > 1 ? fmt::format(", frame {}", verdict.frame) : "",
+             a.layout.frames > 1 || a.series ? fmt::format(", frame {}", verdict.frame) : "",
              a.layout.components > 1 ? fmt::format(", component {}", verdict.component) : "");
 }
 
@@ -136,24 +137,31 @@ int run_diff(const DiffOptions& options) {
   }
   const Volume& a = first.shown().volume();
   const Volume& b = second.shown().volume();
-  const auto [first_frame, end_frame] =
-      range_of(options.frame, a.layout.frames, b.layout.frames, "frame");
+  const auto [first_frame, end_frame] = range_of(options.frame, first.shown().timeline.frames(),
+                                                 second.shown().timeline.frames(), "frame");
   const auto [first_component, end_component] =
       range_of(options.component, a.layout.components, b.layout.components, "component");
   const Matching matching = match(first.shown(), second.shown(), options);
   DiffOutcome verdict;
   Progress unwatched;
   for (std::int64_t frame = first_frame; frame < end_frame; ++frame) {
+    const auto volume_at = [&](const Subject& subject) {
+      const Timeline timeline = subject.shown().timeline.at(frame, false, unwatched);
+      return std::pair(read_whole(timeline.data->volume, unwatched), timeline.own_frame(frame));
+    };
+    const auto [of_a, frame_in_a] = volume_at(first);
+    const auto [of_b, frame_in_b] = volume_at(second);
     for (std::int64_t component = first_component; component < end_component; ++component) {
-      if (!verdict.difference.merge(compare_volumes(a.view(frame, component),
-                                                    b.view(frame, component), matching, unwatched)))
+      if (!verdict.difference.merge(compare_volumes(of_a.view(frame_in_a, component),
+                                                    of_b.view(frame_in_b, component), matching,
+                                                    unwatched)))
         continue;
       verdict.frame = frame;
       verdict.component = component;
     }
+    of_a.storage->check_intact();
+    of_b.storage->check_intact();
   }
-  a.storage->check_intact();
-  b.storage->check_intact();
   if (verdict.difference.compared == 0)
     refuse("A and B do not overlap in the world. --by-index compares them voxel by voxel");
   const bool passes = verdict.difference.differing == 0 && verdict.difference.outside == 0;

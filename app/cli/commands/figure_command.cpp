@@ -31,7 +31,7 @@ void load_all(Engine& engine, const FigureOptions& options) {
   std::ranges::for_each(unused, tell);
   if (options.frame && options.frame != engine.scene().frame)
     refuse("there is no frame {}; they run from 0 to {}", *options.frame,
-           engine.shown().frames - 1);
+           engine.shown().frames() - 1);
   if (options.component && options.component != engine.scene().layer().component)
     refuse("there is no component {}", *options.component);
 }
@@ -110,6 +110,7 @@ void declare_figure(CommandSetup& add) {
       [](Scene& scene) -> auto& { return scene.view.orientation; }, read_name<Orientation>,
       "Of a scan", &options.after_loading);
   add.window_option("The contrast of the first layer");
+  add.vectors_option();
   add.ray_options("Of the 3D view");
   setting("--background", "black|white|transparent|RRGGBB", &FigureSettings::background,
           read_background, "Around the volume");
@@ -128,6 +129,13 @@ void declare_figure(CommandSetup& add) {
         },
         FigureSettings{}.*field ? "Drawn by default" : "Left out by default");
   }
+  add.toggle(
+      "--time-stamp,!--no-time-stamp",
+      [&options](bool is_on) {
+        options.after_loading.emplace_back(
+            [is_on](Scene& scene) { scene.figure.time_stamp = is_on; });
+      },
+      "Drawn by default in a movie through time");
   setting(
       "--movie", "slices|time|turn|none", &FigureSettings::movie, read_name<Movie>,
       "Sweep the slices, play time or turn the 3D view; for MP4, by default what suits the view");

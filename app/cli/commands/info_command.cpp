@@ -53,6 +53,8 @@ Summaries read_summaries(const Subject& subject) {
     summaries.summary = summarize(view, unwatched);
   }
   view.storage->check_intact();
+  // The other steps of a series are not read.
+  if (subject.shown().timeline.frames() > volume.layout.frames) summaries.whole.reset();
   return summaries;
 }
 
@@ -84,6 +86,12 @@ Json geometry_json(const Geometry& geometry) {
                          : Json(to_array(geometry.origin()))}};
 }
 
+std::vector<Instant> instants_of(const Timeline& timeline) {
+  std::vector<Instant> instants(static_cast<std::size_t>(timeline.frames()));
+  for (std::int64_t frame = 0; Instant& instant : instants) instant = timeline.instant(frame++);
+  return instants;
+}
+
 Json voxel_json(const VoxelView& view, const Int3& at) {
   if (kind_of(view.layout.dtype) == 'f' || view.scale != ValueScale{}) return view.real(at);
   return Json::parse(view.stored_text(at));
@@ -94,7 +102,7 @@ Json info_json(const Subject& subject, const Summaries& summaries,
   const ShownLayer& layer = subject.shown();
   const Volume& volume = layer.volume();
   Json json{{"dims", volume.layout.dims},
-            {"frames", volume.layout.frames},
+            {"frames", layer.timeline.frames()},
             {"components", volume.layout.components},
             {"dtype", name_of(volume.stored_type.value_or(volume.layout.dtype))}};
   json.update(geometry_json(corrected(volume, subject.scene().layer().placement)));
@@ -102,8 +110,10 @@ Json info_json(const Subject& subject, const Summaries& summaries,
       {{"axes", roles_of(volume.axes)},
        {"datasets", Json::array()},
        {"levels", volume.pyramid.empty() ? std::vector{volume.layout.dims} : volume.pyramid},
-       {"frame", layer.frame},
+       {"frame", layer.instant.frame},
+       {"time", layer.instant.time ? Json(*layer.instant.time) : Json()},
        {"component", layer.data->component}});
+  json.update(instants_json(instants_of(layer.timeline)));
   json.update(summary_json(summaries.summary.value_or(Summary{})));
   json.update({{"whole", summaries.whole ? summary_json(*summaries.whole) : Json()},
                {"voxels", Json::array()},
@@ -140,7 +150,7 @@ void print_summaries(const Summaries& summaries, const ShownLayer& layer) {
   };
   const Layout& layout = layer.volume().layout;
   std::vector<std::string> part;
-  if (layout.frames > 1) part.push_back(fmt::format("frame {}", layer.frame));
+  if (layer.timeline.frames() > 1) part.push_back(fmt::format("frame {}", layer.instant.frame));
   if (layout.components > 1) part.push_back(fmt::format("component {}", layer.data->component));
   if (layer.data->unwritten) part.emplace_back("the voxels that were written");
   if (summaries.summary)
@@ -155,6 +165,14 @@ void print_info(const Subject& subject, const Summaries& summaries,
   const Volume& volume = subject.shown().volume();
   const VoxelView& view = subject.shown().exact_view();
   fmt::print("{}\n  voxels   {}\n", volume.name, describe_as_stored(volume));
+  const Timeline& timeline = subject.shown().timeline;
+  if (const Instant first = timeline.instant(0); first.step || first.time) {
+    fmt::print("  time     {}{}\n", first.text(),
+               timeline.frames() == 1
+                   ? ""
+                   : fmt::format(" to {}, in {} frames", timeline.instant(INT64_MAX).text(),
+                                 timeline.frames()));
+  }
   print_geometry(corrected(volume, subject.scene().layer().placement));
   if (volume.scale != ValueScale{})
     fmt::print("  real     stored × {:.9g} + {:.9g}\n", volume.scale.slope, volume.scale.intercept);

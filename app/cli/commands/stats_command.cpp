@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "app/cli/commands/stats_over_time.hpp"
 #include "app/cli/subject.hpp"
 #include "base/text.hpp"
 #include "engine/measuring/measurement.hpp"
@@ -19,6 +20,7 @@ struct StatsOptions : VolumeOptions {
   Path label_names;
   bool are_masks = false;
   bool by_index = false;
+  bool is_over_time = false;
   std::optional<Box> box;
   std::optional<Sphere> sphere;
   Path output;
@@ -41,20 +43,22 @@ MeasuredLayer as_labels(const Subject& subject, const StatsOptions& options,
   const bool follows_channels = scan && scan->layout.components == layout.components;
   if (follows_channels) layer.component = options.component.value_or(layer.component);
   ShownLayer shown = subject.shown();
-  shown.data = prepare({values->recipe.stored, layer}, {&values, 1}, false, unwatched);
+  const Timeline timeline{prepare({values->recipe.stored, layer}, {&values, 1}, false, unwatched),
+                          shown.timeline.series};
+  const std::int64_t frames = timeline.frames();
+  const std::int64_t frame = frames > 1 ? options.frame.value_or(subject.scene().frame) : 0;
+  if (frame >= frames) refuse_file(subject.path(), "there is no frame {}", frame);
+  shown.go_to(timeline.at(frame, false, unwatched), frame);
   if (const Diagnostic* problem = shown.data->notices.find(Code::labels_failed))
     refuse_file(subject.path(), "{}", problem->text);
-  const std::int64_t frames = shown.volume().layout.frames;
   shown.is_labels = true;
-  shown.frame = frames > 1 ? options.frame.value_or(subject.scene().frame) : 0;
-  if (shown.frame >= frames) refuse_file(subject.path(), "there is no frame {}", shown.frame);
-  const bool is_a_part =
-      (frames > 1 && !options.frame) || (shown.volume().layout.components > 1 && !follows_channels);
+  const bool is_a_part = (frames > 1 && !options.frame && !options.is_over_time) ||
+                         (shown.volume().layout.components > 1 && !follows_channels);
   if (scan && is_a_part) {
     subject.tell_about(a_warning(Code::partial,
                                  "The labels are those of frame {}, component {}. If "
                                  "each is one segment's mask, give --masks.",
-                                 shown.frame, shown.data->component));
+                                 frame, shown.data->component));
   }
   return {layer, shown};
 }
@@ -175,6 +179,23 @@ void print_table(const Measurement& table) {
     print_line("ruler", {readable(length, 7)}, fmt::format("{}  {}", length_unit, name));
 }
 
+int write_means(const Subject& subject, MeasureRequest request, const StatsOptions& options,
+                const std::vector<Path>& inputs) {
+  std::vector<Timeline> timelines;
+  std::ranges::transform(request.layers, std::back_inserter(timelines), &MeasuredLayer::timeline);
+  request.kind = Measure::time;
+  request.timeline = leading_timeline(timelines);
+  Progress unwatched;
+  const Measurement means = measure(request, unwatched);
+  if (subject.shown().volume().layout.components > 1 && !options.component &&
+      !subject.is_saved_scene())
+    subject.tell_about(a_note(Code::partial, "These figures are of component 0."));
+  if (!options.output.empty()) subject.write_output(options.output, to_csv(means), inputs);
+  if (options.json) print_curves_as_json(means);
+  if (!options.json && options.output.empty()) print_curves(means);
+  return 0;
+}
+
 int run_stats(StatsOptions options) {
   if (options.sources.empty()) refuse_usage("stats needs a FILE, or --labels");
   // With no scan, the labels are measured in their own voxels.
@@ -208,8 +229,9 @@ int run_stats(StatsOptions options) {
                          .percents = options.percents};
   if (options.box) request.markups.push_back({.box = options.box});
   if (options.sphere) request.markups.push_back({.sphere = options.sphere});
-  const Measurement regions =
-      options.second || options.against ? Measurement{} : measure(request, unwatched);
+  const Measurement regions = options.second || options.against || options.is_over_time
+                                  ? Measurement{}
+                                  : measure(request, unwatched);
 
   std::optional<MeasureRequest> of_labels;
   std::vector<Path> inputs;
@@ -239,6 +261,12 @@ int run_stats(StatsOptions options) {
     of_labels->layers.push_back(labels);
     inputs.insert(inputs.end(), files.begin(), files.end());
   }
+  if (options.is_over_time) {
+    MeasureRequest means = of_labels.value_or(request);
+    std::erase_if(means.markups, [](const Markup& it) { return it.ruler.has_value(); });
+    means.followed = of_labels ? Followed::labels : Followed::regions;
+    return write_means(subject, std::move(means), options, inputs);
+  }
   const Measurement labels = of_labels ? measure(*of_labels, unwatched) : Measurement{};
   const Measurement& table = of_labels ? labels : regions;
   subject.print_late_notices();
@@ -247,7 +275,9 @@ int run_stats(StatsOptions options) {
   const Layout& layout =
       (of_labels && !options.second ? of_labels->layers[1] : values).data->volume.layout;
   if (!subject.is_saved_scene() &&
-      ((layout.frames > 1 && !options.frame) || (layout.components > 1 && !options.component)))
+      (((layout.frames > 1 || values.timeline.frames() > values.timeline.frames_a_step()) &&
+        !options.frame) ||
+       (layout.components > 1 && !options.component)))
     subject.tell_about(a_note(Code::partial, "These figures are of frame {}, component {}.",
                               scene.frame, scene.layer().component));
   if (!options.output.empty()) subject.write_output(options.output, to_csv(table), inputs);
@@ -282,6 +312,11 @@ void declare_stats(CommandSetup& add) {
             "Around a voxel, with the radius in the file's unit of length")
       .excludes(labels)
       .excludes(against);
+  add.flag("--over-time", options.is_over_time,
+           "The mean in every frame: of all, of the region or of each label")
+      .excludes(against)
+      .excludes("--frame")
+      .excludes("--percentiles");
   add.flag("--json", options.json, "Print JSON");
   add.output(options.output, "OUT.csv", {".csv"}, "Where to write the table");
 }

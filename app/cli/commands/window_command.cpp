@@ -22,7 +22,7 @@ void declare_window(CommandSetup& add, const RunWindow& run) {
       [&add](bool is_on) {
         add.volume.changes.emplace_back([is_on](Scene& scene) { scene.watch |= is_on; });
       },
-      "Reload when the file is rewritten");
+      "Reload when the file is rewritten, and follow a folder's new steps");
   add.text("--kernel,--source", "FILE.cu", options.kernel,
            "Run this kernel at each save: on the volume, or in the place of a capture's. A missing "
            "file is made from a template")
@@ -30,6 +30,7 @@ void declare_window(CommandSetup& add, const RunWindow& run) {
   add.text("--compare", "FILE", add.files.second, "Show the difference from a second volume");
   add.choice<Arrangement>("--view", add.volume.arrangement, "The arrangement of views");
   add.crop_option();
+  add.vectors_option();
   add.choice<Workspace>("--workspace", options.workspace,
                         "By default, the one last used for such files");
   add.value("--size", "W,H", options.size, read_pixels, "Of the window, before scaling");

@@ -6,6 +6,7 @@
 #include "app/panels/panels.hpp"
 #include "app/panels/viewing/histogram.hpp"
 #include "app/ui/widgets.hpp"
+#include "app/views/vector_marks.hpp"
 #include "base/text.hpp"
 #include "sampling/explain/explanation_text.hpp"
 #include "scene/shading.hpp"
@@ -107,6 +108,15 @@ void draw_result(const ProbeReading& probe, const ShownLayer& layer) {
   ui::readout("probe.exact", "Exact", exact);
   ui::describe({"probe.exact_help",
                 "Linear interpolation in double precision, and how far the fetch is from it"});
+}
+
+void draw_components(const PanelContext& context) try {
+  const ShownLayer& layer = context.chosen();
+  const std::string text = components_text(layer, voxel_of(context.pointed_position(layer)), ",\n");
+  if (!text.empty() && !context.scene.probe.coordinate)
+    ui::readout("probe.components", "Components", text);
+} catch (const ValueMissing& missing) {
+  ui::readout("probe.components", "Components", missing.is_pending ? "pending" : "unreadable");
 }
 
 bool reads_unwritten(const ShownLayer& layer, const ProbeReading& probe) {
@@ -285,6 +295,7 @@ void draw_probe_panel(const PanelContext& context) {
   ProbeSettings& settings = context.scene.probe;
   edit_coordinate(context, probe);
   draw_result(probe, context.chosen());
+  draw_components(context);
   if (reads_unwritten(context.chosen(), probe))
     ui::advice("probe.unwritten",
                "It reads memory that was never written, so the value there means nothing.");

@@ -6,6 +6,7 @@
 #include "app/ui/widgets.hpp"
 #include "base/net/url.hpp"
 #include "base/text.hpp"
+#include "volume/series/step_files.hpp"
 
 namespace voxscope {
 namespace {
@@ -80,7 +81,8 @@ void Dialogs::ask(const PanelContext& context, const Loader::Question& question)
     if (question.is_another_layer)
       likely = RawLayout{.dims = context.chosen().view.dims(),
                          .dtype = context.chosen().view.layout.dtype};
-    raw_ = std::make_unique<RawDialog>(question.source.path, likely, *screen_);
+    raw_ =
+        std::make_unique<RawDialog>(first_headerless_file(question.source.path), likely, *screen_);
     context.state.wanted_dialog = Dialog::import_raw;
   }
 }
@@ -149,12 +151,12 @@ bool Dialogs::draw_consent(const PanelContext& context) {
 
 bool Dialogs::draw_quit(const PanelContext& context) {
   ui::paragraph("Some rulers or regions that you drew are not saved.");
-  // A program's array is no file that a scene could name.
-  const bool is_live = context.shown.is_live();
-  if (ui::button({"dialog.save_first", ""}, is_live ? "Export as CSV…" : "Save the scene…", 0,
+  // A kernel's result is no file that a scene could name.
+  const bool is_replay = context.session.replayed_layer().has_value();
+  if (ui::button({"dialog.save_first", ""}, is_replay ? "Export as CSV…" : "Save the scene…", 0,
                  true)) {
-    if (is_live) context.state.measure = Measure::region;
-    context.state.wanted_dialog = is_live ? Dialog::export_table : Dialog::save_scene;
+    if (is_replay) context.state.measure = Measure::region;
+    context.state.wanted_dialog = is_replay ? Dialog::export_table : Dialog::save_scene;
   }
   ImGui::SameLine();
   const bool quits = ui::button({"dialog.quit", ""}, "Quit without saving");
@@ -178,7 +180,9 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
     return texels.has_value();
   }
   if (shown_ == Dialog::import_raw) {
-    const std::optional<Source> source = raw_->draw();
+    std::optional<Source> source = raw_->draw();
+    // It has shown the first step of a series.
+    if (source) source->path = choosing_in_.path;
     if (source) accept(context, *source);
     ImGui::SameLine();
     return source.has_value();
@@ -193,6 +197,12 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
     files_.allow_endings(suits_mp4 ? std::vector<std::string>{".mp4", ".png"}
                                    : std::vector<std::string>{".png", ".mp4"});
   }
+  if (shown_ == Dialog::save_scene &&
+      std::ranges::any_of(context.shown.layers, &Timeline::is_live, &ShownLayer::timeline))
+    ui::advice("dialog.arrays",
+               "A scene names files, so the step that each array shows is saved beside it, as a "
+               "new .npy file.",
+               ui::muted);
   // A scene names the server's files.
   const bool can_download = screen_->invitation() && shown_ > Dialog::save_scene;
   if (can_download)

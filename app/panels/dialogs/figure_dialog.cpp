@@ -112,6 +112,11 @@ void draw_figure_settings(const PanelContext& context) {
     }
     ui::checkbox({fmt::format("figure.{}", name), ""}, title, *value);
   }
+  if (bool is_stamped = figure.time_stamp.value_or(figure.movie == Movie::time);
+      context.shown.frames() > 1) {
+    ImGui::SameLine(0, ui::px(16));
+    if (ui::checkbox({"figure.time_stamp", ""}, "Time", is_stamped)) figure.time_stamp = is_stamped;
+  }
   edit_movie(context);
   ImGui::Separator();
 }

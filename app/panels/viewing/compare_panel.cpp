@@ -88,6 +88,15 @@ void draw_compare_panel(const PanelContext& context) {
                     "Show A, B, both with a split to drag, or their difference (C; B flips)"},
                    mode, name_list("A only", "B only", "Split", "Difference")))
     context.ask(command::EditLayers{[mode](Scene& edited) { set_compare_mode(edited, mode); }});
+  if (const ShownLayer& chosen = context.chosen();
+      chosen.timeline.frames() > 1 && !scene.layer().held_frame &&
+      ui::button({"compare.frame", "B stays at this frame, while A goes on through time"},
+                 "Compare other frames with this one", -1)) {
+    context.ask(
+        command::EditLayers{[frame = chosen.instant.frame,
+                             name = fmt::format("{} at {}", chosen.name, chosen.instant.text())](
+                                Scene& edited) { compare_with_frame(edited, frame, name); }});
+  }
   if (const auto& difference = context.readings.difference) {
     ui::text("In this view", ui::muted);
     draw_difference("compare.view", *difference);

@@ -31,6 +31,13 @@ void edit_blending(const PanelContext& context) {
                      "below is higher."},
                     blend))
     set_blend(scene, scene.chosen, blend);
+  if (bool is_held = layer.held_frame.has_value();
+      is_held || context.chosen().timeline.frames() > 1) {
+    ui::label("");
+    if (ui::checkbox({"layer.held", "The other layers go on through time"},
+                     is_held ? "Stays at its frame" : "Stay at this frame", is_held))
+      layer.held_frame = is_held ? std::optional(context.chosen().instant.frame) : std::nullopt;
+  }
   if (layer.twin == Twin::none) return;
   if (ui::advice("layer.twin",
                  fmt::format("It shares its contrast and its {} with the layer below.",
@@ -131,6 +138,7 @@ void draw_layer_panel(const PanelContext& context) {
   edit_blending(context);
   if (!chosen.is_labels) edit_curve(context.scene.layer().contrast, *chosen.statistics);
   if (chosen.is_labels) draw_label_list(context);
+  draw_vectors_panel(context);
   edit_placement(context);
   const bool is_alone = std::ranges::count(scene.layers, scene.layer().source, &Layer::source) == 1;
   const bool offers_channels = is_alone && chosen.volume().layout.components > 1;

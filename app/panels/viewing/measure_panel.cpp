@@ -19,7 +19,11 @@ void draw_tools(const PanelContext& context) {
     if (ui::button({fmt::format("measure.{}", name), tooltip}, title, width,
                    context.state.tool == tool)) {
       context.state.toggle_tool(tool);
-      context.state.measure = tool == Tool::ruler ? Measure::profile : Measure::region;
+      if (context.state.measure == Measure::time && tool != Tool::ruler) {
+        context.state.followed = Followed::regions;
+      } else {
+        context.state.measure = tool == Tool::ruler ? Measure::profile : Measure::region;
+      }
     }
     ui::next_in_row();
   }
@@ -103,13 +107,13 @@ void draw_go_to(const PanelContext& context) {
   for (const auto& [landmark, name, title, tooltip] :
        {std::tuple(Landmark::maximum, "maximum", "Maximum", "Of the chosen layer, in this frame"),
         {Landmark::minimum, "minimum", "Minimum", "Of the chosen layer, in this frame"},
-        {Landmark::first_not_finite, "first_nan", "First NaN",
-         "The first NaN or infinity of any component, in the earliest frame that has one"},
-        {Landmark::next_not_finite, "next_nan", "Next NaN",
-         "The next NaN or infinity, through all components and frames (J)"}}) {
+        {Landmark::first_nan, "first_nan", "First NaN",
+         "Of any component, in the earliest frame that has one. Without any NaN, an infinity."},
+        {Landmark::next_nan, "next_nan", "Next NaN",
+         "Through all components and frames (J). Shift+J goes to the next infinity."}}) {
     if (landmark != Landmark::maximum) ui::next_in_row();
     if (ui::button({fmt::format("go.{}", name), tooltip}, title,
-                   landmark == Landmark::next_not_finite ? -1 : width))
+                   landmark == Landmark::next_nan ? -1 : width))
       context.ask(command::GoTo{landmark});
   }
   const Grid& grid = context.shown.reference(context.scene).grid;
@@ -160,9 +164,16 @@ void draw_measure_panel(const PanelContext& context) {
   draw_tools(context);
   ui::segments({"measure.kind",
                 "In the boxes and spheres; for each label; of one segmentation against another; "
-                "along a ruler; or through time at the crosshair"},
+                "along a ruler; or through time"},
                state.measure, name_list("Region", "Labels", "Scores", "Profile", "Time"));
-  if (state.measure == Measure::region || state.measure == Measure::profile) edit_markups(context);
+  if (state.measure == Measure::time)
+    ui::segments(
+        {"measure.followed",
+         "The voxel at the crosshair, the mean in each box and sphere, or the mean in each label"},
+        state.followed, name_list("Crosshair", "Regions", "Labels"));
+  if (state.measure == Measure::region || state.measure == Measure::profile ||
+      (state.measure == Measure::time && state.followed == Followed::regions))
+    edit_markups(context);
 
   const Measurer::Outcome& outcome = context.session.measured();
   if (outcome.problem) {

@@ -7,6 +7,7 @@
 #include "app/panels/viewing/histogram.hpp"
 #include "app/ui/widgets.hpp"
 #include "base/text.hpp"
+#include "scene/layer_edits.hpp"
 #include "scene/navigation.hpp"
 
 namespace voxscope {
@@ -46,47 +47,94 @@ void draw_regions(const Measurement& measurement) {
 /// A click goes to that place on the ruler, or to that frame.
 void follow_click(const PanelContext& context, const Measurement& measurement) {
   if (!ImPlot::IsPlotHovered() || !ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
-  const double at = std::clamp(ImPlot::GetPlotMousePos().x, 0.0, measurement.steps.back());
+  const double at =
+      std::clamp(ImPlot::GetPlotMousePos().x, measurement.steps.front(), measurement.steps.back());
   const Markup* markup = profiled_ruler(context.scene, context.state.chosen_markup);
   const Ruler* ruler = markup != nullptr ? &markup->ruler.value() : nullptr;
   if (measurement.kind == Measure::time) {
-    context.scene.frame = std::min<std::int64_t>(std::llround(at), context.shown.frames - 1);
+    const auto nearest = std::ranges::min_element(measurement.steps, {},
+                                                  [at](double it) { return std::abs(it - at); });
+    context.scene.frame = context.shown.timeline.carried_from(measurement.timeline,
+                                                              nearest - measurement.steps.begin());
   } else if (ruler != nullptr && measurement.steps.back() > 0) {
     place_crosshair(context.scene,
                     mix(to_vec((*ruler)[0]), to_vec((*ruler)[1]), at / measurement.steps.back()));
   }
 }
 
+void mark_present_frame(const PanelContext& context, const Measurement& measurement) {
+  const auto frame = static_cast<std::size_t>(
+      measurement.timeline.carried_from(context.shown.timeline, context.scene.frame));
+  ImPlot::SetNextLineStyle(ImGui::ColorConvertU32ToFloat4(ui::faded(ui::warning, 0.7F)), px(1));
+  ImPlot::PlotInfLines("frame", &measurement.steps[std::min(frame, measurement.steps.size() - 1)],
+                       1);
+}
+
+ImU32 colour_of_curve(const PanelContext& context, const Measurement& measurement,
+                      const Measurement::Curve& curve, std::size_t index) {
+  if (const auto labels = index_of(context.scene, measurement.labels_layer);
+      labels && context.shown.layers[*labels].is_labels)
+    return context.shown.layers[*labels].colour_of(curve.index,
+                                                   context.scene.layers[*labels].labels) |
+           IM_COL32_A_MASK;
+  return index == 0 ? ui::accent
+                    : ImGui::ColorConvertFloat4ToU32(
+                          ImPlot::GetColormapColor(static_cast<int>(index), ImPlotColormap_Deep));
+}
+
+void draw_plot(const PanelContext& context, const Measurement& measurement,
+               std::span<const Measurement::Curve> curves, const std::string& name, float height) {
+  const std::vector<double>& steps = measurement.steps;
+  ui::paragraph(fmt::format("{}{}, by {}", curves[0].part.empty() ? "" : "Mean of ", curves[0].name,
+                            measurement.caption),
+                ui::bright);
+  if (!ImPlot::BeginPlot(("##" + name).c_str(), {-1, height},
+                         ImPlotFlags_NoLegend | ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect))
+    return;
+  std::vector<double> all;
+  for (const Measurement::Curve& curve : curves)
+    all.insert(all.end(), curve.values.begin(), curve.values.end());
+  const Range heights = finite_range(all);
+  ImPlot::SetupAxesLimits(steps[0], steps.back() > steps[0] ? steps.back() : steps[0] + 1,
+                          heights.at(-0.08), heights.at(1.08), ImPlotCond_Always);
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    std::vector<double> values = curves[i].values;
+    std::ranges::replace_if(values, [](double value) { return std::isinf(value); }, NAN);
+    ImPlot::SetNextLineStyle(
+        ImGui::ColorConvertU32ToFloat4(colour_of_curve(context, measurement, curves[i], i)));
+    if (steps.size() <= 64) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, px(2));
+    ImPlot::PlotLine(std::to_string(i).c_str(), steps.data(), values.data(),
+                     static_cast<int>(steps.size()));
+  }
+  if (measurement.kind == Measure::time) mark_present_frame(context, measurement);
+  follow_click(context, measurement);
+  ImPlot::EndPlot();
+  ui::name_item(name,
+                fmt::format("{:.7g} {:.7g}", curves[0].values.front(), curves[0].values.back()));
+  for (std::size_t i = 0; i < curves.size() && !curves[i].part.empty(); ++i) {
+    const std::string key = "— " + curves[i].part;
+    if (i > 0) ImGui::SameLine();
+    if (ImGui::GetContentRegionAvail().x < ImGui::CalcTextSize(key.c_str()).x && i > 0)
+      ImGui::NewLine();
+    ui::text(key, colour_of_curve(context, measurement, curves[i], i));
+  }
+}
+
 /// Each layer has a plot of its own, since their values have nothing in common.
 void draw_curves(const PanelContext& context, const Measurement& measurement) {
   const ui::Font font(ui::Face::text, 13);
+  std::vector<std::span<const Measurement::Curve>> plots;
+  for (auto first = measurement.curves.begin(); first != measurement.curves.end();) {
+    const auto end = std::find_if(first, measurement.curves.end(),
+                                  [&](const auto& it) { return it.layer != first->layer; });
+    plots.emplace_back(std::exchange(first, end), end);
+  }
   const float height =
-      std::clamp(ImGui::GetContentRegionAvail().y / static_cast<float>(measurement.curves.size()) -
+      std::clamp(ImGui::GetContentRegionAvail().y / static_cast<float>(plots.size()) -
                      2 * ImGui::GetTextLineHeightWithSpacing(),
                  px(80), px(260));
-  const std::vector<double>& steps = measurement.steps;
-  for (int i = 0; const Measurement::Curve& curve : measurement.curves) {
-    const std::string name = fmt::format("measure.plot.{}", i++);
-    ui::paragraph(fmt::format("{}, by {}", curve.name, measurement.caption), ui::bright);
-    if (!ImPlot::BeginPlot(("##" + name).c_str(), {-1, height},
-                           ImPlotFlags_NoLegend | ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect))
-      continue;
-    const Range heights = finite_range(curve.values);
-    ImPlot::SetupAxesLimits(0, steps.back() > 0 ? steps.back() : 1, heights.at(-0.08),
-                            heights.at(1.08), ImPlotCond_Always);
-    const auto colour = ImGui::ColorConvertU32ToFloat4;
-    std::vector<double> values = curve.values;
-    std::ranges::replace_if(values, [](double value) { return std::isinf(value); }, NAN);
-    ImPlot::SetNextLineStyle(colour(ui::accent));
-    if (steps.size() <= 64) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, px(2));
-    ImPlot::PlotLine("values", steps.data(), values.data(), static_cast<int>(steps.size()));
-    const auto frame = static_cast<double>(context.scene.frame);
-    ImPlot::SetNextLineStyle(colour(ui::faded(ui::warning, 0.7F)), px(1));
-    if (measurement.kind == Measure::time) ImPlot::PlotInfLines("frame", &frame, 1);
-    follow_click(context, measurement);
-    ImPlot::EndPlot();
-    ui::name_item(name, fmt::format("{:.7g} {:.7g}", curve.values.front(), curve.values.back()));
-  }
+  for (std::size_t i = 0; i < plots.size(); ++i)
+    draw_plot(context, measurement, plots[i], fmt::format("measure.plot.{}", i), height);
 }
 
 }  // namespace

@@ -165,17 +165,14 @@ inline void gather_part(const Runs& runs, const char* from, char* to, std::int64
   }
 }
 
-/// `to` is at the start of a page. A large copy takes a few threads.
-inline void gather(const Runs& runs, const char* from, char* to, std::int64_t bytes) {
+/// Calls `visit(begin, end)` for parts of so many bytes. Many take a few threads.
+template <class Visit>
+void for_each_part(std::int64_t bytes, const Visit& visit) {
   constexpr std::int64_t part_size = 8 << 20;
-  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which old kernels refuse harmlessly.
   std::atomic<std::int64_t> next{0};
   const auto work = [&] {
-    for (std::int64_t begin = 0; (begin = next.fetch_add(part_size)) < bytes;) {
-      const std::int64_t end = std::min(begin + part_size, bytes);
-      madvise(to + begin, static_cast<std::size_t>(end - begin), populate_write);
-      gather_part(runs, from, to, begin, end);
-    }
+    for (std::int64_t begin = 0; (begin = next.fetch_add(part_size)) < bytes;)
+      visit(begin, std::min(begin + part_size, bytes));
   };
   const auto threads =
       std::min<std::int64_t>({bytes / part_size, 8, std::thread::hardware_concurrency()});
@@ -186,6 +183,15 @@ inline void gather(const Runs& runs, const char* from, char* to, std::int64_t by
   }
   work();
   for (std::thread& helper : helpers) helper.join();
+}
+
+/// `to` is at the start of a page.
+inline void gather(const Runs& runs, const char* from, char* to, std::int64_t bytes) {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which old kernels refuse harmlessly.
+  for_each_part(bytes, [&](std::int64_t begin, std::int64_t end) {
+    madvise(to + begin, static_cast<std::size_t>(end - begin), populate_write);
+    gather_part(runs, from, to, begin, end);
+  });
 }
 
 /// Values in memory, with any strides.

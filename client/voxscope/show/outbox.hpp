@@ -27,7 +27,8 @@ class Outbox {
     if (!is_carrying_ && deliver(letter, MSG_DONTWAIT)) return;
     const auto outdated = std::find_if(waiting_.begin(), waiting_.end(), [&](const Letter& it) {
       return it.message.type == message.type && it.message.layer == message.layer &&
-             (message.type == MessageType::open_file || it.message.number == message.number);
+             (message.type == MessageType::open_file || message.type == MessageType::set_look ||
+              it.message.number == message.number);
     });
     (outdated == waiting_.end() ? waiting_.emplace_back() : *outdated) = std::move(letter);
     if (is_carrying_) return;

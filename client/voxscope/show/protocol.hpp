@@ -2,13 +2,14 @@
 // are.
 //
 // Messages go over a socket pair, and are rare. Arrays go through slots in shared memory: the
-// program fills one and rings a bell, and the viewer copies the newest that is finished. Neither
+// program fills one and rings a bell, and the viewer copies what is finished. Neither
 // ever waits for the other.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "voxscope/texture_unit/kind.hpp"
@@ -27,7 +28,13 @@ inline constexpr std::int64_t longest_axis = std::int64_t{1} << 23;
 inline constexpr std::size_t longest_name = 127;
 inline constexpr std::size_t longest_text = 4096;
 /// One for the viewer to read, the newest that is finished, and one to write.
-inline constexpr std::size_t slots_a_layer = 3;
+inline constexpr std::size_t least_slots = 3;
+/// Small arrays get more while the viewer is behind, so that it misses none.
+inline constexpr std::size_t slots_a_program = 128;
+/// The first bad update and the one before it keep theirs.
+inline constexpr std::size_t slots_a_layer = slots_a_program + 2;
+inline constexpr std::uint32_t usual_history = 500;
+inline constexpr std::uint32_t longest_history = 100'000;
 
 enum class Labels : std::uint8_t { by_their_look, no, yes };
 
@@ -102,6 +109,19 @@ struct Description {
   TextureSettings texture;
 };
 
+/// Where an update stands in its run. All zeros are sound.
+struct Stamp {
+  std::int64_t step_offset = 0;  ///< Its step is its number less 1, plus this.
+  double time = 0;
+  /// The number of the first update with more NaN and infinities than the one before; 0 for none.
+  std::uint64_t first_bad = 0;
+  std::uint32_t run = 0;      ///< It changes with each array that is no update.
+  std::uint32_t history = 0;  ///< How many updates to keep; 0 for the usual number.
+  std::uint8_t has_time = 0;
+  std::uint8_t had_some_before = 0;  ///< The update before that bad one.
+  std::array<std::uint8_t, 6> unused{};
+};
+
 /// The start of a slot's memory file, which is sealed against shrinking. A layer's updates are
 /// numbered from 1. The values follow at `values_offset`, unless they are in a buffer on the GPU.
 struct SlotHeader {
@@ -111,6 +131,8 @@ struct SlotHeader {
   /// That number once all of it is there. A GPU writes it too.
   std::atomic<std::uint64_t> finished;
   Description description;
+  Stamp stamp;
+  std::atomic<std::uint64_t> taken;  ///< The number of the last update that the viewer has read.
 };
 inline constexpr std::int64_t values_offset = 1 << 16;
 
@@ -121,6 +143,8 @@ enum class MessageType : std::uint32_t {
   open_file,   ///< The text is the path, and `number` that of the update.
   screenshot,  ///< The text is the path. The answer has the same `number`.
   close,
+  /// The text is a JSON list of changes to a scene's layer, for update `number` and later ones.
+  set_look,
   // From the viewer.
   started = 100,  ///< If it serves a browser, the text is its URL and a line of advice.
   problem,
@@ -139,8 +163,9 @@ struct Message {
   Look look;                   ///< Of a file.
 };
 
-// A change to any of these needs a new version.
-static_assert(sizeof(Message) == 200 && sizeof(Description) == 344 && sizeof(SlotHeader) == 360);
+// A change to any of these needs a new version. A slot's header may grow at its end.
+static_assert(sizeof(Message) == 200 && sizeof(Description) == 344 &&
+              offsetof(SlotHeader, stamp) == 360);
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
 
 }  // namespace voxscope::live

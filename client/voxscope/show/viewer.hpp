@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -28,6 +29,30 @@ inline Look make_look(const std::string& name, const std::string& axes,
   return look;
 }
 
+/// What is said of an array or a file besides its Look.
+struct Extras {
+  std::optional<double> time;
+  std::int64_t history = usual_history;
+  std::string settings;  ///< As the message set_look has them, or empty.
+
+  /// Throws std::invalid_argument.
+  void check() const {
+    if (time && !std::isfinite(*time))
+      throw std::invalid_argument("a time must be a finite number");
+    if (history < 1 || history > longest_history)
+      throw std::invalid_argument("the history must be from 1 to 100000 updates");
+    if (settings.size() > longest_text || settings.find('\0') != std::string::npos)
+      throw std::invalid_argument("a look must be at most 4096 bytes of JSON");
+  }
+};
+
+/// The first update with more NaN and infinities than the one before.
+struct BadUpdate {
+  std::string name;
+  std::int64_t step = 0;
+  std::optional<double> time;
+};
+
 /// Any thread may call it. Once the window has closed, what is sent goes nowhere.
 class ViewerProcess {
  public:
@@ -39,26 +64,53 @@ class ViewerProcess {
   }
 
   /// These two return whether the window is open. Each name is a layer.
-  bool send(const Array& array) {
+  bool send(const Array& array, const Extras& extras = {}) {
+    extras.check();
     const std::scoped_lock lock(mutex_);
     if (!listen()) return false;
-    layers_[layer_named(array.description.look)].send(
-        outbox_, array, viewer_reads_gpu_ && array.gpu.device == device_);
+    const std::uint32_t layer = begin_update(array.description.look, extras);
+    Stamp stamp;
+    stamp.time = extras.time.value_or(0);
+    stamp.has_time = extras.time ? 1 : 0;
+    stamp.history = static_cast<std::uint32_t>(extras.history);
+    const Slots::Check check = slots_[layer].send(outbox_, array, step_, stamp,
+                                                  viewer_reads_gpu_ && array.gpu.device == device_,
+                                                  slots_a_program / slots_.size());
+    Layer& sent = layers_[layer];
+    if (check == Slots::Check::first_bad) sent.first_bad = BadUpdate{sent.name, step_, extras.time};
+    sent.is_unchecked |= check == Slots::Check::not_made;
     eventfd_write(connection_.bell.get(), 1);
     return true;
   }
 
-  bool send_file(const Look& look, const std::filesystem::path& path) {
+  bool send_file(const Look& look, const std::filesystem::path& path, const Extras& extras = {}) {
+    extras.check();
     const std::string text = full_path(path);
     const std::scoped_lock lock(mutex_);
     if (!listen()) return false;
     Message message;
     message.type = MessageType::open_file;
-    message.layer = layer_named(look);
-    message.number = layers_[message.layer].number_next_update();
+    message.layer = begin_update(look, extras);
+    message.number = slots_[message.layer].number_next_update();
     message.look = look;
     outbox_.post(message, text);
     return true;
+  }
+
+  /// The earliest of any layer. Throws std::runtime_error if there is none, but one went unchecked.
+  std::optional<BadUpdate> first_bad() {
+    const std::scoped_lock lock(mutex_);
+    std::optional<BadUpdate> earliest;
+    for (const Layer& layer : layers_) {
+      if (layer.first_bad && (!earliest || layer.first_bad->step < earliest->step))
+        earliest = layer.first_bad;
+    }
+    for (const Layer& layer : layers_) {
+      if (layer.is_unchecked && !earliest)
+        throw std::runtime_error(layer.name +
+                                 " stays on the GPU, where updates are not checked for NaN");
+    }
+    return earliest;
   }
 
   /// Of all that has been sent. Waits for the file, and calls `meanwhile`, which may throw.
@@ -131,6 +183,14 @@ class ViewerProcess {
   [[nodiscard]] bool is_ours() const { return getpid() == process_; }
 
  private:
+  struct Layer {
+    std::string name;
+    std::optional<std::int64_t> step;  ///< Of its last update in this run.
+    std::string settings;
+    std::optional<BadUpdate> first_bad;
+    bool is_unchecked = false;
+  };
+
   static std::string full_path(const std::filesystem::path& path) {
     std::string text = std::filesystem::absolute(path).string();
     if (text.size() > longest_text || text.find('\0') != std::string::npos)
@@ -140,18 +200,43 @@ class ViewerProcess {
 
   std::uint32_t layer_named(const Look& look) {
     const std::string name = look.name.data();
-    const auto layer =
-        static_cast<std::uint32_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
+    const auto is_it = [&](const Layer& it) { return it.name == name; };
+    const auto layer = static_cast<std::uint32_t>(
+        std::find_if(layers_.begin(), layers_.end(), is_it) - layers_.begin());
     if (layer == most_layers) throw std::invalid_argument("a window holds at most 16 layers");
-    if (layer == names_.size()) {
-      names_.push_back(name);
-      layers_.emplace_back(layer);
+    if (layer == layers_.size()) {
+      layers_.emplace_back().name = name;
+      slots_.emplace_back(layer);
     }
     return layer;
   }
 
+  /// Returns the layer. A step ends when one of its layers is sent again, so the layers that a
+  /// program updates in one turn of its loop have one step.
+  std::uint32_t begin_update(const Look& look, const Extras& extras) {
+    const std::uint32_t layer = layer_named(look);
+    for (std::size_t i = 0; look.is_update == 0 && i < layers_.size(); ++i) {
+      // The first layer starts the count of steps again, and so all others too.
+      if (layer != 0 && i != layer) continue;
+      slots_[i].begin_run();
+      layers_[i].step.reset();
+      layers_[i].first_bad.reset();
+      layers_[i].is_unchecked = false;
+      if (layer == 0) step_ = 0;
+    }
+    if (layers_[layer].step == step_) ++step_;
+    layers_[layer].step = step_;
+    if (std::exchange(layers_[layer].settings, extras.settings) == extras.settings) return layer;
+    Message message;
+    message.type = MessageType::set_look;
+    message.layer = layer;
+    message.number = slots_[layer].last_update() + 1;
+    outbox_.post(message, extras.settings);
+    return layer;
+  }
+
   void wait_for_copies() const {
-    for (const Slots& slots : layers_) slots.wait_for_copies();
+    for (const Slots& slots : slots_) slots.wait_for_copies();
   }
 
   /// A viewer that is stuck must not hold up its program for good.
@@ -224,7 +309,7 @@ class ViewerProcess {
     shutdown(connection_.socket.get(), SHUT_RDWR);
     connection_.bell = FileNumber();
     connection_.errors = FileNumber();
-    layers_.clear();
+    slots_.clear();
   }
 
   std::mutex mutex_;
@@ -235,8 +320,9 @@ class ViewerProcess {
   bool is_open_ = true;
   bool has_started_ = false;
   bool viewer_reads_gpu_ = true;
-  std::vector<std::string> names_;
-  std::vector<Slots> layers_;
+  std::vector<Layer> layers_;
+  std::vector<Slots> slots_;  ///< For each of those, until the window has closed.
+  std::int64_t step_ = 0;
   std::uint64_t screenshots_ = 0;
   std::map<std::uint64_t, std::string> answers_;
   std::vector<std::string> problems_;

@@ -43,7 +43,7 @@ Sight sight_of(const PlacedSlice& slice, const SliceJob& job, const Mapping& fro
       .detail = largest_slice_voxel * viewport.pixel_size / slice.space.voxel_size(from_reference),
       .depth_axis = slice.space.depth_axis(slice.request.axis, from_reference),
       .reach = reach_of(job.sampling)};
-  sight.detail[static_cast<int>(sight.depth_axis)] = farthest;
+  sight.detail[sight.depth_axis] = farthest;
   const int outer_layers = job.slab.layers / 2;
   const dvec3 half_slab = to_vec(job.slab.step) * static_cast<double>(outer_layers);
   for (const dvec2& corner : {dvec2(0, 0), dvec2(1, 0), dvec2(0, 1), dvec2(1, 1)}) {

@@ -161,6 +161,7 @@ void plan_pixels(const DicomStack& stack, Plan& plan) {
   volume.layout = packed_layout({first.columns, first.rows, stack.depth},
                                 uniform ? first.dtype : DType::float32,
                                 std::ssize(stack.images) / stack.depth, first.samples);
+  volume.times = times_of(stack);
   plan.grid = {
       .lengths = {volume.layout.frames, stack.depth, first.rows, first.columns, first.samples},
       .chunk = {1, 1, first.rows, first.columns, first.samples},

@@ -305,4 +305,26 @@ DicomStack stack_images(Images images) {
   return stack;
 }
 
+Times times_of(const DicomStack& stack) {
+  // A time of day is written as HHMMSS.
+  const auto seconds = [](const DicomImage& image) {
+    const double clock = image.moment[3];
+    return std::floor(clock / 1e4) * 3600 + std::floor(std::fmod(clock, 1e4) / 100) * 60 +
+           std::fmod(clock, 100);
+  };
+  for (const std::size_t source : {0U, 1U, 3U}) {
+    Times times{.unit = source == 3 ? "s" : "ms"};
+    for (std::size_t i = 0; i < stack.images.size(); i += static_cast<std::size_t>(stack.depth)) {
+      const DicomImage& image = stack.images[i];
+      times.values.push_back(
+          source == 3 ? std::round(1e6 * (seconds(image) - seconds(stack.images[0]))) / 1e6
+                      : image.moment[source]);
+    }
+    if (times.values.size() > 1 &&
+        std::ranges::adjacent_find(times.values, std::greater_equal()) == times.values.end())
+      return times;
+  }
+  return {};
+}
+
 }  // namespace voxscope::dicom

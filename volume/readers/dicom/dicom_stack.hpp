@@ -3,6 +3,7 @@
 #pragma once
 
 #include "volume/readers/dicom/dicom_image.hpp"
+#include "volume/times.hpp"
 
 namespace voxscope::dicom {
 
@@ -24,5 +25,8 @@ struct DicomStack {
 
 /// Throws InputError if the images do not make whole volumes.
 DicomStack stack_images(std::vector<DicomImage> images);
+
+/// Those of each frame's first slice, if they rise: since the trigger, or since the first frame.
+Times times_of(const DicomStack& stack);
 
 }  // namespace voxscope::dicom

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "volume/axes.hpp"
 #include "volume/readers/cf_conventions.hpp"
+#include "volume/readers/file_geometry.hpp"
 #include "volume/readers/hdf5/hdf5_chunks.hpp"
 #include "volume/readers/hdf5/hdf5_conventions.hpp"
 #include "volume/readers/hdf5/hdf5_dataset.hpp"
@@ -126,10 +127,26 @@ void apply_labels(const Handle& dataset, std::vector<cf::Dimension>& dimensions)
   }
 }
 
+/// No standard says so, but this is where solvers note it.
+Times noted_times(hid_t file, const Handle& dataset, std::int64_t frames) {
+  const Handle root = open_object(file, "/");
+  for (const char* name : {"time", "Time", "t"}) {
+    for (const Handle* owner : {&dataset, &root}) {
+      if (std::vector<double> found = numbers_of(*owner, name); std::ssize(found) == frames)
+        return {std::move(found)};
+    }
+    const Handle list = open_dataset(file, fmt::format("/{}", name));
+    if (list && product_of(lengths_of(list.get())) == frames)
+      return {read_numbers(list), time_unit(attribute_of(list, "units").text)};
+  }
+  return {};
+}
+
 void read_attributes(hid_t file, const Handle& dataset, Volume& volume) {
   // The convention of Fiji's HDF5 plug-in.
   if (const auto size = numbers_of(dataset, "element_size_um"); size.size() == 3)
     volume.geometry = Geometry::of_spacing({size[2], size[1], size[0]}, "um");
+  if (volume.times.values.empty()) volume.times = noted_times(file, dataset, volume.layout.frames);
   const Attributes own = [&](const char* name) { return attribute_of(dataset, name); };
   const bool is_netcdf =
       H5Aexists(file, "_NCProperties") > 0 || H5Aexists(dataset.get(), "_Netcdf4Coordinates") > 0;

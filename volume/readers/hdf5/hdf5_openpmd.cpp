@@ -90,6 +90,12 @@ Plan plan_record(hid_t file, const std::vector<std::string>& folders, const std:
   bool moves = false;
   for (const std::string& folder : folders) {
     const Handle record = open_object(file, folder + name);
+    const Handle iteration =
+        open_object(file, folder.substr(0, folder.find('/', std::size("/data"))));
+    if (record)
+      volume.times.values.push_back(
+          (number_or(iteration, "time", NAN) + number_or(record, "timeOffset", 0)) *
+          number_or(iteration, "timeUnitSI", 1));
     for (std::size_t i = 0; record && i < components.size(); ++i) {
       const std::string path = folder + name + components[i];
       const Handle component = open_object(file, path);
@@ -119,6 +125,7 @@ Plan plan_record(hid_t file, const std::vector<std::string>& folders, const std:
               .roles = "tc" + roles,
               .levels = {level}},
              0, plan);
+  volume.times.unit = "s";
   volume.meaning = Meaning::parts;
   for (std::size_t i = 0; components.size() > 1 && !has_modes && i < components.size(); ++i)
     volume.channels.push_back({name + components[i]});

@@ -88,6 +88,8 @@ std::optional<Plan> plan_vtkhdf(hid_t file, const ReadRequest& request) {
   const Int3 dims = plan.volume.layout.dims;
   const DatasetStack& stack = stacks[chosen];
   plan_stack(file, stack, 0, plan);
+  if (has_steps)
+    plan.volume.times.values = read_numbers(open_dataset(file, "/VTKHDF/Steps/Values"));
   // Where the dataset leaves out an axis of length 1, the later ones have moved up.
   if (plan.volume.layout.dims != dims) {
     Geometry& geometry = plan.volume.geometry;

@@ -63,6 +63,7 @@ void read_metaimage_geometry(MetaImageHeader& header, Volume& volume) {
   const bool is_placed = has_matrix || states_any({"Offset", "Position", "Origin"});
   if (is_placed) {
     volume.geometry = geometry_from_lps(steps, origin);
+    volume.vector_axes = from_lps;
   } else if (states_any({"ElementSpacing", "ElementSize"})) {
     place_on_grid(volume, steps, origin, Geometry::Kind::sized);
   }

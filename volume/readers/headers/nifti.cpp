@@ -17,7 +17,7 @@ struct Version {
   std::int64_t nifti_header_size;
   DType length_type, real_type, code_type, offset_type, units_type;
   std::size_t magic, datatype, dim, pixdim, vox_offset, slope, units, qform_code, quatern, srow,
-      intent;
+      intent, toffset;
 };
 
 constexpr Version version_1{.nifti_header_size = sizeof(nifti_1_header),
@@ -36,7 +36,8 @@ constexpr Version version_1{.nifti_header_size = sizeof(nifti_1_header),
                             .qform_code = offsetof(nifti_1_header, qform_code),
                             .quatern = offsetof(nifti_1_header, quatern_b),
                             .srow = offsetof(nifti_1_header, srow_x),
-                            .intent = offsetof(nifti_1_header, intent_code)};
+                            .intent = offsetof(nifti_1_header, intent_code),
+                            .toffset = offsetof(nifti_1_header, toffset)};
 
 constexpr Version version_2{.nifti_header_size = 540,
                             .length_type = DType::int64,
@@ -54,7 +55,8 @@ constexpr Version version_2{.nifti_header_size = 540,
                             .qform_code = 344,
                             .quatern = 352,
                             .srow = 400,
-                            .intent = 504};
+                            .intent = 504,
+                            .toffset = 216};
 
 struct NiftiHeader {
   std::string bytes;
@@ -124,10 +126,26 @@ std::pair<DType, std::int64_t> nifti_voxel_type(std::int64_t code) {
   }
 }
 
+std::int64_t intent_of(const NiftiHeader& header) {
+  return header.is_nifti() ? header.integer(header.version.code_type, header.version.intent) : 0;
+}
+
+/// Without a unit of time, the fourth axis may be anything.
+Times times_of(const NiftiHeader& header) {
+  const Version& at = header.version;
+  const auto unit = header.is_nifti() ? XYZT_TO_TIME(header.integer(at.units_type, at.units)) : 0;
+  if (unit < NIFTI_UNITS_SEC || unit > NIFTI_UNITS_USEC) return {};
+  const auto typed = [&](double value) {
+    return at.real_type == DType::float32 ? as_typed(static_cast<float>(value)) : value;
+  };
+  return Times::evenly(header.length(4), typed(header.real(at.toffset, 0)),
+                       typed(header.real(at.pixdim, 4)),
+                       unit == NIFTI_UNITS_SEC ? "s" : (unit == NIFTI_UNITS_MSEC ? "ms" : "µs"));
+}
+
 Meaning meaning_of(const NiftiHeader& header, std::int64_t datatype) {
   if (datatype == DT_RGB24 || datatype == DT_RGBA32) return Meaning::rgb;
-  const std::int64_t intent =
-      header.is_nifti() ? header.integer(header.version.code_type, header.version.intent) : 0;
+  const std::int64_t intent = intent_of(header);
   if (intent == NIFTI_INTENT_LABEL || intent == NIFTI_INTENT_NEURONAME) return Meaning::labels;
   if (intent >= NIFTI_FIRST_STATCODE && intent <= NIFTI_LAST_STATCODE) return Meaning::statistic;
   return intent >= NIFTI_INTENT_GENMATRIX && intent <= NIFTI_INTENT_QUATERNION ? Meaning::parts
@@ -307,6 +325,11 @@ Volume read_nifti(const ReadRequest& request) {
   }
   volume.files = {request.path};
   read_payload(volume, {find_voxels(header, *file)}, request);
+  volume.times = times_of(header);
+  // ITK writes these, and leaves their components in its own axes.
+  if (intent_of(header) == NIFTI_INTENT_VECTOR &&
+      volume.geometry.kind == Geometry::Kind::anatomical)
+    volume.vector_axes = from_lps;
   return volume;
 }
 

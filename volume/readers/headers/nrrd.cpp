@@ -140,6 +140,8 @@ char role_of(const Nrrd& nrrd, const NrrdAxisInfo& axis) {
   return has_step(axis) ? 'x' : unnamed_role;
 }
 
+std::string_view unit_named(const char* name) { return name == nullptr ? "" : name; }
+
 /// Sets the axes and layout, and returns the axes that are x, y and z.
 std::vector<const NrrdAxisInfo*> read_axes(const Nrrd& nrrd, Volume& volume) {
   volume.is_complex =
@@ -158,6 +160,9 @@ std::vector<const NrrdAxisInfo*> read_axes(const Nrrd& nrrd, Volume& volume) {
   describe_array(volume, lengths, nrrd_voxel_type(nrrd.type), roles);
   std::vector<const NrrdAxisInfo*> spatial;
   for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (const NrrdAxisInfo& axis = stored[i]; axis.kind == nrrdKindTime)
+      volume.times = Times::evenly(volume.layout.frames, std::isnan(axis.min) ? 0 : axis.min,
+                                   step_of(axis), time_unit(unit_named(axis.units)));
     if (volume.axes[stored.size() - 1 - i].role >= 'x') spatial.push_back(&stored[i]);
   }
   return spatial;
@@ -175,8 +180,6 @@ std::optional<dvec3> signs_to_lps(int space) {
     default: return std::nullopt;
   }
 }
-
-std::string_view unit_named(const char* name) { return name == nullptr ? "" : name; }
 
 /// For a file that describes each axis by itself. An unknown spacing is 1.
 void read_spacings(const std::vector<const NrrdAxisInfo*>& axes, Volume& volume) {
@@ -223,6 +226,7 @@ void read_nrrd_geometry(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>
   if (!signs || known < 2) return place_on_grid(volume, steps, origin);
   volume.geometry = geometry_from_lps(steps, origin, volume.geometry.unit);
   volume.geometry.is_unit_assumed = is_unit_assumed;
+  for (unsigned i = 0; i < 3; ++i) volume.vector_axes[i][i] = flipped_lps(*signs)[i];
 }
 
 void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
@@ -240,10 +244,17 @@ void note_meaning_of_values(const Nrrd& nrrd, Volume& volume) {
   }
   bool is_turned = false;
   for (unsigned i = 0; i < nrrd.spaceDim; ++i) is_turned |= nrrd.measurementFrame[i][i] < 1 - 1e-6;
+  if (is_turned && nrrd.spaceDim == 3) {
+    const auto column = [&](int i) {
+      return dvec3(nrrd.measurementFrame[i][0], nrrd.measurementFrame[i][1],
+                   nrrd.measurementFrame[i][2]);
+    };
+    volume.vector_axes *= dmat3(column(0), column(1), column(2));
+  }
   if (is_turned && volume.layout.components > 1) {
-    volume.notices.warn(
-        Code::values,
-        "Its components are in a measurement frame of their own, which is not applied.");
+    volume.notices.warn(Code::values,
+                        "Its components are in a measurement frame of their own. Only arrows and "
+                        "streamlines follow it.");
   }
 }
 

@@ -148,6 +148,9 @@ bool read_imagej(std::string_view description, TiffStack& stack) {
   const Fields fields(description);
   read_imagej_axes(fields, stack);
   read_imagej_geometry(fields, stack);
+  stack.volume.times = Times::evenly(fields.count("frames"), 0,
+                                     parse_number<double>(fields.text("finterval")).value_or(0),
+                                     time_unit(fields.text("tunit", "s")));
   read_imagej_calibration(fields, stack);
   read_imagej_colours(stack);
   // ImageJ keeps its colour map as a palette, and the values are the data.

@@ -44,8 +44,9 @@ void settle_roles(NumberedFiles& names, bool files_are_stacks, Volume& volume) {
   std::string& roles = names.roles;
   if (files_are_stacks) {
     if (roles.empty() || roles.find_first_not_of("ct") != std::string::npos)
-      refuse_file(names.files[0].filename().string(),
-                  "it is a stack, not a slice; open it by itself");
+      throw InputError(
+          names.files[0].filename().string() + ": it is a stack, not a slice; open it by itself",
+          roles.size() == 1 ? Code::not_slices : Code::bad_input);
     return;
   }
   if (roles.empty()) names.lengths = {1};

@@ -134,6 +134,24 @@ void read_geometry(Node pixels, Volume& volume) {
   }
 }
 
+/// Those of each time point's first plane, or else even ones.
+Times times_of_planes(Node pixels) {
+  const std::int64_t count = pixels.attribute("SizeT").as_llong();
+  std::map<std::int64_t, double> found;
+  Times times;
+  for (const Node plane : children(pixels, "Plane")) {
+    const auto time = parse_number<double>(plane.attribute("DeltaT").value());
+    if (!time || plane.attribute("TheZ").as_llong() != 0 || plane.attribute("TheC").as_llong() != 0)
+      continue;
+    found[plane.attribute("TheT").as_llong()] = *time;
+    times.unit = time_unit(plane.attribute("DeltaTUnit").as_string("s"));
+  }
+  for (const auto& [point, time] : found) times.values.push_back(time);
+  if (count > 1 && std::ssize(found) == count) return times;
+  return Times::evenly(count, 0, pixels.attribute("TimeIncrement").as_double(),
+                       time_unit(pixels.attribute("TimeIncrementUnit").as_string("s")));
+}
+
 void read_channels(Node pixels, Volume& volume) {
   for (const Node node : children(pixels, "Channel")) {
     Channel& channel = volume.channels.emplace_back(
@@ -302,6 +320,7 @@ std::optional<TiffStack> read_ome(TiffFile& file, const std::vector<TiffPage>& p
   const Node pixels = child(images[chosen], "Pixels");
   ImageReader(metadata, pixels, request, stack).read(file, pages, skipped);
   read_geometry(pixels, stack.volume);
+  stack.volume.times = times_of_planes(pixels);
   read_channels(pixels, stack.volume);
   if (!metadata.companion.empty()) stack.volume.files.push_back(metadata.companion);
   if (description.find("<ModuloAlong") != std::string::npos) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "volume/readers/file_geometry.hpp"
 #include "volume/readers/vtk/vti_values.hpp"
 #include "volume/readers/vtk/vtk_image.hpp"
 
@@ -134,6 +135,7 @@ class Reader {
 
     std::vector<std::pair<VtkExtent, VoxelView>> boxes;
     for_each_part([&](const XmlFile& file, const VtiPart& part) {
+      if (boxes.empty()) read_time(file);
       boxes.emplace_back(part.extent, read_box(file, part));
     });
     const VoxelView whole = boxes.size() == 1 ? boxes[0].second : joined(boxes);
@@ -143,6 +145,19 @@ class Reader {
   }
 
  private:
+  void read_time(const XmlFile& file) try {
+    for (const pugi::xml_node node : file.image().child("FieldData").children("DataArray")) {
+      const std::optional<DType> dtype = xml_type_named(node.attribute("type").value());
+      if (!dtype || !is_vtk_time(node.attribute("Name").value())) continue;
+      const double time = read_vti_values(file.values_of(node), packed_layout({1, 1, 1}, *dtype),
+                                          file.storage(), false, *request_->progress)
+                              .real({});
+      volume_.times.values = {dtype == DType::float32 ? as_typed(static_cast<float>(time)) : time};
+    }
+  } catch (const InputError& error) {
+    volume_.notices.warn(Code::left_out, "Its time cannot be read: {}.", error.what());
+  }
+
   void for_each_part(const auto& visit) {
     const auto in_file = [&](const XmlFile& file) {
       for (const pugi::xml_node piece : file.image().children("Piece")) {

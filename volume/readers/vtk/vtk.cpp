@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "volume/dtype_visit.hpp"
+#include "volume/readers/file_geometry.hpp"
 #include "volume/readers/payload.hpp"
 #include "volume/readers/vtk/vtk_image.hpp"
 
@@ -60,7 +62,7 @@ class VtkParser {
       problem = error.what();
     }
     if (!in_data_) refuse("truncated: the file ends inside its header");
-    Volume volume;
+    Volume volume{.times = times_};
     const Place& place = places_[describe_vtk_image(grid_, arrays_, request.dataset, volume)];
     volume.layout.byte_order = ByteOrder::big;
     // As text, colours are written as fractions of 255.
@@ -179,7 +181,20 @@ class VtkParser {
       const std::string type = keyword();
       take_line(rest_);
       if (in_data_ && tuples == tuples_) offer(array, type);
+      const std::string_view values = rest_;
       skip_values(tuples, array.components, type);
+      if (!in_data_ && tuples == 1 && array.components == 1 && is_vtk_time(array.name))
+        read_time(values, type);
+    }
+  }
+
+  void read_time(std::string_view values, std::string_view type) {
+    const auto* bytes = reinterpret_cast<const std::byte*>(values.data());
+    if (!binary_) {
+      times_.values = {parse_number<double>(take_word(values)).value_or(NAN)};
+    } else if (type == "double" || type == "float") {
+      times_.values = {type == "double" ? load<double>(bytes, ByteOrder::big)
+                                        : as_typed(load<float>(bytes, ByteOrder::big))};
     }
   }
 
@@ -276,6 +291,7 @@ class VtkParser {
   bool of_cells_ = false;
   std::int64_t tuples_ = 0;
   VtkGrid grid_;
+  Times times_;
   std::vector<VtkArray> arrays_;
   std::vector<Place> places_;  ///< One for each array.
 };

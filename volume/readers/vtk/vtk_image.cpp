@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "volume/readers/file_geometry.hpp"
 
 namespace voxscope {
@@ -33,6 +34,10 @@ void place(const VtkGrid& grid, bool of_cells, Volume& volume) {
 }
 
 }  // namespace
+
+bool is_vtk_time(std::string_view name) {
+  return name == "TimeValue" || lower_case(name) == "time";
+}
 
 VtkExtent VtkExtent::of(const std::array<std::int32_t, 6>& bounds) {
   return {.first = {bounds[0], bounds[2], bounds[4]}, .last = {bounds[1], bounds[3], bounds[5]}};

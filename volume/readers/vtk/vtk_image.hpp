@@ -39,4 +39,7 @@ struct VtkArray {
 std::size_t describe_vtk_image(const VtkGrid& grid, const std::vector<VtkArray>& arrays,
                                const std::string& key, Volume& volume);
 
+/// Whether an array of the whole dataset is its time, as ParaView and VisIt name that.
+bool is_vtk_time(std::string_view name);
+
 }  // namespace voxscope

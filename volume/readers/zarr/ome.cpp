@@ -69,6 +69,13 @@ void set_geometry(Volume& volume, const Json& axes, const Transform& transform) 
     if (volume.axes[i].role >= 'x') spatial.push_back(i);
   }
   const auto axis_at = [&](std::size_t i) { return axes.is_array() ? axes[i] : Json(); };
+  if (const std::size_t t = roles_of(volume.axes).find('t'); t != std::string::npos) {
+    const std::string unit = time_unit(text_in(axis_at(t), "unit"));
+    // Writers that know no time give a step of 1.
+    if (!unit.empty() || transform.scale(t) != 1)
+      volume.times =
+          Times::evenly(volume.axes[t].length, transform.translation(t), transform.scale(t), unit);
+  }
   std::string names;
   std::string anatomy;
   for (const std::size_t i : spatial) {
