@@ -67,11 +67,14 @@ std::uint32_t filtered_linearly(const ImTextureData& font, vec2 uv) {
   // In 256ths of a texel, from the centre of the one before the first.
   const glm::ivec2 place(uv * vec2(size * 256) + 128.5F);
   const glm::ivec2 high = clamp(place >> 8, glm::ivec2(0), size - 1);
-  const glm::ivec2 low = clamp((place >> 8) - 1, glm::ivec2(0), size - 1);
+  const glm::ivec2 low = clamp((place >> 8) - 1, glm::ivec2(-1), size - 1);
   const glm::uvec2 share(place & 255);
-  const auto along_row = [&](int y) {
+  // A letter has a clear margin, except at the texture's left and top. Which letters lie there
+  // depends on the order in which they were first drawn, and that must not show.
+  const auto along_row = [&](int y) -> std::uint32_t {
+    if (y < 0) return 0;
     const auto* row = reinterpret_cast<const std::uint32_t*>(font.Pixels) + y * font.Width;
-    return mixed(row[low.x], row[high.x], share.x);
+    return mixed(low.x < 0 ? 0 : row[low.x], row[high.x], share.x);
   };
   return share.y == 0 ? along_row(low.y) : mixed(along_row(low.y), along_row(high.y), share.y);
 }
