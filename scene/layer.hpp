@@ -109,7 +109,7 @@ struct VectorSettings {
   VectorAxes axes = VectorAxes::world;
   double spacing = 28;  ///< In pixels.
   double length = 1;    ///< Of the arrows, where 1 makes the long ones fill that spacing.
-  Colour colour{1, 0.82F, 0.3F};
+  Colour colour{1, 1, 1};
 
   bool operator==(const VectorSettings&) const = default;
 };

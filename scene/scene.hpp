@@ -182,6 +182,10 @@ struct Scene {
 
   [[nodiscard]] Layer& layer() { return layers[chosen]; }
   [[nodiscard]] const Layer& layer() const { return layers[chosen]; }
+  /// The user sets one launch at a time.
+  [[nodiscard]] LaunchSettings slice_launch_in_effect() const {
+    return volume_launch.enabled ? LaunchSettings{} : slice_launch;
+  }
   /// Whether a layer begins at `view.split`.
   [[nodiscard]] bool is_split() const;
   /// Also shows the space outside the volume if it is the first change of mode.

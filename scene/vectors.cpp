@@ -21,7 +21,9 @@ void show_vectors(Layer& layer, const Volume& stored, VectorStyle style) {
     if (stored.layout.components == 1) layer.source.axes = roles_of_vectors(stored);
   }
   // A magnitude needs all of the volume.
-  if (!stored.storage->is_in_chunks()) show_derived(layer, Derived::magnitude, 0);
+  if (stored.storage->is_in_chunks()) return;
+  show_derived(layer, Derived::magnitude, 0);
+  if (layer.contrast.map == ColourMap::grey) layer.contrast.map = ColourMap::viridis;
 }
 
 void show_derived(Layer& layer, Derived derived, std::int64_t component) {

@@ -69,9 +69,11 @@ Json instants_json(std::span<const Instant> frames) {
     }
     return list;
   };
+  const auto with_unit =
+      std::ranges::find_if(frames, [](const Instant& it) { return !it.unit.empty(); });
   return {{"steps", list_of(&Instant::step)},
           {"times", list_of(&Instant::time)},
-          {"time_unit", frames[0].unit.empty() ? Json() : Json(frames[0].unit)}};
+          {"time_unit", with_unit == frames.end() ? Json() : Json(with_unit->unit)}};
 }
 
 }  // namespace voxscope

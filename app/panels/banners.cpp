@@ -55,6 +55,11 @@ void draw_lesson(const PanelContext& context, const LessonMode& open) {
       chosen = name;
     ui::next_in_row();
   }
+  if (const Lesson* next = &lesson + 1; next != std::to_address(lessons().end())) {
+    if (ui::button({"lesson.next", next->title}, "Next lesson"))
+      context.ask(command::StartLesson{next});
+    ui::next_in_row();
+  }
   ImGui::SameLine();
   ui::paragraph(outcome, is_broken && has_mistake ? ui::warning : ui::good);
   ui::name_item("lesson.outcome", outcome);
@@ -160,6 +165,10 @@ void draw_progress(double fraction) {
   ImGui::ProgressBar(static_cast<float>(fraction), {-FLT_MIN, px(4)}, "");
 }
 
+bool is_confirmation(const Diagnostic& message) {
+  return message.code == Code::saved || message.code == Code::copied;
+}
+
 /// All that has not been dismissed.
 std::vector<Notice> notices_of(const PanelContext& context) {
   std::vector<Notice> notices = context.shown.notices;
@@ -167,7 +176,9 @@ std::vector<Notice> notices_of(const PanelContext& context) {
     for (const Diagnostic& notice : context.capture->report().notices) notices.push_back({notice});
   }
   std::erase_if(notices, [&](const Notice& it) { return context.state.log.is_dismissed(it); });
-  for (const Diagnostic& message : context.state.log.messages()) notices.push_back({message});
+  for (const Diagnostic& message : context.state.log.messages()) {
+    if (!is_confirmation(message)) notices.push_back({message});
+  }
   return notices;
 }
 
@@ -183,6 +194,19 @@ void draw_notice(const PanelContext& context, const std::string& name, const Not
 }
 
 }  // namespace
+
+bool draw_confirmation(const PanelContext& context, float left, float right) {
+  MessageLog& log = context.state.log;
+  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
+    for (const Code code : {Code::saved, Code::copied}) log.withdraw(code);
+  }
+  const auto last = std::find_if(log.messages().rbegin(), log.messages().rend(), is_confirmation);
+  if (last == log.messages().rend()) return false;
+  ImGui::SameLine(std::max(left, right - ImGui::CalcTextSize(last->text.c_str()).x));
+  ui::text(last->text, ui::good);
+  ui::describe({fmt::format("message.{}", notices_of(context).size()), last->text}, last->text);
+  return true;
+}
 
 bool has_banners(const PanelContext& context) {
   return context.session.lesson() || context.capture || context.replay || context.shown.loading ||

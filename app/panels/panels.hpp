@@ -18,6 +18,8 @@ float scrubber_height(const PanelContext& context);
 void draw_banners(const PanelContext& context);
 bool has_banners(const PanelContext& context);
 void draw_key_list();
+/// That a file was saved or a text copied, in the status bar. Returns whether there is any.
+bool draw_confirmation(const PanelContext& context, float left, float right);
 void draw_log(const MessageLog& log);
 
 /// Returns whether it leaves room for the controls.
@@ -47,6 +49,9 @@ void draw_layout_panel(const PanelContext& context);
 void draw_sampler_panel(const PanelContext& context);
 void draw_compare_panel(const PanelContext& context);
 void draw_slice_launch_panel(const PanelContext& context);
+/// Which kernel's result the views show, and in short how it is launched.
+void draw_launch_in_short(const PanelContext& context);
+void draw_written(std::string_view name, Count written, Count all);
 void draw_view_panel(const PanelContext& context);
 void draw_axes_panel(const PanelContext& context);
 void draw_rendering_panel(const PanelContext& context);

@@ -152,7 +152,10 @@ void draw_status_bar(const PanelContext& context) {
   ImGui::SameLine(middle);
   ui::text(voxel);
   ui::name_item("status.voxel", voxel);
-  if (latest < middle) return;
+  const float after_voxel = middle + ImGui::CalcTextSize(voxel.c_str()).x + ui::px(24);
+  if (draw_confirmation(context, after_voxel, right + ImGui::CalcTextSize(timing.c_str()).x) ||
+      latest < middle)
+    return;
   ImGui::SameLine(right);
   ui::text(timing, ui::muted);
   ui::name_item("status.timing", timing);

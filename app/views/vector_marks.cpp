@@ -31,7 +31,7 @@ void draw_strokes(ui::Pen& pen, std::span<const Stroke> strokes, const ToSurface
     const auto [red, green, blue] = stroke.colour;
     const bool is_dark = 0.3F * red + 0.6F * green + 0.1F * blue < 0.3F;
     draw_stroke(pen, stroke, points,
-                is_dark ? IM_COL32(255, 255, 255, 110) : IM_COL32(0, 0, 0, 130), 3);
+                is_dark ? IM_COL32(255, 255, 255, 150) : IM_COL32(0, 0, 0, 185), 3);
     draw_stroke(pen, stroke, points, packed({red, green, blue, 1}), 1.3F);
   }
 }
@@ -59,8 +59,10 @@ std::string components_text(const ShownLayer& layer, const Int3& voxel, std::str
   std::vector<std::string> texts;
   for (const VoxelView& view : layer.data->vector_views(layer.frame)) {
     if (!contains(view.dims(), voxel)) return "";
-    texts.push_back(view.scale == ValueScale{} ? view.stored_text(voxel)
-                                               : fmt::format("{:.7g}", view.real(voxel)));
+    texts.push_back(view.scale == ValueScale{} &&
+                            (kind_of(view.layout.dtype) != 'f' || size_of(view.layout.dtype) <= 4)
+                        ? view.stored_text(voxel)
+                        : fmt::format("{:.7g}", view.real(voxel)));
   }
   return texts.empty() ? "" : fmt::format("({})", fmt::join(texts, between));
 }

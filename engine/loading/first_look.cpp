@@ -193,7 +193,10 @@ std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<cons
   if (!defaults.look) return {layer};
   const bool is_overlay = !below.empty();
   if (layer.vectors.style != VectorStyle::none) {
-    if (is_overlay) layer.opacity = 0;
+    if (is_overlay) {
+      layer.opacity = 0;
+      layer.vectors.colour = colour_of(0xFFE14D);
+    }
     return {layer};
   }
   // Someone who asks for a filter wants to see it at work.

@@ -227,11 +227,13 @@ LayerDataPtr prepare(const Recipe& recipe, std::span<const LayerDataPtr> known,
   Statistics statistics = is_in_parts
                               ? Statistics::of_parts(std::array{data->specimen(data->component)})
                               : Statistics::quick(data->pooled_frames());
-  if (const LayerDataPtr earlier = earlier_values(recipe, known);
-      earlier && !is_in_parts && !earlier->middle) {
+  const LayerDataPtr earlier = earlier_values(recipe, known);
+  if (earlier && !is_in_parts && !earlier->middle) {
     earlier->recipe.stored == recipe.stored ? statistics.keep_contrast_of(*earlier->statistics)
                                             : statistics.follow(*earlier->statistics);
   }
+  if (recipe.stored->step || (earlier && earlier->recipe.stored != recipe.stored))
+    statistics.look_past_explosion();
   data->statistics = std::make_shared<Statistics>(std::move(statistics));
   return data;
 }

@@ -103,9 +103,9 @@ std::vector<LoadedLayer> load_with_defaults(Layer layer, const Defaults& default
   };
   if (defaults.look && layer.vectors.style != VectorStyle::none) {
     // A window that was asked for is about the magnitude.
-    const Contrast contrast = layer.contrast;
+    const std::optional<Range> window = layer.contrast.window;
     show_vectors(layer, *stored(), std::exchange(layer.vectors.style, VectorStyle::none));
-    layer.contrast = contrast;
+    layer.contrast.window = window;
   } else if (defaults.last_axis != Defaults::LastAxis::as_read && layer.source.axes.empty()) {
     layer.source.axes = axes_with_channels(*stored(), layer.sampler.kind, defaults.last_axis);
   } else if (defaults.fits_axes && settings.scan && layer.source.axes.empty()) {

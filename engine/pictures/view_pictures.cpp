@@ -188,7 +188,7 @@ class SliceStack {
           in_256ths(0.3 * std::clamp(texel / (12 * request.scale) - 1, 0.0, 1.0));
     if (scene_.slice_outlines) settings.pixel_blocks = outlines_of(chosen.launch);
     // A typed grid is about pixels, so it is never shown on other ones.
-    job_.may_be_coarse = !scene_.slice_launch.grid;
+    job_.may_be_coarse = !scene_.slice_launch_in_effect().grid;
   }
 
   const Scene& scene_;
@@ -217,7 +217,8 @@ SliceJob chosen_slice_job(const Scene& scene, const Shown& shown, const PlacedSl
   SliceJob job = slice_job(
       slice, sampler_of({.sampler = slice.request.sampler.value_or(scene.layer().sampler)}, chosen),
       chosen);
-  job.launch = nearest_valid(scene.slice_launch.over({job.width, job.height, 1}), shown.limits);
+  job.launch =
+      nearest_valid(scene.slice_launch_in_effect().over({job.width, job.height, 1}), shown.limits);
   return job;
 }
 

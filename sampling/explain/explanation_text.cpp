@@ -137,9 +137,9 @@ Steps axis_steps(const Explanation& explanation, std::size_t axis, std::size_t l
   if (!std::isnormal(coordinate) && coordinate != 0 && !std::isinf(coordinate))
     lines.push_back(fmt::format("{} counts as 0", coordinate));
   if (descriptor.normalized) {
-    lines.push_back(fmt::format("{:.6g} × {} = {:.7g} ({} bits)", coordinate,
-                                explanation.levels[level].extent[axis], trace.position,
-                                trace.bits));
+    lines.push_back(fmt::format("{:.6g}, cut to {} binary places, × {} = {:.7g}", coordinate,
+                                trace.bits, explanation.levels[level].extent[axis],
+                                trace.position));
   }
   if (descriptor.filter == Filter::point) {
     lines.push_back(fmt::format("floor({:.7g}) = {}", trace.position, trace.requested[0]));

@@ -58,8 +58,8 @@ class JsonWriter {
   Json object_ = Json::object();
 };
 
-/// Keys that are absent keep their values. Unknown keys, wrong types and numbers out of bounds
-/// throw InputError, which names the key.
+/// Keys that are absent keep their values, and so do those that are null and cannot be empty.
+/// Unknown keys, wrong types and numbers out of bounds throw InputError, which names the key.
 class JsonReader {
  public:
   struct Bounds {
@@ -114,8 +114,10 @@ class JsonReader {
  private:
   JsonReader(const Json& object, std::string where);
 
-  void take(const char* key, auto& value, const Bounds& bounds) {
-    if (const Json* json = find(key)) read(*json, value, path_to(key), bounds);
+  template <class T>
+  void take(const char* key, T& value, const Bounds& bounds) {
+    if (const Json* json = find(key); json != nullptr && (Optional<T> || !json->is_null()))
+      read(*json, value, path_to(key), bounds);
   }
 
   const Json* find(const char* key);

@@ -218,5 +218,11 @@ TEST(Lessons, BothStatesGiveTheRightAnswer) {
   EXPECT_NE(records.at("broken").scene.layer().source, records.at("fixed").scene.layer().source);
 }
 
+TEST(SceneFiles, NullMeansAutomaticForEveryKey) {
+  EXPECT_EQ(scene_from_json(R"({"voxscope_scene": 3, "view": null, "frame": null,
+                                "layers": [{"name": null, "opacity": null, "contrast": {"map": null}}]})"),
+            Scene{});
+}
+
 }  // namespace
 }  // namespace voxscope::test

@@ -6,6 +6,7 @@
 #include "base/os/mirror.hpp"
 #include "engine/live/inbox.hpp"
 #include "tests/support/engine_rig.hpp"
+#include "tests/support/stand_in_gpu.hpp"
 #include "voxscope/show/viewer.hpp"
 
 namespace voxscope::test {
@@ -165,6 +166,72 @@ TEST(LivePast, TheOldestOfAnyLayerMakesRoomUnlessItIsInUse) {
   in_use.reset();
   past.make_room({});
   EXPECT_THAT(numbers_of(*past.series(1)), ElementsAre(5));
+}
+
+/// Stands for a GPU, and for an array on it whose copy ends when it is told to.
+struct SlowGpu : StandInGpu {
+  struct Imported : ImportedMemory {
+    Imported(int file, std::int64_t size) : memory(live::FileNumber(dup(file)), size) {}
+    [[nodiscard]] std::shared_ptr<const Storage> copy_on_gpu(std::int64_t /*bytes*/,
+                                                             bool /*is_bfloat16*/) const override {
+      return nullptr;
+    }
+    void download(std::span<std::byte> out) const override {
+      std::memcpy(out.data(), memory.values(), out.size());
+    }
+    live::SharedMemory memory;
+  };
+  struct Buffer : live::GpuBuffer {
+    explicit Buffer(live::SlotHeader& of_slot) : header(&of_slot) {
+      file = live::FileNumber(memfd_create("buffer", 0));
+      size = 2 * live::values_offset;
+      EXPECT_EQ(ftruncate(file.get(), size), 0);
+      memory.emplace(file, size);
+    }
+    void wait() const override {}
+    live::SlotHeader* header;
+    std::optional<live::SharedMemory> memory;
+  };
+  struct Array : live::Array {
+    Array(float number, SlowGpu& on) : value(number), owner(&on) {
+      bytes = live::set_shape(description, {}, {1, 1, 1});
+      gpu.context_id = 1;
+    }
+    void copy_to_host(char* /*values*/) const override { ADD_FAILURE(); }
+    std::unique_ptr<live::GpuBuffer> make_buffer(live::SlotHeader& header) const override {
+      return std::make_unique<Buffer>(header);
+    }
+    void queue_copy(live::GpuBuffer& to, std::uint64_t update) const override {
+      owner->queued.emplace_back([&buffer = static_cast<Buffer&>(to), update, number = value] {
+        std::memcpy(buffer.memory->values(), &number, sizeof number);
+        buffer.header->finished = update;
+      });
+    }
+    float value;
+    SlowGpu* owner;
+  };
+
+  std::unique_ptr<ImportedMemory> import_memory(int file, std::int64_t size) override {
+    return std::make_unique<Imported>(file, size);
+  }
+  std::vector<std::function<void()>> queued;
+};
+
+TEST_F(Live, ArraysOnAGpuWaitForTheirCopiesAndForTheViewersGpu) {
+  const auto slow = std::make_shared<SlowGpu>();
+  for (int step = 0; step < 10; ++step)
+    window->send(SlowGpu::Array(static_cast<float>(step), *slow));
+  EXPECT_THAT(collect(), testing::IsEmpty());
+  for (const std::function<void()>& copy : slow->queued) copy();
+  EXPECT_THROW(window->first_bad(), std::runtime_error);
+  window->disconnect();
+  wait_until([&] { return inbox->take_news().awaits_gpu; });
+  EXPECT_FALSE(inbox->take_news().has_hung_up);
+  inbox->use_gpu(slow);
+  wait_until([&] { return inbox->take_news().has_hung_up; });
+  const Update last = inbox->collect(problems).at(0);
+  EXPECT_THAT(numbers_of(*last.series), ElementsAre(0, 1, 9));
+  EXPECT_EQ(view_of(last).real({}), 9);
 }
 
 TEST_F(Live, AnyStridesGiveTheSameValues) {

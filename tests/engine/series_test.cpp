@@ -162,5 +162,19 @@ TEST(ChangingValues, KeepTheirContrastUntilItNoLongerShowsThem) {
   }
 }
 
+TEST(ChangingValues, ThatHaveExplodedBeforeTheyAreFirstSeenShowTheRestButAPulseShowsItself) {
+  const auto window_of_first = [](double rest, double peak) {
+    const Volume volume = volume_of({20, 20, 20}, DType::float64, [&](const Int3& at) {
+      return std::ranges::max(at) < 6 ? peak : rest * static_cast<double>(at[0]) / 19;
+    });
+    Statistics statistics = Statistics::quick(volume.view());
+    statistics.look_past_explosion();
+    return statistics.automatic_contrast();
+  };
+  EXPECT_NEAR(window_of_first(1, 1e28).high, 1.2, 0.2);
+  EXPECT_EQ(window_of_first(1e-16, 1).high, 1);
+  EXPECT_EQ(window_of_first(1, 300).high, 300);
+}
+
 }  // namespace
 }  // namespace voxscope::test

@@ -10,7 +10,13 @@ int main(int argc, char** argv) {
   as_labels.labels = true;
   is_shown &= voxscope::show("mask", mask.data(), {4, 3, 2}, as_labels);
   for (float& value : values) value += 100;
-  is_shown &= voxscope::show("density", values.data(), {4, 3, 2});
+  voxscope::ShowOptions look;
+  look.contrast = {{0.5, 150}};
+  look.colour_map = "viridis";
+  look.look = R"({"contrast": {"inverted": true}})";
+  look.time = 0.25;
+  is_shown &=
+      voxscope::show("density", values.data(), {4, 3, 2}, look) && !voxscope::first_bad_update();
   if (argc > 1) is_shown &= voxscope::screenshot(argv[1]);
   return is_shown && !voxscope::show("nothing", values.data(), {4, 0, 2}) ? 0 : 1;
 }

@@ -56,6 +56,40 @@ TEST(Panels, PixelsThatNoThreadWroteAreHatched) {
   EXPECT_LT(hatched(viewer), 0.001);
 }
 
+TEST(Panels, OneLaunchIsInEffectAndBothTabsTellOfIt) {
+  Viewer viewer({"builtin:planet", "--grid", "10,200,1"});
+  const std::vector<Colour> cut_short = viewer.pixels("view.z");
+  const std::string written = viewer.text("slice.written");
+  EXPECT_THAT(written, Not(HasSubstr("100%")));
+  viewer.click("tab.launch");
+  EXPECT_EQ(viewer.text("slice.written"), written);
+  EXPECT_FALSE(viewer.has("launch.written"));
+  viewer.click("launch.kernel.volume");
+  viewer.click("tab.sampler");
+  EXPECT_THAT(viewer.text("launch.written"), HasSubstr("100%"));
+  EXPECT_FALSE(viewer.has("slice.written"));
+  const std::vector<Colour> copied = viewer.pixels("view.z");
+  viewer.click("launch.kernel.slice");
+  EXPECT_EQ(changed(viewer.pixels("view.z"), cut_short), 0);
+  viewer.click("slice.uncovered.fix");
+  viewer.click("launch.kernel.volume");
+  EXPECT_EQ(changed(viewer.pixels("view.z"), copied), 0);
+}
+
+TEST(Panels, NormalizingSaysWhyThePictureStays) {
+  Viewer viewer({"builtin:planet"});
+  viewer.key("n");
+  EXPECT_THAT(viewer.text("sampler.same_picture"), HasSubstr("picture is the same"));
+  viewer.click("sampler.address_all.wrap");
+  EXPECT_FALSE(viewer.has("sampler.same_picture"));
+}
+
+TEST(Panels, ALessonLeadsToTheNext) {
+  Viewer viewer({"--lesson", lessons()[0].name});
+  viewer.click("lesson.next");
+  EXPECT_EQ(viewer.text("lesson.title"), lessons()[1].title);
+}
+
 TEST(Panels, TheProbeFollowsThePointerOrATypedCoordinate) {
   Viewer viewer({"builtin:ramp", "--address", "clamp"});
   viewer.hover(viewer.in("view.z", 0.47, 0.53));
@@ -149,6 +183,7 @@ TEST(Panels, TheFastestBlockIsFoundAndApplied) {
   NEEDS_GPU();
   Viewer viewer({});
   viewer.click("tab.launch");
+  viewer.click("launch.kernel.volume");
   viewer.fill("launch.block.x", "3");
   EXPECT_TRUE(viewer.has("launch.occupancy"));
   viewer.click("launch.search");

@@ -106,9 +106,26 @@ def test_a_pyramid_from_a_slow_server(tmp_path, open_window):
         shake(open_window(f"{server.url}/a.zarr", "--cache", "16"))
 
 
+def test_a_growing_series_with_vectors(tmp_path, open_window):
+    def write(step):
+        if step % 40 == 0:
+            parts = [waves(step / 100 + part, 32) for part in range(3)]
+            np.save(tmp_path / f"run/u_{step}.npy", np.stack(parts, -1))
+            (tmp_path / f"run/u_{step - 800}.npy").unlink(missing_ok=True)
+
+    (tmp_path / "run").mkdir()
+    write(0)
+    shake(open_window(tmp_path / "run", "--watch", "--vectors", "arrows"), write)
+
+
 def test_live_updates(desktop):
-    view = voxscope.show(waves(0))
+    view = voxscope.show(waves(0), history=20)
     view.add((waves(0) > 1).astype("u1"), labels=True)
     window = desktop.window()
     wait_until(lambda: window.text("volume.name"))
-    shake(window, lambda step: view.update(waves(step / 9, 48 if step % 400 < 300 else 31)))
+
+    def update(step):
+        values = waves(step / 9, 48 if step % 400 < 300 else 31)
+        view.update(np.where(values > 1.5, np.nan, values) if step == 100 else values, time=step)
+
+    shake(window, update)

@@ -34,6 +34,9 @@ def make_named_files(folder):
         (folder / name).write_text("1 Liver\n")
     shutil.copytree(ROOT / "tests/data/zarr/ome-0.4.zarr", folder / "scan.ome.zarr")
     np.save(folder / "velocity.npy", np.ones((5, 6, 7, 3), np.float32))
+    (folder / "run").mkdir()
+    for step in range(3):
+        np.save(folder / f"run/u_{step}.npy", np.full((5, 6, 7), step, np.float32))
     (folder / "dump.raw").write_bytes(bytes(1024 * 120 * 9))
     for name, stored in {"resample": "edited", "good": "blur-mended", "bad": "blur"}.items():
         shutil.copy(ROOT / f"tests/data/captures/checked/{stored}.vxcap", folder / f"{name}.vxcap")

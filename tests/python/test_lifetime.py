@@ -148,3 +148,9 @@ def test_cpp_from_the_host(desktop, tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     desktop.window().expect("status.layer.0", "118")
     desktop.window().expect("status.layer.1", "0")
+    for control, text in [
+        ("contrast.high", "150"),
+        ("contrast.map", "viridis"),
+        ("scrub.time", "0.25"),
+    ]:
+        desktop.window().expect(control, text)

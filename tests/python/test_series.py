@@ -70,6 +70,12 @@ def test_a_folder_or_a_glob_is_one_series_in_numeric_order(tmp_path, ending):
     assert "no frame 3; they run from 0 to 2" in run("info", folder, *layout, "--frame", 3).stderr
 
 
+def test_a_folder_of_unlike_volumes_is_no_series(tmp_path):
+    for name in ["t1.npy", "flair.npy"]:
+        np.save(tmp_path / name, field(0))
+    assert run("info", tmp_path).returncode == 1
+
+
 def test_each_step_may_have_a_folder_and_a_short_axis_is_a_vector(tmp_path):
     for step in STEPS:
         (tmp_path / f"step{step}").mkdir()

@@ -145,6 +145,16 @@ void Statistics::follow(const Statistics& earlier) {
     kept_ = before;
 }
 
+void Statistics::look_past_explosion() {
+  const Range bulk{quantile(0.1), quantile(0.9)};
+  const double whole = automatic_contrast().width();
+  // The tails of a pulse span many powers of ten, and rounding noise is far smaller than it is
+  // large.
+  const bool is_a_picture = bulk.width() < 20 * (quantile(0.7) - quantile(0.3));
+  if (!kept_ && is_a_picture && whole > 1e6 * bulk.width() && whole * bulk.width() > 1)
+    kept_ = {{bulk.at(-0.4), bulk.at(1.4)}, bulk.width()};
+}
+
 double Statistics::quantile(double fraction, double floor) const {
   if (sorted_.empty()) return 0;
   const auto first = std::ranges::upper_bound(sorted_, floor);

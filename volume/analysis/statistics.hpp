@@ -65,6 +65,9 @@ class Statistics {
   /// For values that follow `earlier` ones in time. Their automatic contrast stays for as long as
   /// it suits them, so that a change can be seen, and no few extreme values set it.
   void follow(const Statistics& earlier);
+  /// For values in time that have no contrast to keep. If a small part has long since exploded, the
+  /// automatic contrast is that of the rest.
+  void look_past_explosion();
   /// For better statistics of the same values as `rougher`.
   void keep_contrast_of(const Statistics& rougher) { kept_ = rougher.kept_; }
   /// The value below which this fraction of the sampled values above `floor` lies.

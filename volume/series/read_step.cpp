@@ -19,6 +19,7 @@ Volume read_file_of(const Step& step, Source source, Progress& progress, const F
     for (std::size_t i = 0; i < roles.size(); ++i) volume.axes[i].role = roles[i];
     count_voxels(volume, volume.layout.dtype);
     volume.axes_doubt.reset();
+    if (kind_of(volume.layout.dtype) == 'f') volume.meaning = Meaning::parts;
   }
   return volume;
 }

@@ -162,7 +162,13 @@ std::optional<Series> steps_in_folder(const Source& source, const std::string& p
       chosen_among(std::move(families), pattern, folder, [&](const std::string& file) {
         return is_of_slices(file) && !pattern.empty() ? 1 : rank_of(file, source.raw.has_value());
       });
-  if (!series) return std::nullopt;
+  // One name with a number among other volumes is chance.
+  const auto is_a_volume = [&](const std::string& name) {
+    return rank_of(name, source.raw.has_value()) > 0;
+  };
+  if (!series || (series->steps.size() == 1 && pattern.empty() &&
+                  std::ranges::count_if(listing.names, is_a_volume) > 1))
+    return std::nullopt;
   series->awaited = {folder};
   for (const std::string& name : listing.names) {
     if (name.ends_with(".pvd")) take_times(series->awaited.emplace_back(folder / name), *series);

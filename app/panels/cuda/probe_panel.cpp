@@ -101,11 +101,14 @@ void draw_result(const ProbeReading& probe, const ShownLayer& layer) {
                             agree ? "the same bits" : "unlike the model"),
                 agree ? ui::good : ui::danger);
   }
-  if (!about.can_filter() || !labels.empty()) return;
+  const bool is_point = about.descriptor.filter == Filter::point;
+  // A NaN nearby is nothing to a point fetch that does not read it.
+  const bool is_beside_nan = is_point && std::isnan(about.exact) && !std::isnan(about.real);
+  if (!about.can_filter() || !labels.empty() || is_beside_nan) return;
   std::string exact = readable(scale.real(about.exact), is_rescaled ? 6 : 8);
   if (!std::isnan(about.difference()))
     exact += ", off by " + readable(about.difference() * scale.slope, 3);
-  ui::readout("probe.exact", "Exact", exact);
+  ui::readout("probe.exact", is_point ? "If blended" : "Exact", exact);
   ui::describe({"probe.exact_help",
                 "Linear interpolation in double precision, and how far the fetch is from it"});
 }

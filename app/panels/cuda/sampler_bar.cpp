@@ -1,4 +1,5 @@
 // The View workspace's row of sampler switches.
+#include "app/panels/cuda/sampler_editor.hpp"
 #include "app/panels/panels.hpp"
 #include "app/ui/widgets.hpp"
 #include "sampling/explain/advice.hpp"
@@ -48,6 +49,10 @@ void draw_sampler_bar(const PanelContext& context) {
     ui::text(advice.message, advice.refused ? ui::danger : ui::warning);
     return ui::describe({"sampler.advice", advice.message}, advice.message);
   }
+  if (!shows_same_picture(sampler)) return;
+  ImGui::SameLine();
+  ui::text(same_picture_note, ui::muted);
+  ui::describe({"sampler.same_picture", std::string(same_picture_note)}, same_picture_note);
 }
 
 }  // namespace voxscope

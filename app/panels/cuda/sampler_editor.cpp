@@ -12,6 +12,13 @@ constexpr auto address_titles = name_list("Wrap", "Clamp", "Mirror", "Border");
 
 }  // namespace
 
+bool shows_same_picture(const Sampler& sampler) {
+  return sampler.normalized && sampler.units == Sampler{}.units &&
+         std::ranges::none_of(sampler.address, [](Address it) {
+           return it == Address::wrap || it == Address::mirror;
+         });
+}
+
 void SamplerEditor::kind() const {
   std::array<std::string_view, names_of<TextureKind>.size()> titles;
   for (const TextureKind kind : all_values<TextureKind>())
@@ -164,6 +171,8 @@ void SamplerEditor::normalized() const {
   ui::checkbox(
       about("normalized", "cudaTextureDesc::normalizedCoords: the texture spans 0 to 1 (N)"),
       "Normalized", sampler_.normalized);
+  if (shows_same_picture(sampler_))
+    ui::advice(name_ + ".same_picture", same_picture_note, ui::muted);
   advise(Advice::About::address);
 }
 
@@ -171,11 +180,12 @@ void SamplerEditor::coordinates() const {
   if (sampler_.kind == TextureKind::linear)
     return ui::paragraph(
         "tex1Dfetch takes an index, and has no address mode. An index out of range gives 0.");
-  ui::label("Passes");
-  ui::segments(about("units",
-                     "The coordinates that the kernel passes: those that normalizedCoords calls "
-                     "for, or always texels, or always 0 to 1"),
-               sampler_.units, name_list("Matching", "Texels", "0 to 1"));
+  ui::label("Fetches at");
+  ui::segments(
+      about(
+          "units",
+          "The coordinates that the kernel passes. Auto is those that normalizedCoords calls for."),
+      sampler_.units, name_list("Auto", "Texels", "0 to 1"));
   ui::label("");
   ui::checkbox(about("half_texel", fmt::format("{0}(t, i + 0.5f, …) rather than {0}(t, i, …)",
                                                function_name(sampler_.kind))),
@@ -185,7 +195,7 @@ void SamplerEditor::coordinates() const {
 
 void SamplerEditor::interpolation() const {
   if (!can_interpolate(sampler_.kind)) return;
-  ui::label("Blends with");
+  ui::label("Interpolator");
   ui::segments(about("interpolation",
                      "A single fetch, or several that the kernel blends itself. Cubic and Exact "
                      "are not CUDA filter modes."),

@@ -5,6 +5,12 @@
 
 namespace voxscope {
 
+inline constexpr std::string_view same_picture_note =
+    "The picture is the same, since the kernel now passes 0 to 1. It matters to Wrap and Mirror.";
+
+/// Whether normalized coordinates are on, and change nothing that can be seen.
+bool shows_same_picture(const Sampler& sampler);
+
 /// The controls of a sampler, each with any advice about it beneath.
 class SamplerEditor {
  public:

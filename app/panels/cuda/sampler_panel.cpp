@@ -49,6 +49,12 @@ void draw_sampler_panel(const PanelContext& context) {
   Scene& scene = context.scene;
   const DType dtype = context.chosen().view.layout.dtype;
   const SamplerEditor editor("sampler", scene.layer().sampler, context.chosen().view);
+  if (const capture::Item* item = context.capture != nullptr ? context.capture->item() : nullptr;
+      item != nullptr && item->use.texture == 0) {
+    ui::heading("Plain memory");
+    ui::paragraph("This event reads it through no texture. The filter changes only these views.");
+    return editor.filter();
+  }
   ui::heading("Texture object");
   const bool is_labels = context.chosen().is_labels;
   if (!is_labels) {

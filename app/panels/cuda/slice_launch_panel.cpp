@@ -32,9 +32,15 @@ bool edit_launch(const std::string& name, LaunchSettings& settings, const Int3& 
   return false;
 }
 
+void draw_written(std::string_view name, Count written, Count all) {
+  ui::readout(name, "Written",
+              fmt::format("{} of {} ({:.4g}%)", counted(written), counted(all),
+                          100 * static_cast<double>(written) / static_cast<double>(all)),
+              written == all ? ui::good : ui::danger);
+}
+
 void draw_slice_launch_panel(const PanelContext& context) {
   Scene& scene = context.scene;
-  ui::heading("Slice launch");
   const std::optional<SliceJob>& job = context.readings.job;
   if (!job) return ui::paragraph("No slice view is shown.");
   if (!edit_launch("slice", scene.slice_launch, {job->width, job->height, 1}, context.shown.limits))
@@ -58,6 +64,8 @@ void draw_slice_launch_panel(const PanelContext& context) {
   ui::checkbox({"slice.outlines", "Outline each block, and more faintly each warp"},
                "Outline blocks and warps", scene.slice_outlines);
   ui::readout("slice.threads", "Threads", with_commas(thread_count_text(job->launch)));
+  draw_written("slice.written", product({job->covered_width(), job->covered_height(), 1}),
+               product({job->width, job->height, 1}));
   if (const Launch run = job->launch_to_run(); run != job->launch) {
     ui::paragraph(
         fmt::format("Only the {} blocks that reach the image really run.", dims_text(run.grid)));

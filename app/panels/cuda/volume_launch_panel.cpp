@@ -16,11 +16,7 @@ void draw_figures(const PanelContext& context, const KernelShape& shape) {
   ui::heading("Result");
   ui::readout("launch.threads", "Threads", with_commas(thread_count_text(shape.launch)));
   if (coverage.valid()) ui::readout("launch.idle", "Idle", counted(coverage.idle_threads));
-  ui::readout(
-      "launch.written", "Written",
-      fmt::format("{} of {} ({:.4g}%)", counted(coverage.written), counted(voxels),
-                  100 * static_cast<double>(coverage.written) / static_cast<double>(voxels)),
-      coverage.unwritten == 0 ? ui::good : ui::danger);
+  draw_written("launch.written", coverage.written, voxels);
   if (shape.loop == Loop::z_loop && coverage.valid() && shape.launch.span()[2] > 1) {
     ui::readout("launch.repeats", "Each voxel",
                 fmt::format("{} times, in amber", shape.launch.span()[2]), ui::warning);
@@ -178,22 +174,44 @@ bool edit_shared_memory(std::int64_t& bytes) {
   return !problem;
 }
 
+void choose_kernel(Scene& scene) {
+  ui::label("Launch");
+  std::size_t chosen = scene.volume_launch.enabled ? 1 : 0;
+  if (ui::segments({"launch.kernel",
+                    "The views show what one kernel writes: a thread for each pixel of a slice, or "
+                    "a 3D kernel that copies the texture into a buffer"},
+                   name_list("slice", "volume"), name_list("2D, a slice", "3D, a copy"), chosen))
+    scene.volume_launch.enabled = chosen == 1;
+}
+
+bool edit_sizes(const PanelContext& context) {
+  VolumeLaunch& launch = context.scene.volume_launch;
+  const Int3 extent = launch.extent.value_or(context.chosen().volume().layout.dims);
+  return edit_launch("launch", launch.launch,
+                     extent_to_cover(extent, launch.loop, launch.launch.block),
+                     context.shown.limits);
+}
+
 }  // namespace
+
+void draw_launch_in_short(const PanelContext& context) {
+  choose_kernel(context.scene);
+  const VolumeLaunch& launch = context.scene.volume_launch;
+  if (!launch.enabled) return draw_slice_launch_panel(context);
+  edit_sizes(context);
+  const KernelShape shape = launch.shape(context.chosen().volume().layout.dims);
+  draw_written("launch.written", analyse(shape, context.shown.limits).written,
+               product(shape.extent));
+}
 
 void VolumeLaunchPanel::draw(const PanelContext& context) {
   VolumeLaunch& launch = context.scene.volume_launch;
   const Int3& dims = context.chosen().volume().layout.dims;
-  ui::heading("3D launch");
-  ui::checkbox({"launch.enabled",
-                "Run a kernel that copies the texture into a buffer, and show that buffer"},
-               "Show what this launch writes", launch.enabled);
+  choose_kernel(context.scene);
   paste_.draw(launch, dims);
-  const VolumeLaunch before = launch;
+  if (!launch.enabled) return draw_slice_launch_panel(context);
   edit_extent(launch, dims);
-  const Int3 extent = launch.extent.value_or(dims);
-  bool is_valid =
-      edit_launch("launch", launch.launch,
-                  extent_to_cover(extent, launch.loop, launch.launch.block), context.shown.limits);
+  bool is_valid = edit_sizes(context);
   is_valid &= edit_shared_memory(launch.shared_bytes);
   edit_loop(launch);
   ui::label("Overlays");
@@ -209,7 +227,6 @@ void VolumeLaunchPanel::draw(const PanelContext& context) {
                 "amber, and those hit by a stray write red."},
                "Voxels written once", launch.tint_written);
   if (paste_.has_failed()) return;
-  if (launch != before) launch.enabled = true;
 
   const KernelShape shape = launch.shape(dims);
   draw_figures(context, shape);

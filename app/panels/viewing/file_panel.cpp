@@ -38,6 +38,12 @@ void draw_file_panel(const PanelContext& context) {
   const Source& source = context.scene.layer().source;
   const Volume& volume = layer.data->file_volume();
   ui::paragraph(source.path, ui::bright);
+  if (const SeriesPtr& series = layer.timeline.series; series && !series->is_live) {
+    const Path file = series->steps[layer.timeline.step_index(layer.instant.frame)].file;
+    ui::readout(
+        "file.step", "This step",
+        fmt::format("{}, one of {}", file.filename().string(), counted(series->steps.size())));
+  }
   for (const Choice& choice : layer.data->loaded.choices) {
     if (choice.key == source.dataset || layer.data->loaded.choices.size() == 1)
       ui::readout("file.dataset", "Holds", choice.description);
@@ -56,7 +62,7 @@ void draw_file_panel(const PanelContext& context) {
   const Summary summary = layer.summary.value_or(layer.statistics->summary());
   const bool is_of_all = layer.summary || (layer.statistics->exact() && volume.layout.frames == 1);
   const std::string covered = fmt::format(
-      "{}{}", !is_of_all ? ", in a sample" : (volume.layout.frames > 1 ? ", in this frame" : ""),
+      "{}{}", !is_of_all ? ", in a sample" : (layer.timeline.frames() > 1 ? ", in this frame" : ""),
       volume.layout.components > 1 ? fmt::format(", of component {}", layer.data->component) : "");
   // The texels of labels may stand for overlaps, or for larger numbers.
   if (!layer.is_labels || (layer.first_overlap == 0 && layer.view == layer.exact_view()))

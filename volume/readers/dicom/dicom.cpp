@@ -78,7 +78,7 @@ std::vector<Group> groups_of(const Files& scanned) {
   for (const ScannedFile& file : scanned) {
     if (!file.problem.empty()) refuse_file(file.file.filename(), "{}", file.problem);
   }
-  refuse("the folder holds no DICOM images or TIFF slices");
+  refuse("the folder holds no DICOM images or TIFF slices, and no volumes with numbered names");
 }
 
 std::vector<Choice> list_choices(const std::vector<Group>& groups) {
