@@ -111,8 +111,15 @@ void Saving::take_figure(const Path& path, Engine& engine) {
                           [fraction](std::int64_t done, std::int64_t steps) {
                             *fraction = static_cast<double>(done) / static_cast<double>(steps);
                           }};
+  // A program's later updates must not push these out before they are drawn.
+  std::vector<std::shared_ptr<const Volume>> kept;
+  for (const ShownLayer& layer : engine.shown().layers) {
+    for (std::size_t i = 0; layer.timeline.is_live() && i < layer.timeline.series->steps.size();
+         ++i)
+      kept.push_back(layer.timeline.series->steps[i].kept.lock());
+  }
   taken_.push_back({path,
-                    [order, shown = engine.shown(), scheduler = &engine.scheduler(),
+                    [order, kept, shown = engine.shown(), scheduler = &engine.scheduler(),
                      cpu = engine.backends().cpu().shared_from_this()](Progress& progress) {
                       return write_figure(order, {shown, *scheduler, *cpu}, progress);
                     },

@@ -61,6 +61,9 @@ void Loader::return_to(const Bookmark& bookmark) {
   if (bookmark.data.empty()) {
     *scene_ = bookmark.scene;
     slots_.clear();
+    preparing_ = {};
+    reading_steps_ = {};
+    are_steps_due_ = false;
     files_have_changed_ = true;
     return;
   }
@@ -198,6 +201,7 @@ void Loader::commit(const Opening& opening, Loaded loaded) {
   for (const auto& [layer, data] : loaded.layers) {
     if (!data) continue;
     const std::shared_ptr<const Volume>& stored = data->recipe.stored;
+    may_lack_steps_ |= stored->series && opening.reason == Opening::Reason::step;
     slots_[layer.id] = {.stored = stored,
                         .data = data,
                         .series = stored->series,

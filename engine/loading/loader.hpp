@@ -180,6 +180,7 @@ class Loader {
   std::optional<FileWatcher> watcher_;
   FileWatcher::Time read_at_;
   bool files_have_changed_ = true;
+  bool may_lack_steps_ = false;  ///< A series has come back as it was listed some time ago.
 };
 
 }  // namespace voxscope

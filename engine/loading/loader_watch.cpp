@@ -26,11 +26,10 @@ void Loader::reload(const std::vector<Reading>& wanted) {
       return;
     }
     wait_for_file_clock();
-    const std::optional<double> whole_until =
-        reading.only_adds_steps ? std::optional(reading.series->steps.back().number) : std::nullopt;
+    const Series* whole = reading.only_adds_steps ? reading.series.get() : nullptr;
     Series series = listed_again(*reading.series, reading.source);
     if (settings.is_watched)
-      series = without_unfinished(std::move(series), reading.source, whole_until, progress);
+      series = without_unfinished(std::move(series), reading.source, whole, progress);
     // Another run may have another shape.
     if (!reading.only_adds_steps) series.run = Series::new_run();
     reading.series =
@@ -130,6 +129,7 @@ void Loader::watch() {
   }
   // Changes during a load are kept for after it.
   if (is_busy()) return;
+  if (std::exchange(may_lack_steps_, false) && has_data()) return reload();
   if (std::exchange(files_have_changed_, false) || !watcher_) {
     if (!watcher_) watcher_.emplace([scheduler = scheduler_] { scheduler->wake(); });
     watcher_->watch(watched_files(), read_at_);

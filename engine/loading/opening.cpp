@@ -163,7 +163,7 @@ std::shared_ptr<const Volume> read_source(const Source& source, const LoadSettin
   if (volume.series && settings.is_watched) {
     const SeriesPtr listed = volume.series;
     volume.series =
-        std::make_shared<const Series>(without_unfinished(*listed, source, std::nullopt, progress));
+        std::make_shared<const Series>(without_unfinished(*listed, source, nullptr, progress));
   }
   return ready_to_show(std::move(volume), settings, progress);
 }

@@ -5,6 +5,7 @@
 #include "scene/layer_edits.hpp"
 #include "scene/navigation.hpp"
 #include "scene/shading.hpp"
+#include "volume/series/step_files.hpp"
 
 namespace voxscope {
 namespace {
@@ -85,7 +86,7 @@ std::pair<Scene, std::vector<Cases::Absent>> Cases::scene_of(Scene scene,
 
 void Cases::start_listing(Engine& engine) {
   const Source& leader = leading_source(engine.scene());
-  if (!leader.is_local_file())
+  if (!leader.is_local_file() || is_glob(leader.path))
     refuse("This volume is not a file in a folder, so there is no next or previous one.");
   std::vector<std::string> others;
   const auto add = [&](const Source& source) {

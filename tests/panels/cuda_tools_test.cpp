@@ -78,7 +78,7 @@ TEST(Panels, OneLaunchIsInEffectAndBothTabsTellOfIt) {
 
 TEST(Panels, NormalizingSaysWhyThePictureStays) {
   Viewer viewer({"builtin:planet"});
-  viewer.key("n");
+  viewer.click("sampler.address_all.clamp");
   EXPECT_THAT(viewer.text("sampler.same_picture"), HasSubstr("picture is the same"));
   viewer.click("sampler.address_all.wrap");
   EXPECT_FALSE(viewer.has("sampler.same_picture"));

@@ -92,6 +92,9 @@ def test_a_pvd_gives_the_order_and_the_times(tmp_path):
     (tmp_path / "a.pvd").write_text('<VTKFile type="Collection"><Collection>' + "\n".join(entries))
     info = json_of("info", tmp_path / "a.pvd")
     assert (info["times"], info["min"]) == ([0.5, 1.5, 4], 100_000)
+    (tmp_path / "b.pvd").write_text('<VTKFile><Collection><DataSet file="builtin:ramp"/>')
+    command = [PROGRAM, "info", "b.pvd"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 1
     (folder / "u_5.vti").unlink()
     assert "u_5.vti" in run("info", tmp_path / "a.pvd", "--frame", 2).stderr
 

@@ -74,18 +74,21 @@ Series listed_again(const Series& series, const Source& source) try {
   throw;
 }
 
-Series without_unfinished(Series series, const Source& source, std::optional<double> whole_until,
+Series without_unfinished(Series series, const Source& source, const Series* whole,
                           Progress& progress) {
   // A solver's processes may each write a step at the same time.
   constexpr int most_at_once = 64;
   std::vector<Step>& steps = series.steps;
-  bool has_whole_one = false;
+  // Reading all of a long backlog would delay its newest step.
+  int reads_left = whole == nullptr ? 1 : 4;
   int looked_at = 0;
   for (auto step = steps.end(); step != steps.begin() && looked_at++ < most_at_once;) {
-    if (--step; step->number <= whole_until) break;
+    --step;
+    if (whole != nullptr && whole->steps[whole->index_at(step->number)].number == step->number)
+      continue;
     if (file_writers(step->file) != FileWriters::some &&
-        (has_whole_one || is_whole(*step, source, progress))) {
-      has_whole_one = true;
+        (reads_left <= 0 || is_whole(*step, source, progress))) {
+      --reads_left;
       continue;
     }
     series.awaited.emplace_back(step->file);

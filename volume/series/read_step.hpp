@@ -16,9 +16,9 @@ Volume read_step(const SeriesPtr& series, std::size_t index, const Source& sourc
 /// The series as its files are now. Throws InputError.
 Series listed_again(const Series& series, const Source& source);
 
-/// Without the last steps if they are still being written, which are then awaited. Those up to
-/// `whole_until` are known to be whole. Throws InputError if none is left.
-Series without_unfinished(Series series, const Source& source, std::optional<double> whole_until,
+/// Without the last steps if they are still being written, which are then awaited. The steps of
+/// `whole`, which may be null, are known to be finished. Throws InputError if none is left.
+Series without_unfinished(Series series, const Source& source, const Series* whole,
                           Progress& progress);
 
 }  // namespace voxscope

@@ -87,7 +87,8 @@ Json geometry_json(const Geometry& geometry) {
 }
 
 std::vector<Instant> instants_of(const Timeline& timeline) {
-  std::vector<Instant> instants(static_cast<std::size_t>(timeline.frames()));
+  const bool has_any = timeline.series || timeline.instant(0).time;
+  std::vector<Instant> instants(has_any ? static_cast<std::size_t>(timeline.frames()) : 1);
   for (std::int64_t frame = 0; Instant& instant : instants) instant = timeline.instant(frame++);
   return instants;
 }

@@ -6,7 +6,7 @@
 namespace voxscope {
 
 inline constexpr std::string_view same_picture_note =
-    "The picture is the same, since the kernel now passes 0 to 1. It matters to Wrap and Mirror.";
+    "The picture is the same without, as the kernel adapts. Only Wrap and Mirror need this.";
 
 /// Whether normalized coordinates are on, and change nothing that can be seen.
 bool shows_same_picture(const Sampler& sampler);

@@ -28,7 +28,9 @@ Series read_pvd(const Path& path) {
       continue;
     }
     Step& step = series.steps.emplace_back();
-    step.file = path.parent_path() / entry.attribute("file").value();
+    // With a folder before it, no name can pass for a URL.
+    step.file =
+        (path.has_parent_path() ? path.parent_path() : ".") / entry.attribute("file").value();
     if (const pugi::xml_attribute time = entry.attribute("timestep")) {
       step.time = decimal_in(time.value(), "timestep");
       if (!std::isfinite(*step.time)) refuse("it has the timestep {}", *step.time);
