@@ -7,6 +7,7 @@ namespace voxscope {
 
 void Loader::reload() {
   std::vector<Reading> wanted;
+  wanted.reserve(slots_.size());
   for (const auto& [id, slot] : slots_)
     wanted.push_back({.source = slot.data->recipe.source, .series = slot.series});
   reload(wanted);

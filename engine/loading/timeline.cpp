@@ -14,8 +14,7 @@ bool has_listed_times(const Series& series) {
 }  // namespace
 
 std::string Instant::text() const {
-  const std::string count =
-      step ? fmt::format("step {:.15g}", *step) : fmt::format("frame {}", frame);
+  std::string count = step ? fmt::format("step {:.15g}", *step) : fmt::format("frame {}", frame);
   if (!time) return count;
   return fmt::format("{}t = {}{}{}", step ? count + ", " : "", readable(*time, 7),
                      unit.empty() ? "" : " ", unit);

@@ -62,6 +62,7 @@ bool holds_slices(const Path& folder, const Listing& listing, const std::vector<
                   int depth = 0) {
   constexpr int deepest_subfolder = 6;
   std::vector<Path> samples;
+  samples.reserve(families.size());
   for (const Series& family : families) samples.push_back(folder / family.steps[0].file);
   for (const std::string& name : listing.names) {
     if (std::ranges::none_of(name, is_digit)) samples.push_back(folder / name);

@@ -14,12 +14,24 @@ using Images = std::vector<DicomImage>;
 /// The images at each position along the normal, in the order of frames.
 using Places = std::vector<std::vector<const DicomImage*>>;
 
+std::array<double, 2> pixel_size_of(const DicomImage& image) {
+  return image.pixel_size.value_or(std::array<double, 2>{1, 1});
+}
+
+bool have_same_pixel_size(const DicomImage& a, const DicomImage& b) {
+  if (!a.pixel_size || !b.pixel_size) return true;
+  const auto [width, height] = *a.pixel_size;
+  return std::abs((*b.pixel_size)[0] - width) + std::abs((*b.pixel_size)[1] - height) <=
+         1e-3 * width;
+}
+
 bool belong_together(const DicomImage& a, const DicomImage& b) {
   if (std::tie(a.series, a.columns, a.rows, a.samples) !=
       std::tie(b.series, b.columns, b.rows, b.samples)) {
     return false;
   }
   if (a.is_structure_set() || a.modality == "SEG") return a.instance == b.instance;
+  if (!have_same_pixel_size(a, b)) return false;
   if (!a.orientation || !b.orientation) return a.orientation == b.orientation;
   const auto turn = [&](std::size_t axis) {
     return length((*a.orientation)[axis] - (*b.orientation)[axis]);
@@ -49,10 +61,6 @@ bool are_placed(const Images& images) {
 
 dvec3 normal_of(const DicomImage& image) {
   return normalize(cross((*image.orientation)[0], (*image.orientation)[1]));
-}
-
-std::array<double, 2> pixel_size_of(const DicomImage& image) {
-  return image.pixel_size.value_or(std::array<double, 2>{1, 1});
 }
 
 Places by_position(const Images& images) {
@@ -255,17 +263,16 @@ DicomStack stack_by_position(const Images& images) {
   return stack;
 }
 
-void note_mixed_pixel_sizes(DicomStack& stack) {
-  const auto [width, height] = pixel_size_of(stack.images[0]);
-  for (const DicomImage& image : stack.images) {
-    const auto [own_width, own_height] = pixel_size_of(image);
-    if (std::abs(own_width - width) + std::abs(own_height - height) <= 1e-3 * width) continue;
-    stack.notices.warn(
-        Code::geometry,
-        "The pixel spacing is mixed: {:g} × {:g} mm in {}, but all are shown with the "
-        "first slice's, {:g} × {:g} mm.",
-        own_width, own_height, image.file.filename().string(), width, height);
-    return;
+void distinguish_by_pixel_size(std::vector<Group>& groups) {
+  for (Group& group : groups) {
+    const DicomImage& own = group.images[0];
+    const auto differs = [&](const Group& other) {
+      return other.images[0].series == own.series && !have_same_pixel_size(own, other.images[0]);
+    };
+    if (std::ranges::none_of(groups, differs)) continue;
+    const auto [width, height] = pixel_size_of(own);
+    group.distinction += fmt::format("{}pixels of {:g} × {:g} mm",
+                                     group.distinction.empty() ? "" : ", ", width, height);
   }
 }
 
@@ -292,13 +299,13 @@ std::vector<Group> group_images(Images images) {
     }
     std::ranges::move(split(std::move(group)), std::back_inserter(groups));
   }
+  distinguish_by_pixel_size(groups);
   return groups;
 }
 
 DicomStack stack_images(Images images) {
   DicomStack stack =
       are_placed(images) ? stack_by_position(images) : stack_by_number(std::move(images));
-  note_mixed_pixel_sizes(stack);
   for (const DicomImage& image : stack.images) {
     stack.notices.add(image.notices);
   }

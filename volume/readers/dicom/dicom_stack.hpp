@@ -13,7 +13,8 @@ struct Group {
   std::string distinction;  ///< From the rest of its series, such as "acquisition 2".
 };
 
-/// A series gives several groups if its images differ in size or orientation, or overlap in part.
+/// A series gives several groups if its images differ in size, spacing or orientation, or overlap
+/// in part.
 std::vector<Group> group_images(std::vector<DicomImage> images);
 
 struct DicomStack {
