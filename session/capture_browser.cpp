@@ -269,7 +269,7 @@ void CaptureBrowser::choose_fetch(std::size_t index, Scene& scene, const ShownLa
 
 dvec3 position_of(const capture::TracedFetch& fetch, const Sampling& sampling) {
   dvec3 position = to_vec(coordinate_for(sampling.call, fetch.arguments)) / to_vec(sampling.texel);
-  for (auto axis = static_cast<int>(coordinate_count(sampling.call.kind)); axis < 3; ++axis)
+  for (std::size_t axis = coordinate_count(sampling.call.kind); axis < 3; ++axis)
     position[axis] += 0.5;
   return position;
 }

@@ -79,7 +79,7 @@ void draw_texel_values(const PlacedCell& placed, const ShownLayer& layer, const 
   const auto [across, down] = slice_axes(screen.depth_axis);
   const Int3 first = voxel_of(low);
   const Int3 last = voxel_of(high);
-  const auto depth = static_cast<int>(screen.depth_axis);
+  const std::size_t depth = screen.depth_axis;
   Descriptor point = sampling.descriptor;
   point.filter = Filter::point;
   TextureData texture = layer.texture;
@@ -147,8 +147,7 @@ void draw_probe(const PlacedCell& placed, const ShownLayer& layer, const ProbeRe
   if (screen.texel_size < ui::px(least_outlined_size)) return;
   dvec3 position = probe.place_of(level.steps.index(0), level) + 0.5;
   for (unsigned axis = 0; axis < coordinate_count(about.kind()); ++axis)
-    position[static_cast<int>(axis)] =
-        level.steps.axes[axis].position * probe.texel_size(level)[axis];
+    position[axis] = level.steps.axes[axis].position * probe.texel_size(level)[axis];
   const ImVec2 at = screen.at(position);
   ImGui::GetWindowDrawList()->AddCircleFilled(at, ui::px(3.5F), IM_COL32(0, 0, 0, 200));
   ImGui::GetWindowDrawList()->AddCircleFilled(at, ui::px(2), IM_COL32_WHITE);

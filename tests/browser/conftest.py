@@ -41,10 +41,13 @@ class Tab:
         """Playwright takes events only while it is called."""
         return wait_until(lambda: self.page.wait_for_timeout(5) or condition(), complaint)
 
-    def settle(self):
+    def wait_until_taken(self):
         marks = self.server.text("marks")
         self.page.keyboard.press("F12")
         self.until(lambda: self.server.text("marks") != marks)
+
+    def settle(self):
+        self.wait_until_taken()
         self.server.expect("settled", "yes")
 
     def wait_for_frames(self):

@@ -19,11 +19,10 @@ int hatched_in(Viewer& viewer, const std::string& tile) {
     const int row = voxel / 4;
     const double x = 0.5 + (voxel % 4 - 1.7) * 0.235;
     const double y = 0.5 + (row - 1.2) * step;
-    viewer.hover(viewer.in(tile, x, y));
-    const double pixel = 1.0 / (high.x - low.x);
-    bool is_striped = false;
-    for (int along = 1; along <= 12; ++along)
-      is_striped |= viewer.pixel(tile, x - along * pixel, y) != viewer.pixel(tile, x, y);
+    const Point at = viewer.in(tile, x, y);
+    viewer.hover(at);
+    const std::vector<Colour> line = viewer.row_of_pixels({at.x - 12, at.y}, 13);
+    const bool is_striped = std::ranges::min(line) != std::ranges::max(line);
     EXPECT_EQ(is_striped, viewer.text("status.voxel").ends_with("never written")) << voxel;
     count += is_striped ? 1 : 0;
   }

@@ -3,72 +3,45 @@
 It takes minutes, so ctest leaves it out. VOXSCOPE_ACTIONS and VOXSCOPE_SEED change the run.
 """
 
-import os
-import random
 import subprocess
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
+from randomly import act_at_random, waves
 from report import wait_until
 from stores import describe_pyramid, serving, write_array
 
 import voxscope
 
-ACTIONS = int(os.environ.get("VOXSCOPE_ACTIONS", 3400))
-SEED = int(os.environ.get("VOXSCOPE_SEED", 1))
-KEYS = (
-    "1 2 3 4 5 6 7 a b c f g h i j l m n o p r s t v w x y z space plus minus Prior Next Home End "
-    "Left Right Up Down bracketleft bracketright Escape F5 ctrl+z ctrl+z ctrl+y ctrl+Left "
-    "ctrl+Right ctrl+g ctrl+f"
-)
-NUMBERS = ["0", "1", "2", "7", "-3", "0.5", "100", "1e9", "1e-30", "nan", "3 4 5"]
-# These would write files, end the run, or leave the data that it is about.
-AVOIDED = ("dialog", "menu.file", "menu.lessons", "layers.remove", "welcome")
 
+class Hands:
+    def __init__(self, window):
+        self.window = window
 
-def act(window, choose):
-    controls = window.controls()
-    areas = {name: area for name, (area, _) in controls.items() if min(area[2:]) > 0}
-    views = [name for name in areas if name.startswith(("view.", "tile."))]
+    def key(self, name):
+        self.window.key(name)
 
-    def somewhere(names):
-        left, top, width, height = areas[choose.choice(names)]
-        return "mousemove", left + choose.randrange(width), top + choose.randrange(height)
+    def move(self, x, y):
+        self.window.send("mousemove", x, y)
 
-    kind = choose.random()
-    if "dialog" in controls:
-        window.key("Escape")
-    elif kind < 0.35 or not views:
-        window.key(choose.choice(KEYS.split()))
-    elif kind < 0.55:
-        window.send(*somewhere(views))
-        if kind < 0.42:
-            window.send("click", "--repeat", 3, "--delay", 5, choose.choice([4, 5]))
-        else:
-            button = choose.choice([1, 1, 2, 3])
-            window.send("mousedown", button)
-            window.send(*somewhere(views), "mouseup", button)
-    else:
-        window.send(*somewhere([name for name in areas if not name.startswith(AVOIDED)]))
-        window.send("click", 1)
-        if kind > 0.88 and "dialog" not in window.controls():
-            window.send("key", "ctrl+a", "type", "--", choose.choice(NUMBERS))
-            window.send("key", "Return")
+    def scroll(self, is_up):
+        self.window.send("click", "--repeat", 3, "--delay", 5, 4 if is_up else 5)
+
+    def click(self):
+        self.window.send("click", 1)
+
+    def drag_to(self, x, y, button):
+        self.window.send("mousedown", button)
+        self.window.send("mousemove", x, y, "mouseup", button)
+
+    def retype(self, text):
+        self.window.send("key", "ctrl+a", "type", "--", text)
+        self.window.send("key", "Return")
 
 
 def shake(window, between=lambda step: None):
-    choose = random.Random(SEED)
-    process = Path(f"/proc/{window.pid}")
-    for step in range(ACTIONS):
-        between(step)
-        act(window, choose)
-        if (step + 1) % max(ACTIONS // 10, 1) == 0:
-            private = (process / "status").read_text().split("RssAnon:")[1].split()[0]
-            files, threads = (len(os.listdir(process / part)) for part in ("fd", "task"))
-            print(f"{step + 1}: {private} kB, {files} files, {threads} threads", flush=True)
-    assert window.is_running()
+    act_at_random(window, Hands(window), between)
 
 
 @pytest.fixture
@@ -80,11 +53,6 @@ def open_window(desktop):
         return window
 
     return start
-
-
-def waves(phase, side=48):
-    z, y, x = np.ogrid[:side, :side, :side]
-    return (np.sin(x / 5 + phase) * np.cos(y / 7) + z / side).astype("f4")
 
 
 def test_layers_of_several_cases(tmp_path, open_window):

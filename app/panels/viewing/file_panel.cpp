@@ -26,7 +26,9 @@ void draw_geometry(const Volume& volume) {
                           unit_symbol(grid.unit)));
   if (grid.kind != Grid::Kind::anatomical && grid.is_upright) return;
   const Space space(grid, {});
-  const auto heading = [&](int axis) { return space.direction_label(space.to_world()[axis]); };
+  const auto heading = [&](std::size_t axis) {
+    return space.direction_label(space.to_world()[axis]);
+  };
   ui::readout("file.orientation", "Axes run to",
               fmt::format("x {}, y {}, z {}", heading(0), heading(1), heading(2)));
 }
