@@ -14,6 +14,7 @@
 #include <sstream>
 
 #include "voxscope/show/element.hpp"
+#include "voxscope/show/host_array.hpp"
 #include "voxscope/show/viewer.hpp"
 
 #if __has_include(<cuda.h>) && __has_include(<driver_types.h>)
@@ -216,7 +217,7 @@ inline bool screenshot(const std::string& path) {
 }
 
 /// The first update with more NaN and infinities than the one before it, so that a program may
-/// stop.
+/// stop. It waits for the copies of arrays on a GPU.
 inline std::optional<BadUpdate> first_bad_update() {
   live::ProgramWindow& program = live::ProgramWindow::get();
   std::optional<BadUpdate> found;

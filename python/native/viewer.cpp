@@ -96,7 +96,11 @@ class Viewer {
   }
 
   nb::object first_bad() {
-    const auto bad = is_ours() ? link_->window.first_bad() : std::nullopt;
+    std::optional<live::BadUpdate> bad;
+    if (is_ours()) {
+      const nb::gil_scoped_release unlocked;
+      bad = link_->window.first_bad();
+    }
     if (!bad) return nb::none();
     return nb::make_tuple(bad->name, bad->step, bad->time);
   }

@@ -2,11 +2,13 @@
 #include <sys/eventfd.h>
 
 #include <random>
+#include <set>
 
 #include "base/os/mirror.hpp"
 #include "engine/live/inbox.hpp"
 #include "tests/support/engine_rig.hpp"
 #include "tests/support/stand_in_gpu.hpp"
+#include "voxscope/show/host_array.hpp"
 #include "voxscope/show/viewer.hpp"
 
 namespace voxscope::test {
@@ -22,9 +24,9 @@ class Live : public testing::Test {
     live::FileNumber bell(eventfd(0, EFD_NONBLOCK));
     programs_socket = live::FileNumber(dup(ends[0]));
     inbox.emplace(live::FileNumber(ends[1]), live::FileNumber(dup(bell.get())), [] {});
+    inbox->reply(live::MessageType::started);
     window.emplace(live::Connection{live::FileNumber(ends[0]), std::move(bell), live::FileNumber()},
                    0);
-    inbox->reply(live::MessageType::started);
   }
 
   bool send(const live::Strided& values, const std::string& name = "a",
@@ -182,29 +184,33 @@ struct SlowGpu : StandInGpu {
     live::SharedMemory memory;
   };
   struct Buffer : live::GpuBuffer {
-    explicit Buffer(live::SlotHeader& of_slot) : header(&of_slot) {
+    Buffer(live::SlotHeader& of_slot, SlowGpu& on) : GpuBuffer(of_slot), owner(&on) {
       file = live::FileNumber(memfd_create("buffer", 0));
       size = 2 * live::values_offset;
       EXPECT_EQ(ftruncate(file.get(), size), 0);
       memory.emplace(file, size);
     }
-    void wait() const override {}
-    live::SlotHeader* header;
+    void wait() const override { owner->finish(); }
+    void put(float value) { std::memcpy(memory->values(), &value, sizeof value); }
+    SlowGpu* owner;
     std::optional<live::SharedMemory> memory;
   };
   struct Array : live::Array {
-    Array(float number, SlowGpu& on) : value(number), owner(&on) {
-      bytes = live::set_shape(description, {}, {1, 1, 1});
+    Array(float number, SlowGpu& on, live::ValueType type = {}) : value(number), owner(&on) {
+      bytes = live::set_shape(description, type, {1, 1, 1});
       gpu.context_id = 1;
     }
-    void copy_to_host(char* /*values*/) const override { ADD_FAILURE(); }
+    std::uint64_t copy_to_host(char* /*values*/) const override { throw std::logic_error("host"); }
     std::unique_ptr<live::GpuBuffer> make_buffer(live::SlotHeader& header) const override {
-      return std::make_unique<Buffer>(header);
+      return std::make_unique<Buffer>(header, *owner);
     }
-    void queue_copy(live::GpuBuffer& to, std::uint64_t update) const override {
-      owner->queued.emplace_back([&buffer = static_cast<Buffer&>(to), update, number = value] {
-        std::memcpy(buffer.memory->values(), &number, sizeof number);
-        buffer.header->finished = update;
+    void queue_copy(live::GpuBuffer& to, std::uint64_t update,
+                    const std::optional<live::GpuCheck>& check) const override {
+      owner->queued.emplace_back([=, &buffer = static_cast<Buffer&>(to), on = owner, number = value,
+                                  described = description, stamp = to.header.stamp] {
+        buffer.put(number);
+        if (check) on->judge(*check, buffer.header, update, number, described, stamp);
+        buffer.header.finished = update;
       });
     }
     float value;
@@ -214,16 +220,43 @@ struct SlowGpu : StandInGpu {
   std::unique_ptr<ImportedMemory> import_memory(int file, std::int64_t size) override {
     return std::make_unique<Imported>(file, size);
   }
+
+  /// As the kernels of gpu_check.hpp do.
+  void judge(const live::GpuCheck& check, live::SlotHeader& header, std::uint64_t update,
+             float value, const live::Description& description, const live::Stamp& stamp) {
+    if (check.count_before) std::tie(count, first_bad) = std::pair(*check.count_before, 0);
+    if (first_bad == 0) {
+      header.not_finite = std::isnan(value) ? 1 : 0;
+      if (header.not_finite > std::exchange(count, header.not_finite)) first_bad = update;
+      if (auto* keeper = static_cast<Buffer*>(check.keepers.at(update % 2))) {
+        keeper->put(value);
+        keeper->header.description = description;
+        keeper->header.stamp = stamp;
+        keeper->header.stamp.first_bad = first_bad;
+        keeper->header.not_finite = count;
+        keeper->header.finished = update;
+        for (live::GpuBuffer* it : check.keepers)
+          it->header.claim = first_bad == 0 ? 0 : 2 * it->header.finished;
+      }
+    }
+    header.stamp.first_bad = first_bad;
+  }
+
+  void finish() {
+    for (const std::function<void()>& work : std::exchange(queued, {})) work();
+  }
+
   std::vector<std::function<void()>> queued;
+  std::uint64_t count = 0;
+  std::uint64_t first_bad = 0;
 };
 
 TEST_F(Live, ArraysOnAGpuWaitForTheirCopiesAndForTheViewersGpu) {
   const auto slow = std::make_shared<SlowGpu>();
   for (int step = 0; step < 10; ++step)
-    window->send(SlowGpu::Array(static_cast<float>(step), *slow));
+    window->send(SlowGpu::Array(std::bit_cast<float>(step), *slow, {'i', 4}));
   EXPECT_THAT(collect(), testing::IsEmpty());
-  for (const std::function<void()>& copy : slow->queued) copy();
-  EXPECT_THROW(window->first_bad(), std::runtime_error);
+  slow->finish();
   window->disconnect();
   wait_until([&] { return inbox->take_news().awaits_gpu; });
   EXPECT_FALSE(inbox->take_news().has_hung_up);
@@ -233,6 +266,37 @@ TEST_F(Live, ArraysOnAGpuWaitForTheirCopiesAndForTheViewersGpu) {
   EXPECT_THAT(numbers_of(*last.series), ElementsAre(0, 1, 9));
   EXPECT_EQ(view_of(last).real({}), 9);
 }
+
+/// The step that is bad, and the steps that are on the host.
+class LiveOnAGpu : public Live,
+                   public testing::WithParamInterface<std::pair<int, std::set<int>>> {};
+
+TEST_P(LiveOnAGpu, TheFirstBadUpdateAndTheOneBeforeOutlastAProgramThatRunsAhead) {
+  const auto& [bad, on_host] = GetParam();
+  const auto slow = std::make_shared<SlowGpu>();
+  for (int step = 0; step < 40; ++step) {
+    const float value = step == bad || step == 30 ? NAN : static_cast<float>(step);
+    SlowGpu::Array array(value, *slow);
+    array.description.look = live::make_look("a", "zyx", {}, live::Labels::no);
+    extras.time = step / 2.0;
+    on_host.contains(step) ? send({&value, {}, {1, 1, 1}}) : window->send(array, extras);
+  }
+  EXPECT_GT(slow->queued.size(), 15);
+  slow->finish();
+  inbox->use_gpu(slow);
+  const SeriesPtr series = collect().at(0).series;
+  const BadStep kept = series->first_bad.value();
+  EXPECT_EQ(kept.step.number, bad);
+  EXPECT_TRUE(std::isnan(view_of({.volume = kept.step.kept.lock()}).real({})));
+  EXPECT_EQ(view_of({.volume = kept.last_good.value().kept.lock()}).real({}), bad - 1);
+  window->disconnect();
+  const live::BadUpdate told = window->first_bad().value();
+  EXPECT_EQ(std::tie(told.step, told.time), std::tuple(bad, bad / 2.0));
+}
+
+INSTANTIATE_TEST_SUITE_P(Steps, LiveOnAGpu,
+                         testing::ValuesIn(std::vector<LiveOnAGpu::ParamType>{
+                             {1, {}}, {2, {}}, {17, {}}, {9, {9}}, {9, {8}}, {9, {7}}, {9, {10}}}));
 
 TEST_F(Live, AnyStridesGiveTheSameValues) {
   std::vector<std::int32_t> memory(20'000);

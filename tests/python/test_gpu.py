@@ -3,6 +3,7 @@ VOXSCOPE_REQUIRE_GPU is 1."""
 
 import importlib
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -135,6 +136,61 @@ def test_the_copy_is_in_the_order_of_the_stream(desktop, torch):
         tensor.fill_(-1)
         # The GPU is far behind, so the window must find the last copy by itself.
         desktop.window().expect("status.voxel", "= 300")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "bad"),
+    [("float32", 1), ("float32", 2), ("half", 200), ("bfloat16", 201), ("double", 200)],
+)
+def test_the_first_nan_is_kept_though_the_program_runs_far_ahead(desktop, torch, dtype, bad):
+    dtype = getattr(torch, dtype)
+    tensor = torch.zeros(5, 7, 9, device="cuda", dtype=dtype)
+    view = voxscope.show(tensor, name="u", history=5)
+    window = desktop.window()
+    window.expect("status.voxel", "= 0")
+    os.kill(window.pid, signal.SIGSTOP)
+    for step in range(1, 400):
+        torch.cuda._sleep(1_000_000)
+        tensor.fill_(step % 256)[0].fill_(torch.finfo(dtype).max if step <= bad else np.nan)
+        tensor[4, 6, 8].fill_(-np.inf if step == bad else 0.5)
+        view.update(tensor, time=step / 100)
+    os.kill(window.pid, signal.SIGCONT)
+    # The window learns of it with no further call from the program.
+    window.expect("status.voxel", "voxel (8, 6, 4) = -inf")
+    window.expect("message.0", f"step {bad}, t = {bad / 100:g}")
+    window.click("message.0.good")
+    window.expect("scrub.time", f"step {bad - 1}")
+    window.expect("status.voxel", f"voxel (8, 6, 4) = {0.5 if bad > 1 else 0}")
+    assert view.first_bad_update() == ("u", bad, bad / 100)
+
+    view = voxscope.show(tensor, name="u")
+    for _ in range(5):
+        view.update(tensor)
+    assert view.first_bad_update() is None
+    view.update(tensor * np.nan)
+    assert view.first_bad_update() == ("u", 6, None)
+
+
+def test_one_new_nan_is_found_wherever_the_updates_lie(desktop, torch):
+    random = np.random.default_rng(1)
+    kinds = [
+        lambda it: it.numpy(),
+        lambda it: it.cuda(),
+        lambda it: it.cuda().half(),
+        lambda it: it.cuda().to(torch.complex64),
+        lambda it: it.cuda().repeat_interleave(2, 2)[:, :, ::2],
+    ]
+    for _ in range(40):
+        values = torch.rand(*random.choice([3, 41, 203], 3))
+        values[0, 0, 0] = np.nan
+        bad, place = random.integers(1, 12), kinds[random.integers(len(kinds))]
+        view = voxscope.show(place(values), name="u")
+        for step in range(1, 12):
+            if step >= bad:
+                values.view(-1)[random.integers(1, values.numel())] = np.inf
+            place = place if random.random() < 0.7 else kinds[random.integers(len(kinds))]
+            view.update(place(values))
+        assert view.first_bad_update() == ("u", bad, None)
 
 
 def test_a_large_array_stays_on_the_gpu(desktop, torch):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "voxscope/show/gpu_array.hpp"
+#include "voxscope/show/host_array.hpp"
 
 namespace voxscope::live {
 
@@ -95,18 +96,20 @@ class DeviceMemoryArray final : public GpuArray {
                                   std::to_string(allocation.size) + " bytes");
   }
 
-  void copy_to_host(char* values) const override {
+  std::uint64_t copy_to_host(char* values) const override {
     const auto [low, high] = runs_.span();
     const auto size = static_cast<std::size_t>(high - low);
     std::vector<char> spanned(runs_.steps.empty() ? 0 : size);
     VOXSCOPE_CHECKED(cuMemcpyDtoHAsync, spanned.empty() ? values : spanned.data(),
                      first_ + static_cast<CUdeviceptr>(low), size, stream());
     VOXSCOPE_CHECKED(cuStreamSynchronize, stream());
-    if (!spanned.empty()) gather(runs_, spanned.data() - low, values, bytes);
+    return spanned.empty() ? count_not_finite(values, *this)
+                           : gather(runs_, spanned.data() - low, values, *this);
   }
 
  private:
-  void queue_copy_to(CUdeviceptr to, StagingBuffer& staging) const override {
+  void queue_copy_to(StagingBuffer& staging) const override {
+    CUdeviceptr to = staging.address();
     if (runs_.steps.empty())
       return VOXSCOPE_CHECKED(cuMemcpyDtoDAsync, to, first_, static_cast<std::size_t>(bytes),
                               stream());

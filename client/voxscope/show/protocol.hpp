@@ -30,9 +30,11 @@ inline constexpr std::size_t longest_text = 4096;
 /// One for the viewer to read, the newest that is finished, and one to write.
 inline constexpr std::size_t least_slots = 3;
 /// Small arrays get more while the viewer is behind, so that it misses none.
-inline constexpr std::size_t slots_a_program = 128;
-/// The first bad update and the one before it keep theirs.
-inline constexpr std::size_t slots_a_layer = slots_a_program + 2;
+inline constexpr std::size_t slots_a_program = 126;
+/// The first bad update and the one before it keep theirs. A GPU, which the program runs ahead of,
+/// has two more for them. Those come last, so a viewer that sees an update end also sees them.
+inline constexpr std::size_t first_keeper = slots_a_program + 2;
+inline constexpr std::size_t slots_a_layer = first_keeper + 2;
 inline constexpr std::uint32_t usual_history = 500;
 inline constexpr std::uint32_t longest_history = 100'000;
 
@@ -133,6 +135,7 @@ struct SlotHeader {
   Description description;
   Stamp stamp;
   std::atomic<std::uint64_t> taken;  ///< The number of the last update that the viewer has read.
+  std::uint64_t not_finite;          ///< How many NaN and infinities a GPU has counted.
 };
 inline constexpr std::int64_t values_offset = 1 << 16;
 

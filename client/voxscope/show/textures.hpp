@@ -46,12 +46,13 @@ class CudaArrays final : public GpuArray {
     for (std::size_t level = 0; level < levels_.size(); ++level) bytes += bytes_of_level(level);
   }
 
-  void copy_to_host(char* values) const override {
+  std::uint64_t copy_to_host(char* values) const override {
     CUDA_MEMCPY3D copy{};
     copy.dstMemoryType = CU_MEMORYTYPE_HOST;
     copy.dstHost = values;
     queue_levels(copy);
     VOXSCOPE_CHECKED(cuStreamSynchronize, stream());
+    return count_not_finite(values, *this);
   }
 
   [[nodiscard]] TextureKind kind() const {
@@ -93,10 +94,10 @@ class CudaArrays final : public GpuArray {
     }
   }
 
-  void queue_copy_to(CUdeviceptr to, StagingBuffer& /*staging*/) const override {
+  void queue_copy_to(StagingBuffer& staging) const override {
     CUDA_MEMCPY3D copy{};
     copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-    copy.dstDevice = to;
+    copy.dstDevice = staging.address();
     queue_levels(copy);
   }
 

@@ -73,12 +73,9 @@ class ViewerProcess {
     stamp.time = extras.time.value_or(0);
     stamp.has_time = extras.time ? 1 : 0;
     stamp.history = static_cast<std::uint32_t>(extras.history);
-    const Slots::Check check = slots_[layer].send(outbox_, array, step_, stamp,
-                                                  viewer_reads_gpu_ && array.gpu.device == device_,
-                                                  slots_a_program / slots_.size());
-    Layer& sent = layers_[layer];
-    if (check == Slots::Check::first_bad) sent.first_bad = BadUpdate{sent.name, step_, extras.time};
-    sent.is_unchecked |= check == Slots::Check::not_made;
+    slots_[layer].send(outbox_, array, step_, stamp,
+                       viewer_reads_gpu_ && array.gpu.device == device_,
+                       slots_a_program / slots_.size());
     eventfd_write(connection_.bell.get(), 1);
     return true;
   }
@@ -97,20 +94,11 @@ class ViewerProcess {
     return true;
   }
 
-  /// The earliest of any layer. Throws std::runtime_error if there is none, but one went unchecked.
+  /// The earliest of any layer. Waits for the copies on a GPU.
   std::optional<BadUpdate> first_bad() {
     const std::scoped_lock lock(mutex_);
-    std::optional<BadUpdate> earliest;
-    for (const Layer& layer : layers_) {
-      if (layer.first_bad && (!earliest || layer.first_bad->step < earliest->step))
-        earliest = layer.first_bad;
-    }
-    for (const Layer& layer : layers_) {
-      if (layer.is_unchecked && !earliest)
-        throw std::runtime_error(layer.name +
-                                 " stays on the GPU, where updates are not checked for NaN");
-    }
-    return earliest;
+    if (is_ours() && is_open_) first_bad_ = find_first_bad();
+    return first_bad_;
   }
 
   /// Of all that has been sent. Waits for the file, and calls `meanwhile`, which may throw.
@@ -187,8 +175,6 @@ class ViewerProcess {
     std::string name;
     std::optional<std::int64_t> step;  ///< Of its last update in this run.
     std::string settings;
-    std::optional<BadUpdate> first_bad;
-    bool is_unchecked = false;
   };
 
   static std::string full_path(const std::filesystem::path& path) {
@@ -220,8 +206,6 @@ class ViewerProcess {
       if (layer != 0 && i != layer) continue;
       slots_[i].begin_run();
       layers_[i].step.reset();
-      layers_[i].first_bad.reset();
-      layers_[i].is_unchecked = false;
       if (layer == 0) step_ = 0;
     }
     if (layers_[layer].step == step_) ++step_;
@@ -233,6 +217,18 @@ class ViewerProcess {
     message.number = slots_[layer].last_update() + 1;
     outbox_.post(message, extras.settings);
     return layer;
+  }
+
+  std::optional<BadUpdate> find_first_bad() {
+    std::optional<BadUpdate> earliest;
+    for (std::size_t layer = 0; layer < slots_.size(); ++layer) {
+      const Stamp& bad = slots_[layer].first_bad();
+      const std::int64_t step = static_cast<std::int64_t>(bad.first_bad) - 1 + bad.step_offset;
+      if (bad.first_bad == 0 || (earliest && earliest->step <= step)) continue;
+      earliest = BadUpdate{layers_[layer].name, step,
+                           bad.has_time != 0 ? std::optional(bad.time) : std::nullopt};
+    }
+    return earliest;
   }
 
   void wait_for_copies() const {
@@ -305,7 +301,7 @@ class ViewerProcess {
   /// The socket keeps its number, since another thread may be waiting on it.
   void hang_up() {
     if (!is_ours()) return;
-    is_open_ = false;
+    if (std::exchange(is_open_, false)) first_bad_ = find_first_bad();
     shutdown(connection_.socket.get(), SHUT_RDWR);
     connection_.bell = FileNumber();
     connection_.errors = FileNumber();
@@ -323,6 +319,7 @@ class ViewerProcess {
   std::vector<Layer> layers_;
   std::vector<Slots> slots_;  ///< For each of those, until the window has closed.
   std::int64_t step_ = 0;
+  std::optional<BadUpdate> first_bad_;  ///< It outlasts the slots.
   std::uint64_t screenshots_ = 0;
   std::map<std::uint64_t, std::string> answers_;
   std::vector<std::string> problems_;
