@@ -6,6 +6,8 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +61,9 @@ def resident_megabytes(process: int | str) -> float:
     return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * 4096 / 1e6
 
 
-def memory_over_updates(name: str, array: Any, folder: Path) -> None:
+def memory_over_updates(
+    name: str, array: Any, folder: Path, on_gpu: Callable[[], str] = str
+) -> None:
     with voxscope.show(array) as view:
         for step in range(1, 10_001):
             view.update(array, time=step)
@@ -68,7 +72,7 @@ def memory_over_updates(name: str, array: Any, folder: Path) -> None:
                 view.screenshot(folder / "a.png")
                 viewer = resident_megabytes((folder / "viewer.pid").read_text().strip())
                 own = resident_megabytes("self")
-                print(f"{name}, {step} updates: viewer {viewer:.0f} MB, program {own:.0f} MB")
+                print(f"{name}, {step} updates: viewer {viewer:.0f} MB, own {own:.0f} MB{on_gpu()}")
 
 
 def main(folder: Path) -> None:
@@ -78,7 +82,15 @@ def main(folder: Path) -> None:
     viewer.write_text('#!/bin/sh\necho $$ >"$0.pid"\nexec "$PROGRAM" "$@"\n')
     viewer.chmod(0o755)
     os.environ.update(VOXSCOPE_VIEWER=str(viewer), PROGRAM=str(BUILD.resolve() / "voxscope"))
-    memory_over_updates("NumPy", ARRAY, folder)
+    if not find_spec("torch"):
+        return memory_over_updates("NumPy", ARRAY, folder)
+    import torch
+
+    def on_gpu() -> str:
+        free, whole = torch.cuda.mem_get_info()
+        return f", GPU {(whole - free) / 1e6:.0f} MB"
+
+    memory_over_updates("512³ on a GPU", torch.rand([512] * 3, device="cuda"), folder, on_gpu)
 
 
 if __name__ == "__main__":

@@ -81,6 +81,23 @@ def compare(name: str, array: Any, to_host: Callable[[], Any], folder: Path) -> 
     return statistics.median(held)
 
 
+def share_of_the_gpu(tensor: Any) -> None:
+    """What an update adds to the program's stream, with the window drawing meanwhile."""
+    import torch
+
+    def each(work: Callable[[], object]) -> float:
+        torch.cuda.synchronize()
+        return (
+            milliseconds(lambda: ([work() for _ in range(1000)], torch.cuda.synchronize())) / 1000
+        )
+
+    target = tensor.clone()
+    copy = each(lambda: target.copy_(tensor))
+    with voxscope.show(tensor) as view:
+        update = [each(lambda: view.update(tensor)) for _ in range(3)][-1]
+    print(f"  its stream takes {update:.2f} ms; a copy {copy:.2f} ms; ratio {update / copy:.1f}")
+
+
 def main(folder: Path) -> None:
     viewer = folder / "viewer"
     viewer.write_text('#!/bin/sh\nexec "$PROGRAM" "$@" --report "${0%/*}/live-report"\n')
@@ -102,6 +119,7 @@ def main(folder: Path) -> None:
 
         tensor = torch.from_numpy(array).cuda()
         compare("PyTorch on the GPU", tensor, lambda: tensor.cpu().numpy(), folder)
+        share_of_the_gpu(tensor)
 
 
 if __name__ == "__main__":

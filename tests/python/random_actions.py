@@ -3,13 +3,14 @@
 It takes minutes, so ctest leaves it out. VOXSCOPE_ACTIONS and VOXSCOPE_SEED change the run.
 """
 
+import collections
 import subprocess
 import time
 
 import numpy as np
 import pytest
 from randomly import act_at_random, waves
-from report import wait_until
+from report import PROGRAM, wait_until
 from stores import describe_pyramid, serving, write_array
 
 import voxscope
@@ -97,3 +98,24 @@ def test_live_updates(desktop):
         view.update(np.where(values > 1.5, np.nan, values) if step == 100 else values, time=step)
 
     shake(window, update)
+
+
+def test_replays(tmp_path, open_window):
+    if subprocess.run([PROGRAM, "doctor", "--backend", "cuda"]).returncode != 0:
+        pytest.skip("needs an NVIDIA GPU")
+    command = [PROGRAM, "capture", "--no-window", "-o", tmp_path / "a.vxcap", "--"]
+    subprocess.run([*command, PROGRAM.parent / "programs/blur"], check=True)
+    window = open_window(tmp_path / "a.vxcap")
+    states = collections.Counter()
+
+    def keep_replaying(step):
+        controls = window.controls()
+        states[controls.get("replay.state", (None, "none"))[1]] += 1
+        if "replay.agree" in controls:
+            window.click("replay.agree")
+        elif step % 25 == 0 and "replay.state" not in controls:
+            window.key("Escape", "comma" if step // 200 % 2 else "period", "f")
+
+    shake(window, keep_replaying)
+    print(f"{len(states)} states of the replay: {states.most_common(8)}")
+    assert len(states) > 2
