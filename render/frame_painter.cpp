@@ -124,7 +124,8 @@ void FramePainter::paint_tile(std::size_t index, std::span<const Backdrop> backd
                   overlap(bounds, tile), raster);
 }
 
-bool FramePainter::paint(std::span<const Backdrop> backdrops, const ImDrawData& triangles) {
+bool FramePainter::paint(std::span<const Backdrop> backdrops, const ImDrawData& triangles,
+                         const Patch& wanted) {
   Raster& raster = frame_.raster;
   raster.resize(static_cast<int>(triangles.DisplaySize.x),
                 static_cast<int>(triangles.DisplaySize.y));
@@ -140,6 +141,7 @@ bool FramePainter::paint(std::span<const Backdrop> backdrops, const ImDrawData& 
 
   std::vector<std::size_t> changed;
   for (std::size_t index = 0; index < tiles_.size(); ++index) {
+    if (overlap(frame_.grid.tile(index), wanted).is_empty()) continue;
     Tile& tile = tiles_[index];
     if (std::exchange(tile.painted_hash, tile.hash) != tile.hash) changed.push_back(index);
   }

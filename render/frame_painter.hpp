@@ -2,6 +2,7 @@
 // those whose ingredients have changed are painted again.
 #pragma once
 
+#include <climits>
 #include <span>
 
 #include "render/raster.hpp"
@@ -39,8 +40,10 @@ struct Frame {
 
 class FramePainter {
  public:
-  /// The frame gets the size of `triangles`. Returns whether any tile was painted.
-  bool paint(std::span<const Backdrop> backdrops, const ImDrawData& triangles);
+  /// The frame gets the size of `triangles`. Returns whether any tile was painted. Those outside
+  /// `wanted` wait.
+  bool paint(std::span<const Backdrop> backdrops, const ImDrawData& triangles,
+             const Patch& wanted = {0, 0, INT_MAX, INT_MAX});
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
  private:

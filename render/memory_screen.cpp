@@ -94,11 +94,11 @@ void MemoryScreen::end_frame(ImDrawData& triangles) {
 
 Picture MemoryScreen::read_pixels(const Rectangle& part) const {
   FramePainter painter;
-  paint_with(painter);
+  const Patch read = counted_from_top(part);
+  painter.paint(backdrops_, *ImGui::GetDrawData(), read);
   const Raster& frame = painter.frame().raster;
   Picture picture{.width = part.width(), .height = part.height()};
   picture.bytes.reserve(static_cast<std::size_t>(part.width() * part.height()) * 3);
-  const Patch read = counted_from_top(part);
   for (int y = read.top; y < read.bottom; ++y) {
     for (int x = read.left; x < read.right; ++x) {
       const bool is_inside = x >= 0 && x < frame.width && y >= 0 && y < frame.height;

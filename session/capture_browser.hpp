@@ -74,6 +74,7 @@ class CaptureBrowser {
   bool may_run_code = false;  ///< The user has agreed, or has just made this capture.
   bool is_replay_wanted = false;
   bool is_asking = false;  ///< For that agreement.
+  bool has_declined = false;
 
  private:
   void choose_finding(std::size_t index);

@@ -28,7 +28,9 @@ struct LiveMode {
 struct CaptureMode {
   CaptureBrowser browser;
   bool is_volume_hidden = true;  ///< The scene is not of the chosen event.
-  Path source;                   ///< To put in the chosen kernel's place.
+  /// From the command line, for the first kernel that is chosen and any other that it names.
+  Path source;
+  std::map<capture::Id, Path> sources;  ///< As each kernel was left. Empty: the program's code.
   std::shared_ptr<SharedReplayer> replayer = std::make_shared<SharedReplayer>();
   std::optional<Range> recorded_window;  ///< The contrast of the chosen item after its event.
   bool is_contrast_due = false;

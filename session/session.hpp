@@ -91,7 +91,7 @@ class Session {
   void open_capture(const std::string& path, const std::string& other_path);
   void follow_capture();
   [[nodiscard]] std::optional<Int3> voxel_to_explain() const;
-  void choose_replay(CaptureBrowser& browser);
+  void choose_replay(CaptureMode& mode);
   void fit_replay_contrast(std::size_t index);
   void follow_captured_launch(CaptureMode& mode);
   void follow_own_kernel(FilesMode& mode);

@@ -1,5 +1,7 @@
 // What a session does to show a replay: of the chosen launch of a capture, or of a user's kernel on
 // a volume.
+#include "base/text.hpp"
+#include "capture/reading/signature.hpp"
 #include "replay/own_kernel.hpp"
 #include "scene/layer_edits.hpp"
 #include "scene/shading.hpp"
@@ -38,6 +40,13 @@ std::optional<std::size_t> layer_fed_by(const Scene& scene, const std::shared_pt
              : std::optional<std::size_t>(found - scene.layers.begin());
 }
 
+bool mentions(const Path& source, const std::string& name) try {
+  return !source.empty() &&
+         std::ranges::count(words(map_file(source)->text(), " \t\r\n(<"), name) > 0;
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
 
 std::optional<std::size_t> Session::replayed_layer() const {
@@ -60,24 +69,27 @@ std::optional<Int3> Session::voxel_to_explain() const {
              : std::nullopt;
 }
 
-void Session::choose_replay(CaptureBrowser& browser) {
+void Session::choose_replay(CaptureMode& mode) {
+  const CaptureBrowser& browser = mode.browser;
   std::optional<LiveReplay>& replay = mode_.replay;
-  if (replay && replay->subject().event == browser.event()) return;
+  // The controls are there before the user has agreed, and the first edit asks.
+  const bool is_offered = browser.may_run_code || browser.is_asking ||
+                          (!browser.has_declined && engine.backends().gpu());
+  if (replay && is_offered && replay->subject().event == browser.event()) return;
   const auto kernel_of = [&](std::size_t event) {
     return browser.capture().events[event].as<capture::KernelLaunch>()->kernel;
   };
-  const bool can_run = browser.may_run_code && browser.can_replay();
-  // A file stays in a kernel's place for all its launches.
-  const Path source =
-      replay && can_run && kernel_of(replay->subject().event) == kernel_of(browser.event())
-          ? replay->edits.source
-          : "";
+  if (replay && is_offered) mode.sources[kernel_of(replay->subject().event)] = replay->edits.source;
   replay.reset();
-  if (!can_run) return;
-  auto& process = get<CaptureMode>(mode_.kind).replayer;
+  if (!is_offered || !browser.can_replay()) return;
   replay.emplace(ReplaySubject{browser.shared_capture(), browser.event()}, as_recorded(browser),
-                 process);
-  replay->edits.source = source;
+                 mode.replayer);
+  const capture::Kernel& kernel = browser.capture().kernel(kernel_of(browser.event()));
+  if (mode.sources.contains(kernel.id)) {
+    replay->edits.source = mode.sources.at(kernel.id);
+  } else if (mode.sources.empty() || mentions(mode.source, capture::short_name(kernel.name))) {
+    replay->edits.source = mode.source;
+  }
 }
 
 /// The recorded contrast stays, so that a change shows as one, unless it would hide the result.
@@ -98,11 +110,10 @@ void Session::fit_replay_contrast(std::size_t index) {
 
 void Session::follow_captured_launch(CaptureMode& mode) {
   CaptureBrowser& browser = mode.browser;
-  choose_replay(browser);
+  choose_replay(mode);
   if (!mode_.replay) return;
   LiveReplay& replay = *mode_.replay;
   if (std::exchange(browser.is_replay_wanted, false)) replay.start();
-  if (!mode.source.empty()) replay.edits.source = std::exchange(mode.source, {});
   const std::size_t layer = browser.layer_in(engine.scene()).value_or(max_layers);
   const bool is_shown = layer < engine.shown().layers.size();
   const capture::Item* item = browser.item();
@@ -110,6 +121,10 @@ void Session::follow_captured_launch(CaptureMode& mode) {
   if (shows_texture) {
     replay.texture = item->use.texture;
     if (is_shown) copy_descriptor(*replay.sampler(), engine.scene().layers[layer].sampler);
+  }
+  if (!browser.may_run_code) {
+    browser.is_asking |= replay.is_started();
+    return;
   }
   // The first edit brings the kernel's output into view.
   if (replay.is_started() && !replay.result() && browser.choose_output()) return;

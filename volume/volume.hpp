@@ -67,6 +67,7 @@ struct Volume {
   std::vector<Channel> channels;  ///< As far as the file describes them.
   bool is_complex = false;        ///< Components are pairs of a real and an imaginary part.
   bool is_column_major = false;   ///< Its owner lists the axes fastest first.
+  bool is_lowest_white = false;   ///< As in an X-ray film.
   std::int64_t derived_from = 0;  ///< How many components made each magnitude or phase.
   /// Its bytes with the marker of marker.hpp for what was never written, if that is known.
   std::shared_ptr<const Storage> marked;

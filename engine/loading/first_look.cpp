@@ -219,6 +219,8 @@ std::vector<Layer> first_look(Layer layer, const LayerData& data, std::span<cons
   } else if (data.volume.meaning == Meaning::statistic && data.statistics->summary().min < 0) {
     layer.contrast.map = ColourMap::cold_hot;
     layer.material.preset = TransferPreset::colour_map;
+  } else if (data.volume.is_lowest_white) {
+    layer.contrast.inverted = true;
   }
   return {layer};
 }

@@ -51,6 +51,13 @@ TEST_F(Layers, TheSameScanStoredAnotherWayDoesNotDiffer) {
   EXPECT_EQ(colour_at({1, 2, 3}), colour_at({4, 2, 3}));
 }
 
+TEST_F(Layers, AFileWhoseLowestValueIsWhiteIsShownSo) {
+  for (const std::string name : {"film.dcm", "turned.tif", "mapped.dcm"}) {
+    open({VOXSCOPE_SOURCE_DIR "/tests/data/volumes/" + name});
+    EXPECT_EQ(scene.layer().contrast.inverted, name != "mapped.dcm") << name;
+  }
+}
+
 TEST_F(Layers, AMovedScanDoesDiffer) {
   const Volume volume = counting_volume({6, 5, 4});
   open({folder.write("a.nii", nifti_of(volume, upright)),

@@ -182,6 +182,18 @@ TEST(GpuReplay, TheWindowFollowsEditsAndExplainsAThreadsFetch) {
   EXPECT_THAT(viewer.text("probe.value"), HasSubstr(value));
 }
 
+TEST(GpuReplay, TheFirstEditOfAStoredCaptureAsksWhetherItsCodeMayRun) {
+  NEEDS_GPU();
+  const Captured captured({program_named("edited"), "/dev/null"});
+  Viewer viewer({captured.path, "--size", "1400,900"});
+  EXPECT_TRUE(viewer.has("kernel.writes"));
+  EXPECT_FALSE(viewer.has("replay.agree"));
+  viewer.key("f");
+  EXPECT_FALSE(viewer.has("replay.state"));
+  viewer.click("replay.agree");
+  EXPECT_NE(viewer.text("status.layer.0"), viewer.text("status.layer.1"));
+}
+
 TEST(GpuReplay, ALargeResultReachesTheViewsWithoutLeavingTheGpu) {
   NEEDS_GPU();
   const Captured captured({program_named("stencil")});

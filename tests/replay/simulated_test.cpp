@@ -259,6 +259,44 @@ TEST_F(SimulatedGpu, TheKeysAndControlsActOnACapturedKernelOnceItsCodeMayRun) {
   EXPECT_EQ(viewer.text("sampler.filter.linear"), "on");
 }
 
+TEST_F(SimulatedGpu, AnEditWaitsForConsentAndIsDroppedWithoutIt) {
+  SimulatedProgram program;
+  Viewer viewer({resampling(program), "--backend", "cpu", "--size", "1400,900"});
+  for (const char* answer : {"replay.decline", "replay.agree"}) {
+    EXPECT_FALSE(viewer.has("kernel.writes"));
+    viewer.click("capture.replay");
+    viewer.key("f");
+    EXPECT_FALSE(viewer.has("replay.state"));
+    viewer.click(answer);
+  }
+  EXPECT_EQ(viewer.text("status.layer.0"), "33");
+}
+
+TEST_F(SimulatedGpu, ASourceStaysWithEachKernelThatItNames) {
+  SimulatedProgram program;
+  const auto in = program.upload(counting(9));
+  program.launch("wait_for", {1, 1, 1}, {1, 1, 1}, {in, 1.0F}, {});
+  for (int i = 0; i < 2; ++i)
+    program.launch("combine", {2, 1, 1}, {4, 1, 1}, {in, program.allocate(8), 1, 1.0F},
+                   counting(8, 2));
+  const std::string path = program.finish();
+  const Folder folder;
+  for (const std::string other : {"wait_for", "wait_forever"}) {
+    Viewer viewer({path, "--source", folder.write("my.cu", "void " + other + "(float*);"),
+                   "--backend", "cpu", "--size", "1400,900"});
+    const auto has_source_at = [&](int event) {
+      viewer.click(fmt::format("capture.event.{}", event));
+      return viewer.has("kernel.source") && viewer.text("kernel.source") == "on";
+    };
+    EXPECT_TRUE(has_source_at(6));
+    EXPECT_FALSE(has_source_at(0));
+    EXPECT_EQ(has_source_at(2), other == "wait_for");
+    EXPECT_TRUE(has_source_at(4));
+    viewer.click("kernel.recorded_code");
+    EXPECT_FALSE(has_source_at(6));
+  }
+}
+
 TEST_F(SimulatedGpu, AnEndlessLoopCostsAMessageAndTheNextEditWorks) {
   SimulatedProgram program;
   program.launch("wait_for", {1, 1, 1}, {1, 1, 1}, {program.upload({1}), 1.0F}, {});

@@ -40,7 +40,8 @@ void wire_fields(auto& wire, Times& it) { wire(it.values, it.unit); }
 void wire_fields(auto& wire, Volume& it) {
   wire(it.name, it.layout, it.scale, it.missing, it.geometry, it.files, it.notices, it.choices,
        it.axes, it.axes_doubt, it.meaning, it.channels, it.is_complex, it.is_column_major,
-       it.pyramid, it.segments.table, it.segments.masks, it.times, it.vector_axes);
+       it.pyramid, it.segments.table, it.segments.masks, it.times, it.vector_axes,
+       it.is_lowest_white);
 }
 void wire_fields(auto& wire, PlannedLevel& it) {
   wire(it.array.grid, it.array.pieces, it.scale, it.offset);

@@ -99,7 +99,10 @@ void draw_consent(CaptureBrowser& browser) {
     browser.is_asking = false;
   }
   ui::next_in_row();
-  if (ui::button({"replay.decline", ""}, "Cancel")) browser.is_asking = false;
+  if (ui::button({"replay.decline", ""}, "Cancel")) {
+    browser.has_declined = true;
+    browser.is_asking = false;
+  }
 }
 
 void draw_replay_button(CaptureBrowser& browser) {

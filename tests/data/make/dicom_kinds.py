@@ -104,6 +104,8 @@ def write_pixel_types():
     mapping = dicom_item(RealWorldValueSlope=3.0, RealWorldValueIntercept=0.0)
     save("mapped.dcm", BASE.astype("u2").tobytes(), RealWorldValueMappingSequence=[mapping])
     expect("mapped.dcm", BASE, "uint16", notices=["real-world"])
+    save("film.dcm", BASE.astype("u2").tobytes(), PhotometricInterpretation="MONOCHROME1")
+    expect("film.dcm", BASE, "uint16", notices=["inverted"])
 
 
 def write_colours():

@@ -65,7 +65,7 @@ class Viewer {
   [[nodiscard]] Point in(const std::string& control, double x = 0.5, double y = 0.5) const;
   [[nodiscard]] std::vector<Colour> pixels(const std::string& control) const;
   [[nodiscard]] Colour pixel(const std::string& control, double x, double y) const;
-  /// From a point to the right. Each call paints the whole screen, so this beats many of pixel().
+  /// From a point to the right.
   [[nodiscard]] std::vector<Colour> row_of_pixels(Point first, int count) const {
     return stage_->grab(first.x, first.y, count, 1);
   }

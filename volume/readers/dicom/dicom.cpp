@@ -196,6 +196,7 @@ Plan plan_dicom(const ReadRequest& request) {
   volume.geometry = stack.geometry;
   volume.notices.add(stack.notices);
   volume.meaning = group.images[0].meaning;
+  volume.is_lowest_white = group.images[0].is_lowest_white;
   plan_pixels(stack, plan);
   return plan;
 }

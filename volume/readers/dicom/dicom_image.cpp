@@ -96,7 +96,9 @@ void note_appearance(const File& file, DicomImage& image) {
   const bool is_ycbcr =
       photometric.starts_with("YBR_FULL") || photometric.starts_with("YBR_PARTIAL");
   if (image.samples > 1) image.meaning = is_ycbcr ? Meaning::parts : Meaning::rgb;
-  note(photometric == "MONOCHROME1", "It is meant to be shown inverted (MONOCHROME1).");
+  image.is_lowest_white = photometric == "MONOCHROME1";
+  if (image.is_lowest_white)
+    image.notices.add(a_note(Code::values, "It asks to be shown inverted (MONOCHROME1)."));
   note(photometric.starts_with("PALETTE"),
        "Its values are indices into a palette, which is not applied.");
   note(is_ycbcr, "Its components are Y, Cb and Cr.");

@@ -24,6 +24,7 @@ struct DicomImage {
   DType dtype = DType::uint8;
   ValueScale scale;
   Meaning meaning = Meaning::unknown;
+  bool is_lowest_white = false;
 
   std::optional<std::array<double, 2>> pixel_size;  ///< Along a row, then down a column.
   std::optional<double> slice_step;                 ///< As stated, or else the thickness.

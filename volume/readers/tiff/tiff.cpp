@@ -44,8 +44,9 @@ std::vector<TiffPage> choose_pages(const std::vector<TiffPage>& pages, const std
 
 void note_appearance(const TiffStack& stack, Volume& volume) {
   const TiffDetails& details = stack.details;
-  if (details.photometric == PHOTOMETRIC_MINISWHITE && !details.is_one_bit)
-    volume.notices.warn(Code::values, "It is meant to be shown inverted, with 0 as white.");
+  volume.is_lowest_white = details.photometric == PHOTOMETRIC_MINISWHITE && !details.is_one_bit;
+  if (volume.is_lowest_white)
+    volume.notices.add(a_note(Code::values, "It asks to be shown inverted, with 0 as white."));
   if (details.photometric == PHOTOMETRIC_PALETTE)
     volume.notices.warn(Code::values,
                         "Its values are indices into a palette, which is not applied.");
