@@ -86,11 +86,14 @@ RayLayer ray_layer(RayMode mode, const Layer& layer, const LayerValues& values, 
   const Statistics& statistics = *values.statistics;
   const ValueScale scale = rising_scale(values.view, look);
   const Range window = window_of(layer.contrast, statistics);
+  look.gradient_scale =
+      std::ldexp(1.0F, std::clamp(std::ilogb(scale.slope / window.width()), -126, 126));
   if (mode == RayMode::composite) {
     set_transfer(made, transfer_of(layer, statistics), scale, step);
     // A gradient spans two voxels. With all of the setting, half the window there counts in full.
     if (const double edges = layer.material.edges; edges > 0)
-      look.edge_scale = finite_float(2 * voxel * scale.slope / (edges * window.width()));
+      look.edge_scale =
+          finite_float(2 * voxel * scale.slope / (edges * window.width() * look.gradient_scale));
   }
   if (mode == RayMode::iso) {
     look.iso_value = finite_float(scale.stored(iso_value_of(layer, statistics)));

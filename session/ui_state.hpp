@@ -28,6 +28,7 @@ enum class Dialog : std::uint8_t {
   quit,
   type_texture,
   how_to_capture,
+  how_to_follow,
   log,
   keys
 };

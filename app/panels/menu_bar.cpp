@@ -60,6 +60,8 @@ void file_menu(const PanelContext& context) {
   });
   items(context, "type_texture add_layer open_second reload watch");
   ImGui::Separator();
+  items(context, "how_to_capture how_to_follow");
+  ImGui::Separator();
   items(context, "save_scene figure export_picture export_view_values export_slice_values");
   ImGui::Separator();
   items(context, "quit");
@@ -117,8 +119,8 @@ void draw_workspace_switch(const PanelContext& context) {
       context.ask(command::SwitchWorkspace{workspace});
     ImGui::SameLine(0, ui::px(workspace == Workspace::cuda ? 1 : 14));
   }
-  if (ui::button({"measure.show", "Regions, labels, plots, and places to go to (I)"}, "Measure", 0,
-                 state.shows_measures))
+  if (ui::button({"measure.show", "Regions, labels, scores, plots, and places to go to (I)"},
+                 "Measure", 0, state.shows_measures))
     state.shows_measures = !state.shows_measures;
   ImGui::PopStyleVar();
 }

@@ -211,6 +211,8 @@ void add_files(std::vector<Action>& all) {
                  [](Context c) { c.state.quitting = true; }, nullptr, false});
   for (const Shortcut shortcut : {typed('?'), Shortcut{ImGuiKey_F1}})
     dialog("keys", shortcut, "Mouse and keys", Dialog::keys).needs_volume = false;
+  dialog("how_to_capture", {}, "Capture a program…", Dialog::how_to_capture).needs_volume = false;
+  dialog("how_to_follow", {}, "Follow a simulation…", Dialog::how_to_follow).needs_volume = false;
   dialog("log", ctrl(ImGuiKey_M), "Messages so far", Dialog::log).needs_volume = false;
 }
 

@@ -95,6 +95,19 @@ void text(std::string_view content, ImU32 colour) {
   ImGui::PopStyleColor();
 }
 
+void rest_of_row(const std::string& content, ImU32 colour) {
+  const ImVec2 size{
+      std::min(ImGui::CalcTextSize(content.c_str()).x, ImGui::GetContentRegionAvail().x),
+      ImGui::GetFrameHeight()};
+  const ImVec2 low = ImGui::GetCursorScreenPos();
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::RenderTextEllipsis(ImGui::GetWindowDrawList(),
+                            low + ImVec2(0, ImGui::GetStyle().FramePadding.y), low + size,
+                            low.x + size.x, content.c_str(), nullptr, nullptr);
+  ImGui::PopStyleColor();
+  ImGui::Dummy(size);
+}
+
 void paragraph(std::string_view content, ImU32 colour) {
   ImGui::PushTextWrapPos(0);
   text(content, colour);

@@ -23,6 +23,8 @@ void describe(const About& about, std::string_view shown = {});
 
 void heading(const char* title);
 void text(std::string_view content, ImU32 colour = bright);
+/// Ends in dots if the row is too short for it.
+void rest_of_row(const std::string& content, ImU32 colour);
 /// Wraps at the edge of the panel.
 void paragraph(std::string_view content, ImU32 colour = muted);
 void code(std::string_view content, ImU32 colour = bright);

@@ -38,13 +38,14 @@ struct LayerReader {
     return values(positions)[0];
   }
 
-  /// In the world: the change over two units of it.
+  /// In the world: the change over two units of it, times `gradient_scale`.
   [[nodiscard]] VOXSCOPE_SHARED Float3 gradient(Float3 position) const {
     const Batch<float> v =
         values({position + Float3{1, 0, 0}, position - Float3{1, 0, 0}, position + Float3{0, 1, 0},
                 position - Float3{0, 1, 0}, position + Float3{0, 0, 1}, position - Float3{0, 0, 1},
                 position, position});
-    return layer.look.frame.slope_in_world({v[0] - v[1], v[2] - v[3], v[4] - v[5]});
+    return layer.look.frame.slope_in_world(Float3{v[0] - v[1], v[2] - v[3], v[4] - v[5]} *
+                                           layer.look.gradient_scale);
   }
 
   [[nodiscard]] VOXSCOPE_SHARED Batch<std::uint32_t> labels(const Batch<Float3>& positions) const {

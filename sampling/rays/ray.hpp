@@ -314,9 +314,10 @@ class Ray {
       layers_.for_each([&](int i) {
         const float darkness = darkness_of(i, receiver);
         if (darkness == 0) return;
+        const float rise = steepness * look(i).voxel / (2 * look(i).gradient_scale);
         const bool has_slope = i == receiver.layer && !tracks_[i].hit.is_cut;
-        const Batch<float> own = fills(i, receiver.distance, offsets, steps,
-                                       has_slope ? steepness * look(i).voxel / 2 : FLT_MIN);
+        const Batch<float> own =
+            fills(i, receiver.distance, offsets, steps, has_slope ? rise : FLT_MIN);
         for (unsigned k = 0; k < batch_size; ++k) filled[k] = greater(filled[k], own[k] * darkness);
       });
       keep_within_walls(filled, receiver.distance, offsets);

@@ -106,6 +106,8 @@ struct RayLook {
 
   float transfer_low = 0;
   float transfer_scale = 1;  ///< Table entries for each unit of value.
+  /// A power of two that brings gradients near 1, so that their squares fit in a float.
+  float gradient_scale = 1;
   /// Unless 0, opacity is times the square of this times the gradient, up to 1.
   float edge_scale = 0;
 

@@ -1,5 +1,7 @@
 #include <glm/geometric.hpp>
 
+#include <set>
+
 #include "engine/workloads.hpp"
 #include "sampling/explain/verify.hpp"
 #include "sampling/rays/bricks.hpp"
@@ -66,6 +68,26 @@ TEST_P(Rays, AUniformSlabHasTheAnalyticOpacityAtAnyStep) {
     for (const std::uint32_t pixel :
          render(view, along_z({.shaded = false, .step = step}, layer, view)))
       ASSERT_NEAR(pixel >> 24, 255 * (1 - std::pow(0.95, 23)), 0.51) << step;
+  }
+}
+
+TEST_P(Rays, TheSizeOfTheValuesChangesNoLight) {
+  for (const RayMode mode : {RayMode::composite, RayMode::iso}) {
+    const auto picture = [mode](int exponent) {
+      const VoxelView view = volume_of({20, 20, 20}, DType::float32, [=](const Int3& at) {
+                               return std::ldexp(20 - length(to_vec(at) - 9.5), exponent);
+                             }).view();
+      const Layer layer{.sampler = {.filter = Filter::linear},
+                        .contrast = {.window = Range{0, std::ldexp(20, exponent)}},
+                        .material = {.iso_value = std::ldexp(12, exponent)}};
+      RayJob job = along_z({.mode = mode}, layer, view);
+      job.rays.shadow_reach = 5;
+      return render(view, job);
+    };
+    const auto usual = picture(0);
+    EXPECT_GT(std::set(usual.begin(), usual.end()).size(), 8);
+    EXPECT_EQ(picture(120), usual);
+    EXPECT_EQ(picture(-100), usual);
   }
 }
 

@@ -55,6 +55,13 @@ TEST(Panels, TheFirstScreenOffersTheThreeWaysIn) {
     EXPECT_EQ(viewer.text("dialog"), title);
     viewer.key("Escape");
   }
+  for (const auto& [item, title] : {std::pair("menu.how_to_capture", "Capture a program"),
+                                    {"menu.how_to_follow", "Follow a simulation"}}) {
+    viewer.click("menu.file");
+    viewer.click(item);
+    EXPECT_EQ(viewer.text("dialog"), title);
+    viewer.click("dialog.cancel");
+  }
   viewer.click("welcome.lesson");
   EXPECT_TRUE(viewer.has("menu.half-texel"));
   viewer.key("Escape");

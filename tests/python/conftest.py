@@ -21,7 +21,7 @@ class Window(Report):
     def send(self, *arguments):
         marks = self.text("marks")
         xdotool(*arguments)
-        xdotool("key", "F12")
+        xdotool("key", "--delay", 0, "F12")
         wait_until(lambda: self.text("marks") != marks)
 
     def key(self, *keys):
@@ -30,7 +30,7 @@ class Window(Report):
 
     def click(self, control):
         self.send("mousemove", *self.centre(control))
-        self.send("click", 1)
+        self.send("click", "--delay", 0, 1)
 
     def picture(self, view):
         """The pixels of the slice view, once it shows all that has been sent."""

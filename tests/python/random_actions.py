@@ -30,7 +30,7 @@ class Hands:
         self.window.send("click", "--repeat", 3, "--delay", 5, 4 if is_up else 5)
 
     def click(self):
-        self.window.send("click", 1)
+        self.window.send("click", "--delay", 0, 1)
 
     def drag_to(self, x, y, button):
         self.window.send("mousedown", button)
@@ -110,12 +110,13 @@ def test_replays(tmp_path, open_window):
 
     def keep_replaying(step):
         controls = window.controls()
-        states[controls.get("replay.state", (None, "none"))[1]] += 1
+        told = controls.get("replay.state") or controls.get("replay.problem")
+        states[told[1] if told else "none"] += 1
         if "replay.agree" in controls:
             window.click("replay.agree")
-        elif step % 25 == 0 and "replay.state" not in controls:
-            window.key("Escape", "comma" if step // 200 % 2 else "period", "f")
+        elif step % 5 == 0 and not told:
+            window.key("--delay", 0, "Escape", *["comma"] * 4, "f")
 
     shake(window, keep_replaying)
-    print(f"{len(states)} states of the replay: {states.most_common(8)}")
-    assert len(states) > 2
+    print(f"States of the replay: {states.most_common(8)}")
+    assert states["none"] < states.total() * 0.8

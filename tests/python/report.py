@@ -16,7 +16,7 @@ def wait_until(condition, complaint=lambda: "", seconds=30):
     end = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < end, complaint()
-        time.sleep(0.01)
+        time.sleep(0.003)
     return result
 
 

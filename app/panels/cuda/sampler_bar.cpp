@@ -46,12 +46,12 @@ void draw_sampler_bar(const PanelContext& context) {
   for (const Advice& advice : review(sampler, texel_type(layer.view), layer.view.dims()[0])) {
     if (layer.is_labels && advice.about != Advice::About::address) continue;
     ImGui::SameLine();
-    ui::text(advice.message, advice.refused ? ui::danger : ui::warning);
+    ui::rest_of_row(advice.message, advice.refused ? ui::danger : ui::warning);
     return ui::describe({"sampler.advice", advice.message}, advice.message);
   }
   if (!shows_same_picture(sampler)) return;
   ImGui::SameLine();
-  ui::text(same_picture_note, ui::muted);
+  ui::rest_of_row(std::string(same_picture_note), ui::muted);
   ui::describe({"sampler.same_picture", std::string(same_picture_note)}, same_picture_note);
 }
 

@@ -18,7 +18,7 @@ struct DialogLook {
 };
 
 // In the order of Dialog.
-constexpr std::array<DialogLook, 23> kinds{{{"", nullptr, 0},
+constexpr std::array<DialogLook, 24> kinds{{{"", nullptr, 0},
                                             {"Open a volume or a scene", nullptr, 620},
                                             {"Add a layer", nullptr, 620},
                                             {"Open a second volume", nullptr, 620},
@@ -39,6 +39,7 @@ constexpr std::array<DialogLook, 23> kinds{{{"", nullptr, 0},
                                             {"Quit without saving?", nullptr, 480},
                                             {"Type a texture", nullptr, 520},
                                             {"Capture a program", nullptr, 560},
+                                            {"Follow a simulation", nullptr, 560},
                                             {"Messages so far", nullptr, 720},
                                             {"Mouse and keys", nullptr, 960}}};
 
@@ -62,6 +63,22 @@ bool draw_how_to_capture(const PanelContext& context) {
   if (opens) context.ask(command::Open{{{.path = std::string(capture::example_path)}}});
   ImGui::SameLine();
   return opens;
+}
+
+bool draw_how_to_follow() {
+  constexpr const char* python = "view = voxscope.show(array)\nview.update(array, time=t)";
+  ui::paragraph(
+      "Send arrays from Python or a notebook, on the host or on a GPU. You can scrub back through "
+      "the updates, and the first with a NaN is kept.",
+      ui::bright);
+  ui::code(python, ui::accent);
+  ui::paragraph("From C++, with voxscope/show.hpp:");
+  ui::code("voxscope::show(\"u\", pointer, {width, height, depth});", ui::accent);
+  ui::paragraph("Or follow a folder with a file for each step. --serve shows it in a browser.");
+  ui::code("voxscope FOLDER --watch", ui::accent);
+  if (ui::button({"dialog.copy", ""}, "Copy the Python")) ImGui::SetClipboardText(python);
+  ImGui::SameLine();
+  return false;
 }
 
 const DialogLook& kind_of(Dialog dialog) { return kinds[static_cast<std::size_t>(dialog)]; }
@@ -171,6 +188,7 @@ bool Dialogs::draw_content(const PanelContext& context, std::optional<SaveReques
   if (shown_ >= Dialog::log) return false;
   if (shown_ == Dialog::choose || shown_ == Dialog::choose_layer) return draw_choices(context);
   if (shown_ == Dialog::how_to_capture) return draw_how_to_capture(context);
+  if (shown_ == Dialog::how_to_follow) return draw_how_to_follow();
   if (shown_ == Dialog::connect) return draw_consent(context);
   if (shown_ == Dialog::quit) return draw_quit(context);
   if (shown_ == Dialog::type_texture) {

@@ -68,9 +68,11 @@ void draw_file_panel(const PanelContext& context) {
       volume.layout.components > 1 ? fmt::format(", of component {}", layer.data->component) : "");
   // The texels of labels may stand for overlaps, or for larger numbers.
   if (!layer.is_labels || (layer.first_overlap == 0 && layer.view == layer.exact_view()))
-    ui::readout(
-        "file.range", "Values",
-        fmt::format("{} to {}{}", readable(summary.min, 6), readable(summary.max, 6), covered));
+    ui::readout("file.range", "Values",
+                (std::isnan(summary.min) ? "none is finite"
+                                         : fmt::format("{} to {}", readable(summary.min, 6),
+                                                       readable(summary.max, 6))) +
+                    covered);
   if (layer.summary && summary.nan_count + summary.inf_count > 0)
     ui::readout("file.not_finite", "And", not_finite_text(summary), ui::warning);
   for (const Diagnostic& notice : layer.data->notices) ui::paragraph(notice.text, ui::warning);
