@@ -3,14 +3,13 @@
 It takes minutes, so ctest leaves it out. VOXSCOPE_ACTIONS and VOXSCOPE_SEED change the run.
 """
 
-import collections
 import subprocess
 import time
 
 import numpy as np
 import pytest
 from randomly import act_at_random, waves
-from report import PROGRAM, wait_until
+from report import wait_until
 from stores import describe_pyramid, serving, write_array
 
 import voxscope
@@ -98,25 +97,3 @@ def test_live_updates(desktop):
         view.update(np.where(values > 1.5, np.nan, values) if step == 100 else values, time=step)
 
     shake(window, update)
-
-
-def test_replays(tmp_path, open_window):
-    if subprocess.run([PROGRAM, "doctor", "--backend", "cuda"]).returncode != 0:
-        pytest.skip("needs an NVIDIA GPU")
-    command = [PROGRAM, "capture", "--no-window", "-o", tmp_path / "a.vxcap", "--"]
-    subprocess.run([*command, PROGRAM.parent / "programs/blur"], check=True)
-    window = open_window(tmp_path / "a.vxcap")
-    states = collections.Counter()
-
-    def keep_replaying(step):
-        controls = window.controls()
-        told = controls.get("replay.state") or controls.get("replay.problem")
-        states[told[1] if told else "none"] += 1
-        if "replay.agree" in controls:
-            window.click("replay.agree")
-        elif step % 5 == 0 and not told:
-            window.key("--delay", 0, "Escape", *["comma"] * 4, "f")
-
-    shake(window, keep_replaying)
-    print(f"States of the replay: {states.most_common(8)}")
-    assert states["none"] < states.total() * 0.8

@@ -90,6 +90,12 @@ void Viewer::fill(const std::string& control, const std::string& text) {
   key("Return");
 }
 
+std::vector<std::string> Viewer::names() const {
+  std::vector<std::string> all;
+  for (const auto& [name, control] : controls_) all.push_back(name);
+  return all;
+}
+
 const Viewer::Control& Viewer::find(const std::string& control) const {
   if (!has(control)) throw std::runtime_error("the window shows no " + control);
   return controls_.at(control);

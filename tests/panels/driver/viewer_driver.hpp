@@ -60,6 +60,7 @@ class Viewer {
 
   [[nodiscard]] bool has_ended() const { return stage_->has_ended(); }
   [[nodiscard]] bool has(const std::string& control) const { return controls_.contains(control); }
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::string text(const std::string& control) const { return find(control).text; }
   /// A point in a control, by fractions of its size.
   [[nodiscard]] Point in(const std::string& control, double x = 0.5, double y = 0.5) const;
