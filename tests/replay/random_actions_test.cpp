@@ -109,7 +109,7 @@ TEST_F(SimulatedGpu, AReplayOutlastsRandomActions) {
 
 TEST(GpuReplay, OutlastsRandomActions) {
   NEEDS_GPU();
-  const Captured captured({program_named("edited"), "/dev/null"});
+  const Captured captured({program_named("blur"), "mended"});
   Viewer viewer({captured.path, "--size", "1400,900"});
   act_at_random(viewer);
 }

@@ -270,6 +270,9 @@ TEST_F(SimulatedGpu, AnEditWaitsForConsentAndIsDroppedWithoutIt) {
     viewer.click(answer);
   }
   EXPECT_EQ(viewer.text("status.layer.0"), "33");
+  viewer.key("n");
+  EXPECT_NE(viewer.text("status.layer.0"), "33");
+  EXPECT_FALSE(viewer.has("sampler.same_picture"));
 }
 
 TEST_F(SimulatedGpu, ASourceStaysWithEachKernelThatItNames) {

@@ -37,7 +37,7 @@ void edit_textures(LiveReplay& replay) {
   editor.filter();
   sampler.address = editor.address(true).value_or(sampler.address);
   editor.border();
-  editor.normalized();
+  editor.normalized(false);
   editor.read_mode();
   if (is_mipmapped(sampler.kind)) editor.mipmaps(std::nullopt);
 }

@@ -165,13 +165,13 @@ void SamplerEditor::border() const {
   advise(Advice::About::border);
 }
 
-void SamplerEditor::normalized() const {
+void SamplerEditor::normalized(bool kernel_adapts) const {
   if (sampler_.kind == TextureKind::linear) return;
   ui::label("Coordinates");
   ui::checkbox(
       about("normalized", "cudaTextureDesc::normalizedCoords: the texture spans 0 to 1 (N)"),
       "Normalized", sampler_.normalized);
-  if (shows_same_picture(sampler_))
+  if (kernel_adapts && shows_same_picture(sampler_))
     ui::advice(name_ + ".same_picture", same_picture_note, ui::muted);
   advise(Advice::About::address);
 }

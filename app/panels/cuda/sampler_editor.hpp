@@ -29,7 +29,8 @@ class SamplerEditor {
   /// Returns the new modes if the user changed them.
   [[nodiscard]] std::optional<std::array<Address, 3>> address(bool each_axis) const;
   void border() const;
-  void normalized() const;
+  /// Our own kernels adapt their coordinates to it, and a user's does not.
+  void normalized(bool kernel_adapts = true) const;
   void coordinates() const;
   void interpolation() const;
 
