@@ -20,5 +20,5 @@ install(TARGETS voxscope_show EXPORT voxscope-show)
 install(EXPORT voxscope-show NAMESPACE voxscope:: DESTINATION ${package_dir})
 install(FILES voxscope-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/voxscope-config-version.cmake
   DESTINATION ${package_dir})
-# That folder only links to the model's header, so that `-I client` is enough in a checkout.
+# The model installs that folder.
 install(DIRECTORY voxscope TYPE INCLUDE PATTERN texture_unit EXCLUDE)

@@ -20,7 +20,7 @@ function(add_sources target)
     if(name IN_LIST given_LOOPS)
       set(group ${group}_loops)
       set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
-        PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+        PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> $<$<CONFIG:Debug>:-O1>)
     endif()
     set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
   endforeach()
