@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "capture/reading/launch_sizes.hpp"
+#include "sampling/launch/launch.hpp"
 
 namespace voxscope::capture {
 namespace {

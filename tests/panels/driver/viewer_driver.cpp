@@ -92,6 +92,7 @@ void Viewer::fill(const std::string& control, const std::string& text) {
 
 std::vector<std::string> Viewer::names() const {
   std::vector<std::string> all;
+  all.reserve(controls_.size());
   for (const auto& [name, control] : controls_) all.push_back(name);
   return all;
 }
