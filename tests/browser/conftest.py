@@ -79,7 +79,9 @@ def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "Chromium is not installed"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # Playwright at times loses a frame that moves to another process, as a notebook's does.
+        options = ["--disable-site-isolation-trials"]
+        yield playwright.chromium.launch(executable_path=program, args=options)
 
 
 @pytest.fixture(autouse=True)
