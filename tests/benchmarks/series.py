@@ -82,8 +82,9 @@ def main(folder: Path) -> None:
     viewer.write_text('#!/bin/sh\necho $$ >"$0.pid"\nexec "$PROGRAM" "$@"\n')
     viewer.chmod(0o755)
     os.environ.update(VOXSCOPE_VIEWER=str(viewer), PROGRAM=str(BUILD.resolve() / "voxscope"))
+    memory_over_updates("NumPy", ARRAY, folder)
     if not find_spec("torch"):
-        return memory_over_updates("NumPy", ARRAY, folder)
+        return
     import torch
 
     def on_gpu() -> str:
