@@ -56,10 +56,10 @@ class NanWatch {
     mark(header);
   }
 
-  /// `hand_over(slot, number)` gives a new slot to the viewer.
+  /// `is_as_before` is of the array's size. `hand_over(slot, number)` gives the viewer a new slot.
   template <class HandOver>
   void queue_checked_copy(const Array& array, GpuBuffer& buffer, std::uint64_t update,
-                          const HandOver& hand_over) {
+                          bool is_as_before, const HandOver& hand_over) {
     if (!needs_check(array)) {
       judge(buffer.header, update, 0);
       return array.queue_copy(buffer, update, std::nullopt);
@@ -67,8 +67,7 @@ class NanWatch {
     GpuCheck check;
     if (keepers_.empty()) check.count_before = count_;
     // An array that is shown once needs none, nor one whose size keeps changing.
-    if (std::exchange(last_bytes_, array.bytes) == array.bytes && keepers_.empty())
-      make_keepers(array, hand_over);
+    if (is_as_before && keepers_.empty()) make_keepers(array, hand_over);
     if (!keepers_.empty()) check.keepers = {keepers_[0]->buffer(), keepers_[1]->buffer()};
     array.queue_copy(buffer, update, check);
     if (keepers_.empty()) unread_ = &buffer;
@@ -99,7 +98,6 @@ class NanWatch {
 
   std::vector<std::unique_ptr<OwnSlot>> keepers_;  ///< Two, or none.
   const GpuBuffer* unread_ = nullptr;  ///< The last update's, if that is checked without keepers.
-  std::int64_t last_bytes_ = 0;
   std::uint64_t count_ = GpuCheck::no_count;  ///< In the last update.
   Stamp verdict_;
 };

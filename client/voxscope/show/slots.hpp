@@ -18,6 +18,7 @@ class Slots {
   /// What comes next has no past.
   void begin_run() {
     ++run_;
+    last_bytes_ = 0;
     watch_ = {};
   }
 
@@ -58,7 +59,7 @@ class Slots {
       header.description = array.description;
       header.stamp = stamp;
       if (slot->buffer() != nullptr)
-        return watch_.queue_checked_copy(array, *slot->buffer(), update, hand_over);
+        return watch_.queue_checked_copy(array, *slot->buffer(), update, is_as_before, hand_over);
       watch_.judge(header, update, array.copy_to_host(slot->values()));
       header.finished = update;
     } catch (...) {
