@@ -80,7 +80,7 @@ void CaptureBrowser::choose_finding(std::size_t index) {
 void CaptureBrowser::choose_event(std::size_t index) {
   event_ = index;
   list.show(index);
-  is_asking = false;
+  if (consent == Consent::asking) consent = Consent::not_asked;
   finding_.reset();
   items_ = items_of(*capture_, index);
   // Of several pointers into one block, the first is more often the output.

@@ -14,6 +14,8 @@ namespace voxscope {
 class CaptureBrowser {
  public:
   enum class Phase : std::uint8_t { before, after, difference, replay, other_run };
+  /// To running the capture's code. Whoever has just made the capture has given it.
+  enum class Consent : std::uint8_t { not_asked, asking, declined, given };
 
   /// A capture that this one is compared with.
   struct OtherRun {
@@ -53,6 +55,7 @@ class CaptureBrowser {
   [[nodiscard]] const auto& shared_capture() const { return capture_; }
   [[nodiscard]] const std::optional<OtherRun>& other_run() const { return other_run_; }
   [[nodiscard]] bool can_replay() const;
+  [[nodiscard]] bool may_run_code() const { return consent == Consent::given; }
   [[nodiscard]] const capture::Report& report() const { return report_; }
   [[nodiscard]] std::size_t entry() const {
     return finding_.value_or(report_.findings.size() + event_);
@@ -71,10 +74,8 @@ class CaptureBrowser {
   [[nodiscard]] std::optional<std::size_t> fetch() const { return fetch_; }
 
   EventRows list;
-  bool may_run_code = false;  ///< The user has agreed, or has just made this capture.
+  Consent consent = Consent::not_asked;
   bool is_replay_wanted = false;
-  bool is_asking = false;  ///< For that agreement.
-  bool has_declined = false;
 
  private:
   void choose_finding(std::size_t index);

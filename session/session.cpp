@@ -184,7 +184,8 @@ void Session::follow_capture() {
       mode_ = {CaptureMode{mode_.pending.opening_capture.take()}};
       if (const auto start = std::exchange(start_, std::nullopt);
           start && start->sources[0].path == capture()->path()) {
-        capture()->may_run_code = start->may_run_code || !start->kernel.empty();
+        if (start->may_run_code || !start->kernel.empty())
+          capture()->consent = CaptureBrowser::Consent::given;
         get<CaptureMode>(mode_.kind).source = start->kernel;
         if (!start->kernel.empty() && !capture()->choose_replayable())
           unopened_.add(an_error(Code::capture, "it has no launch that can be replayed")

@@ -10,6 +10,7 @@
 namespace voxscope {
 namespace {
 
+using Consent = CaptureBrowser::Consent;
 using Phase = CaptureBrowser::Phase;
 
 ReplayEdits as_recorded(const CaptureBrowser& browser) {
@@ -73,8 +74,9 @@ void Session::choose_replay(CaptureMode& mode) {
   const CaptureBrowser& browser = mode.browser;
   std::optional<LiveReplay>& replay = mode_.replay;
   // The controls are there before the user has agreed, and the first edit asks.
-  const bool is_offered = browser.may_run_code || browser.is_asking ||
-                          (!browser.has_declined && engine.backends().gpu());
+  const bool is_offered = browser.consent == Consent::not_asked
+                              ? engine.backends().gpu() != nullptr
+                              : browser.consent != Consent::declined;
   if (replay && is_offered && replay->subject().event == browser.event()) return;
   const auto kernel_of = [&](std::size_t event) {
     return browser.capture().events[event].as<capture::KernelLaunch>()->kernel;
@@ -122,8 +124,8 @@ void Session::follow_captured_launch(CaptureMode& mode) {
     replay.texture = item->use.texture;
     if (is_shown) copy_descriptor(*replay.sampler(), engine.scene().layers[layer].sampler);
   }
-  if (!browser.may_run_code) {
-    browser.is_asking |= replay.is_started();
+  if (!browser.may_run_code()) {
+    if (replay.is_started()) browser.consent = Consent::asking;
     return;
   }
   // The first edit brings the kernel's output into view.

@@ -220,7 +220,7 @@ void draw_banners(const PanelContext& context) {
   if (context.session.lesson() && context.has_volume())
     draw_lesson(context, *context.session.lesson());
   if (context.capture != nullptr) draw_event_banner(context, *context.capture);
-  if (context.replay != nullptr && (context.capture == nullptr || context.capture->may_run_code))
+  if (context.replay != nullptr && (context.capture == nullptr || context.capture->may_run_code()))
     draw_replay_banner(context, *context.replay);
   if (is_inviting(context)) draw_invitation(state);
   if (const std::string path = path_being_opened(context.session.mode());

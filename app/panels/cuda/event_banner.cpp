@@ -8,6 +8,7 @@ namespace voxscope {
 namespace {
 
 using ui::px;
+using Consent = CaptureBrowser::Consent;
 using Phase = CaptureBrowser::Phase;
 
 /// Stays on the row if a button with this title fits there.
@@ -89,20 +90,17 @@ void draw_other_run(CaptureBrowser& browser) {
 
 /// A capture may come from anywhere, so its code runs only once the user has agreed.
 void draw_consent(CaptureBrowser& browser) {
-  if (!browser.is_asking) return;
+  if (browser.consent != Consent::asking) return;
   ui::paragraph(
       "A replay runs this capture's code on your GPU. Do that only if you trust where it came "
       "from.",
       ui::warning);
   if (ui::button({"replay.agree", ""}, "Run its code", 0, true)) {
-    browser.may_run_code = browser.is_replay_wanted = true;
-    browser.is_asking = false;
+    browser.consent = Consent::given;
+    browser.is_replay_wanted = true;
   }
   ui::next_in_row();
-  if (ui::button({"replay.decline", ""}, "Cancel")) {
-    browser.has_declined = true;
-    browser.is_asking = false;
-  }
+  if (ui::button({"replay.decline", ""}, "Cancel")) browser.consent = Consent::declined;
 }
 
 void draw_replay_button(CaptureBrowser& browser) {
@@ -113,8 +111,12 @@ void draw_replay_button(CaptureBrowser& browser) {
            why_not.empty()
                ? "Run this launch again, with another sampler, grid, block, argument or source"
                : fmt::format("It cannot be replayed: {}.", why_not)},
-          browser.may_run_code ? "Replay" : "Replay…", 0, browser.phase() == Phase::replay)) {
-    (browser.may_run_code ? browser.is_replay_wanted : browser.is_asking) = true;
+          browser.may_run_code() ? "Replay" : "Replay…", 0, browser.phase() == Phase::replay)) {
+    if (browser.may_run_code()) {
+      browser.is_replay_wanted = true;
+    } else {
+      browser.consent = Consent::asking;
+    }
     if (browser.has(Phase::replay)) browser.choose_phase(Phase::replay);
   }
   ImGui::EndDisabled();
