@@ -9,6 +9,7 @@
 
 #include <array>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 
 #include "base/error.hpp"
@@ -50,6 +51,13 @@ double private_memory() {
   std::int64_t shared = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
   return static_cast<double>((resident - shared) * page_size());
+}
+
+std::vector<int> open_files() {
+  std::vector<int> numbers;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+    numbers.push_back(std::stoi(entry.path().filename()));
+  return numbers;
 }
 
 ThreadClock::ThreadClock() { pthread_getcpuclockid(pthread_self(), &clock_); }

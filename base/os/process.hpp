@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/diagnostic.hpp"
 #include "base/handles.hpp"
@@ -21,6 +22,8 @@ bool errors_go_to_a_terminal();
 void forbid_core_dumps();
 /// In bytes, without mapped files and shared memory.
 double private_memory();
+/// Their descriptors, with the one that was open to list them.
+std::vector<int> open_files();
 
 /// The time that one thread has spent on a processor, which stands still while it is suspended or
 /// waits for its turn. It is of the thread that makes it; any may read it.

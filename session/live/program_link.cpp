@@ -1,5 +1,7 @@
 #include "session/live/program_link.hpp"
 
+#include "base/os/process.hpp"
+
 namespace voxscope {
 namespace {
 
@@ -26,10 +28,7 @@ std::shared_ptr<live::Inbox> inherited_inbox(std::function<void()> wake, Schedul
 }  // namespace
 
 void close_stray_files() {
-  std::vector<int> numbers;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
-    numbers.push_back(std::stoi(entry.path().filename()));
-  for (const int number : numbers) {
+  for (const int number : open_files()) {
     if (number > live::bell_number) close(number);
   }
 }

@@ -14,12 +14,11 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include <fstream>
 #include <random>
 
 #include "app/application.hpp"
 #include "app/ui/controls.hpp"
-#include "base/os/system.hpp"
+#include "base/os/process.hpp"
 #include "base/text.hpp"
 #include "engine/workloads.hpp"
 #include "replay/replayer.hpp"
@@ -371,17 +370,14 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
   for (GLuint name = 1; name < 200'000; ++name)
     gl_objects += glIsTexture(name) + glIsFramebuffer(name) + glIsBuffer(name);
   malloc_trim(0);
-  std::array<std::int64_t, 2> pages{};
-  std::ifstream("/proc/self/statm") >> pages[0] >> pages[1];
 #if __GLIBC_PREREQ(2, 33)
   const std::size_t heap_bytes = mallinfo2().uordblks;
 #else
   const auto heap_bytes = static_cast<unsigned>(mallinfo().uordblks);
 #endif
-  const auto files = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   return fmt::format(
-      R"({{"heap_kb": {}, "resident_kb": {}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})",
-      heap_bytes >> 10, pages[1] * page_size() >> 10, gl_objects, files,
+      R"({{"heap_kb": {}, "private_kb": {:.0f}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})",
+      heap_bytes >> 10, private_memory() / 1024, gl_objects, open_files().size(),
       bench.engine().backends().best().free_memory().value_or(0) >> 10);
 }
 

@@ -1,6 +1,5 @@
 // Random edits of a replay, which come faster than its results. VOXSCOPE_ACTIONS asks for more.
-#include <fstream>
-
+#include "base/os/process.hpp"
 #include "base/os/system.hpp"
 #include "sampling/explain/verify.hpp"
 #include "tests/panels/driver/viewer_driver.hpp"
@@ -25,13 +24,13 @@ class RandomHands {
   void act() {
     const int kind = below(100);
     if (viewer_.has("dialog")) {
-      send({"key", "Escape"});
+      viewer_.deliver({"key", "Escape"});
     } else if (!viewer_.has("replay.reset") && kind < 70) {
       go_back();
     } else if (kind < 25) {
-      send({"key", one_of({"f",     "f",      "a",      "a",      "n",  "1",     "1",
-                           "3",     "4",      "x",      "y",      "z",  "Up",    "Down",
-                           "comma", "period", "ctrl+z", "ctrl+y", "F5", "Escape"})});
+      viewer_.deliver({"key", one_of({"f",     "f",      "a",      "a",      "n",  "1",     "1",
+                                      "3",     "4",      "x",      "y",      "z",  "Up",    "Down",
+                                      "comma", "period", "ctrl+z", "ctrl+y", "F5", "Escape"})});
     } else if (kind < 45) {
       click({"launch.block.", "launch.grid.", "kernel.argument."},
             {"key", "ctrl+a", "type",
@@ -55,19 +54,11 @@ class RandomHands {
     std::erase_if(names, [&](const std::string& name) {
       return std::ranges::none_of(beginnings, [&](const auto& it) { return name.starts_with(it); });
     });
-    if (names.empty()) return send({"key", "Escape"});
+    if (names.empty()) return viewer_.deliver({"key", "Escape"});
     const Point at = viewer_.in(one_of(names), (10 + below(80)) / 100.0, (10 + below(80)) / 100.0);
     Words words{"mousemove", std::to_string(at.x), std::to_string(at.y), "click", "1"};
     words.insert(words.end(), then.begin(), then.end());
-    send(words);
-  }
-
-  /// It waits until the window has taken them, and not for their results.
-  void send(Words words) {
-    const std::string marks = viewer_.text("marks");
-    words.insert(words.end(), {"key", "F12"});
-    viewer_.send(words);
-    viewer_.wait_for([&] { return viewer_.text("marks") != marks; });
+    viewer_.deliver(words);
   }
 
   Viewer& viewer_;
@@ -84,11 +75,8 @@ void act_at_random(Viewer& viewer) {
     in_a_replay += viewer.has("replay.state") || viewer.has("replay.problem") ? 1 : 0;
     if (done % 25 == 0) viewer.wait_until([] { return true; });
     if (done % 1000 != 0) continue;
-    std::array<std::int64_t, 3> pages{};
-    std::ifstream("/proc/self/statm") >> pages[0] >> pages[1] >> pages[2];
-    fmt::print(stderr, "{} actions, {} in a replay: {} KiB of private memory, {} open files\n",
-               done, in_a_replay, (pages[1] - pages[2]) * page_size() / 1024,
-               std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
+    fmt::print(stderr, "{} actions, {} in a replay: {:.0f} KiB of private memory, {} open files\n",
+               done, in_a_replay, private_memory() / 1024, open_files().size());
   }
   EXPECT_GT(in_a_replay, actions / 3);
 

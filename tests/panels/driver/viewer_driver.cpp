@@ -38,12 +38,17 @@ void Viewer::wait_for(const std::function<bool()>& condition) {
   }
 }
 
-void Viewer::input(const std::vector<std::string>& words) {
+void Viewer::deliver(const std::vector<std::string>& words) {
   // F12 does nothing but mark the end of the input, and is counted in the report.
   const std::string marks = text("marks");
   send(words);
   send({"key", "F12"});
-  wait_until([&] { return text("marks") != marks; });
+  wait_for([&] { return text("marks") != marks; });
+}
+
+void Viewer::input(const std::vector<std::string>& words) {
+  deliver(words);
+  wait_until([] { return true; });
 }
 
 void Viewer::key(const std::string& keys) {

@@ -44,6 +44,8 @@ class Viewer {
 
   /// It does not wait.
   void send(const std::vector<std::string>& words) { stage_->send(words); }
+  /// It waits until the window has taken them, and not for their results.
+  void deliver(const std::vector<std::string>& words);
   /// Each of these returns once the window has settled.
   void key(const std::string& keys);
   void click(const std::string& control, int button = 1);
