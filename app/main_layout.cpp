@@ -106,7 +106,8 @@ void MainLayout::draw_left(const PanelContext& context) {
   } else {
     tab(context, "Sampler", "sampler slice", 0, [&] {
       draw_sampler_panel(context);
-      draw_launch_in_short(context);
+      // It would be taken for the captured program's launch.
+      if (context.capture == nullptr) draw_launch_in_short(context);
     });
     tab(context, "Launch", "launch", 0, [&] { launch_panel_.draw(context); });
   }

@@ -49,6 +49,15 @@ TEST(Panels, ACaptureOpensAtItsFindingWithTheUnwrittenValuesHatched) {
   EXPECT_EQ(viewer.text("volume.name"), "buffer 2, before event 3");
 }
 
+TEST(Panels, TheLaunchThatDrawsTheViewsDoesNotPassForTheCapturedOne) {
+  Viewer viewer({stored("truncating_division")});
+  ASSERT_TRUE(viewer.has("sampler.filter"));
+  EXPECT_FALSE(viewer.has("slice.written"));
+  viewer.click("tab.launch");
+  EXPECT_TRUE(viewer.has("slice.written"));
+  EXPECT_THAT(viewer.text("launch.not_captured"), HasSubstr("draws these views"));
+}
+
 TEST(Panels, ABuffersShapeCanBeCorrectedAndHoldsForItsDifference) {
   Viewer viewer({stored("new_nan")});
   EXPECT_EQ(viewer.text("status.voxel"), "voxel (5, 2, 0) = nan");

@@ -207,6 +207,11 @@ void draw_launch_in_short(const PanelContext& context) {
 void VolumeLaunchPanel::draw(const PanelContext& context) {
   VolumeLaunch& launch = context.scene.volume_launch;
   const Int3& dims = context.chosen().volume().layout.dims;
+  if (context.capture != nullptr)
+    ui::advice(
+        "launch.not_captured",
+        "This is the launch that draws these views. The captured program's is written above them.",
+        ui::muted);
   choose_kernel(context.scene);
   paste_.draw(launch, dims);
   if (!launch.enabled) return draw_slice_launch_panel(context);
