@@ -134,8 +134,9 @@ void Session::run(command::GoTo go) {
 void Session::go_to(const Destination& destination, std::size_t layer) {
   Scene& scene = engine.scene();
   show_position(scene, engine.shown().space(scene), destination.position);
+  // Steps may have come and gone since the last frame was shown.
   if (destination.frame)
-    scene.frame = engine.shown().timeline.frame_with(destination.timeline, *destination.frame);
+    scene.frame = engine.loader().timeline().frame_with(destination.timeline, *destination.frame);
   if (scene.layers[layer].component == destination.component) return;
   const auto channel = std::ranges::find_if(scene.layers, [&](const Layer& it) {
     return it.source == scene.layers[layer].source && it.component == destination.component;

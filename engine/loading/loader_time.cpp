@@ -2,6 +2,17 @@
 #include "engine/loading/loader.hpp"
 
 namespace voxscope {
+namespace {
+
+/// Whether its last step is the first bad one of any of `all`, with no mask of NaN before it.
+bool ends_at_a_bad_step(const Timeline& leading, std::span<const Timeline> all) {
+  return std::ranges::any_of(all, [&](const Timeline& it) {
+    return it.series && it.series->first_bad && !it.series->first_bad->had_some_before &&
+           it.series->first_bad->step.number == leading.series->steps.back().number;
+  });
+}
+
+}  // namespace
 
 Timeline Loader::timeline_of(const Layer& layer) const {
   const Slot& slot = slots_.at(layer.id);
@@ -32,7 +43,7 @@ void Loader::follow_timelines() {
     all.push_back(timeline_of(layer));
   }
   if (all == timelines_) return;
-  timelines_ = std::move(all);
+  const std::vector<Timeline> all_before = std::exchange(timelines_, std::move(all));
   const Timeline before = std::exchange(timeline_, leading_timeline(timelines_));
   std::int64_t& frame = scene_->frame;
   if (!timeline_.series || timeline_.series == before.series) return;
@@ -41,7 +52,10 @@ void Loader::follow_timelines() {
   const bool was_at_end = is_same_series
                               ? before.step_index(frame) + 1 == before.series->steps.size()
                               : timeline_.is_live() || frame == 0;
-  if (grows && was_at_end) {
+  // The window has gone to that step, unless a new run has taken its place.
+  const bool stays = is_same_series && ends_at_a_bad_step(before, all_before) &&
+                     ends_at_a_bad_step(before, timelines_);
+  if (grows && was_at_end && !stays) {
     frame = timeline_.frames() - timeline_.frames_a_step() +
             std::min(before.own_frame(frame), timeline_.frames_a_step() - 1);
   } else if (is_same_series) {

@@ -59,6 +59,32 @@ def test_a_suspended_window_rewinds_to_the_first_nan(desktop, ramp, dtype):
     assert (view.first_bad_update(), window.text("message.0")) == (None, None)
 
 
+@pytest.mark.parametrize(("has_mask", "wanted"), [(False, "step 2"), (True, "step 4")])
+def test_the_window_stays_at_the_first_nan_of_a_slow_run(desktop, ramp, has_mask, wanted):
+    ramp[0] = np.nan if has_mask else 0
+    view = voxscope.show(ramp, name="u")
+    window = desktop.window()
+    for step in range(1, 5):
+        ramp[1, 2, 3] = np.nan if step >= 2 else 0
+        view.update(ramp)
+        window.picture(view)
+    assert window.text("scrub.time") == wanted
+    window.click("scrub.newest")
+    view.update(ramp)
+    window.expect("scrub.time", "step 5")
+
+
+def test_a_new_run_is_followed_though_the_last_ended_at_its_first_nan(desktop, ramp):
+    view = voxscope.show(ramp, name="u")
+    window = desktop.window()
+    view.update(ramp * np.nan)
+    window.expect("message.0", "step 1")
+    view = voxscope.show(ramp, name="u")
+    for _ in range(3):
+        view.update(ramp)
+    window.expect("scrub.time", "step 3")
+
+
 def test_the_contrast_follows_a_growing_field_unless_it_is_given(desktop, ramp):
     view = voxscope.show(ramp, name="u")
     window = desktop.window()

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "tests/support/engine_rig.hpp"
+#include "volume/feed.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -49,6 +50,38 @@ class Sessions : public testing::Test {
   Scene& scene = session.engine.scene();
   Diagnostics told;
 };
+
+TEST_F(Sessions, TheFirstBadStepIsReachedThoughOlderOnesGoMeanwhile) {
+  constexpr std::size_t bad = 500;
+  Series series{.is_live = true};
+  std::vector<std::shared_ptr<const Volume>> kept;
+  for (std::size_t step = 0; step < bad + 3; ++step) {
+    Volume values = counting_volume({2, 2, 2}, DType::float32, step >= bad ? NAN : 0);
+    values.step = static_cast<double>(step);
+    kept.push_back(std::make_shared<Volume>(values));
+    series.steps.push_back({.number = *values.step, .kept = kept.back()});
+  }
+  const auto feed = std::make_shared<Feed>();
+  const auto send = [&] {
+    feed->replace(kept.back(), std::make_shared<Series>(series));
+    session.engine.loader().update(30'000);
+  };
+  send();
+  StartOptions options;
+  options.sources = {{.path = "u", .feed = feed}};
+  start({}, options);
+  series.first_bad = {series.steps[bad], series.steps[bad - 1]};
+  send();
+  told.add(session.update());
+  // So the search for its first NaN ends just as the oldest step goes.
+  for (; session.is_busy() && series.steps.size() > 4; told.add(session.update())) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    series.steps.erase(series.steps.begin());
+    send();
+  }
+  settle();
+  EXPECT_EQ(session.engine.shown().instant(scene).step, bad);
+}
 
 TEST_F(Sessions, NothingThatWasAskedForBeforeALessonLandsInIt) {
   start({volume("a1.npy")});
