@@ -119,7 +119,7 @@ def test_an_update_keeps_the_view_the_sampler_and_the_contrast(desktop, ramp):
     before = window.picture(view)
     settings = [window.text(name) for name in ("contrast.high", "sampler.filter.point")]
     for step in range(200):
-        assert view.update(ramp * step / 398)
+        assert view.update(ramp * (1 - step / 398))
     window.expect("status.voxel", "voxel (4, 3, 3) = 94.5")
     window.expect("status.timing", "update 200")
     assert [window.text(name) for name in ("contrast.high", "sampler.filter.point")] == settings
