@@ -12,9 +12,6 @@ namespace voxscope::replay {
 inline constexpr std::string_view start_argument = "--replay-process=1";
 inline constexpr int socket_number = 3;
 
-/// This much memory lies on both sides of each buffer, so that nothing else can.
-inline constexpr std::uint64_t stray_reach = 2 << 20;
-
 struct SharedName {
   std::uint64_t id = 0;  ///< 0 for none.
   std::string path;
@@ -89,9 +86,12 @@ struct Tracing {
   std::uint64_t only_thread = any_thread;
   std::optional<std::size_t> counted;  ///< The one whose writes are counted.
   std::int64_t counted_value_size = 4;
+  /// The program's buffers, in order. Away from the launch's memories the replay has nothing at
+  /// those addresses, so a warp that reaches one ends before it can fault.
+  std::vector<AddressRange> absent;
 };
 void wire_fields(auto& wire, Tracing& it) {
-  wire(it.logged, it.only_thread, it.counted, it.counted_value_size);
+  wire(it.logged, it.only_thread, it.counted, it.counted_value_size, it.absent);
 }
 
 /// Runs the staged launch, from its staged contents.

@@ -40,6 +40,13 @@ struct TracedMemory {
   std::uint32_t was_written;
 };
 
+struct AddressRange {
+  std::uint64_t begin;
+  std::uint64_t end;
+};
+
+/// This much memory lies on both sides of each buffer, so that nothing else can.
+inline constexpr std::uint64_t stray_reach = 2 << 20;
 inline constexpr std::uint32_t most_logged = 1U << 21;
 inline constexpr std::uint32_t most_strays = 4096;
 
@@ -48,6 +55,8 @@ struct TraceLog {
   std::uint32_t memory_count;
   std::uint32_t has_other_barriers;  ///< Than those of a whole block.
   std::uint64_t only_thread;
+  const AddressRange* absent;
+  std::uint64_t absent_count;
 
   Access* logged;
   unsigned long long logged_count;  ///< It goes past most_logged if some are lost.

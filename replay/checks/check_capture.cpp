@@ -137,15 +137,20 @@ class Checker {
     if (!launch.unsaved.empty()) refuse("some of its memory was not saved");
 
     std::optional<Poisoned> poisoned;
-    if (has_unwritten) poisoned = run_poisoned(launch);
-    const bool is_suspect = poisoned && poisoned->has_spread && !shape.reads_unwritten;
+    // It runs after the first trace, since a launch that reaches other buffers would fault in it.
+    const auto does_poison_spread = [&] {
+      if (has_unwritten && !poisoned) poisoned = run_poisoned(launch);
+      return poisoned && poisoned->has_spread;
+    };
     if (!obstacle.empty()) {
       leave_unchecked(index, obstacle, "Not checked for races and bad accesses");
-    } else if (shape.traces == 0 || (is_suspect && shape.traces < most_traces_of_a_shape)) {
+    } else if (shape.traces == 0 ||
+               (!shape.reads_unwritten && shape.traces < most_traces_of_a_shape &&
+                does_poison_spread())) {
       ++shape.traces;
-      trace(index, launch, shape, poisoned && poisoned->has_spread);
+      trace(index, launch, shape, does_poison_spread);
     }
-    if (shape.reaches_other_buffers || (poisoned && poisoned->has_failed))
+    if (shape.reaches_other_buffers || (does_poison_spread() && poisoned.value().has_failed))
       return unwritten_.forget_all();
     if (!poisoned) return;
     for (auto& [memory, spans] : poisoned->unwritten) unwritten_.set(memory, std::move(spans));
@@ -178,6 +183,9 @@ class Checker {
   Outcome run_traced(const SavedLaunchPtr& launch) {
     Wanted wanted = all_results(*launch);
     wanted.tracing.emplace();
+    for (const auto& [address, memory] : live_)
+      wanted.tracing->absent.push_back(
+          {address, address + static_cast<std::uint64_t>(memory->size)});
     Outcome outcome = replayer_->run(launch, launch->call, wanted, progress_);
     if (outcome.trace.is_whole || !outcome.failure.empty()) return outcome;
     bool spares_some = false;
@@ -191,7 +199,8 @@ class Checker {
     return spares_some ? replayer_->run(launch, launch->call, wanted, progress_) : outcome;
   }
 
-  void trace(std::size_t index, SavedLaunch launch, LaunchShape& shape, bool has_poison_spread) {
+  void trace(std::size_t index, SavedLaunch launch, LaunchShape& shape,
+             const std::function<bool()>& does_poison_spread) {
     const bool has_faulted = capture_->events[index].fault.has_value();
     launch.is_spaced = can_be_spaced(launch);
     Outcome outcome = run_traced(std::make_shared<SavedLaunch>(launch));
@@ -231,8 +240,9 @@ class Checker {
          find_mishaps(trace, {launch.code->has_fences, launch.code->syncs_warps}, states)) {
       if (mishap.kind == BadAccess::Kind::uninitialized_read) {
         // Results that vary by themselves say nothing about the poison.
-        const bool is_used = mishap.accesses[0].is_atomic() ||
-                             (has_poison_spread && differences(*capture_, launch, outcome).empty());
+        const bool is_used =
+            mishap.accesses[0].is_atomic() ||
+            (does_poison_spread() && differences(*capture_, launch, outcome).empty());
         if (!is_used) mishap.kind = BadAccess::Kind::uninitialized_copy;
         shape.reads_unwritten |= is_used;
       }

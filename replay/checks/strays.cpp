@@ -96,7 +96,8 @@ bool has_worked_spaced(const SavedLaunch& launch, const Trace& trace, const Live
   }
   return std::ranges::none_of(trace.strays, [&](const Access& stray) {
     const std::optional<NearPlace> place = place_of_stray(launch, trace, stray);
-    return place && place->distance < stray_reach && is_untouched(place->memory);
+    return place && place->distance < stray_reach ? is_untouched(place->memory)
+                                                  : holding(live, stray.address) != nullptr;
   });
 }
 

@@ -32,7 +32,7 @@ Strays sort_strays(const SavedLaunch& launch, const Trace& trace, const LiveBuff
 /// run from one into the next.
 bool can_be_spaced(const SavedLaunch& launch);
 /// Whether it then reached each buffer by a pointer into that buffer, and not by its neighbour's
-/// end.
+/// end or by an address that it has only in the program.
 bool has_worked_spaced(const SavedLaunch& launch, const Trace& trace, const LiveBuffers& live);
 
 }  // namespace voxscope::replay

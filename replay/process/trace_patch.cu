@@ -30,7 +30,26 @@ __device__ __forceinline__ void count_write(const TraceLog& log, std::uint64_t a
   }
 }
 
-__device__ __forceinline__ void add(TraceLog& log, const Access& access) {
+__device__ __forceinline__ bool is_absent(const TraceLog& log, std::uint64_t address) {
+  for (unsigned i = 0; i < log.memory_count; ++i) {
+    if (address + stray_reach >= log.memories[i].begin &&
+        address < log.memories[i].end + stray_reach)
+      return false;
+  }
+  std::uint64_t first = 0;
+  for (std::uint64_t end = log.absent_count; first < end;) {
+    const std::uint64_t middle = (first + end) / 2;
+    if (log.absent[middle].end <= address) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first < log.absent_count && log.absent[first].begin <= address;
+}
+
+/// Returns whether the access may take place.
+__device__ __forceinline__ bool add(TraceLog& log, const Access& access) {
   if (log.write_counts != nullptr && (access.flags & Access::writes) != 0)
     count_write(log, access.address, access.size);
   const std::uint64_t end = access.address + access.size;
@@ -46,18 +65,22 @@ __device__ __forceinline__ void add(TraceLog& log, const Access& access) {
   }
   if (!is_inside) {
     const unsigned long long place = atomicAdd(&log.stray_count, 1ULL);
-    if (place < most_strays) {
-      log.strays[place] = access;
+    const bool must_end = is_absent(log, access.address);
+    // Even a full list must say why a warp has ended.
+    if (place < most_strays || must_end) {
+      log.strays[place < most_strays ? place : most_strays - 1] = access;
       __threadfence_system();
     }
+    if (must_end) return false;
   }
   // A barrier over the whole grid works in memory of the driver's, so that is logged too.
   if ((is_inside && !is_logged) ||
       (log.only_thread != any_thread && log.only_thread != access.thread) ||
       *static_cast<volatile unsigned long long*>(&log.logged_count) > most_logged)
-    return;
+    return true;
   const unsigned long long place = atomicAdd(&log.logged_count, 1ULL);
   if (place < most_logged) log.logged[place] = access;
+  return true;
 }
 
 }  // namespace
@@ -85,15 +108,14 @@ voxscope_on_access(void* data, std::uint64_t instruction, void* pointer, std::ui
     access.value = access.flags == Access::reads && bytes != nullptr
                        ? *static_cast<const std::uint32_t*>(detail)
                        : ~0U;
-    add(log, access);
-    return SANITIZER_PATCH_SUCCESS;
+    return add(log, access) ? SANITIZER_PATCH_SUCCESS : SANITIZER_PATCH_ERROR;
   }
   for (unsigned done = 0; done < size; done += 8, access.address += 8) {
     access.size = static_cast<std::uint8_t>(size < 8 ? size : 8);
     access.value = 0;
     for (unsigned i = 0; i < access.size; ++i)
       access.value |= std::uint64_t{bytes[done + i]} << (8 * i);
-    add(log, access);
+    if (!add(log, access)) return SANITIZER_PATCH_ERROR;
   }
   return SANITIZER_PATCH_SUCCESS;
 }

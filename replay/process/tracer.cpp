@@ -34,6 +34,14 @@ DeviceBuffer zeroed(std::size_t size) {
 }
 
 template <class T>
+DeviceBuffer uploaded(const std::vector<T>& values) {
+  const std::size_t size = std::span(values).size_bytes();
+  DeviceBuffer buffer = allocate_on_device(size);
+  if (size > 0) check(cuMemcpyHtoD(buffer.get(), values.data(), size));
+  return buffer;
+}
+
+template <class T>
 void download(std::span<T> values, const DeviceBuffer& from) {
   if (!values.empty()) check(cuMemcpyDtoH(values.data(), from.get(), values.size_bytes()));
 }
@@ -101,15 +109,16 @@ void Tracer::begin(const Tracing& tracing, std::vector<TracedMemory> memories, d
     memory.logged_end =
         tracing.logged.empty() ? memory.end : memory.begin + as_size(tracing.logged.at(i)[1]);
   }
-  const std::size_t list_size = std::span(memories_).size_bytes();
-  memories_on_device_ = allocate_on_device(list_size);
-  if (list_size > 0) check(cuMemcpyHtoD(memories_on_device_.get(), memories_.data(), list_size));
+  memories_on_device_ = uploaded(memories_);
+  absent_ = uploaded(tracing.absent);
   const auto counted_threads =
       static_cast<std::size_t>(std::clamp(threads, 1.0, most_threads_with_barriers));
   barriers_ = zeroed(counted_threads * sizeof(std::uint16_t));
   TraceLog log{.memories = pointer_to<TracedMemory>(memories_on_device_),
                .memory_count = static_cast<std::uint32_t>(memories_.size()),
                .only_thread = tracing.only_thread,
+               .absent = pointer_to<AddressRange>(absent_),
+               .absent_count = tracing.absent.size(),
                .logged = pointer_to<Access>(logged_),
                .strays = strays_.get(),
                .barriers = pointer_to<std::uint16_t>(barriers_),

@@ -27,6 +27,7 @@ class Tracer : Immovable {
   std::vector<TracedMemory> memories_;
   DeviceBuffer log_;
   DeviceBuffer memories_on_device_;
+  DeviceBuffer absent_;
   DeviceBuffer logged_;
   DeviceBuffer barriers_;
   DeviceBuffer write_counts_;

@@ -204,6 +204,30 @@ TEST_F(SimulatedGpu, ChecksFindRacesStraysAndUninitializedReads) {
   }
 }
 
+TEST_F(SimulatedGpu, ChecksDoNotFaultAtPointersThatTheRecorderHasNotSeen) {
+  const Folder folder;
+  const Path log = folder / "faults";
+  setenv("VOXSCOPE_FAULT_LOG", log.c_str(), 1);
+  SimulatedProgram to_another;
+  const auto table = to_another.store_pointer(to_another.upload(counting(9)));
+  to_another.launch("shift_by_table", {1, 1, 1}, {8, 1, 1}, {table, to_another.allocate(8)}, {});
+  EXPECT_THAT(findings_in(to_another.finish()), ElementsAre(HasSubstr("could not follow")));
+
+  SimulatedProgram to_its_own;
+  const auto values = to_its_own.upload(counting(9));
+  to_its_own.launch("shift_by_table", {1, 1, 1}, {8, 1, 1},
+                    {to_its_own.store_pointer(values), values}, counting(8, 2));
+  EXPECT_THAT(findings_in(to_its_own.finish()), ElementsAre(HasSubstr("warning race")));
+  EXPECT_FALSE(std::filesystem::exists(log));
+
+  SimulatedProgram astray;
+  const auto in = astray.upload(counting(8));
+  astray.launch("combine", {1, 1, 1}, {8, 1, 1}, {in, in, 1 << 28, 1.0F}, {});
+  astray.finish();
+  EXPECT_TRUE(std::filesystem::exists(log));
+  unsetenv("VOXSCOPE_FAULT_LOG");
+}
+
 TEST_F(SimulatedGpu, UnwrittenMemoryIsFoundThoughItHoldsWhatTheKernelWrites) {
   for (const int threads : {20, 24}) {
     SimulatedProgram program;

@@ -82,6 +82,12 @@ Id SimulatedProgram::store_handle() {
   return id;
 }
 
+Id SimulatedProgram::store_pointer(Id buffer) {
+  next_address_ += std::uint64_t{1} << 30;
+  const auto halves = std::bit_cast<std::array<float, 2>>(buffers_[buffer].memory.address);
+  return upload({halves[0], halves[1]});
+}
+
 void SimulatedProgram::copy(Id from, Id to) { transfer(from, to, buffers_[from].values); }
 void SimulatedProgram::copy_back(Id buffer) { transfer(buffer, 0, buffers_[buffer].values); }
 
@@ -105,6 +111,7 @@ void SimulatedProgram::launch(const std::string& name, const Int3& grid, const I
   const std::map<std::string, std::string> types{
       {"resample", "(unsigned long long, float*, int, int, float)"},
       {"combine", "(float*, float*, int, float)"},
+      {"shift_by_table", "(float**, float*)"},
       {"wait_for", ""},
       {"sample_by_table", "(unsigned long long*, float*, Span)"}};
   const auto [known, is_new] = kernels_.try_emplace(name, ids_ + 1);

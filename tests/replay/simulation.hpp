@@ -33,6 +33,8 @@ class SimulatedProgram {
   capture::Id make_texture(const Floats& texels, const Int3& extent);
   /// A buffer that holds its handle.
   capture::Id store_handle();
+  /// A buffer far from that one, with a pointer to it that the recorder has not seen.
+  capture::Id store_pointer(capture::Id buffer);
   void copy(capture::Id from, capture::Id to);
   void copy_back(capture::Id buffer);
 

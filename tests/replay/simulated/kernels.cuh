@@ -27,6 +27,12 @@ __global__ void combine(Pointer<float> in, Pointer<float> out, int step, float f
   out[i] = factor * in[i + step];
 }
 
+__global__ void shift_by_table(Pointer<Pointer<float>> table, Pointer<float> out) {
+  const int i = static_cast<int>(threadIdx.x);
+  const Pointer<float> in = table[0];
+  out[i] = 2 * in[i + 1];
+}
+
 __global__ void wait_for(Pointer<float> flag, float value) {
   while (flag[0] != value) __threadfence();
 }

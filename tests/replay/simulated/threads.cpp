@@ -4,6 +4,7 @@
 #include <sanitizer.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "voxscope/texture_unit.hpp"
 #include "voxscope/trace.cuh"
@@ -13,6 +14,7 @@ namespace {
 using namespace voxscope::simulated;
 
 struct Fault {};
+struct EndedByPatch {};
 
 voxscope_trace::Log* fetch_log = nullptr;
 
@@ -67,7 +69,8 @@ struct Element {
   T* address;
 
   void report(unsigned flags, const T* value) const {
-    voxscope_on_access(trace_log, 0, address, sizeof(T), flags, value);
+    if (voxscope_on_access(trace_log, 0, address, sizeof(T), flags, value) == SANITIZER_PATCH_ERROR)
+      throw EndedByPatch();
     if (!is_mapped(reinterpret_cast<CUdeviceptr>(address))) throw Fault();
   }
   operator T() const {
@@ -132,6 +135,7 @@ void for_each_index(const uint3& sizes, uint3& index, const auto& visit) {
 Kernel kernel_named(std::string_view symbol) {
   if (symbol == "resample") return kernel_of(resample);
   if (symbol == "sample_by_table") return kernel_of(sample_by_table);
+  if (symbol == "shift_by_table") return kernel_of(shift_by_table);
   if (symbol == "combine") return kernel_of(combine);
   return symbol == "wait_for" ? kernel_of(wait_for) : kernel_of(own_kernel);
 }
@@ -150,10 +154,18 @@ bool run(const Kernel& kernel, const CUlaunchConfig& config, void** arguments) t
   gridDim = {config.gridDimX, config.gridDimY, config.gridDimZ};
   blockDim = {config.blockDimX, config.blockDimY, config.blockDimZ};
   for_each_index(gridDim, blockIdx, [&] {
-    for_each_index(blockDim, threadIdx, [&] { kernel.run_thread(arguments); });
+    for_each_index(blockDim, threadIdx, [&] {
+      try {
+        kernel.run_thread(arguments);
+      } catch (const EndedByPatch&) {
+        return;
+      }
+    });
   });
   return true;
 } catch (const Fault&) {
+  // As a real driver tells the system's log.
+  if (const char* log = std::getenv("VOXSCOPE_FAULT_LOG")) std::ofstream(log) << "fault\n";
   return false;
 }
 
