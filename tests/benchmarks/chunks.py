@@ -219,6 +219,7 @@ def loading(folder: Path) -> None:
     )
     write_pyramid(folder / "large.zarr", 200)
     np.save(folder / "scan.npy", noisy_scan())
+    os.sync()  # Or the disk would hold up the window's report.
     os.environ["no_proxy"] = "127.0.0.1"
     with slow_server(folder) as url:
         paths: dict[str, Path | str] = {
