@@ -68,8 +68,7 @@ void Server::start_download(const Path& file) {
 Answer Server::answer(const Request& request) const { return answer_with_page(request, gate_); }
 
 void Server::turn_away(ConnectionId connection, std::string_view why) {
-  sockets_->send(connection, to_page("end", why));
-  sockets_->close(connection);
+  sockets_->part_with(connection, to_page("end", why));
   forget(connection);
 }
 
@@ -184,11 +183,9 @@ void Server::run(const std::stop_token& stop) {
     } while (std::ranges::any_of(tabs_, holds) && since.milliseconds() < most_milliseconds);
   };
   serve_while(10'000, [](const auto& entry) { return entry.second.is_downloading(); });
-  for (auto& [connection, tab] : tabs_) {
-    sockets_->send(connection, to_page("end", "voxscope has ended."));
-    sockets_->close(connection);
-  }
-  serve_while(500, [](const auto& /*entry*/) { return true; });
+  for (auto& [connection, tab] : tabs_)
+    sockets_->part_with(connection, to_page("end", "voxscope has ended."));
+  serve_while(1000 * Sockets::parting_seconds, [](const auto& /*entry*/) { return true; });
 }
 
 }  // namespace voxscope::serve

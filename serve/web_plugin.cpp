@@ -88,6 +88,7 @@ class EventLoop final : public Sockets {
   }
   void send(ConnectionId id, std::string_view message) override {
     with(id, [&](Connection& connection) {
+      if (connection.is_parting) return;
       connection.unsent.push_back(with_room_in_front(message));
       lws_callback_on_writable(connection.socket);
     });
@@ -96,11 +97,11 @@ class EventLoop final : public Sockets {
     const auto found = connections_.find(id);
     return found != connections_.end() && !found->second.unsent.empty();
   }
-  void close(ConnectionId id) override {
+  void part_with(ConnectionId id, std::string_view message) override {
+    send(id, message);
     with(id, [](Connection& connection) {
-      connection.is_closing = true;
-      lws_set_timeout(connection.socket, PENDING_TIMEOUT_USER_OK, strangers_seconds);
-      lws_callback_on_writable(connection.socket);
+      connection.is_parting = true;
+      lws_set_timeout(connection.socket, PENDING_TIMEOUT_USER_OK, parting_seconds);
     });
   }
 
@@ -110,7 +111,7 @@ class EventLoop final : public Sockets {
     std::string received;
     std::deque<std::string> unsent;
     bool is_kept = false;
-    bool is_closing = false;
+    bool is_parting = false;
   };
   struct Timer : lws_sorted_usec_list_t {
     lws_context* context;
@@ -145,7 +146,7 @@ class EventLoop final : public Sockets {
   }
 
   bool receive(ConnectionId id, Connection& connection, std::string_view part) {
-    if (connection.is_closing) return true;
+    if (connection.is_parting) return true;
     if (connection.received.size() + part.size() > longest_message) return false;
     connection.received += part;
     if (lws_is_final_fragment(connection.socket) != 0)
@@ -154,12 +155,11 @@ class EventLoop final : public Sockets {
   }
 
   static bool send_next(Connection& connection) {
-    if (connection.unsent.empty()) return !connection.is_closing;
+    if (connection.unsent.empty()) return true;
     // It keeps what the socket does not take, and calls again only once that has gone.
     const bool is_sent = write_all(connection.socket, connection.unsent.front(), LWS_WRITE_BINARY);
     connection.unsent.pop_front();
-    if (!connection.unsent.empty() || connection.is_closing)
-      lws_callback_on_writable(connection.socket);
+    if (!connection.unsent.empty()) lws_callback_on_writable(connection.socket);
     return is_sent;
   }
 

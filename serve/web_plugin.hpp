@@ -46,6 +46,7 @@ class Sockets : Immovable {
  public:
   /// A longer message ends its connection.
   static constexpr std::size_t longest_message = 1 << 16;
+  static constexpr int parting_seconds = 3;
 
   virtual ~Sockets() = default;
 
@@ -58,8 +59,9 @@ class Sockets : Immovable {
   virtual void send(ConnectionId connection, std::string_view message) = 0;
   /// Whether messages are still waiting for the other side to read.
   [[nodiscard]] virtual bool is_behind(ConnectionId connection) const = 0;
-  /// After what has been sent.
-  virtual void close(ConnectionId connection) = 0;
+  /// Sends this last, takes no more, and gives the page `parting_seconds` to hang up. Were we to
+  /// hang up first, its next message would reset the connection, and it would lose what is unread.
+  virtual void part_with(ConnectionId connection, std::string_view message) = 0;
 };
 
 struct Web {

@@ -61,6 +61,11 @@ async function copy(text) {
 /** @type {Record<string, (text: string) => void>} */
 const textHandlers = {
   admitted: () => tell(""),
+  end: (why) => {
+    hasEnded = true;
+    tell(why);
+    socket?.close();
+  },
   title: (text) => {
     document.title = text;
   },
@@ -103,10 +108,6 @@ function connect() {
     const lineEnd = whole.indexOf("\n".charCodeAt(0));
     const head = JSON.parse(new TextDecoder().decode(whole.subarray(0, lineEnd)));
     const bytes = whole.subarray(lineEnd + 1);
-    if (head.kind === "end") {
-      hasEnded = true;
-      return tell(new TextDecoder().decode(bytes));
-    }
     const prepared = prepare(head, bytes);
     turn = turn
       .then(async () => {

@@ -25,8 +25,17 @@ class PageSocket {
 
   /// Of up to 125 bytes, with a mask of zeros.
   void send(const std::string& text) const {
-    send_all(socket_.get(),
-             std::string{'\x81', static_cast<char>(128 + text.size()), 0, 0, 0, 0} + text);
+    EXPECT_TRUE(
+        send_all(socket_.get(),
+                 std::string{'\x81', static_cast<char>(128 + text.size()), 0, 0, 0, 0} + text));
+  }
+  /// A page talks on until it has read the last words, and loses them if a message is refused.
+  void expect_last_words(std::string_view words) const {
+    EXPECT_TRUE(receives(words));
+    for (int i = 0; i < 3; ++i) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      send("leave");
+    }
   }
   [[nodiscard]] bool receives(std::string_view wanted) const {
     std::string all;
@@ -91,13 +100,13 @@ TEST(Serving, SurvivesRandomMessagesAndEndsCleanly) {
     }
     if (round % 2 == 0) continue;
     page.send(random_message(random).insert(0, "?"));
-    EXPECT_TRUE(page.receives("cannot be understood"));
+    page.expect_last_words("cannot be understood");
   }
   const PageSocket page(port);
   for (const char* message : {hello.c_str(), "size 700 500 1", "release", "key Escape 1",
                               "key Escape 0", "key Ctrl 1", "key Q 1"})
     page.send(message);
-  EXPECT_TRUE(page.receives("voxscope has ended"));
+  page.expect_last_words("voxscope has ended");
   EXPECT_EQ(server.wait().status, 0) << read_file(folder / "errors");
 }
 
