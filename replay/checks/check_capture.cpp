@@ -136,24 +136,22 @@ class Checker {
     code = launch.code;
     if (!launch.unsaved.empty()) refuse("some of its memory was not saved");
 
-    std::optional<Poisoned> poisoned;
+    std::optional<Poisoned> found;
     // It runs after the first trace, since a launch that reaches other buffers would fault in it.
-    const auto does_poison_spread = [&] {
-      if (has_unwritten && !poisoned) poisoned = run_poisoned(launch);
-      return poisoned && poisoned->has_spread;
+    const auto poisoned = [&]() -> Poisoned& {
+      if (!found) found = has_unwritten ? run_poisoned(launch) : Poisoned{};
+      return *found;
     };
     if (!obstacle.empty()) {
       leave_unchecked(index, obstacle, "Not checked for races and bad accesses");
     } else if (shape.traces == 0 ||
                (!shape.reads_unwritten && shape.traces < most_traces_of_a_shape &&
-                does_poison_spread())) {
+                poisoned().has_spread)) {
       ++shape.traces;
-      trace(index, launch, shape, does_poison_spread);
+      trace(index, launch, shape, [&] { return poisoned().has_spread; });
     }
-    if (shape.reaches_other_buffers || (does_poison_spread() && poisoned.value().has_failed))
-      return unwritten_.forget_all();
-    if (!poisoned) return;
-    for (auto& [memory, spans] : poisoned->unwritten) unwritten_.set(memory, std::move(spans));
+    if (shape.reaches_other_buffers || poisoned().has_failed) return unwritten_.forget_all();
+    for (auto& [memory, spans] : poisoned().unwritten) unwritten_.set(memory, std::move(spans));
   }
 
   struct Poisoned {
