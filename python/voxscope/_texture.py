@@ -68,7 +68,7 @@ def _texels_of(array: ArrayLike) -> NDArray[Any]:
     import numpy as np
 
     given = values_of(array)
-    if given.dtype.kind not in "biuf" or given.ndim == 0:
+    if not np.can_cast(given.dtype, float, "same_kind") or given.ndim == 0:
         raise TypeError(f"a texture needs an array of real numbers, and got {given.dtype}")
     name = "uint8" if given.dtype.kind == "b" else given.dtype.name
     if name not in TYPES:

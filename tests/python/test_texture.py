@@ -80,6 +80,13 @@ def test_wide_types_are_narrowed_aloud():
         assert Texture([0.1, 0.2]).sample(1.5) == np.float32(0.2)
 
 
+def test_a_number_type_from_outside_numpy_is_sampled_as_float32():
+    # It is registered as JAX's bfloat16 is, and needs no other package.
+    rational = pytest.importorskip("numpy._core._rational_tests").rational
+    with pytest.warns(UserWarning, match="No texture holds rational"):
+        assert Texture(np.array([rational(1, 2), rational(3, 4)])).sample(1.5) == 0.75
+
+
 def test_explain():
     texture = Texture(np.float32([[[1, 2]]]), filter="linear", address="wrap", normalized=True)
     about = texture.explain(0.1, 0.5, 0.5)
