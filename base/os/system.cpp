@@ -46,6 +46,8 @@ void return_freed_memory() { malloc_trim(0); }
 void stop_keeping_freed_blocks() {
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  // Each heap slowly fills with small freed blocks, and by default there are up to eight a core.
+  mallopt(M_ARENA_MAX, 16);
 }
 
 std::int64_t page_size() { return sysconf(_SC_PAGESIZE); }

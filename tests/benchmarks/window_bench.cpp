@@ -11,7 +11,6 @@
 //   voxscope_window_bench vessels FILE   saves the sparse volume, for other tools to render
 #include <GLFW/glfw3.h>
 #include <glad/glad.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <random>
@@ -19,6 +18,7 @@
 #include "app/application.hpp"
 #include "app/ui/controls.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "engine/workloads.hpp"
 #include "replay/replayer.hpp"
@@ -26,6 +26,7 @@
 #include "scene/layer_edits.hpp"
 #include "scene/navigation.hpp"
 #include "tests/benchmarks/made_up_training.hpp"
+#include "tests/support/heap.hpp"
 #include "volume/workers/serve.hpp"
 
 namespace voxscope {
@@ -369,15 +370,10 @@ std::string memory_in_use(Bench& bench, const Scene& plain) {
   int gl_objects = 0;
   for (GLuint name = 1; name < 200'000; ++name)
     gl_objects += glIsTexture(name) + glIsFramebuffer(name) + glIsBuffer(name);
-  malloc_trim(0);
-#if __GLIBC_PREREQ(2, 33)
-  const std::size_t heap_bytes = mallinfo2().uordblks;
-#else
-  const auto heap_bytes = static_cast<unsigned>(mallinfo().uordblks);
-#endif
+  return_freed_memory();
   return fmt::format(
       R"({{"heap_kb": {}, "private_kb": {:.0f}, "gl_objects": {}, "files": {}, "gpu_free_kb": {}}})",
-      heap_bytes >> 10, private_memory() / 1024, gl_objects, open_files().size(),
+      test::heap_bytes_in_use() >> 10, private_memory() / 1024, gl_objects, open_files().size(),
       bench.engine().backends().best().free_memory().value_or(0) >> 10);
 }
 

@@ -5,6 +5,7 @@
 #include "tests/panels/driver/viewer_driver.hpp"
 #include "tests/replay/captured.hpp"
 #include "tests/replay/simulation.hpp"
+#include "tests/support/heap.hpp"
 
 namespace voxscope::test {
 namespace {
@@ -75,8 +76,11 @@ void act_at_random(Viewer& viewer) {
     in_a_replay += viewer.has("replay.state") || viewer.has("replay.problem") ? 1 : 0;
     if (done % 25 == 0) viewer.wait_until([] { return true; });
     if (done % 1000 != 0) continue;
-    fmt::print(stderr, "{} actions, {} in a replay: {:.0f} KiB of private memory, {} open files\n",
-               done, in_a_replay, private_memory() / 1024, open_files().size());
+    fmt::print(stderr,
+               "{} actions, {} in a replay: {:.0f} KiB of private memory, {} KiB of heap in use, "
+               "{} open files\n",
+               done, in_a_replay, private_memory() / 1024, heap_bytes_in_use() >> 10,
+               open_files().size());
   }
   EXPECT_GT(in_a_replay, actions / 3);
 
