@@ -93,6 +93,16 @@ def test_a_bad_message_ends_only_its_own_connection(serve, open_tab):
     server.expect("sampler.filter", "point")
 
 
+def test_a_tab_that_newer_ones_replace_says_so(serve, open_tab):
+    server = serve("builtin:ramp")
+    page = open_tab(server).page
+    with contextlib.ExitStack() as newer:
+        for _ in range(8):
+            newer.enter_context(websocket(server)).send(f"hello 1 {server.key}")
+        page.locator("canvas.stale").wait_for()
+        assert page.locator("p").text_content().startswith("Newer tabs")
+
+
 def test_silent_and_slow_clients_stall_nothing(serve, open_tab):
     server = serve("builtin:planet")
     silent = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(700)]
