@@ -67,11 +67,13 @@ endif()
 
 include(GoogleTest)
 set(window_tests "Window.*")
+# Real windows go before the tests that fault the GPU on purpose: see docs/window.md on Xid 109.
+set(run_first COST 1000)
 gtest_discover_tests(voxscope_tests TEST_FILTER "-${window_tests}" DISCOVERY_MODE PRE_TEST
   NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 # One at a time, since a starved window would take a double click for two single ones.
 gtest_discover_tests(voxscope_tests TEST_FILTER "${window_tests}" DISCOVERY_MODE PRE_TEST
-  PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
+  PROPERTIES TIMEOUT 300 RUN_SERIAL ON ${run_first})
 add_test(NAME Scripts.MakeTheEnvironment COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/environment_test.sh)
 add_test(NAME Scripts.InstallAndUseFromOutside
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
@@ -82,7 +84,8 @@ if(VOXSCOPE_PYTHON)
   foreach(file IN LISTS python_tests)
     get_filename_component(name ${file} NAME_WE)
     add_test(NAME Python.${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
-    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600)
+    set_tests_properties(Python.${name} PROPERTIES
+      ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600 ${run_first})
   endforeach()
   # scripts/test makes their environment.
   file(GLOB browser_tests CONFIGURE_DEPENDS browser/test_*.py)
@@ -90,7 +93,8 @@ if(VOXSCOPE_PYTHON)
     get_filename_component(name ${file} NAME_WE)
     add_test(NAME Browser.${name}
       COMMAND ${PROJECT_SOURCE_DIR}/.env-browser/bin/pytest -q -p no:cacheprovider ${file})
-    set_tests_properties(Browser.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600)
+    set_tests_properties(Browser.${name} PROPERTIES
+      ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python TIMEOUT 600 ${run_first})
   endforeach()
   # pytest's last line, if some were skipped and none has failed.
   set_tests_properties(Python.test_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped")
