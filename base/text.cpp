@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -46,6 +47,12 @@ std::vector<std::string_view> words(std::string_view text, std::string_view sepa
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "…" : "");
+}
+
+std::string ordinal(std::size_t number) {
+  constexpr std::array endings{"th", "st", "nd", "rd"};
+  const bool is_plain = number % 10 >= endings.size() || number % 100 / 10 == 1;
+  return fmt::format("{}{}", number, endings.at(is_plain ? 0 : number % 10));
 }
 
 std::string readable(double value, int digits) {

@@ -36,6 +36,8 @@ std::string excerpt(std::string_view text);
 /// "28,991,029,248" from "28991029248"
 std::string with_commas(std::string digits);
 std::string counted(auto count) { return with_commas(fmt::format("{}", count)); }
+/// "1st", "2nd", "11th"
+std::string ordinal(std::size_t number);
 
 /// With this many digits or all of its whole part, and an exponent only if it is very large or
 /// small.

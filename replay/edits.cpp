@@ -12,6 +12,29 @@ namespace {
 
 using namespace capture;
 
+/// An argument, or the member of it that starts at `byte`.
+struct Target {
+  std::size_t index;
+  std::optional<std::size_t> byte;
+
+  /// An ordinal is clear both beside --set, which counts from 0, and beside findings.
+  [[nodiscard]] std::string in_words() const {
+    return fmt::format("{}the {} argument",
+                       byte ? fmt::format("the member at byte {} of ", *byte) : "",
+                       ordinal(index + 1));
+  }
+};
+
+/// From a key of TypedArguments.
+std::optional<Target> target_named(std::string_view name) {
+  const std::size_t plus = name.find('+');
+  const auto index = parse_number<std::size_t>(name.substr(0, plus));
+  if (!index) return std::nullopt;
+  if (plus == std::string_view::npos) return Target{*index, std::nullopt};
+  const auto byte = parse_number<std::size_t>(name.substr(plus + 1));
+  return byte ? std::optional(Target{*index, byte}) : std::nullopt;
+}
+
 std::string number_bytes(std::string_view text, DType dtype) {
   const auto size = static_cast<std::size_t>(size_of(dtype));
   text = trimmed(text);
@@ -141,21 +164,18 @@ std::string edited_arguments(const Capture& capture, std::size_t event,
   const CallArguments arguments(capture, capture.events[event]);
   std::string bytes = recorded;
   for (const auto& [name, text] : typed) {
-    const std::size_t plus = name.find('+');
-    const auto index = parse_number<std::size_t>(name.substr(0, plus));
-    const auto byte =
-        plus == std::string::npos ? std::nullopt : parse_number<std::size_t>(name.substr(plus + 1));
-    if (!index || *index >= arguments.all.size() || (plus != std::string::npos && !byte))
+    const std::optional<Target> target = target_named(name);
+    if (!target || target->index >= arguments.all.size())
       refuse("there is no argument {}: the kernel has {}, which count from 0", excerpt(name),
              arguments.all.size());
-    const Argument& argument = arguments.all[*index];
+    const Argument& argument = arguments.all[target->index];
     try {
-      const std::string changed = new_bytes(argument, byte, text);
-      bytes.replace(
-          static_cast<std::size_t>(argument.bytes.data() - recorded.data()) + byte.value_or(0),
-          changed.size(), changed);
+      const std::string changed = new_bytes(argument, target->byte, text);
+      bytes.replace(static_cast<std::size_t>(argument.bytes.data() - recorded.data()) +
+                        target->byte.value_or(0),
+                    changed.size(), changed);
     } catch (const InputError& error) {
-      refuse("argument {}: {}", name, error.what());
+      refuse("{}: {}", target->in_words(), error.what());
     }
   }
   return bytes;
@@ -200,7 +220,8 @@ std::string fix_text(const Capture& capture, std::size_t event, const SavedLaunc
                      fmt::format("Give it {} bytes of dynamic shared memory.", call.shared_bytes));
   for (const auto& [name, value] :
        call.arguments == launch.call.arguments ? TypedArguments() : typed)
-    lines += comment(remark, fmt::format("Pass {} as argument {}, counting from 0.", value, name));
+    lines += comment(remark,
+                     fmt::format("Pass {} as {}.", value, target_named(name).value().in_words()));
   return lines.empty()
              ? text
              : text + comment(remark, fmt::format("For {}{}:", actor_of(capture, it), at(it))) +

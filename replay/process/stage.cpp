@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/text.hpp"
 #include "capture/reading/fetch_log.hpp"
 
 // Drivers before 550 lack it.
@@ -19,8 +20,8 @@ void require_same_parameters(CUfunction function, const capture::Kernel& kernel)
   std::size_t size = 0;
   for (; cuFuncGetParamInfo(function, count, &offset, &size) == CUDA_SUCCESS; ++count) {
     if (count < kernel.parameters.size() && as_size(kernel.parameters[count].size) != size)
-      refuse("parameter {} of that kernel has {} bytes, and the launch's has {}", count, size,
-             kernel.parameters[count].size);
+      refuse("the {} parameter of that kernel has {} bytes, and the launch's has {}",
+             ordinal(count + 1), size, kernel.parameters[count].size);
   }
   if (count != kernel.parameters.size())
     refuse("that kernel has {} parameters, and the launch has {}", count, kernel.parameters.size());

@@ -62,8 +62,8 @@ TEST_F(SimulatedGpu, AReplayIsFaithfulAndFollowsEachEdit) {
   EXPECT_EQ(edited["faithful"], false);
   EXPECT_EQ(edited["fix"],
             "// Before texture 1 is made:\ndescriptor.filterMode = cudaFilterModeLinear;\n// For "
-            "resample():\ndim3 grid(4, 1, 1);\ndim3 block(2, 4, 1);\n// Pass 0.25 as argument 4, "
-            "counting from 0.\n");
+            "resample():\ndim3 grid(4, 1, 1);\ndim3 block(2, 4, 1);\n// Pass 0.25 as the 5th "
+            "argument.\n");
 }
 
 TEST_F(SimulatedGpu, AStoredHandleIsReplacedAndANumberThatEqualsItIsNot) {
@@ -103,11 +103,19 @@ TEST_F(SimulatedGpu, TheWritersOfAnElementAreNamed) {
             R"([{"block":[0,0,0],"thread":[1,1,0]},{"block":[2,0,0],"thread":[1,0,0]}])");
 }
 
+TEST(Ordinals, TheTeensOfEachHundredEndInTh) {
+  for (const std::string word :
+       {"1st", "2nd", "3rd", "4th", "10th", "11th", "12th", "13th", "21st", "102nd", "113th"})
+    EXPECT_EQ(ordinal(std::stoul(word)), word);
+}
+
 TEST_F(SimulatedGpu, BadEditsAndOtherGpusAreRefusedWithTheirCause) {
   SimulatedProgram program;
   const std::string path = resampling(program);
   for (const auto& [options, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
-           {{"--set", "1=5"}, "it is a pointer"},
+           {{"--set", "1=5"}, "the 2nd argument: it is a pointer"},
+           {{"--set", "2+4=1"}, "the member at byte 4 of the 3rd argument: it has only 4 bytes"},
+           {{"--set", "2+x=1"}, "there is no argument"},
            {{"--set", "5=1"}, "there is no argument"},
            {{"--set", "2=1.5"}, "not a whole number that fits int32"},
            {{"--set", "2=3000000000"}, "fits int32"},
@@ -167,7 +175,7 @@ TEST_F(SimulatedGpu, ASourceTakesTheKernelsPlaceAndItsErrorsHaveTheirLines) {
           .error,
       HasSubstr("Exactly one must be called resample"));
   EXPECT_THAT(replay_with(path, {"--source", folder.write("a.cu", "__global__ void a() {}")}).error,
-              HasSubstr("parameter 2 of that kernel has 12 bytes"));
+              HasSubstr("the 3rd parameter of that kernel has 12 bytes"));
   EXPECT_THAT(replay_with(path, {"--source", folder / "none.cu"}).error, HasSubstr("none.cu"));
 }
 
@@ -266,6 +274,7 @@ TEST_F(SimulatedGpu, TheKeysAndControlsActOnACapturedKernelOnceItsCodeMayRun) {
   EXPECT_THAT(viewer.text("replay.fix"), HasSubstr("cudaFilterModeLinear"));
   viewer.fill("kernel.argument.4", "0.5");
   EXPECT_EQ(viewer.text("status.layer.0"), "42");
+  EXPECT_EQ(viewer.text("kernel.label.4"), "5  float");
 
   viewer.click("kernel.writes");
   viewer.fill("launch.grid.x", "1");

@@ -54,17 +54,19 @@ void edit_arguments(const capture::Capture& capture, std::size_t event,
     const auto is_certain = [&](const capture::Use* use) {
       return arguments.certainty_of(*use) == capture::Certainty::yes;
     };
+    const std::string number = std::to_string(i + 1);  // As findings count.
     const std::string title = argument.type.text.empty() || argument.type.text.size() > 10
-                                  ? key
-                                  : key + "  " + argument.type.text;
+                                  ? number
+                                  : number + "  " + argument.type.text;
     if (argument.type.is_pointer || std::ranges::any_of(argument.uses, is_certain) ||
         argument.bytes.size() > largest_typed_struct) {
-      ui::readout(name, key, recorded, ui::muted);
+      ui::readout(name, number, recorded, ui::muted);
       continue;
     }
     // It counts once it is finished, since half a number may be a wild one.
     std::string text = typed.contains(key) ? typed[key] : recorded;
     ui::label(title);
+    ui::name_item("kernel.label." + key, title);
     ui::text_field({name, fmt::format("The program passed {}. Type another value, and press Enter.",
                                       recorded)},
                    "", text, ImGuiInputTextFlags_AutoSelectAll);
